@@ -1,0 +1,1 @@
+//! Selection and its reasons. No I/O.

@@ -1,0 +1,30 @@
+//! `playcal.yml`. The only user of the YAML crate.
+
+mod key_path;
+mod model;
+mod rules;
+mod values;
+mod yaml;
+
+pub use model::*;
+pub use values::*;
+
+use crate::error::Result;
+use crate::input::text;
+
+pub const FILE_NAMES: [&str; 2] = ["playcal.yml", "playcal.yaml"];
+pub const MAX_BYTES: u64 = crate::files::MIB;
+
+/// Reads and checks a config. The caller adds the file's name to an error.
+pub fn parse(bytes: &[u8]) -> Result<Config> {
+    let text = text::decode(bytes)?;
+    let config = yaml::read(&text)?;
+    rules::check(&config).map_err(|problem| problem.into_error(&text))?;
+    Ok(config)
+}
+
+/// The JSON Schema for editors.
+pub fn schema() -> schemars::Schema {
+    let settings = schemars::generate::SchemaSettings::draft07();
+    settings.into_generator().into_root_schema_for::<Config>()
+}

@@ -1,0 +1,241 @@
+//! Config values that check themselves as they are read, so the rest of the code need not.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::num::NonZeroUsize;
+use std::str::FromStr;
+use std::time::Duration;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::{self, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use crate::files::Glob;
+use crate::input::samples::{Column, TimeUnit};
+
+macro_rules! schema {
+    ($type:ty, $generator:pat => $schema:expr) => {
+        impl JsonSchema for $type {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($type).into()
+            }
+
+            fn json_schema($generator: &mut SchemaGenerator) -> Schema {
+                $schema
+            }
+        }
+    };
+}
+
+/// A number with a range, usable as a config value and as a flag.
+macro_rules! number {
+    ($name:ident, $wanted:literal, $valid:expr, $schema:tt) => {
+        #[doc = $wanted]
+        #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+        #[serde(try_from = "f64")]
+        pub struct $name(pub f64);
+
+        impl TryFrom<f64> for $name {
+            type Error = String;
+
+            fn try_from(value: f64) -> Result<Self, String> {
+                let valid: fn(f64) -> bool = $valid;
+                (value.is_finite() && valid(value))
+                    .then_some(Self(value))
+                    .ok_or_else(|| format!("{value} is out of range, expected {}", $wanted))
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = String;
+
+            fn from_str(text: &str) -> Result<Self, String> {
+                let value: f64 = text.parse().map_err(|_| format!("expected {}", $wanted))?;
+                value.try_into()
+            }
+        }
+
+        schema!($name, _ => json_schema!($schema));
+    };
+}
+
+number!(Percentile, "a percentile above 0, up to 100", |v| v > 0.0 && v <= 100.0,
+    { "type": "number", "exclusiveMinimum": 0, "maximum": 100 });
+number!(Percent, "a percentage from 0 to 1000", |v| (0.0..=1000.0).contains(&v),
+    { "type": "number", "minimum": 0, "maximum": 1000 });
+number!(Amount, "a number of 0 or more", |v| v >= 0.0, { "type": "number", "minimum": 0 });
+number!(Minutes, "minutes above 0, up to 10080 (a week)", |v| v > 0.0 && v <= 10_080.0,
+    { "type": "number", "exclusiveMinimum": 0, "maximum": 10_080 });
+
+impl Percent {
+    pub fn fraction(self) -> f64 {
+        self.0 / 100.0
+    }
+}
+
+impl Minutes {
+    pub fn duration(self) -> Duration {
+        Duration::from_secs_f64(self.0 * 60.0)
+    }
+}
+
+/// A name that is safe in a file name and in a comment's marker.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Name(String);
+
+impl Name {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Default for Name {
+    fn default() -> Self {
+        Self("default".to_owned())
+    }
+}
+
+impl TryFrom<String> for Name {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-');
+        if text.len() <= 200 && text.chars().all(allowed) && text.chars().any(|c| c != '.') {
+            Ok(Self(text))
+        } else {
+            Err(format!(
+                "`{text}` is not a name: use up to 200 letters, digits, `.`, `_` and `-`"
+            ))
+        }
+    }
+}
+
+impl FromStr for Name {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.to_owned().try_into()
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+schema!(Name, _ => json_schema!({ "type": "string", "pattern": "^[A-Za-z0-9._-]{1,200}$" }));
+
+/// A program and its arguments, never given to a shell. Never empty.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub struct Argv(Vec<String>);
+
+impl Argv {
+    pub fn words(&self) -> &[String] {
+        &self.0
+    }
+}
+
+impl TryFrom<Vec<String>> for Argv {
+    type Error = &'static str;
+
+    fn try_from(words: Vec<String>) -> Result<Self, Self::Error> {
+        match words.first() {
+            Some(program) if !program.is_empty() => Ok(Self(words)),
+            _ => Err("a command needs a program, as in [./ci/test.sh, --flag]"),
+        }
+    }
+}
+
+schema!(Argv, _ => json_schema!({
+    "type": "array", "minItems": 1, "items": { "type": ["string", "number", "boolean"] }
+}));
+
+/// The wanted pass rate of a level, in percent.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "[f64; 2]")]
+pub struct Band {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl TryFrom<[f64; 2]> for Band {
+    type Error = String;
+
+    fn try_from([low, high]: [f64; 2]) -> Result<Self, String> {
+        if 0.0 <= low && low < high && high <= 100.0 {
+            Ok(Self { low, high })
+        } else {
+            Err(format!(
+                "[{low}, {high}] is out of range, expected [low, high] in percent, from 0 to 100"
+            ))
+        }
+    }
+}
+
+schema!(Band, _ => json_schema!({
+    "type": "array", "minItems": 2, "maxItems": 2,
+    "items": { "type": "number", "minimum": 0, "maximum": 100 }
+}));
+
+impl<'de> Deserialize<'de> for Glob {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::new(&String::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
+}
+
+schema!(Glob, _ => json_schema!({ "type": "string", "minLength": 1 }));
+
+/// A running clock, whose steps are the frame times.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Clock {
+    clock: Column,
+    unit: TimeUnit,
+}
+
+struct ColumnVisitor;
+
+impl<'de> Visitor<'de> for ColumnVisitor {
+    type Value = Column;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a header, a column number from 1, or { clock: COLUMN, unit: s }")
+    }
+
+    fn visit_str<E: de::Error>(self, header: &str) -> Result<Column, E> {
+        Ok(Column::Header(header.to_owned()))
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Column, E> {
+        let position = usize::try_from(number).ok().and_then(NonZeroUsize::new);
+        position
+            .map(Column::Number)
+            .ok_or_else(|| E::invalid_value(de::Unexpected::Unsigned(number), &self))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Column, A::Error> {
+        let Clock { clock, unit } = Clock::deserialize(de::value::MapAccessDeserializer::new(map))?;
+        if matches!(clock, Column::Clock { .. }) {
+            return Err(de::Error::custom(
+                "`clock` takes a header or a column number",
+            ));
+        }
+        Ok(Column::Clock {
+            column: Box::new(clock),
+            unit,
+        })
+    }
+}
+
+impl<'de> Deserialize<'de> for Column {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ColumnVisitor)
+    }
+}
+
+schema!(Column, generator => json_schema!({
+    "anyOf": [{ "type": "string" }, { "type": "integer", "minimum": 1 }, generator.subschema_for::<Clock>()]
+}));

@@ -1,0 +1,87 @@
+//! Reading with a size limit, writing atomically, and keeping configured paths in the workspace.
+
+mod glob;
+mod workspace;
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+pub use glob::Glob;
+pub use workspace::{Found, Workspace};
+
+use crate::error::{Code, Error, Result};
+
+pub const MIB: u64 = 1024 * 1024;
+
+/// The whole file, or a refusal when it is longer than `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let file = File::open(path).map_err(|cause| Error::read(path, cause))?;
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    if size > limit {
+        return Err(too_large(path, limit));
+    }
+    read_from(file, path, limit, size)
+}
+
+/// Like [`read`], but an absent file is `None`.
+pub fn read_if_present(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
+    match fs::symlink_metadata(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        _ => read(path, limit).map(Some),
+    }
+}
+
+/// Like [`read`], but `-` is standard input.
+pub fn read_or_stdin(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    if path == Path::new("-") {
+        read_from(io::stdin().lock(), Path::new("standard input"), limit, 0)
+    } else {
+        read(path, limit)
+    }
+}
+
+fn read_from(source: impl Read, path: &Path, limit: u64, expected: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(usize::try_from(expected).unwrap_or(0));
+    let length = source
+        .take(limit.saturating_add(1))
+        .read_to_end(&mut bytes)
+        .map_err(|cause| Error::read(path, cause))?;
+    if length as u64 > limit {
+        return Err(too_large(path, limit));
+    }
+    Ok(bytes)
+}
+
+fn too_large(path: &Path, limit: u64) -> Error {
+    let message = format!("the file is larger than the limit of {} MiB", limit / MIB);
+    Error::new(Code::Limit, message).in_file(path.display())
+}
+
+/// Stores data so that a crash, even of the machine, leaves the old file or the new one.
+pub fn store(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes, File::sync_all).map_err(|cause| Error::write(path, cause))
+}
+
+/// Writes a file that can be made again: atomically, but without waiting for the disk.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes, |_| Ok(())).map_err(|cause| Error::write(path, cause))
+}
+
+// The rename replaces a symlink at `path` rather than following it.
+fn replace(path: &Path, bytes: &[u8], flush: fn(&File) -> io::Result<()>) -> io::Result<()> {
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty());
+    let folder = folder.unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // Opened here so that the umask, not tempfile's 0600, decides who may read the result.
+    let mut temporary = tempfile::Builder::new()
+        .prefix(".playcal-")
+        .suffix(".tmp")
+        .make_in(folder, |path| File::create_new(path))?;
+    temporary.as_file_mut().write_all(bytes)?;
+    flush(temporary.as_file())?;
+    temporary.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! Data-only commits on a ref.

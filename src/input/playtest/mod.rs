@@ -1,0 +1,1 @@
+//! Playtest events and tables of counts.

@@ -1,0 +1,1 @@
+//! Test results: NUnit 3 and JUnit XML.

@@ -1,0 +1,1 @@
+//! A streaming walk over an XML document.

@@ -1,0 +1,23 @@
+//! The implementation of the `playcal-ci` binary. Its interface is the command line.
+//!
+//! `docs/architecture.md` says what each module does and what it must not know.
+
+mod affected;
+mod checkpoint;
+mod cli;
+mod config;
+mod console;
+mod error;
+mod files;
+mod forge;
+mod gates;
+mod git;
+mod history;
+mod input;
+mod pipeline;
+mod process;
+mod report;
+mod stats;
+mod unity;
+
+pub use cli::run;

@@ -1,0 +1,111 @@
+//! Where a command runs: the repository, the CI platform and the config.
+
+use std::path::{Path, PathBuf};
+
+use crate::config::{self, Config};
+use crate::error::{Error, Result};
+use crate::files::{self, Found, Glob, Workspace};
+use crate::forge::CiRun;
+use crate::git::Git;
+
+#[derive(Debug)]
+pub struct Context {
+    pub config: Config,
+    /// Absolute. `None` when there is no config file.
+    pub config_file: Option<PathBuf>,
+    /// The folder that the config's paths start from.
+    pub config_dir: PathBuf,
+    pub git: Option<Git>,
+    pub workspace: Workspace,
+    pub ci: Option<CiRun>,
+    /// Use no network, start no configured command and store nothing.
+    pub dry_run: bool,
+}
+
+impl Context {
+    /// For a command started in the current folder.
+    pub fn load(config_flag: Option<&Path>) -> Result<Self> {
+        Self::load_in(Path::new("."), config_flag)
+    }
+
+    /// Without `config_flag`, the config is the nearest one from `folder` up to the root.
+    pub fn load_in(folder: &Path, config_flag: Option<&Path>) -> Result<Self> {
+        let mut context = Self::without_config(folder)?;
+        context.read_config(config_flag)?;
+        Ok(context)
+    }
+
+    /// With every setting at its default.
+    pub fn without_config(folder: &Path) -> Result<Self> {
+        let folder = dunce::canonicalize(folder).map_err(|cause| Error::read(folder, cause))?;
+        let git = Git::discover(&folder)?;
+        let ci = CiRun::detect()?;
+        let mut workspace = Workspace::new(git.as_ref().map_or(&folder, |git| git.root()))?;
+        let listed = std::env::var_os("PLAYCAL_ALLOW_PATHS").unwrap_or_default();
+        for allowed in
+            std::env::split_paths(&listed).chain(ci.as_ref().and_then(|ci| ci.workspace.clone()))
+        {
+            workspace.allow(&allowed);
+        }
+        Ok(Self {
+            config: Config::default(),
+            config_file: None,
+            config_dir: folder,
+            git,
+            workspace,
+            ci,
+            dry_run: false,
+        })
+    }
+
+    pub fn read_config(&mut self, config_flag: Option<&Path>) -> Result<()> {
+        let file = match config_flag {
+            Some(flag) => self.trust(flag)?,
+            None => match self.find_config() {
+                Some(file) => file,
+                None => return Ok(()),
+            },
+        };
+        let bytes = files::read(&self.workspace.confine(&file)?, config::MAX_BYTES)?;
+        self.config =
+            config::parse(&bytes).map_err(|error| error.in_file(self.workspace.name(&file)))?;
+        self.config_dir = file.parent().unwrap_or(&file).to_owned();
+        self.config_file = Some(file);
+        Ok(())
+    }
+
+    /// The caller, not a pull request, chose a config outside the repository, so its folder is allowed.
+    fn trust(&mut self, flag: &Path) -> Result<PathBuf> {
+        let file = std::path::absolute(flag).map_err(|cause| Error::read(flag, cause))?;
+        let folder = file.parent().unwrap_or(&file);
+        let real = dunce::canonicalize(folder).map_err(|cause| Error::read(flag, cause))?;
+        let steps_up = flag
+            .components()
+            .any(|part| part == std::path::Component::ParentDir);
+        if steps_up || !folder.starts_with(self.workspace.root()) {
+            self.workspace.allow(&real);
+        }
+        Ok(real.join(file.file_name().unwrap_or_default()))
+    }
+
+    fn find_config(&self) -> Option<PathBuf> {
+        let folders = self
+            .config_dir
+            .ancestors()
+            .take_while(|folder| folder.starts_with(self.workspace.root()));
+        folders
+            .flat_map(|folder| config::FILE_NAMES.map(|name| folder.join(name)))
+            .find(|file| file.is_file())
+    }
+
+    /// The real place of a path from the config.
+    pub fn path(&self, configured: &Path) -> Result<PathBuf> {
+        let portable = configured.to_string_lossy().replace('\\', "/");
+        self.workspace.confine(&self.config_dir.join(portable))
+    }
+
+    /// The files that globs from the config match.
+    pub fn find(&self, globs: &[Glob]) -> Result<Vec<Found>> {
+        self.workspace.find(&self.config_dir, globs)
+    }
+}

@@ -1,0 +1,1 @@
+//! Configured commands: time limits, signals, output.

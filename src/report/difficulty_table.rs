@@ -1,0 +1,1 @@
+//! The difficulty gate's table.

@@ -1,0 +1,1 @@
+//! Human pass rates from bot pass rates.

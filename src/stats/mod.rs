@@ -1,0 +1,4 @@
+//! Pure functions on slices.
+
+pub mod calibration;
+pub mod paired;

@@ -1,0 +1,1 @@
+//! Base against head, measured in pairs.

@@ -1,0 +1,1 @@
+//! Unity's facts: packages, assemblies, asset references, C# names.
