@@ -1,8 +1,9 @@
 //! The only user of git2 and the git program.
 
-mod base;
-mod data_ref;
+pub mod base;
+pub mod data_ref;
+pub mod objects;
 mod program;
-mod snapshot;
+pub mod snapshot;
 
 pub use program::{Git, Invocation};
