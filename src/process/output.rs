@@ -1,0 +1,78 @@
+//! Passing a command's output on to the log, and keeping its end for an error message.
+
+use std::collections::VecDeque;
+use std::io::{BufRead, BufReader, PipeReader, Read};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::time::Duration;
+
+use crate::console;
+
+const TAIL_LINES: usize = 30;
+const TAIL_LINE_CHARS: usize = 400;
+/// Longer lines are passed on in pieces, so that memory stays bounded.
+const MAX_LINE_BYTES: u64 = 64 * 1024;
+/// A daemon that the command left behind holds the pipe open for ever.
+const DRAIN: Duration = Duration::from_millis(500);
+
+pub struct Relay {
+    tail: Arc<Mutex<VecDeque<String>>>,
+    closed: mpsc::Receiver<()>,
+}
+
+impl Relay {
+    pub fn start(pipe: PipeReader) -> Self {
+        let tail = Arc::<Mutex<VecDeque<String>>>::default();
+        let (open, closed) = mpsc::channel::<()>();
+        let kept = tail.clone();
+        std::thread::spawn(move || {
+            for line in lines(pipe) {
+                console::note(&line);
+                let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+                if kept.len() == TAIL_LINES {
+                    kept.pop_front();
+                }
+                kept.push_back(line.chars().take(TAIL_LINE_CHARS).collect());
+            }
+            drop(open);
+        });
+        Self { tail, closed }
+    }
+
+    /// The last lines, once the command has ended.
+    pub fn finish(self) -> String {
+        let _ = self.closed.recv_timeout(DRAIN);
+        let mut tail = self.tail.lock().unwrap_or_else(PoisonError::into_inner);
+        console::redact(tail.make_contiguous().join("\n").trim_end())
+    }
+}
+
+/// Each line as a terminal would finally show it, without colours.
+fn lines(source: impl Read) -> impl Iterator<Item = String> {
+    let mut source = BufReader::new(source);
+    std::iter::from_fn(move || {
+        let mut bytes = Vec::new();
+        let mut piece = source.by_ref().take(MAX_LINE_BYTES);
+        piece.read_until(b'\n', &mut bytes).ok()?;
+        let text = String::from_utf8_lossy(&bytes);
+        let shown = text.trim_end_matches(['\n', '\r']).rsplit('\r').next()?;
+        (!bytes.is_empty()).then(|| anstream::adapter::strip_str(shown).to_string())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_lose_colours_and_overwritten_progress() {
+        let output = b"\x1b[31mred\x1b[0m\r\n10%\r100%\n\n\xffend";
+        let shown: Vec<String> = lines(&output[..]).collect();
+        assert_eq!(shown, ["red", "100%", "", "\u{fffd}end"]);
+    }
+
+    #[test]
+    fn an_endless_line_comes_in_pieces() {
+        let first = lines(std::io::repeat(b'x')).next().unwrap();
+        assert_eq!(first.len() as u64, MAX_LINE_BYTES);
+    }
+}
