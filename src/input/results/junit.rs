@@ -1,0 +1,129 @@
+//! JUnit XML, in its common dialects.
+
+use super::{Case, Outcome, Results, seconds};
+use crate::error::Result;
+use crate::input::xml::{Element, Event, Walker};
+
+pub fn read(root: &Element<'_>, walker: &mut Walker<'_>) -> Result<Results> {
+    let mut results = Results::default();
+    // The nearest suite's name, for each open element.
+    let mut suites = vec![root.attribute("name").unwrap_or_default()];
+    while let Some(suite) = suites.last() {
+        match walker.next_event()? {
+            Some(Event::Open(element)) => match element.name.as_str() {
+                "testcase" => results.push(case(&element, suite, walker)?)?,
+                "failure" | "error" => {
+                    let mut failure = Case {
+                        name: suite.clone(),
+                        full_name: suite.clone(),
+                        ..Case::default()
+                    };
+                    part(&element, &mut failure, walker)?;
+                    results.suite_failures.push(failure);
+                }
+                "testsuite" => suites.push(element.attribute("name").unwrap_or_default()),
+                _ => drop(text_within(walker)?),
+            },
+            Some(Event::Text(_)) => {}
+            Some(Event::Close) | None => drop(suites.pop()),
+        }
+    }
+    Ok(results)
+}
+
+fn case(element: &Element<'_>, suite: &str, walker: &mut Walker<'_>) -> Result<Case> {
+    let name = element.attribute("name").unwrap_or_default();
+    let class = element
+        .attribute("classname")
+        .unwrap_or_else(|| suite.to_owned());
+    let outcome = match element
+        .attribute("status")
+        .unwrap_or_default()
+        .to_lowercase()
+        .as_str()
+    {
+        "disabled" | "skipped" | "notrun" | "ignored" => Outcome::Skipped,
+        "failed" | "failure" | "fail" | "error" => Outcome::Failed,
+        "inconclusive" => Outcome::Inconclusive,
+        _ => Outcome::Passed,
+    };
+    let seconds = seconds(element.attribute("time"));
+    let mut case = Case {
+        full_name: full_name(&class, &name),
+        class,
+        name,
+        outcome,
+        seconds,
+        ..Case::default()
+    };
+    loop {
+        match walker.next_event()? {
+            Some(Event::Open(child)) => part(&child, &mut case, walker)?,
+            Some(Event::Text(_)) => {}
+            Some(Event::Close) | None => return Ok(case),
+        }
+    }
+}
+
+/// Reads one child of a case. A failure outranks a skip, in whatever order they come.
+fn part(child: &Element<'_>, case: &mut Case, walker: &mut Walker<'_>) -> Result<()> {
+    let text = text_within(walker)?;
+    match child.name.as_str() {
+        "failure" | "error" => {
+            if case.outcome != Outcome::Failed {
+                case.message.clear();
+            }
+            case.outcome = Outcome::Failed;
+            match child
+                .attribute("message")
+                .filter(|message| !message.is_empty())
+            {
+                Some(message) => {
+                    add_line(&mut case.message, &message);
+                    add_line(&mut case.stack_trace, &text);
+                }
+                None => add_line(&mut case.message, &text),
+            }
+        }
+        "skipped" if case.outcome != Outcome::Failed => {
+            case.outcome = Outcome::Skipped;
+            case.message = child.attribute("message").unwrap_or(text);
+        }
+        "flakyFailure" | "flakyError" | "rerunFailure" | "rerunError" => case.failed_tries += 1,
+        "system-out" | "system-err" => add_line(&mut case.output, &text),
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The text up to the end of the element that was just opened.
+fn text_within(walker: &mut Walker<'_>) -> Result<String> {
+    let (mut text, mut depth) = (String::new(), 1);
+    while depth > 0 {
+        match walker.next_event()? {
+            Some(Event::Open(_)) => depth += 1,
+            Some(Event::Text(piece)) => text.push_str(&piece),
+            Some(Event::Close) | None => depth -= 1,
+        }
+    }
+    Ok(text)
+}
+
+fn add_line(text: &mut String, line: &str) {
+    if !text.is_empty() && !line.is_empty() {
+        text.push('\n');
+    }
+    text.push_str(line);
+}
+
+pub fn full_name(class: &str, name: &str) -> String {
+    if class.is_empty()
+        || name
+            .strip_prefix(class)
+            .is_some_and(|rest| rest.starts_with('.'))
+    {
+        name.to_owned()
+    } else {
+        format!("{class}.{name}")
+    }
+}
