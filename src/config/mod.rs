@@ -28,3 +28,6 @@ pub fn schema() -> schemars::Schema {
     let settings = schemars::generate::SchemaSettings::draft07();
     settings.into_generator().into_root_schema_for::<Config>()
 }
+
+#[cfg(test)]
+mod tests;
