@@ -1,0 +1,7 @@
+//! Benchmarks: checkpoint.
+
+use crate::harness::{Bench, Row};
+
+pub fn run(_: &Bench) -> Vec<Row> {
+    Vec::new()
+}

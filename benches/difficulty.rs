@@ -1,0 +1,7 @@
+//! Benchmarks: difficulty.
+
+use crate::harness::{Bench, Row};
+
+pub fn run(_: &Bench) -> Vec<Row> {
+    Vec::new()
+}
