@@ -74,6 +74,11 @@ pub enum Column {
     Header(String),
     /// Counted from 1.
     Number(std::num::NonZeroUsize),
+    /// Times in a unit that the header does not give.
+    Timed {
+        column: Box<Column>,
+        unit: TimeUnit,
+    },
     /// A running clock, whose steps are the metric.
     Clock {
         column: Box<Column>,

@@ -1,0 +1,156 @@
+//! Bytes to text, for every file that people save.
+
+mod stream;
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+pub use stream::{Lines, Stream};
+
+use crate::error::{Code, Error, Result};
+
+/// How much of a file's start shows whether it is text. Git looks at as much.
+const SNIFF_BYTES: usize = 8000;
+
+/// Signatures of files that are handed over by mistake, with what each is and the way out.
+const BINARY_KINDS: [(&[u8], &str, &str); 6] = [
+    (
+        b"PK\x03\x04",
+        "a zip archive or a spreadsheet workbook",
+        "Unpack the archive, or save the sheet as CSV.",
+    ),
+    (
+        b"\xd0\xcf\x11\xe0",
+        "an Excel workbook",
+        "Save the sheet as CSV.",
+    ),
+    (b"\x1f\x8b", "compressed with gzip", "Unpack it first."),
+    (
+        b"\x28\xb5\x2f\xfd",
+        "compressed with zstd",
+        "Unpack it first.",
+    ),
+    (b"\xff\xfe\0\0", "UTF-32 text", "Save it as UTF-8."),
+    (b"\0\0\xfe\xff", "UTF-32 text", "Save it as UTF-8."),
+];
+
+/// Decodes UTF-8 and UTF-16, with or without a byte order mark, and else Windows-1252.
+/// Binary files and Git LFS pointers are refused.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let (known, mark) = detect(bytes)?;
+    let Some(encoding) = known else {
+        return Ok(decode_unmarked(bytes));
+    };
+    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
+    text.ok_or_else(|| {
+        let message = format!("the file is not valid {}", encoding.name());
+        Error::new(Code::Encoding, message)
+            .with_hint("It may be cut short, or joined from files in different encodings.")
+    })
+}
+
+fn decode_unmarked(bytes: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(bytes) {
+        Ok(text) => Cow::Borrowed(text),
+        Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
+    }
+}
+
+/// The encoding, if the file's start shows it, and the length of the byte order mark.
+fn detect(bytes: &[u8]) -> Result<(Option<&'static Encoding>, usize)> {
+    let start = &bytes[..bytes.len().min(SNIFF_BYTES)];
+    if let Some((_, kind, hint)) = BINARY_KINDS.iter().find(|kind| start.starts_with(kind.0)) {
+        return Err(Error::new(Code::Encoding, format!("the file is {kind}")).with_hint(*hint));
+    }
+    if start.starts_with(b"version https://git-lfs.github.com/spec/") {
+        let message = "the file is a Git LFS pointer, not the content that it stands for";
+        return Err(Error::new(Code::LfsPointer, message));
+    }
+    if let Some((encoding, mark)) = Encoding::for_bom(start) {
+        return Ok((Some(encoding), mark));
+    }
+    if !start.contains(&0) {
+        return Ok((None, 0));
+    }
+    // Every format that is read here is mostly ASCII, whose other byte in UTF-16 is zero.
+    let mostly_ascii = |low: usize| {
+        let units = start.chunks_exact(2);
+        let ascii = |unit: &&[u8]| unit[1 - low] == 0 && matches!(unit[low], 9..=13 | 32..=126);
+        units.clone().filter(ascii).count() * 2 > units.len()
+    };
+    match (mostly_ascii(0), mostly_ascii(1)) {
+        (true, _) => Ok((Some(UTF_16LE), 0)),
+        (_, true) => Ok((Some(UTF_16BE), 0)),
+        _ => Err(Error::new(Code::Encoding, "the file is binary, not text")
+            .with_hint("Check the path or glob, or export the data as text.")),
+    }
+}
+
+/// Whether `encoding` needs no conversion.
+fn is_utf8(encoding: Option<&'static Encoding>) -> bool {
+    encoding.is_none_or(|encoding| encoding == UTF_8)
+}
+
+/// The start of a user's text, short enough for a message.
+pub fn excerpt(text: &str) -> String {
+    const LENGTH: usize = 60;
+    match text.char_indices().nth(LENGTH) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// The first few of `items` for a message, and how many more there are.
+pub fn listed<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    const SHOWN: usize = 12;
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(SHOWN);
+    let shown: Vec<String> = shown.map(|item| excerpt(item.as_ref())).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    pub(super) fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(bytes).collect()
+    }
+
+    #[test]
+    fn every_encoding_gives_the_same_text() {
+        let text = "Größe;16 µs\r\n";
+        let marked = format!("\u{feff}{text}");
+        for bytes in [
+            text.as_bytes().to_vec(),
+            marked.as_bytes().to_vec(),
+            utf16(text, u16::to_le_bytes),
+            utf16(text, u16::to_be_bytes),
+            utf16(&marked, u16::to_le_bytes),
+            utf16(&marked, u16::to_be_bytes),
+            b"Gr\xf6\xdfe;16 \xb5s\r\n".to_vec(),
+        ] {
+            assert_eq!(decode(&bytes).unwrap(), text, "{bytes:?}");
+        }
+    }
+
+    #[test]
+    fn what_is_not_text_is_named() {
+        let pointer = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n";
+        for (bytes, code, said) in [
+            (&pointer[..], Code::LfsPointer, "Git LFS pointer"),
+            (b"PK\x03\x04\x14\0", Code::Encoding, "workbook"),
+            (b"\x1f\x8b\x08", Code::Encoding, "gzip"),
+            (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", Code::Encoding, "binary"),
+            (b"\xff\xfe1\x002", Code::Encoding, "not valid UTF-16LE"),
+        ] {
+            let error = decode(bytes).unwrap_err();
+            assert_eq!(error.code(), code);
+            assert!(error.to_string().contains(said), "{error}");
+        }
+    }
+}
