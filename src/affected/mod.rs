@@ -1,1 +1,6 @@
-//! Selection and its reasons. No I/O.
+//! Selection, reasons and shards. No I/O.
+
+pub mod arguments;
+mod plan;
+
+pub use plan::*;

@@ -1,1 +1,104 @@
-//! The selection in words.
+//! A selection in plain sentences, for the terminal and the comment.
+
+use crate::affected::{Mode, Plan, Run};
+
+/// Longer lists end with a count of the rest.
+const MAX_LISTED: usize = 20;
+
+/// One sentence, such as "Selected 2 of 5 test assemblies (14 of 120 tests)."
+pub fn summary(plan: &Plan) -> String {
+    let known = plan.all_tests.len();
+    if plan.project.is_none() {
+        "No Unity project was found, so all results and samples are expected.".to_owned()
+    } else if plan.run_all {
+        format!(
+            "Selected everything: {} ({}).",
+            count(known, "test assembly", "test assemblies"),
+            count(plan.known_tests, "test", "tests")
+        )
+    } else if plan.runs_tests() {
+        format!(
+            "Selected {} of {} ({} of {}).",
+            plan.assemblies.len(),
+            count(known, "test assembly", "test assemblies"),
+            plan.selected_tests,
+            count(plan.known_tests, "test", "tests")
+        )
+    } else if plan.compile {
+        "No test is affected, but Unity has to compile the change.".to_owned()
+    } else {
+        "No test is affected and nothing needs compiling, so Unity can be skipped.".to_owned()
+    }
+}
+
+/// One line a mode, such as "EditMode: Game.Tests".
+pub fn modes(plan: &Plan) -> Vec<String> {
+    let line = |mode: Mode| {
+        let selection = plan.modes.get(mode);
+        let what = match (selection.run, selection.fixtures.len()) {
+            (Run::None, _) => "none".to_owned(),
+            (Run::All, _) => "all".to_owned(),
+            (Run::Some, 0) => selection.assemblies.join(", "),
+            (Run::Some, fixtures) => format!(
+                "{} in {}",
+                count(fixtures, "fixture", "fixtures"),
+                selection.assemblies.join(", ")
+            ),
+        };
+        format!("{mode}: {what}")
+    };
+    Mode::BOTH.map(line).into()
+}
+
+/// The shortest chain to each selected assembly, such as "Sword.cs -> Game -> Game.Tests".
+pub fn chains(plan: &Plan) -> Vec<String> {
+    let traced = plan.reasons.iter().filter(|_| !plan.run_all);
+    traced.map(|reason| chain(&reason.chain)).collect()
+}
+
+/// The shortest chain to each fixture that was selected by itself.
+pub fn fixture_chains(plan: &Plan) -> Vec<String> {
+    let fixtures = plan.test_assemblies.iter().flat_map(|it| &it.fixtures);
+    let traced = fixtures.filter(|fixture| !fixture.chain.is_empty());
+    traced.map(|fixture| chain(&fixture.chain)).collect()
+}
+
+/// Why more was selected than could be traced, each with the way to avoid it.
+pub fn fallbacks(plan: &Plan) -> Vec<String> {
+    abridged(plan.fallbacks.iter().map(|fallback| match &fallback.avoid {
+        Some(avoid) => format!("{}. To avoid this: {avoid}", fallback.why),
+        None => format!("{}.", fallback.why),
+    }))
+}
+
+/// What selection cannot see, each with the rule that closes it.
+pub fn blind_spots(plan: &Plan) -> Vec<String> {
+    abridged(plan.blind_spots.iter().map(|spot| {
+        format!(
+            "Blind spot: {}:{} calls {} on a place that is only known at run time. To close it, add to affected.rules: {}",
+            spot.file, spot.line, spot.call, spot.rule
+        )
+    }))
+}
+
+/// The first file keeps its folder, so that it can be found; the steps after it are short.
+fn chain(steps: &[String]) -> String {
+    let mut steps = steps.iter().map(String::as_str);
+    let first = steps.next();
+    let rest = steps.map(|step| match step.strip_suffix("/**") {
+        Some(_) => step,
+        None => step.rsplit('/').next().unwrap_or(step),
+    });
+    let steps: Vec<&str> = first.into_iter().chain(rest).collect();
+    steps.join(" -> ")
+}
+
+fn abridged(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {
+    let rest = lines.len().saturating_sub(MAX_LISTED);
+    let more = (rest > 0).then(|| format!("And {rest} more, which --json lists."));
+    lines.take(MAX_LISTED).chain(more).collect()
+}
+
+fn count(number: usize, one: &str, many: &str) -> String {
+    format!("{number} {}", if number == 1 { one } else { many })
+}

@@ -1,1 +1,5 @@
-//! Unity's facts: packages, assemblies, asset references, C# names.
+//! Unity's facts: packages, assemblies, asset references and C# names.
+
+mod mode;
+
+pub use mode::Mode;

@@ -1,0 +1,209 @@
+//! The answer of selection: the `affected` document, and `plan.json`.
+
+use serde::{Deserialize, Serialize};
+
+pub use crate::unity::Mode;
+
+pub const PLAN_VERSION: u32 = 1;
+
+/// Lists of names are sorted.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub version: u32,
+    pub run_all: bool,
+    /// The selected test assemblies.
+    pub assemblies: Vec<String>,
+    /// The assemblies that hold a changed script or definition.
+    pub changed_assemblies: Vec<String>,
+    /// The changed files that made everything run.
+    pub unmapped: Vec<String>,
+    pub all_tests: Vec<String>,
+    pub base: Option<String>,
+    pub head: Option<String>,
+    /// The Unity project's or package's folder. `None` when the repository has neither.
+    pub project: Option<String>,
+    /// How many files changed.
+    pub changed_files: usize,
+    pub checks: Vec<CheckPlan>,
+    /// Whether Unity has anything new to compile.
+    pub compile: bool,
+    /// Whether anything changed that can reach the game, unlike documentation or test code.
+    pub reaches_game: bool,
+    pub modes: Modes,
+    /// Test methods, counted in the source.
+    pub selected_tests: usize,
+    pub known_tests: usize,
+    pub shards: Vec<Shard>,
+    pub reasons: Vec<Reason>,
+    /// Why more was selected than could be traced.
+    pub fallbacks: Vec<Fallback>,
+    /// Dependencies that may exist and cannot be seen.
+    pub blind_spots: Vec<BlindSpot>,
+    /// Every test assembly, selected or not.
+    pub test_assemblies: Vec<TestAssembly>,
+    /// With `affected.audit`, what would have been selected.
+    pub audit: Option<Box<Plan>>,
+    pub warnings: Vec<String>,
+}
+
+/// Whether a performance check's samples are expected.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CheckPlan {
+    pub name: String,
+    pub run: bool,
+}
+
+/// How much of a mode or an assembly runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Run {
+    #[default]
+    None,
+    Some,
+    All,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Modes {
+    pub editmode: ModePlan,
+    pub playmode: ModePlan,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModePlan {
+    /// `All` means no filter, which also runs tests that are not in the repository.
+    pub run: Run,
+    /// With `All`, those that are known.
+    pub assemblies: Vec<String>,
+    /// Empty unless `args` filters by fixture.
+    pub fixtures: Vec<String>,
+    /// Unity's filter arguments. Empty with `None` and with `All`.
+    pub args: Vec<String>,
+    /// `args` for game-ci's `customParameters`. Empty, so that the whole mode runs, if a name cannot pass there.
+    pub game_ci_args: String,
+}
+
+/// One runner's share of the work.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shard {
+    pub mode: Mode,
+    pub assemblies: Vec<String>,
+    pub fixtures: Vec<String>,
+    pub args: Vec<String>,
+    pub game_ci_args: String,
+}
+
+/// The shortest path from a changed file to a selected assembly.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reason {
+    pub assembly: String,
+    /// Files and assemblies, from the changed file to `assembly`.
+    pub chain: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Fallback {
+    /// The file that caused it, if one did.
+    pub file: Option<String>,
+    /// A sentence without its full stop, such as "Assets/A.dll is a plugin, so everything runs".
+    pub why: String,
+    /// The config line or the step that would avoid it.
+    pub avoid: Option<String>,
+}
+
+/// Code that a test uses lists files, and only a run would tell which.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct BlindSpot {
+    pub file: String,
+    pub line: u32,
+    /// The call, such as `Directory.GetFiles`.
+    pub call: String,
+    /// The entry of `affected.rules` that closes it.
+    pub rule: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TestAssembly {
+    pub name: String,
+    pub mode: Mode,
+    /// `Some` means the fixtures that are marked as selected.
+    pub selected: Run,
+    /// Whether a run of what is selected, or of all of it when nothing is, must yield results.
+    /// False when every test depends on a define, for example.
+    pub has_tests: bool,
+    /// False when it may hold fixtures that `fixtures` does not name, so it cannot be split.
+    pub divisible: bool,
+    pub fixtures: Vec<Fixture>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fixture {
+    /// As NUnit spells it, without type or constructor arguments: `Game.Tests.Outer+Inner`.
+    pub name: String,
+    pub file: String,
+    pub line: u32,
+    /// Test methods, inherited ones included.
+    pub tests: usize,
+    pub selected: bool,
+    /// Whether running it must yield results. False under `#if`, for example.
+    pub has_tests: bool,
+    /// Whether some of its methods are `[Explicit]`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub explicit: bool,
+    /// The shortest path from a changed file, when fixtures are selected one by one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub chain: Vec<String>,
+}
+
+impl Modes {
+    pub fn get(&self, mode: Mode) -> &ModePlan {
+        match mode {
+            Mode::EditMode => &self.editmode,
+            Mode::PlayMode => &self.playmode,
+        }
+    }
+
+    pub fn get_mut(&mut self, mode: Mode) -> &mut ModePlan {
+        match mode {
+            Mode::EditMode => &mut self.editmode,
+            Mode::PlayMode => &mut self.playmode,
+        }
+    }
+}
+
+impl Plan {
+    /// Whether any test is selected.
+    pub fn runs_tests(&self) -> bool {
+        Mode::BOTH
+            .iter()
+            .any(|&mode| self.modes.get(mode).run != Run::None)
+    }
+
+    /// Whether the samples of the check `name` are expected.
+    pub fn runs_check(&self, name: &str) -> bool {
+        let mut checks = self.checks.iter();
+        checks.any(|check| check.name == name && check.run)
+    }
+
+    /// Selects every test, with no filter.
+    pub fn select_everything(&mut self) {
+        self.run_all = true;
+        self.assemblies.clone_from(&self.all_tests);
+        self.selected_tests = self.known_tests;
+        for assembly in &mut self.test_assemblies {
+            assembly.selected = Run::All;
+            for fixture in &mut assembly.fixtures {
+                fixture.selected = true;
+                assembly.has_tests |= fixture.has_tests;
+            }
+        }
+        for mode in Mode::BOTH {
+            let known = self.test_assemblies.iter().filter(|it| it.mode == mode);
+            *self.modes.get_mut(mode) = ModePlan {
+                run: Run::All,
+                assemblies: known.map(|assembly| assembly.name.clone()).collect(),
+                ..ModePlan::default()
+            };
+        }
+    }
+}
