@@ -1,0 +1,5 @@
+//! GitLab CI and GitLab's REST API.
+
+mod pipeline;
+
+pub use pipeline::detect;

@@ -1,0 +1,116 @@
+//! The run, from GitLab's predefined variables.
+
+use std::path::PathBuf;
+
+use crate::error::{Code, Error, Result};
+use crate::forge::ci_run::{CiRun, Event, Platform, PullRequest, Review, is_default_branch};
+use crate::forge::variables::{commit, number, var};
+
+pub fn detect() -> Result<CiRun> {
+    let source = var("CI_PIPELINE_SOURCE").unwrap_or_else(|| "push".to_owned());
+    let default_branch = var("CI_DEFAULT_BRANCH");
+    // A child pipeline has another source, but keeps its parent's merge request.
+    let for_merge_request =
+        source == "merge_request_event" || var("CI_MERGE_REQUEST_IID").is_some();
+    let on_default_branch = !for_merge_request
+        && source != "external_pull_request_event"
+        && var("CI_COMMIT_BRANCH")
+            .is_some_and(|branch| is_default_branch(&branch, default_branch.as_deref()));
+    let (event, review) = if for_merge_request {
+        (merge_request_event(), merge_request())
+    } else {
+        let review = open_merge_request().filter(|_| !on_default_branch);
+        (branch_event(&source, review.is_some()), review)
+    };
+    Ok(CiRun {
+        platform: Platform::GitLab,
+        on_default_branch,
+        workspace: var("CI_PROJECT_DIR").map(PathBuf::from),
+        url: var("CI_JOB_URL").or_else(|| var("CI_PIPELINE_URL")),
+        node: node()?,
+        commit: commit("CI_COMMIT_SHA"),
+        default_branch,
+        event,
+        review,
+        run_id: number("CI_PIPELINE_ID"),
+    })
+}
+
+fn merge_request_event() -> Event {
+    let kind = var("CI_MERGE_REQUEST_EVENT_TYPE").unwrap_or_default();
+    let target_commit = commit("CI_MERGE_REQUEST_TARGET_BRANCH_SHA");
+    // A car's first parent is the car ahead, which may yet fail, so the target is the base.
+    if let ("merge_train", Some(base)) = (kind.as_str(), &target_commit) {
+        return Event::Queued { base: base.clone() };
+    }
+    let is_merged = matches!(kind.as_str(), "merged_result" | "merge_train");
+    Event::PullRequest(PullRequest {
+        target_branch: var("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
+        target_commit,
+        source_commit: commit("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA")
+            .or_else(|| commit("CI_COMMIT_SHA").filter(|_| !is_merged)),
+        trial_merge: commit("CI_COMMIT_SHA").filter(|_| is_merged),
+        merge_base: commit("CI_MERGE_REQUEST_DIFF_BASE_SHA").filter(|_| !is_merged),
+    })
+}
+
+fn branch_event(source: &str, has_merge_request: bool) -> Event {
+    let baseless = |what: &str| Event::Baseless(what.to_owned());
+    match source {
+        _ if var("CI_COMMIT_TAG").is_some() => baseless("a pipeline for a tag"),
+        "schedule" => baseless("a scheduled pipeline"),
+        "web" => baseless("a manual pipeline"),
+        // The note speaks for the whole merge request, so the last push alone is too little.
+        "push" | "parent_pipeline" if has_merge_request => Event::PullRequest(PullRequest {
+            source_commit: commit("CI_COMMIT_SHA"),
+            merge_base: commit("CI_COMMIT_DEFAULT_BRANCH_BASE_SHA"),
+            ..PullRequest::default()
+        }),
+        "push" | "parent_pipeline" => Event::Push {
+            before: commit("CI_COMMIT_BEFORE_SHA"),
+            forced: None,
+        },
+        _ => Event::Baseless(format!("a pipeline started by `{source}`")),
+    }
+}
+
+fn merge_request() -> Option<Review> {
+    let target = var("CI_MERGE_REQUEST_PROJECT_ID");
+    let source = var("CI_MERGE_REQUEST_SOURCE_PROJECT_ID");
+    Some(Review {
+        from_fork: source.is_some() && target.is_some() && source != target,
+        project: target
+            .or_else(|| var("CI_MERGE_REQUEST_PROJECT_PATH"))
+            .or_else(|| var("CI_PROJECT_ID"))?,
+        number: number("CI_MERGE_REQUEST_IID")?,
+        head: commit("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA").or_else(|| commit("CI_COMMIT_SHA")),
+    })
+}
+
+/// The first merge request that a branch pipeline's branch is the source of.
+fn open_merge_request() -> Option<Review> {
+    let listed = var("CI_OPEN_MERGE_REQUESTS")?;
+    let (project, iid) = listed.split(',').next()?.rsplit_once('!')?;
+    Some(Review {
+        project: project.to_owned(),
+        number: iid.trim().parse().ok()?,
+        head: commit("CI_COMMIT_SHA"),
+        from_fork: var("CI_PROJECT_PATH").is_some_and(|own| own != project),
+    })
+}
+
+fn node() -> Result<Option<(usize, usize)>> {
+    let Some(index) = var("CI_NODE_INDEX") else {
+        return Ok(None);
+    };
+    let total = var("CI_NODE_TOTAL").unwrap_or_default();
+    match (index.parse(), total.parse()) {
+        (Ok(index), Ok(total)) if (1..=total).contains(&index) => Ok(Some((index, total))),
+        _ => {
+            let message =
+                format!("CI_NODE_INDEX `{index}` is not between 1 and CI_NODE_TOTAL `{total}`");
+            Err(Error::new(Code::Usage, message)
+                .with_hint("Let the job's `parallel:` keyword set both variables."))
+        }
+    }
+}
