@@ -1,0 +1,213 @@
+//! One entry of `perf[]` in report.json, which is also what `baseline check` prints.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::input::samples::{Direction, Unit};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CheckReport {
+    pub name: String,
+    /// False when a metric fails the run.
+    pub ok: bool,
+    pub verdict: CheckVerdict,
+    /// Metrics that the baseline has, or that were asked for, and the new runs lack.
+    pub missing: Vec<String>,
+    pub metrics: BTreeMap<String, MetricReport>,
+    /// How many pairs a `measure` check ran.
+    pub pairs: Option<usize>,
+    /// Why nothing was compared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_judged: Option<String>,
+    /// What the comparable runs have in common.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    /// Sentences for below the table: what was read, assumed or left out.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CheckVerdict {
+    Slower,
+    #[default]
+    Inconclusive,
+    SameOrFaster,
+}
+
+/// Worst first. `Slower` means worse, whichever way the metric points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Slower,
+    Inconclusive,
+    Faster,
+    Same,
+}
+
+impl Verdict {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Slower => "slower",
+            Self::Inconclusive => "inconclusive",
+            Self::Faster => "faster",
+            Self::Same => "same",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MetricReport {
+    pub verdict: Verdict,
+    #[serde(flatten)]
+    pub levels: Levels,
+    /// `new / base - 1`. `None` where the baseline is zero or absent.
+    pub change: Option<f64>,
+    /// The 95% interval of `change`.
+    pub ci95: Option<[f64; 2]>,
+    /// Samples in the baseline and in the new runs.
+    pub n: [usize; 2],
+    /// Runs in the baseline, and new runs.
+    pub runs: [usize; 2],
+    /// What the levels are.
+    pub statistic: Statistic,
+    pub unit: Unit,
+    pub better: Direction,
+    /// A fraction, like `change`.
+    pub tolerance: f64,
+    /// The verdict's reason, as a sentence.
+    pub why: String,
+    /// About how many more runs, in the baseline and new, would settle an inconclusive verdict.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub more_runs: Option<[usize; 2]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub budget: Option<Budget>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<Accepted>,
+    /// The latest lasting step in the history.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<Shift>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drift: Option<Shift>,
+    /// Past runs, oldest first, without the new ones.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<HistoryPoint>,
+    /// Only a check's worst few metrics have pictures.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pictures: Option<Pictures>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Statistic {
+    /// The percentile that was taken. Where higher is better it is the low end: 5 for 95.
+    Percentile(f64),
+    /// The percent of frames that are longer than this many milliseconds.
+    FramesOver(f64),
+}
+
+/// The compared values, under keys that follow the percentile: `p95_base` and `p95_new`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "BTreeMap<String, Value>", try_from = "BTreeMap<String, Value>")]
+pub struct Levels {
+    /// As it was set.
+    pub percentile: f64,
+    /// `None` for a metric with no baseline.
+    pub base: Option<f64>,
+    pub new: f64,
+}
+
+impl From<Levels> for BTreeMap<String, Value> {
+    fn from(
+        Levels {
+            percentile,
+            base,
+            new,
+        }: Levels,
+    ) -> Self {
+        Self::from([
+            ("percentile".to_owned(), percentile.into()),
+            (format!("p{percentile}_base"), base.into()),
+            (format!("p{percentile}_new"), new.into()),
+        ])
+    }
+}
+
+impl TryFrom<BTreeMap<String, Value>> for Levels {
+    type Error = String;
+
+    fn try_from(keys: BTreeMap<String, Value>) -> Result<Self, String> {
+        let number = |key: &str| {
+            let value = keys.get(key).and_then(Value::as_f64);
+            value.ok_or_else(|| format!("a metric has no number `{key}`"))
+        };
+        let percentile = number("percentile")?;
+        Ok(Self {
+            percentile,
+            base: number(&format!("p{percentile}_base")).ok(),
+            new: number(&format!("p{percentile}_new"))?,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Budget {
+    pub limit: f64,
+    pub verdict: BudgetVerdict,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BudgetVerdict {
+    Over,
+    /// Past the budget, but by less than the noise.
+    Inconclusive,
+    Within,
+}
+
+/// The `accept` entry that lets a slowdown pass.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Accepted {
+    pub up_to: f64,
+    pub reason: String,
+}
+
+/// A change of level within the history.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shift {
+    /// Where it began. `None` for runs that were saved outside a repository.
+    pub commit: Option<String>,
+    pub from: f64,
+    pub to: f64,
+    /// Runs since it began.
+    pub runs: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HistoryPoint {
+    pub commit: Option<String>,
+    pub value: f64,
+    /// Whether the run is part of the level that was compared.
+    pub in_baseline: bool,
+}
+
+/// Data for report.html, of bounded size.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pictures {
+    pub base: Option<Picture>,
+    pub new: Picture,
+}
+
+/// The most typical run of one side.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Picture {
+    /// Samples in the run.
+    pub samples: usize,
+    /// The lowest and highest value of each of up to 240 equal stretches, in order.
+    pub trace: Vec<[f64; 2]>,
+    /// Percentile and value, from 0 to 100 and denser in the tails.
+    pub curve: Vec<[f64; 2]>,
+}

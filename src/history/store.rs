@@ -1,0 +1,130 @@
+//! Named files that outlive a run.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+use super::folder;
+use crate::error::Result;
+use crate::files::{self, Workspace};
+use crate::git::Git;
+use crate::git::data_ref::DataRef;
+
+pub const MAX_FILE_BYTES: u64 = 1024 * files::MIB;
+
+/// A name is a relative path with `/` separators, such as `baselines/menu.json`.
+/// The store does not know who may write: that is for its caller.
+#[derive(Debug)]
+pub struct Store(Place);
+
+#[derive(Debug)]
+enum Place {
+    Folder {
+        path: PathBuf,
+        /// Set when a pull request could have put symlinks there.
+        workspace: Option<Workspace>,
+    },
+    Ref {
+        data: DataRef,
+        offline: bool,
+        /// Looked up at the first read, so that a run that reads nothing fetches nothing.
+        tip: RefCell<Option<Option<String>>>,
+    },
+}
+
+impl Store {
+    pub fn in_folder(path: &Path, workspace: Option<&Workspace>) -> Self {
+        Self(Place::Folder {
+            path: path.to_owned(),
+            workspace: workspace.cloned(),
+        })
+    }
+
+    /// With `offline`, reads see what was last fetched.
+    pub fn on_ref(git: &Git, name: &str, offline: bool) -> Result<Self> {
+        let data = DataRef::open(git, name)?;
+        Ok(Self(Place::Ref {
+            data,
+            offline,
+            tip: RefCell::default(),
+        }))
+    }
+
+    pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        match &self.0 {
+            Place::Folder { path, workspace } => {
+                files::read_if_present(&confined(path, workspace.as_ref(), name)?, MAX_FILE_BYTES)
+            }
+            Place::Ref { data, offline, .. } => match self.tip()? {
+                Some(tip) => data.read(&tip, name, MAX_FILE_BYTES, *offline),
+                None => Ok(None),
+            },
+        }
+    }
+
+    /// Replaces a file with what `change` makes of it, losing no other writer's update.
+    /// `change` may be called again, with newer contents.
+    pub fn update(
+        &self,
+        name: &str,
+        mut change: impl FnMut(Option<Vec<u8>>) -> Result<Vec<u8>>,
+    ) -> Result<()> {
+        match &self.0 {
+            Place::Folder { path, workspace } => {
+                let file = confined(path, workspace.as_ref(), name)?;
+                folder::replace(&file, || change(self.read(name)?))
+            }
+            Place::Ref { data, tip, .. } => {
+                let commit = data.update(name, |old| {
+                    let old = old.map(|old| data.read(old, name, MAX_FILE_BYTES, false));
+                    change(old.transpose()?.flatten())
+                })?;
+                tip.replace(Some(Some(commit)));
+                Ok(())
+            }
+        }
+    }
+
+    /// Where the file `name` is, for messages.
+    pub fn describe(&self, name: &str) -> String {
+        match &self.0 {
+            Place::Folder {
+                path,
+                workspace: Some(workspace),
+            } => workspace.name(&path.join(name)),
+            Place::Folder { path, .. } => path.join(name).display().to_string(),
+            Place::Ref { data, .. } => format!("{name} in {}", data.describe()),
+        }
+    }
+
+    /// The command to run when an offline store is empty only because its ref was never fetched.
+    pub fn fetch_needed(&self) -> Result<Option<String>> {
+        match &self.0 {
+            Place::Ref {
+                data,
+                offline: true,
+                ..
+            } if self.tip()?.is_none() => Ok(data.fetch_command()),
+            _ => Ok(None),
+        }
+    }
+
+    fn tip(&self) -> Result<Option<String>> {
+        let Place::Ref { data, offline, tip } = &self.0 else {
+            return Ok(None);
+        };
+        let mut tip = tip.borrow_mut();
+        if tip.is_none() {
+            *tip = Some(if *offline {
+                data.local_tip()?
+            } else {
+                data.tip()?
+            });
+        }
+        Ok(tip.clone().flatten())
+    }
+}
+
+fn confined(folder: &Path, workspace: Option<&Workspace>, name: &str) -> Result<PathBuf> {
+    let path = folder.join(name);
+    workspace.map_or(Ok(path.clone()), |workspace| workspace.confine(&path))
+}
