@@ -1,1 +1,129 @@
-//! Base against head, measured in pairs.
+//! The difference between two builds that ran in turns on one machine.
+//!
+//! These are repeated confidence intervals (Jennison and Turnbull, 1989): the caller may look after
+//! every pair and stop when it likes, because `alpha` is shared out over all the looks.
+//!
+//! A busy machine only ever adds slow frames, and they move a high percentile far more than the
+//! median. So a run's percentile is split into its median, which pairing frees of the machine's
+//! speed, and its tail above the median, which is averaged over the calmer majority of each side's
+//! runs (a one-sided trimmed mean, with Yuen's winsorised variance).
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// Two pairs say next to nothing about the noise, so a run that may go on is first judged here.
+pub const FIRST_LOOK: usize = 3;
+
+/// The share of `alpha` for the plain t interval, which is the narrower when medians are unsteady.
+const PLAIN_SHARE: f64 = 0.1;
+
+/// One run's figure, on an additive scale where higher is worse, such as a time's logarithm.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reading {
+    pub value: f64,
+    /// The run's median on the same scale, or 0 for a figure that has none.
+    pub centre: f64,
+    /// The sampling variance of `value`, or 0 if it is unknown. No interval assumes less noise.
+    pub variance: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pair {
+    pub base: Reading,
+    pub head: Reading,
+}
+
+/// Head minus base.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Difference {
+    /// The mean over the pairs. Always inside the interval.
+    pub estimate: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+/// `alpha` is the chance, for each end, that it misses the truth at any look up to `max_pairs`.
+/// `None` with fewer than two pairs.
+pub fn difference(pairs: &[Pair], max_pairs: usize, alpha: f64) -> Option<Difference> {
+    if pairs.len() < 2 {
+        return None;
+    }
+    let each = |figure: fn(&Pair) -> f64| pairs.iter().map(figure).collect::<Vec<f64>>();
+    let alpha = alpha / effective_looks(max_pairs);
+    let sampling = each(|pair| pair.base.variance + pair.head.variance);
+    let floor = sampling.iter().sum::<f64>() / (pairs.len() as f64).powi(2);
+
+    let plain = Mean::of(each(|pair| pair.head.value - pair.base.value));
+    let plain_reach = reach(&[plain], floor, alpha * PLAIN_SHARE)?;
+
+    let centres = Mean::of(each(|pair| pair.head.centre - pair.base.centre));
+    let base_tail = Mean::of_calm_majority(each(|pair| pair.base.value - pair.base.centre));
+    let head_tail = Mean::of_calm_majority(each(|pair| pair.head.value - pair.head.centre));
+    let robust = centres.value + head_tail.value - base_tail.value;
+    let parts = [centres, base_tail, head_tail];
+    let robust_reach = reach(&parts, floor, alpha * (1.0 - PLAIN_SHARE))?;
+
+    // Reaching out to the plain mean keeps trimming from deciding a verdict alone: a build that
+    // is much slower in a minority of its runs does not pass as unchanged.
+    let estimate = plain.value;
+    Some(Difference {
+        estimate,
+        low: (robust - robust_reach).clamp(estimate - plain_reach, estimate),
+        high: (robust + robust_reach).clamp(estimate, estimate + plain_reach),
+    })
+}
+
+/// How many independent tests the looks amount to. They share most of their data, so the number
+/// grows with the logarithm (Pocock, 1977). The factor is checked by simulation in the tests.
+fn effective_looks(max_pairs: usize) -> f64 {
+    let looks = max_pairs.saturating_sub(FIRST_LOOK) + 1;
+    1.0 + 2.2 * (looks as f64).ln()
+}
+
+#[derive(Clone, Copy)]
+struct Mean {
+    value: f64,
+    variance: f64,
+    freedom: f64,
+}
+
+impl Mean {
+    fn of(values: Vec<f64>) -> Self {
+        let all = values.len();
+        Self::of_lowest(values, all)
+    }
+
+    fn of_calm_majority(values: Vec<f64>) -> Self {
+        let majority = values.len() / 2 + 1;
+        Self::of_lowest(values, majority)
+    }
+
+    /// `kept` is at least 2.
+    fn of_lowest(mut values: Vec<f64>, kept: usize) -> Self {
+        values.sort_by(f64::total_cmp);
+        let ceiling = values[kept - 1];
+        values[kept..].fill(ceiling);
+        let middle = values.iter().sum::<f64>() / values.len() as f64;
+        let squares: f64 = values.iter().map(|value| (value - middle).powi(2)).sum();
+        let count = kept as f64;
+        Self {
+            value: values[..kept].iter().sum::<f64>() / count,
+            variance: squares / (count * (count - 1.0)),
+            freedom: count - 1.0,
+        }
+    }
+}
+
+/// Half the width of the interval of a sum of independent means (Welch and Satterthwaite).
+fn reach(parts: &[Mean], floor: f64, alpha: f64) -> Option<f64> {
+    let variance: f64 = parts.iter().map(|part| part.variance).sum();
+    let spread = |part: &Mean| (part.variance / variance).powi(2) / part.freedom;
+    let freedom = match variance > 0.0 {
+        true => 1.0 / parts.iter().map(spread).sum::<f64>(),
+        false => parts.iter().map(|part| part.freedom).sum(),
+    };
+    let quantile = |freedom| Some(-StudentsT::new(0.0, 1.0, freedom).ok()?.inverse_cdf(alpha));
+    // The floor comes from many frames, so it needs no allowance for having few pairs.
+    let least = quantile(1000.0)? * floor.sqrt();
+    let reach = (quantile(freedom)? * variance.sqrt()).max(least);
+    (variance.is_finite() && reach.is_finite()).then_some(reach)
+}
