@@ -1,5 +1,6 @@
 //! What the CI platform says about this run.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use super::variables::{self, var};
@@ -10,6 +11,15 @@ use crate::error::Result;
 pub enum Platform {
     GitHub,
     GitLab,
+}
+
+impl fmt::Display for Platform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::GitHub => "GitHub",
+            Self::GitLab => "GitLab",
+        })
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,5 +1,7 @@
-//! GitLab CI and GitLab's REST API.
+//! GitLab CI: its variables, and the report files that it reads.
 
 mod pipeline;
+mod reports;
 
-pub use pipeline::detect;
+pub(super) use pipeline::detect;
+pub use reports::{argument_lines, dotenv, metrics};

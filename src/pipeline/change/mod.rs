@@ -79,7 +79,9 @@ pub fn resolve(context: &Context, request: Request) -> Result<Change> {
             // A workflow's expression for "no commit" is empty, or all zeros.
             let named = |name: &&str| !name.bytes().all(|digit| digit == b'0');
             let (base, head) = (base.as_deref().filter(named), head.as_deref().filter(named));
+            // An audit runs everything anyway, and needs a selection to check.
             let selects_all = base.is_none()
+                && !context.config.affected.audit
                 && context.config.affected.default_branch == DefaultBranch::All
                 && context.ci.as_ref().is_some_and(|ci| ci.on_default_branch);
             let everything = selects_all.then_some("this is a run on the default branch");

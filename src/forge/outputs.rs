@@ -1,0 +1,215 @@
+//! The selection as values for later steps and jobs.
+
+use serde_json::json;
+
+use crate::affected::{Mode, ModePlan, Modes, Plan, Run, arguments};
+use crate::error::{Code, Error, Result};
+
+/// GitHub starts no more jobs for one matrix.
+const MAX_MATRIX_JOBS: usize = 256;
+/// A job's outputs may take 1 MB together, counted in UTF-16.
+const MAX_MATRIX_BYTES: usize = 450_000;
+/// A category that no test has, so that Unity compiles, runs nothing, and writes results.
+const COMPILE_ONLY: [&str; 2] = ["-testCategory", "PlaycalCompileOnly"];
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub(super) name: &'static str,
+    pub(super) value: String,
+    /// Values that run more, for where `value` cannot be carried. The narrowest is first.
+    pub(super) wider: Vec<String>,
+}
+
+impl Output {
+    pub fn new(name: &'static str, value: impl ToString) -> Self {
+        Self {
+            name,
+            value: value.to_string(),
+            wider: Vec::new(),
+        }
+    }
+
+    pub(super) fn or(mut self, wider: impl Into<String>) -> Self {
+        self.wider.push(wider.into());
+        self
+    }
+}
+
+/// One start of Unity.
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub mode: Mode,
+    /// Unity's filter arguments.
+    pub args: Vec<String>,
+    game_ci_args: String,
+}
+
+/// The plan's shards. Without any, a launch for each needed mode, or one just to compile.
+pub fn launches(plan: &Plan) -> Vec<Launch> {
+    let launch = |mode, args: &[String], game_ci_args: &str| Launch {
+        mode,
+        args: args.to_vec(),
+        game_ci_args: game_ci_args.to_owned(),
+    };
+    if !plan.runs_tests() {
+        let args = COMPILE_ONLY.map(str::to_owned);
+        let compile = plan
+            .compile
+            .then(|| launch(Mode::EditMode, &args, &args.join(" ")));
+        return compile.into_iter().collect();
+    }
+    if plan.shards.is_empty() {
+        let modes = Mode::BOTH
+            .into_iter()
+            .map(|mode| (mode, plan.modes.get(mode)));
+        let needed = modes.filter(|(_, part)| part.run != Run::None);
+        return needed
+            .map(|(mode, part)| launch(mode, &part.args, &part.game_ci_args))
+            .collect();
+    }
+    let shards = plan.shards.iter();
+    shards
+        .map(|shard| launch(shard.mode, &shard.args, &shard.game_ci_args))
+        .collect()
+}
+
+/// With `node`, a parallel job's place and their number, only that job's share of the shards.
+pub fn selection(plan: &Plan, node: Option<(usize, usize)>) -> Result<Vec<Output>> {
+    let launches = launches(plan);
+    let modes = match node {
+        Some(node) if plan.runs_tests() && !plan.shards.is_empty() => share(&launches, node)?,
+        _ => plan.modes.clone(),
+    };
+    let runs = |mode| modes.get(mode).run != Run::None;
+    let compile_only = plan.compile && !plan.runs_tests();
+    let checks = plan
+        .checks
+        .iter()
+        .filter(|check| check.run)
+        .map(|check| &check.name);
+    Ok(vec![
+        Output::new("run-editmode", runs(Mode::EditMode)),
+        Output::new("run-playmode", runs(Mode::PlayMode)),
+        assemblies("editmode-assemblies", &modes.editmode),
+        assemblies("playmode-assemblies", &modes.playmode),
+        args("editmode-args", &modes.editmode),
+        args("playmode-args", &modes.playmode),
+        Output::new("compile", plan.compile),
+        Output::new("compile-only", compile_only),
+        Output::new("checks", json!(checks.collect::<Vec<_>>())),
+        Output::new("matrix", matrix(&launches)?),
+        Output::new("run-any", Mode::BOTH.into_iter().any(runs) || compile_only),
+    ])
+}
+
+/// Empty for a mode that runs whole: a list of the known assemblies would be a smaller set.
+fn assemblies(name: &'static str, mode: &ModePlan) -> Output {
+    Output::new(
+        name,
+        assembly_filter(&mode.args)
+            .and_then(<[String]>::last)
+            .map_or("", String::as_str),
+    )
+    .or("")
+}
+
+fn args(name: &'static str, mode: &ModePlan) -> Output {
+    let by_assembly = assembly_filter(&mode.args).map(arguments::game_ci);
+    Output::new(name, &mode.game_ci_args)
+        .or(by_assembly.unwrap_or_default())
+        .or("")
+}
+
+fn assembly_filter(args: &[String]) -> Option<&[String]> {
+    args.chunks_exact(2)
+        .find(|pair| pair[0] == "-assemblyNames")
+}
+
+/// Jobs take the shards in turn, so that one job can have a shard of each mode.
+fn share(launches: &[Launch], (index, total): (usize, usize)) -> Result<Modes> {
+    let mut modes = Modes::default();
+    for launch in launches.iter().skip(index - 1).step_by(total) {
+        let mode = modes.get_mut(launch.mode);
+        if mode.run != Run::None {
+            let message = format!(
+                "{} shards are too many for {total} parallel jobs",
+                launches.len()
+            );
+            return Err(
+                Error::new(Code::Usage, message).with_hint("Pass --shards \"$CI_NODE_TOTAL\".")
+            );
+        }
+        *mode = ModePlan {
+            run: Run::Some,
+            args: launch.args.clone(),
+            game_ci_args: launch.game_ci_args.clone(),
+            ..ModePlan::default()
+        };
+    }
+    Ok(modes)
+}
+
+fn matrix(launches: &[Launch]) -> Result<String> {
+    let jobs = launches.iter().zip(1..).map(|(launch, shard)| {
+        json!({ "shard": shard, "mode": launch.mode.key(), "args": launch.game_ci_args })
+    });
+    let matrix = json!({ "include": jobs.collect::<Vec<_>>() }).to_string();
+    if launches.len() > MAX_MATRIX_JOBS || matrix.len() > MAX_MATRIX_BYTES {
+        let message =
+            format!("a matrix holds at most {MAX_MATRIX_JOBS} jobs and {MAX_MATRIX_BYTES} bytes");
+        return Err(Error::new(Code::Limit, message).with_hint("Ask for fewer shards."));
+    }
+    Ok(matrix)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::affected::Shard;
+
+    fn sharded(modes: &[Mode]) -> Plan {
+        let mut plan = Plan::default();
+        plan.select_everything();
+        let shards = modes.iter().zip(1..).map(|(&mode, number): (_, usize)| {
+            let args = vec!["-assemblyNames".to_owned(), format!("A{number}")];
+            Shard {
+                mode,
+                assemblies: Vec::new(),
+                fixtures: Vec::new(),
+                game_ci_args: args.join(" "),
+                args,
+            }
+        });
+        Plan {
+            shards: shards.collect(),
+            ..plan
+        }
+    }
+
+    fn value(plan: &Plan, node: Option<(usize, usize)>, name: &str) -> String {
+        let outputs = selection(plan, node).unwrap();
+        outputs
+            .into_iter()
+            .find(|output| output.name == name)
+            .unwrap()
+            .value
+    }
+
+    #[test]
+    fn each_parallel_job_gets_its_own_shard_or_none() {
+        let plan = sharded(&[Mode::EditMode, Mode::EditMode, Mode::PlayMode]);
+        let of = |name| [1, 2, 3, 4].map(|index| value(&plan, Some((index, 4)), name));
+        assert_eq!(of("editmode-assemblies"), ["A1", "A2", "", ""]);
+        assert_eq!(of("playmode-args"), ["", "", "-assemblyNames A3", ""]);
+        assert_eq!(of("run-editmode"), ["true", "true", "false", "false"]);
+        assert_eq!(of("run-any"), ["true", "true", "true", "false"]);
+    }
+
+    #[test]
+    fn no_shard_is_dropped_for_want_of_jobs() {
+        let too_few = selection(&sharded(&[Mode::EditMode; 3]), Some((1, 2)));
+        assert_eq!(too_few.unwrap_err().code(), Code::Usage);
+        let too_many = selection(&sharded(&[Mode::EditMode; MAX_MATRIX_JOBS + 1]), None);
+        assert_eq!(too_many.unwrap_err().code(), Code::Limit);
+    }
+}
