@@ -1,0 +1,3 @@
+self-hosted-runner:
+  # The label in examples/workflows/github-self-hosted.yml.
+  labels: [unity]
