@@ -188,11 +188,12 @@ impl<'de> Deserialize<'de> for Glob {
 
 schema!(Glob, _ => json_schema!({ "type": "string", "minLength": 1 }));
 
-/// A running clock, whose steps are the frame times.
+/// A column of times with its unit: durations in `column`, or a running `clock` whose steps they are.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Clock {
-    clock: Column,
+struct Times {
+    clock: Option<Column>,
+    column: Option<Column>,
     unit: TimeUnit,
 }
 
@@ -217,16 +218,24 @@ impl<'de> Visitor<'de> for ColumnVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Column, A::Error> {
-        let Clock { clock, unit } = Clock::deserialize(de::value::MapAccessDeserializer::new(map))?;
-        if matches!(clock, Column::Clock { .. }) {
-            return Err(de::Error::custom(
-                "`clock` takes a header or a column number",
-            ));
-        }
-        Ok(Column::Clock {
-            column: Box::new(clock),
+        let Times {
+            clock,
+            column,
             unit,
-        })
+        } = Times::deserialize(de::value::MapAccessDeserializer::new(map))?;
+        match (clock, column) {
+            (Some(plain @ (Column::Header(_) | Column::Number(_))), None) => Ok(Column::Clock {
+                column: Box::new(plain),
+                unit,
+            }),
+            (None, Some(plain @ (Column::Header(_) | Column::Number(_)))) => Ok(Column::Timed {
+                column: Box::new(plain),
+                unit,
+            }),
+            _ => Err(de::Error::custom(
+                "set one of `clock` and `column`, to a header or a column number",
+            )),
+        }
     }
 }
 
@@ -237,5 +246,5 @@ impl<'de> Deserialize<'de> for Column {
 }
 
 schema!(Column, generator => json_schema!({
-    "anyOf": [{ "type": "string" }, { "type": "integer", "minimum": 1 }, generator.subschema_for::<Clock>()]
+    "anyOf": [{ "type": "string" }, { "type": "integer", "minimum": 1 }, generator.subschema_for::<Times>()]
 }));
