@@ -53,6 +53,9 @@ pub struct Finding {
     /// Set on an inconclusive finding that the config says must fail the run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub blocking: bool,
+    /// JUnit lists such a finding with its test, not as a case of its own.
+    #[serde(skip)]
+    pub is_about_a_test_case: bool,
 }
 
 impl Finding {
@@ -74,6 +77,7 @@ impl Finding {
             file: None,
             line: None,
             blocking: false,
+            is_about_a_test_case: false,
         }
     }
 
@@ -98,6 +102,16 @@ impl Finding {
         match (self.group.is_empty(), self.subject.is_empty()) {
             (false, false) => format!("{}: {}", self.group, self.subject),
             _ => format!("{}{}", self.group, self.subject),
+        }
+    }
+
+    /// The detail, without a first line that the summary already ends with.
+    pub fn new_detail(&self) -> &str {
+        let (first, rest) = self.detail.split_once('\n').unwrap_or((&self.detail, ""));
+        if self.summary.ends_with(first.trim()) {
+            rest
+        } else {
+            &self.detail
         }
     }
 

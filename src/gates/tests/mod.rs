@@ -1,1 +1,193 @@
-//! The test gate.
+//! The test gate: results in, findings out.
+
+mod audit;
+mod expected;
+mod merge;
+pub mod record;
+mod sources;
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+pub use merge::{ResultFile, State, Test};
+
+use super::{Finding, Gate, Status};
+use crate::affected::{Mode, Plan};
+use crate::config::FlakyPolicy;
+use crate::input::results::Case;
+use record::Record;
+use sources::Sources;
+
+/// The `tests` part of the report. Each test is counted once, however often it ran.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub passed: usize,
+    pub failed: usize,
+    pub skipped: usize,
+    pub inconclusive: usize,
+    pub flaky: usize,
+    /// Assemblies, fixtures and shards that should have results and have none.
+    pub missing: Vec<String>,
+    /// With `affected.audit`, the failing tests that selection would have left out.
+    #[serde(default)]
+    pub audit_misses: Vec<String>,
+    /// Where the results came from.
+    #[serde(default)]
+    pub notes: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Evidence {
+    pub files: Vec<ResultFile>,
+    /// Modes whose absent results are no failure of the tests.
+    pub excused: Vec<(Mode, Excuse)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Excuse {
+    /// A dry run, in which the results were not made.
+    NotRun,
+    /// The command or the file is broken, which has its own finding.
+    Broken,
+}
+
+/// What earlier runs of the default branch say, and what to do about it.
+pub struct Past<'a> {
+    pub record: &'a Record,
+    pub policy: FlakyPolicy,
+    /// `None` when uncommitted work was tested.
+    pub commit: Option<&'a str>,
+    pub on_default_branch: bool,
+}
+
+#[derive(Default)]
+pub struct Judgement {
+    pub summary: Summary,
+    pub tests: Vec<Test>,
+    pub findings: Vec<Finding>,
+}
+
+pub fn judge(evidence: Evidence, plan: &Plan, past: &Past<'_>) -> Judgement {
+    let (missing, mut findings) = expected::check(&evidence, plan);
+    let suites = evidence
+        .files
+        .iter()
+        .flat_map(|file| &file.results.suite_failures);
+    findings.extend(suites.map(|suite| {
+        let summary = format!("failed outside its tests: {}", first_line(suite));
+        finding(suite, Status::Failed, summary)
+    }));
+    let mut tests = merge::tests(evidence.files, plan);
+    let sources = Sources::of(plan);
+    for test in &mut tests {
+        let finding = settle(test, plan.base.as_deref(), past);
+        test.finding = finding.map(|finding| {
+            let (file, line) = sources.place(&test.case).unzip();
+            Finding {
+                file,
+                line,
+                is_about_a_test_case: true,
+                ..finding
+            }
+        });
+    }
+    let audit_misses = audit::misses(&tests, plan);
+    findings.extend(tests.iter().filter_map(|test| test.finding.clone()));
+    findings.extend(audit::finding(&audit_misses, plan));
+    let count = |state: State| tests.iter().filter(|test| test.state == state).count();
+    let summary = Summary {
+        passed: count(State::Passed),
+        failed: count(State::Failed),
+        skipped: count(State::Skipped),
+        inconclusive: count(State::Inconclusive),
+        flaky: count(State::Flaky),
+        missing: missing
+            .into_iter()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect(),
+        audit_misses,
+        notes: Vec::new(),
+    };
+    Judgement {
+        summary,
+        tests,
+        findings,
+    }
+}
+
+/// Decides between failed and flaky with the history's help, and says what follows.
+fn settle(test: &mut Test, base: Option<&str>, past: &Past<'_>) -> Option<Finding> {
+    let earlier = |commit: Option<&str>| {
+        commit
+            .map(|commit| past.record.at(&test.key, commit))
+            .unwrap_or_default()
+    };
+    if !test.has_failed_result {
+        let failed_before = test.state == State::Passed && earlier(past.commit).failed;
+        let summary = match test.state {
+            State::Flaky => "is flaky: it passed on a retry",
+            _ if failed_before => "is flaky: it passed now, and failed on this commit before",
+            _ => return None,
+        };
+        test.state = State::Flaky;
+        return Some(finding(&test.case, Status::Notice, summary.to_owned()));
+    }
+    let has_passed_here = test.state == State::Flaky || earlier(past.commit).passed;
+    let standing = past.record.standing(&test.key);
+    let fails_every_time = test.state == State::Failed && standing.fails_every_time(test.failures);
+    let is_known =
+        (standing.is_flaky || (has_passed_here && past.on_default_branch)) && !fails_every_time;
+    let quarantined = is_known && past.policy == FlakyPolicy::Quarantine;
+    let verdict = match (quarantined, has_passed_here && !fails_every_time) {
+        (true, _) => "is quarantined as flaky on the default branch",
+        (false, true) => "is flaky: it both passed and failed on this commit",
+        (false, false) if standing.is_flaky && fails_every_time => {
+            "was flaky, and now fails every time"
+        }
+        (false, false) if is_known => "failed, and is known to be flaky (see `tests.flaky`)",
+        (false, false) => "failed",
+    };
+    let on_base = if earlier(base).failed && base != past.commit {
+        " (it fails on the base commit too)"
+    } else {
+        ""
+    };
+    let summary = format!("{verdict}{on_base}: {}", first_line(&test.case));
+    test.state = if quarantined || (has_passed_here && !fails_every_time) {
+        State::Flaky
+    } else {
+        State::Failed
+    };
+    Some(finding(
+        &test.case,
+        if quarantined {
+            Status::Notice
+        } else {
+            Status::Failed
+        },
+        summary,
+    ))
+}
+
+fn first_line(case: &Case) -> String {
+    let line = case
+        .message
+        .lines()
+        .map(str::trim)
+        .find(|line| !line.is_empty());
+    line.unwrap_or("no message").chars().take(300).collect()
+}
+
+fn finding(case: &Case, status: Status, summary: String) -> Finding {
+    let group = case.assembly.as_deref().unwrap_or_default();
+    let parts = [case.message.trim_end(), case.stack_trace.trim_end()];
+    let finding = Finding::new(Gate::Tests, status, group, &case.full_name, summary);
+    finding.with_detail(parts.join("\n").trim_matches('\n'))
+}
+
+/// A fixture's name without its type and constructor arguments, as the plan spells it.
+fn fixture_name(case: &Case) -> &str {
+    case.class.split(['(', '<', '`']).next().unwrap_or_default()
+}

@@ -30,6 +30,8 @@ pub struct Case {
     pub assembly: Option<String>,
     /// `EditMode`, `PlayMode` or a player's platform, as the file has it.
     pub platform: Option<String>,
+    /// The operating system, where the file gives it away.
+    pub host: Option<String>,
     pub outcome: Outcome,
     pub seconds: f64,
     pub message: String,

@@ -99,6 +99,11 @@ fn suite(element: &Element<'_>, parent: &Case) -> Case {
             parent.class.clone()
         },
         platform: parent.platform.clone(),
+        host: if kind == "Assembly" {
+            host(&full_name)
+        } else {
+            parent.host.clone()
+        },
         outcome: if failed {
             Outcome::Failed
         } else {
@@ -113,6 +118,22 @@ fn suite(element: &Element<'_>, parent: &Case) -> Case {
         full_name,
         ..Case::default()
     }
+}
+
+/// Unity names no operating system, but the assembly's path shows it.
+fn host(assembly_path: &str) -> Option<String> {
+    let name = match assembly_path.as_bytes() {
+        [_, b':', ..] | [b'\\', ..] => "Windows",
+        _ if ["/Users/", "/Volumes/", "/private/"]
+            .iter()
+            .any(|top| assembly_path.starts_with(top)) =>
+        {
+            "macOS"
+        }
+        [b'/', ..] => "Linux",
+        _ => return None,
+    };
+    Some(name.to_owned())
 }
 
 fn assembly_name(suite_name: &str) -> String {
@@ -164,6 +185,7 @@ fn case(element: &Element<'_>, parent: &Case, walker: &Walker<'_>) -> Result<Cas
         name,
         assembly: parent.assembly.clone(),
         platform: parent.platform.clone(),
+        host: parent.host.clone(),
         outcome,
         seconds: seconds(element.attribute("duration")),
         ..Case::default()

@@ -11,7 +11,7 @@ fn outcomes(xml: &str) -> Vec<Outcome> {
 #[test]
 fn nunit_cases_take_assembly_mode_and_fixture_from_their_suites() {
     let read = results(
-        r#"<test-run total="90" result="Failed(Child)"><test-suite type="Assembly" name="Game.Tests.dll" result="Failed" site="Child">
+        r#"<test-run total="90" result="Failed(Child)"><test-suite type="Assembly" name="Game.Tests.dll" fullname="C:/w/Game.Tests.dll" result="Failed" site="Child">
         <properties><property name="platform" value="PlayMode"/></properties>
         <test-suite type="TestFixture" name="Axe" fullname="Game.Axe" result="Failed">
         <failure><message>One or more child tests had errors</message></failure>
@@ -25,6 +25,7 @@ fn nunit_cases_take_assembly_mode_and_fixture_from_their_suites() {
         full_name: "Game.Axe.Hits(\"a\",1)".into(),
         assembly: Some("Game.Tests".into()),
         platform: Some("PlayMode".into()),
+        host: Some("Windows".into()),
         outcome: Outcome::Failed,
         seconds: 0.25,
         message: "1 < 2 & more".into(),
