@@ -1,0 +1,265 @@
+//! The Markdown comment, from a template, trimmed to fit.
+
+use std::fmt::Write;
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
+use serde::Serialize;
+
+use super::headline::shortened;
+use super::{Report, Table, Verdict, markdown, selection};
+use crate::console;
+use crate::error::{Code, Error, Result};
+use crate::gates::{Finding, Status};
+
+const BUILT_IN: &str = include_str!("../../templates/comment.md.j2");
+
+/// Safe on GitHub, whose limit is the lowest, with room for the sticky marker.
+pub const MAX_BYTES: usize = 64_000;
+pub const MAX_TEMPLATE_BYTES: u64 = crate::files::MIB;
+/// Template instructions. The built-in one takes about 40 for a table row.
+const MAX_FUEL: u64 = 2_000_000;
+
+/// How much is shown. What a reviewer needs least goes first: lists, table rows, stack traces.
+#[derive(Clone, Copy)]
+struct Room {
+    problems: usize,
+    details: usize,
+    rows: usize,
+    lines: usize,
+    characters: usize,
+}
+
+#[rustfmt::skip]
+const ROOMS: [Room; 7] = [
+    Room { problems: 500, details: 50, rows: 500, lines: 200, characters: 2000 },
+    Room { problems: 500, details: 20, rows: 100, lines: 30, characters: 1000 },
+    Room { problems: 200, details: 10, rows: 30, lines: 10, characters: 600 },
+    Room { problems: 100, details: 5, rows: 15, lines: 5, characters: 400 },
+    Room { problems: 30, details: 2, rows: 5, lines: 3, characters: 300 },
+    Room { problems: 5, details: 0, rows: 0, lines: 0, characters: 200 },
+    Room { problems: 0, details: 0, rows: 0, lines: 0, characters: 100 },
+];
+
+/// At most `max_bytes` of Markdown. A `template` that cannot be made to fit gives way to the built-in one.
+pub fn render(report: &Report, template: Option<&str>, max_bytes: usize) -> Result<String> {
+    let environment = environment()?;
+    for source in template.into_iter().chain([BUILT_IN]) {
+        let compiled = environment
+            .template_from_str(source)
+            .map_err(template_error)?;
+        // Only a template of the user's can want the whole report, which takes time to convert.
+        let whole = Value::from(Serde((source != BUILT_IN).then_some(report)));
+        for room in ROOMS {
+            let view = View::of(report, whole.clone(), room);
+            let text = console::redact(
+                compiled
+                    .render(Serde(&view))
+                    .map_err(template_error)?
+                    .trim_end(),
+            ) + "\n";
+            if text.len() <= max_bytes {
+                return Ok(text);
+            }
+        }
+    }
+    Ok(format!("**{}**\n", report.verdict.title()))
+}
+
+/// Finds a template's syntax errors.
+pub fn check(template: &str) -> Result<()> {
+    environment()?
+        .template_from_str(template)
+        .map(drop)
+        .map_err(template_error)
+}
+
+fn environment() -> Result<Environment<'static>> {
+    let mut environment = Environment::new();
+    environment.set_syntax(
+        SyntaxConfig::builder()
+            .trim_blocks(true)
+            .lstrip_blocks(true)
+            .build()
+            .map_err(template_error)?,
+    );
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    environment.set_fuel(Some(MAX_FUEL));
+    environment.set_auto_escape_callback(|_| AutoEscape::Custom("markdown".into()));
+    environment.set_formatter(|out, _, value| {
+        let text = if value.is_none() {
+            String::new()
+        } else {
+            value.to_string()
+        };
+        Ok(out.write_str(&if value.is_safe() {
+            text
+        } else {
+            markdown::inline(&text)
+        })?)
+    });
+    environment.add_filter("code_block", |text: &str| {
+        Value::from_safe_string(markdown::code_block(text))
+    });
+    Ok(environment)
+}
+
+fn template_error(cause: minijinja::Error) -> Error {
+    let code = if cause.kind() == minijinja::ErrorKind::OutOfFuel {
+        Code::Limit
+    } else {
+        Code::Template
+    };
+    let detail = cause
+        .detail()
+        .map(|detail| format!(": {detail}"))
+        .unwrap_or_default();
+    Error::new(
+        code,
+        format!("the comment template fails: {}{detail}", cause.kind()),
+    )
+    .at_line(cause.line())
+}
+
+/// What a template sees. `docs/report.md` lists it.
+#[derive(Serialize)]
+struct View {
+    report: Value,
+    icon: &'static str,
+    verdict: &'static str,
+    headline: String,
+    problems: Vec<Problem>,
+    more_problems: usize,
+    tests: Vec<String>,
+    tables: Vec<Table>,
+    selection: String,
+    reasons: Vec<String>,
+    warnings: Vec<String>,
+    commit: Option<String>,
+    run_url: Option<Value>,
+}
+
+#[derive(Serialize)]
+struct Problem {
+    icon: &'static str,
+    title: String,
+    summary: String,
+    /// One line, such as the next step.
+    advice: String,
+    /// Several lines, such as a stack trace.
+    detail: String,
+}
+
+impl View {
+    fn of(report: &Report, whole: Value, room: Room) -> Self {
+        let plan = &report.affected;
+        let problems = report.problems().take(room.problems).enumerate();
+        let mut rows_left = room.rows;
+        let tables = report.tables().into_iter().take(room.rows);
+        Self {
+            report: whole,
+            icon: match report.verdict {
+                Verdict::Passed => icon(Status::Passed),
+                Verdict::Inconclusive => icon(Status::Inconclusive),
+                Verdict::Failed => icon(Status::Failed),
+                Verdict::Error => icon(Status::Error),
+            },
+            verdict: report.verdict.title(),
+            headline: shortened(&report.headline, room.characters * 5),
+            problems: problems
+                .map(|(index, finding)| Problem::of(finding, index < room.details, room))
+                .collect(),
+            more_problems: report.problems().count().saturating_sub(room.problems),
+            tests: room.fit(report.test_lines()),
+            tables: tables
+                .map(|table| room.fit_table(table, &mut rows_left))
+                .collect(),
+            selection: selection::summary(plan),
+            reasons: room.fit(selection::lines(plan)),
+            warnings: room.fit(report.warnings.clone()),
+            commit: plan
+                .head
+                .as_ref()
+                .map(|head| head.chars().take(10).collect()),
+            run_url: report
+                .run_url
+                .as_deref()
+                .and_then(markdown::link_target)
+                .map(Value::from_safe_string),
+        }
+    }
+}
+
+impl Problem {
+    fn of(finding: &Finding, with_detail: bool, room: Room) -> Self {
+        let (summary, rest) = finding
+            .summary
+            .split_once('\n')
+            .unwrap_or((&finding.summary, ""));
+        let more = [rest, finding.new_detail()].join("\n");
+        let more = shortened(
+            if with_detail {
+                more.trim_matches('\n')
+            } else {
+                ""
+            },
+            room.characters,
+        );
+        let (advice, detail) = if more.contains('\n') {
+            (String::new(), more)
+        } else {
+            (more, String::new())
+        };
+        let code = finding
+            .code
+            .map(|code| format!(" ({})", code.name()))
+            .unwrap_or_default();
+        Self {
+            icon: icon(finding.status),
+            title: shortened(&finding.title(), room.characters),
+            summary: shortened(summary, room.characters) + &code,
+            advice,
+            detail,
+        }
+    }
+}
+
+impl Room {
+    fn fit(self, lines: Vec<String>) -> Vec<String> {
+        let more = (lines.len() > self.lines && self.lines > 0)
+            .then(|| format!("… and {} more.", lines.len() - self.lines));
+        lines
+            .iter()
+            .take(self.lines)
+            .map(|line| shortened(line, self.characters))
+            .chain(more)
+            .collect()
+    }
+
+    /// Each table keeps its worst row, however many the ones before it took.
+    fn fit_table(self, mut table: Table, rows_left: &mut usize) -> Table {
+        let shown = table.rows.len().min((*rows_left).max(1));
+        *rows_left = rows_left.saturating_sub(shown);
+        let hidden = table.rows.drain(shown..).count();
+        for cell in table.rows.iter_mut().flatten().chain([&mut table.title]) {
+            *cell = shortened(cell, self.characters);
+        }
+        table.notes = self.fit(table.notes);
+        table
+            .notes
+            .extend((hidden > 0).then(|| format!("{hidden} more rows are in report.html.")));
+        table
+    }
+}
+
+fn icon(status: Status) -> &'static str {
+    match status {
+        Status::Failed => "❌",
+        Status::Error => "🛑",
+        Status::Inconclusive => "❔",
+        Status::NotJudged => "⚪",
+        Status::Notice => "ℹ️",
+        Status::Passed => "✅",
+    }
+}

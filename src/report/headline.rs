@@ -1,0 +1,144 @@
+//! The report's first line: why the verdict is what it is, and what was not judged.
+
+use super::{Report, Verdict};
+use crate::gates::{Finding, Gate, Status};
+
+const MAX_NAMED: usize = 3;
+const MAX_NOT_JUDGED: usize = 20;
+
+pub fn of(report: &Report) -> String {
+    let reasons = match report.verdict {
+        Verdict::Failed => failures(report),
+        Verdict::Error => errors(report),
+        Verdict::Inconclusive => {
+            let open = titles(report.with_status(Status::Inconclusive));
+            [
+                vec![format!("the evidence does not settle {open}")],
+                passes(report),
+            ]
+            .concat()
+        }
+        Verdict::Passed => passes(report),
+    };
+    let line = format!("{}.", reasons.join("; "));
+    let errors = report
+        .with_status(Status::Error)
+        .skip(usize::from(report.verdict == Verdict::Error));
+    let errors = errors
+        .filter(|finding| finding.gate != Gate::Run)
+        .map(|finding| format!("{} (error)", title(finding)));
+    let left_out = report
+        .with_status(Status::NotJudged)
+        .map(|finding| format!("{} ({})", title(finding), gist(&finding.summary, 60)));
+    match errors.chain(left_out).collect::<Vec<_>>() {
+        names if names.is_empty() => line,
+        names => format!("{line} Not judged: {}.", listed(&names, MAX_NOT_JUDGED)),
+    }
+}
+
+fn failures(report: &Report) -> Vec<String> {
+    let of = |gate: Gate| {
+        report
+            .with_status(Status::Failed)
+            .filter(move |finding| finding.gate == gate)
+    };
+    // A finding about missing results names no test.
+    let (missing, failed): (Vec<&Finding>, Vec<&Finding>) =
+        of(Gate::Tests).partition(|finding| finding.subject.is_empty());
+    let mut reasons = Vec::new();
+    reasons.extend((!failed.is_empty()).then(|| format!("{} failed", count(failed.len(), "test"))));
+    reasons.extend(
+        (!missing.is_empty())
+            .then(|| format!("no test results for {}", titles(missing.into_iter()))),
+    );
+    for (gate, lead) in [
+        (Gate::Perf, "performance fails in"),
+        (Gate::Difficulty, "difficulty is off target in"),
+        (Gate::Run, "the run fails in"),
+    ] {
+        reasons.extend(
+            of(gate)
+                .next()
+                .map(|_| format!("{lead} {}", titles(of(gate)))),
+        );
+    }
+    reasons
+}
+
+fn errors(report: &Report) -> Vec<String> {
+    let first = report.with_status(Status::Error).take(1);
+    first
+        .map(|finding| shortened(finding.summary.lines().next().unwrap_or_default(), 200))
+        .collect()
+}
+
+fn passes(report: &Report) -> Vec<String> {
+    let passed = |gate: Gate| {
+        report
+            .with_status(Status::Passed)
+            .filter(|finding| finding.gate == gate)
+            .count()
+    };
+    let parts = [
+        (report.tests.passed, "test", "passed"),
+        (report.tests.flaky, "test", "flaky"),
+        (passed(Gate::Perf), "metric", "within tolerance"),
+        (passed(Gate::Difficulty), "level", "on target"),
+    ];
+    let parts = parts.iter().filter(|(number, ..)| *number > 0);
+    let mut reasons: Vec<String> = parts
+        .map(|(number, noun, state)| format!("{} {state}", count(*number, noun)))
+        .collect();
+    if reasons.is_empty() && report.verdict == Verdict::Passed {
+        let is_idle = report.affected.launches().is_empty();
+        reasons.push(
+            if is_idle {
+                "the change cannot break a test"
+            } else {
+                "no gate failed"
+            }
+            .to_owned(),
+        );
+    }
+    reasons
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn title(finding: &Finding) -> String {
+    shortened(&finding.title(), 120)
+}
+
+fn titles<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
+    listed(&findings.map(title).collect::<Vec<_>>(), MAX_NAMED)
+}
+
+fn listed(names: &[String], most: usize) -> String {
+    match names.split_at_checked(most) {
+        Some((shown, rest)) if !rest.is_empty() => {
+            format!("{} and {} more", shown.join(", "), rest.len())
+        }
+        _ => names.join(", "),
+    }
+}
+
+/// A sentence's first clause.
+fn gist(sentence: &str, most: usize) -> String {
+    let ends = [": ", "; ", ". ", ", "]
+        .into_iter()
+        .filter_map(|mark| sentence.find(mark));
+    shortened(
+        sentence[..ends.min().unwrap_or(sentence.len())].trim_end_matches('.'),
+        most,
+    )
+}
+
+/// At most `most` characters, and an ellipsis if there were more.
+pub fn shortened(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

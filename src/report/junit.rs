@@ -1,0 +1,239 @@
+//! `junit.xml`: every test, and one case for each finding of the other gates.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestRerun, TestSuite};
+
+use super::Report;
+use super::headline::shortened;
+use crate::console;
+use crate::error::{Code, Error, Exit, Result};
+use crate::gates::tests::{State, Test};
+use crate::gates::{Finding, Gate, Status};
+
+/// GitLab refuses a file over 30 MB, so long messages share this much.
+const MAX_TEXT_CHARS: usize = 8_000_000;
+const MAX_RERUNS: usize = 20;
+
+pub fn render(report: &Report, tests: &[Test]) -> Result<String> {
+    let mut suites = Suites {
+        room: (MAX_TEXT_CHARS / report.findings.len().max(1)).max(200),
+        ..Suites::default()
+    };
+    for test in tests {
+        suites.add_test(test);
+    }
+    for finding in report
+        .findings
+        .iter()
+        .filter(|finding| !finding.is_about_a_test_case)
+    {
+        suites.add_finding(finding);
+    }
+    let mut junit = quick_junit::Report::new("playcal-ci");
+    junit.add_test_suites(suites.by_name.into_values());
+    junit
+        .to_string()
+        .map_err(|cause| Error::new(Code::Bug, "cannot encode junit.xml").caused_by(cause))
+}
+
+#[derive(Default)]
+struct Suites {
+    by_name: BTreeMap<String, TestSuite>,
+    /// The last number that each flattened name was given.
+    taken: HashMap<String, usize>,
+    /// Characters for one message.
+    room: usize,
+}
+
+impl Suites {
+    fn add_test(&mut self, test: &Test) {
+        let source = &test.case;
+        let mut status = match (&test.finding, test.state) {
+            (Some(finding), _) if finding.status == Status::Failed => self.status(finding),
+            // Quarantined: it did not pass, and does not fail the run.
+            (Some(finding), _) if !test.has_passed => {
+                self.explained(TestCaseStatus::skipped(), &finding.summary, &finding.detail)
+            }
+            (_, State::Inconclusive) => {
+                self.explained(TestCaseStatus::skipped(), "inconclusive", &source.message)
+            }
+            (_, State::Skipped) => {
+                self.explained(TestCaseStatus::skipped(), "skipped", &source.message)
+            }
+            _ => TestCaseStatus::success(),
+        };
+        let shown = usize::from(matches!(status, TestCaseStatus::NonSuccess { .. }));
+        let mut rerun = TestRerun::new(NonSuccessKind::Failure);
+        let message = source
+            .message
+            .lines()
+            .next()
+            .filter(|_| test.has_failed_result)
+            .unwrap_or("an earlier try failed");
+        rerun.set_message(text(&shortened(message, 300)));
+        // A flaky test that fails the run has its failure both as the verdict and as the rerun.
+        let reruns = test
+            .failures
+            .saturating_sub(shown)
+            .max(usize::from(test.state == State::Flaky));
+        status.add_reruns(std::iter::repeat_n(rerun, reruns.min(MAX_RERUNS)));
+        let suite = source
+            .assembly
+            .as_deref()
+            .or(source.platform.as_deref())
+            .unwrap_or("tests");
+        let class = if source.class.is_empty() {
+            suite
+        } else {
+            &source.class
+        };
+        let mut case = self.case(class, &source.name, status, test.finding.as_ref());
+        case.set_time(Duration::from_secs_f64(source.seconds));
+        if test.has_failed_result && !source.output.is_empty() {
+            case.set_system_out(text(&shortened(&source.output, self.room)));
+        }
+        self.add(suite, case);
+    }
+
+    fn add_finding(&mut self, finding: &Finding) {
+        let suite = match finding.gate {
+            Gate::Tests => "playcal.tests",
+            Gate::Perf => "playcal.perf",
+            Gate::Difficulty => "playcal.difficulty",
+            Gate::Run => "playcal.run",
+        };
+        let (class, name) = match (finding.group.as_str(), finding.subject.as_str()) {
+            (name, "") | ("", name) => (suite.to_owned(), name),
+            (group, subject) => (format!("{suite}.{group}"), subject),
+        };
+        let mut case = self.case(&class, name, self.status(finding), Some(finding));
+        if matches!(finding.status, Status::Passed | Status::Notice) {
+            case.set_system_out(text(&finding.summary));
+        }
+        self.add(suite, case);
+    }
+
+    fn status(&self, finding: &Finding) -> TestCaseStatus {
+        let status = match finding.status {
+            Status::Passed | Status::Notice => return TestCaseStatus::success(),
+            Status::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
+            _ if finding.exit() == Exit::Ok => TestCaseStatus::skipped(),
+            _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        };
+        self.explained(status, &finding.summary, finding.new_detail())
+    }
+
+    /// GitLab shows only an element's text, and other tools only its message.
+    fn explained(&self, mut status: TestCaseStatus, summary: &str, detail: &str) -> TestCaseStatus {
+        status.set_message(text(&shortened(
+            summary.lines().next().unwrap_or_default(),
+            500,
+        )));
+        status.set_description(text(&shortened(
+            format!("{summary}\n{detail}").trim_end(),
+            self.room,
+        )));
+        status
+    }
+
+    /// GitLab merges cases whose names are equal once their punctuation is flattened.
+    fn case(
+        &mut self,
+        class: &str,
+        name: &str,
+        status: TestCaseStatus,
+        finding: Option<&Finding>,
+    ) -> TestCase {
+        let (class, name) = (
+            text(class).replace('\n', " "),
+            text(name).replace('\n', " "),
+        );
+        let flattened = |name: &str| {
+            format!("{class} {name}").replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+        };
+        let mut unique = name.clone();
+        while self.taken.contains_key(&flattened(&unique)) {
+            let number = self.taken.entry(flattened(&name)).or_insert(1);
+            *number += 1;
+            unique = format!("{name} ({number})");
+        }
+        self.taken.insert(flattened(&unique), 1);
+        let mut case = TestCase::new(unique, status);
+        case.set_classname(class);
+        if let Some(file) = finding.and_then(|finding| finding.file.as_deref()) {
+            case.extra.insert("file".into(), text(file).into());
+        }
+        case
+    }
+
+    fn add(&mut self, suite: &str, case: TestCase) {
+        let suite = self
+            .by_name
+            .entry(suite.to_owned())
+            .or_insert_with(|| TestSuite::new(text(suite)));
+        suite.add_test_case(case);
+    }
+}
+
+/// quick-junit drops tabs, lets an escape character swallow what follows, and passes U+FFFE, which XML forbids.
+fn text(raw: &str) -> String {
+    let is_unwritable =
+        |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}');
+    console::redact(raw)
+        .replace("\r\n", "\n")
+        .replace('\t', "    ")
+        .replace(is_unwritable, "\u{fffd}")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::report::awkward_text;
+
+    #[test]
+    fn any_text_stays_text_and_names_stay_unique() {
+        let samples = awkward_text::samples(2000);
+        let finding = |sample: &String| {
+            Finding::new(
+                Gate::Perf,
+                Status::Failed,
+                "g",
+                sample,
+                format!("<{sample}>"),
+            )
+        };
+        let report = Report {
+            findings: samples.iter().map(finding).collect(),
+            ..Report::default()
+        };
+        let xml = render(&report, &[]).unwrap();
+        let document = roxmltree::Document::parse(&xml).unwrap();
+        let cases: Vec<_> = document
+            .descendants()
+            .filter(|node| node.has_tag_name("testcase"))
+            .collect();
+        let flattened = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let names: HashSet<String> = cases
+            .iter()
+            .map(|case| flattened(case.attribute("name").unwrap()))
+            .collect();
+        assert_eq!(names.len(), samples.len());
+        let printable = |text: &str| {
+            text.replace(
+                |c: char| c.is_control() || c == ' ' || ('\u{fffd}'..='\u{ffff}').contains(&c),
+                "",
+            )
+        };
+        for (case, sample) in cases.iter().zip(&samples) {
+            let failure = case.first_element_child().unwrap();
+            assert_eq!(
+                printable(failure.text().unwrap()),
+                printable(&format!("<{sample}>"))
+            );
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The report for a terminal or a job's log.
+
+use anstyle::Style;
+
+use super::headline::shortened;
+use super::{Report, Table, Verdict, selection};
+use crate::console::{GREEN, RED, YELLOW};
+use crate::gates::{Finding, Status};
+
+const MAX_PROBLEMS: usize = 100;
+const MAX_DETAIL_LINES: usize = 25;
+
+/// Paragraphs, each with its style. The verdict comes first, as in the comment.
+pub fn render(report: &Report) -> Vec<(Style, String)> {
+    let style = match report.verdict {
+        Verdict::Passed => GREEN,
+        Verdict::Inconclusive => YELLOW,
+        Verdict::Failed | Verdict::Error => RED,
+    };
+    let mut problems: Vec<String> = report.problems().take(MAX_PROBLEMS).map(problem).collect();
+    let more = report.problems().count() - problems.len();
+    problems
+        .extend((more > 0).then(|| format!("... and {more} more, in junit.xml and report.html")));
+    let selection = Table {
+        title: selection::summary(&report.affected),
+        notes: selection::lines(&report.affected),
+        ..Table::default()
+    };
+    let tables = report
+        .tables()
+        .into_iter()
+        .chain([selection])
+        .map(|table| table.to_text());
+    let paragraphs = [problems.join("\n"), report.test_lines().join("\n")]
+        .into_iter()
+        .chain(tables);
+    let paragraphs = paragraphs
+        .filter(|text| !text.is_empty())
+        .map(|text| (Style::new(), format!("\n{text}")));
+    [(
+        style,
+        format!("{}: {}", report.verdict.title(), report.headline),
+    )]
+    .into_iter()
+    .chain(paragraphs)
+    .collect()
+}
+
+fn problem(finding: &Finding) -> String {
+    let label = match finding.status {
+        Status::Error => finding.code.map_or("error", |code| code.name()),
+        Status::Failed => "FAILED",
+        Status::Inconclusive => "inconclusive",
+        Status::NotJudged => "not judged",
+        Status::Notice | Status::Passed => "note",
+    };
+    let detail = finding.new_detail().lines().take(MAX_DETAIL_LINES);
+    let lines: Vec<String> = finding
+        .summary
+        .lines()
+        .chain(detail)
+        .map(|line| shortened(line, 500))
+        .collect();
+    format!(
+        "[{label}] {}: {}",
+        shortened(&finding.title(), 500),
+        lines.join("\n    ")
+    )
+}
