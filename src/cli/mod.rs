@@ -5,6 +5,7 @@ mod baseline;
 mod calibrate;
 mod change;
 mod checkpoint;
+mod ci;
 mod publish;
 mod replay;
 
@@ -20,7 +21,15 @@ use crate::error::{Code, Error, Exit, Result};
 /// A CI gate for Unity games: selects the tests that a change can break, then judges test
 /// results, frame times and level difficulty.
 #[derive(Debug, Parser)]
-#[command(name = "playcal-ci", version)]
+#[command(
+    name = "playcal-ci",
+    version,
+    after_help = "With no command, `ci` runs.
+
+Example:
+  playcal-ci --dry-run     judge this branch and show the comment
+  playcal-ci init          write a config and a workflow"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -42,6 +51,7 @@ struct Output {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Ci(ci::Args),
     Affected(affected::Args),
     Baseline(baseline::Args),
     Calibrate(calibrate::Args),
@@ -52,7 +62,7 @@ enum Command {
 
 /// Runs the command line `args`, the first of which is the program's name.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let args: Vec<OsString> = args.into_iter().collect();
+    let args = with_default_command(args.into_iter().collect());
     let exit = match Cli::try_parse_from(&args) {
         Ok(cli) => {
             let output = cli.output;
@@ -66,8 +76,24 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> ExitCode {
     ExitCode::from(exit.code())
 }
 
+/// Flags with no command before them belong to `ci`.
+fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
+    let is_global = |arg: &&OsString| ["--json", "--verbose", "-v"].iter().any(|flag| arg == flag);
+    let is_own = |arg: &OsString| {
+        ["--help", "-h", "--version", "-V"]
+            .iter()
+            .any(|flag| arg == flag)
+    };
+    let first = args.iter().skip(1).find(|arg| !is_global(arg));
+    if first.is_none_or(|arg| arg.as_encoded_bytes().starts_with(b"-") && !is_own(arg)) {
+        args.insert(args.len().min(1), "ci".into());
+    }
+    args
+}
+
 fn dispatch(Cli { command, output }: Cli) -> Result<Exit> {
     match command {
+        Command::Ci(args) => ci::run(args, output),
         Command::Affected(args) => affected::run(args, output),
         Command::Baseline(args) => baseline::run(args, output),
         Command::Calibrate(args) => calibrate::run(args, output),

@@ -1,6 +1,6 @@
 //! Where a command runs: the repository, the CI platform and the config.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
@@ -79,10 +79,7 @@ impl Context {
         let file = std::path::absolute(flag).map_err(|cause| Error::read(flag, cause))?;
         let folder = file.parent().unwrap_or(&file);
         let real = dunce::canonicalize(folder).map_err(|cause| Error::read(flag, cause))?;
-        let steps_up = flag
-            .components()
-            .any(|part| part == std::path::Component::ParentDir);
-        if steps_up || !folder.starts_with(self.workspace.root()) {
+        if self.is_beyond_root(folder) {
             self.workspace.allow(&real);
         }
         Ok(real.join(file.file_name().unwrap_or_default()))
@@ -102,6 +99,22 @@ impl Context {
     pub fn path(&self, configured: &Path) -> Result<PathBuf> {
         let portable = configured.to_string_lossy().replace('\\', "/");
         self.workspace.confine(&self.config_dir.join(portable))
+    }
+
+    /// A folder from the command line. The caller may name any, but a pull request's symlink may not.
+    pub fn named_by_flag(&self, flag: &Path) -> Result<PathBuf> {
+        let path = std::path::absolute(flag).map_err(|cause| Error::read(flag, cause))?;
+        if self.is_beyond_root(&path) {
+            Ok(path)
+        } else {
+            self.workspace.confine(&path)
+        }
+    }
+
+    /// Whether `path` leaves the root as it is written, before any symlink is followed.
+    fn is_beyond_root(&self, path: &Path) -> bool {
+        !path.starts_with(self.workspace.root())
+            || path.components().any(|part| part == Component::ParentDir)
     }
 
     /// The files that globs from the config match.

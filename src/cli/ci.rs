@@ -1,0 +1,73 @@
+//! `playcal-ci ci`.
+
+use std::path::{Path, PathBuf};
+
+use super::Output;
+use super::change::ChangeArgs;
+use crate::console;
+use crate::error::{Exit, Result};
+use crate::pipeline::Context;
+use crate::pipeline::ci::{self, Finished, Options};
+use crate::report::terminal;
+
+/// Select tests, judge every gate and report (the default command)
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:
+  playcal-ci ci --dry-run --base origin/main")]
+pub struct Args {
+    /// The config [default: the nearest playcal.yml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Judge and print the comment, but use no network, start no command and store nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// The folder for the report's files [default: report.out]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Take the selection from an earlier job's plan.json
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["changed", "changed_from", "all"])]
+    plan: Option<PathBuf>,
+    #[command(flatten)]
+    change: ChangeArgs,
+}
+
+pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
+    let mut context = Context::without_config(Path::new("."))?;
+    context.dry_run = args.dry_run;
+    let request = context
+        .read_config(args.config.as_deref())
+        .and_then(|()| args.change.request());
+    let request = request
+        .inspect_err(|error| ci::report_error(&context, args.out.as_deref(), error, false))?;
+    let Finished {
+        report,
+        comment,
+        actions,
+    } = ci::run(
+        &context,
+        Options {
+            request,
+            plan: args.plan,
+            out: args.out,
+        },
+    )?;
+    report
+        .warnings
+        .iter()
+        .for_each(|warning| console::warn(warning));
+    if output.json {
+        console::json(&report)?;
+    } else if args.dry_run {
+        console::out(&comment)?;
+    } else {
+        for (style, paragraph) in terminal::render(&report) {
+            console::out_styled(style, &paragraph)?;
+        }
+    }
+    if args.dry_run {
+        for action in actions {
+            console::note(&format!("A real run would {action}."));
+        }
+    }
+    Ok(report.exit())
+}

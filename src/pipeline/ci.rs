@@ -1,0 +1,113 @@
+//! The whole job: select, judge each gate, report.
+
+use std::path::{Path, PathBuf};
+
+use super::change::{self, Change, Request};
+use super::output::Outputs;
+use super::{Context, perf, plan_file, select, tests};
+use crate::affected::Plan;
+use crate::config::CommentPolicy;
+use crate::error::{Error, Result};
+use crate::gates::tests::Test;
+use crate::gates::{Finding, Gate};
+use crate::report::Report;
+
+pub struct Options {
+    pub request: Request,
+    /// A selection that an earlier job made.
+    pub plan: Option<PathBuf>,
+    pub out: Option<PathBuf>,
+}
+
+pub struct Finished {
+    pub report: Report,
+    pub comment: String,
+    /// In a dry run, what a real one would do.
+    pub actions: Vec<String>,
+}
+
+/// What the gates found.
+struct Judged {
+    report: Report,
+    tests: Vec<Test>,
+    actions: Vec<String>,
+}
+
+pub fn run(context: &Context, options: Options) -> Result<Finished> {
+    let out_flag = options.out.as_deref();
+    let outputs = Outputs::new(context, out_flag)
+        .inspect_err(|error| report_error(context, out_flag, error, false))?;
+    let judged = selection(context, options.request, options.plan.as_deref())
+        .and_then(|(change, plan)| judge(context, &change, plan, outputs.folder()));
+    let Judged {
+        mut report,
+        tests,
+        mut actions,
+    } = judged.inspect_err(|error| report_error(context, out_flag, error, true))?;
+    actions.extend(outputs.skipped_action());
+    let comment = outputs.publish(&mut report, &tests);
+    Ok(Finished {
+        report,
+        comment,
+        actions,
+    })
+}
+
+fn selection(context: &Context, request: Request, plan: Option<&Path>) -> Result<(Change, Plan)> {
+    if let Some(path) = plan {
+        return plan_file::read(context, path, request);
+    }
+    let change = change::resolve(context, request)?;
+    let plan = select::plan(context, &change, select::Options::default())?;
+    Ok((change, plan))
+}
+
+/// Every gate is judged, whatever the ones before it found.
+fn judge(context: &Context, change: &Change, plan: Plan, out: &Path) -> Result<Judged> {
+    let store = perf::open_store(context)?;
+    let tests = tests::run(context, change, &plan, &store, out);
+
+    let mut report = new_report(context, plan);
+    for warning in [&change.warnings, &report.affected.warnings, &tests.warnings]
+        .into_iter()
+        .flatten()
+    {
+        if !report.warnings.contains(warning) {
+            report.warnings.push(warning.clone());
+        }
+    }
+    report.tests = tests.judgement.summary;
+    report.findings = tests.judgement.findings;
+    Ok(Judged {
+        report,
+        tests: tests.judgement.tests,
+        actions: tests.actions,
+    })
+}
+
+/// Reports a run that could not be judged, so that an earlier green report does not stand in for it.
+/// Without a sound config it is not known which comment is ours, so none is posted.
+pub fn report_error(
+    context: &Context,
+    out_flag: Option<&Path>,
+    error: &Error,
+    config_is_sound: bool,
+) {
+    let mut report = new_report(context, Plan::unknown());
+    report
+        .findings
+        .push(Finding::error(Gate::Run, "run", error));
+    if !config_is_sound {
+        report.comment = CommentPolicy::Never;
+    }
+    if let Ok(outputs) = Outputs::built_in(context, out_flag) {
+        outputs.publish(&mut report, &[]);
+    }
+}
+
+fn new_report(context: &Context, plan: Plan) -> Report {
+    Report {
+        run_url: context.ci.as_ref().and_then(|ci| ci.url.clone()),
+        ..Report::new(&context.config.report, plan)
+    }
+}

@@ -1,0 +1,162 @@
+//! The report's way out: its files, then the CI platform.
+
+use std::path::{Path, PathBuf};
+
+use super::Context;
+use crate::console;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::gates::tests::Test;
+use crate::gates::{Finding, Gate};
+use crate::input::text;
+use crate::report::{Report, comment, junit};
+
+pub struct Outputs<'a> {
+    context: &'a Context,
+    folder: PathBuf,
+    /// False in a dry run without `--out`.
+    writes: bool,
+    template: Option<Template>,
+}
+
+struct Template {
+    name: String,
+    source: String,
+}
+
+impl<'a> Outputs<'a> {
+    /// Checks the template at once, rather than after half an hour of Unity.
+    pub fn new(context: &'a Context, out_flag: Option<&Path>) -> Result<Self> {
+        let template = context
+            .config
+            .report
+            .template
+            .as_deref()
+            .map(|path| Template::read(context, path));
+        Ok(Self {
+            template: template.transpose()?,
+            ..Self::built_in(context, out_flag)?
+        })
+    }
+
+    /// With the built-in template, whatever the config says.
+    pub fn built_in(context: &'a Context, out_flag: Option<&Path>) -> Result<Self> {
+        let folder = match out_flag {
+            Some(flag) => context.named_by_flag(flag)?,
+            None => context.path(&context.config.report.out)?,
+        };
+        let writes = !context.dry_run || out_flag.is_some();
+        if writes {
+            create_folder(&folder)?;
+        }
+        Ok(Self {
+            context,
+            folder,
+            writes,
+            template: None,
+        })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn skipped_action(&self) -> Option<String> {
+        (!self.writes).then(|| {
+            format!(
+                "write the report's files into {}",
+                self.context.workspace.name(&self.folder)
+            )
+        })
+    }
+
+    /// Concludes and hands out the report, and returns its comment. A failure here joins the findings.
+    pub fn publish(mut self, report: &mut Report, tests: &[Test]) -> String {
+        // First the files, which then survive a job that is cancelled while the forge hangs.
+        let comment = self.write(report, tests);
+        let written = (report.findings.len(), report.warnings.len());
+
+        if written == (report.findings.len(), report.warnings.len()) {
+            comment
+        } else {
+            self.write(report, tests)
+        }
+    }
+
+    fn write(&mut self, report: &mut Report, tests: &[Test]) -> String {
+        report.conclude();
+        let comment = self.comment(report);
+        if let Some(Err(error)) = self
+            .writes
+            .then(|| self.write_files(report, tests, &comment))
+        {
+            self.writes = false;
+            add_error(report, &error);
+        }
+        comment
+    }
+
+    fn comment(&mut self, report: &mut Report) -> String {
+        let source = self
+            .template
+            .as_ref()
+            .map(|template| template.source.as_str());
+        match (
+            comment::render(report, source, comment::MAX_BYTES),
+            self.template.take(),
+        ) {
+            (Ok(comment), template) => {
+                self.template = template;
+                comment
+            }
+            (Err(error), Some(template)) => {
+                add_error(report, &error.in_file(template.name));
+                self.comment(report)
+            }
+            (Err(error), None) => {
+                add_error(report, &error);
+                String::new()
+            }
+        }
+    }
+
+    fn write_files(&self, report: &Report, tests: &[Test], comment: &str) -> Result<()> {
+        let write = |name: &str, text: &str| files::write(&self.folder.join(name), text.as_bytes());
+        write("report.json", &console::to_json(report)?)?;
+        write("junit.xml", &junit::render(report, tests)?)?;
+        write("comment.md", comment)?;
+
+        if report.affected.is_unknown() {
+            return Ok(());
+        }
+        write("plan.json", &console::to_json(&report.affected)?)
+    }
+}
+
+fn add_error(report: &mut Report, error: &Error) {
+    report
+        .findings
+        .push(Finding::error(Gate::Run, "report", error));
+    report.conclude();
+}
+
+/// A folder that we make hides itself from git, or the next run would take its files for changes.
+pub fn create_folder(folder: &Path) -> Result<()> {
+    if folder.is_dir() {
+        return Ok(());
+    }
+    files::write(&folder.join(".gitignore"), b"*\n")
+}
+
+impl Template {
+    fn read(context: &Context, configured: &Path) -> Result<Self> {
+        let path = context.path(configured)?;
+        let name = context.workspace.name(&path);
+        let bytes = files::read(&path, comment::MAX_TEMPLATE_BYTES)?;
+        let source = text::decode(&bytes)
+            .map_err(|error| error.in_file(&name))?
+            .replace("\r\n", "\n");
+        comment::check(&source).map_err(|error| error.in_file(&name))?;
+        Ok(Self { name, source })
+    }
+}

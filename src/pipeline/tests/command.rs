@@ -1,0 +1,147 @@
+//! `tests.command`: one run for each time that Unity has to start.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::time::Instant;
+
+use super::Gathered;
+use crate::affected::{Launch, Plan};
+use crate::config::Argv;
+use crate::console;
+use crate::error::{Error, Result};
+use crate::files::Found;
+use crate::gates::tests::Excuse;
+use crate::pipeline::Context;
+use crate::process::{self, Command};
+
+/// In the output folder, for the results.
+pub const FOLDER: &str = "results";
+
+const TESTS_FAILED: i32 = 2;
+/// Unity's exit codes for a project that does not compile, from the editor and the Test Framework.
+const DID_NOT_COMPILE: [i32; 2] = [1, 3];
+
+pub fn run(
+    gathered: &mut Gathered,
+    context: &Context,
+    argv: &Argv,
+    plan: &Plan,
+    out: &Path,
+) -> Result<()> {
+    let launches = plan.launches();
+    let mut run_all = || {
+        launches
+            .iter()
+            .try_for_each(|launch| start(gathered, context, argv, launch, out))
+    };
+    run_all()
+}
+
+fn start(
+    gathered: &mut Gathered,
+    context: &Context,
+    argv: &Argv,
+    launch: &Launch,
+    out: &Path,
+) -> Result<()> {
+    let mode = launch.mode;
+    let folder = out.join(FOLDER);
+    let path = folder.join(format!("{}-results.xml", mode.key()));
+    let command = Command::new(
+        words(argv, launch, &path.to_string_lossy()),
+        &context.config_dir,
+    )
+    .env("PLAYCAL_MODE", mode.name())
+    .env("PLAYCAL_ASSEMBLIES", value_of("-assemblyNames", launch))
+    .env("PLAYCAL_TEST_FILTER", value_of("-testFilter", launch))
+    .env("PLAYCAL_RESULTS", &path);
+    if context.dry_run {
+        gathered
+            .actions
+            .push(format!("run `{}` for {mode}", command.shown()));
+        gathered.evidence.excused.push((mode, Excuse::NotRun));
+        return Ok(());
+    }
+    clear(&folder, &path).map_err(|cause| Error::write(&path, cause))?;
+    console::note(&format!("Running the {mode} tests: {}", command.shown()));
+    let started = Instant::now();
+    let finished = process::run(&command, context.config.tests.timeout_minutes.duration());
+    let files_before = gathered.evidence.files.len();
+    if path
+        .symlink_metadata()
+        .is_ok_and(|metadata| metadata.is_file())
+    {
+        gathered.read(
+            &Found {
+                name: context.workspace.name(&path),
+                path,
+            },
+            Some(mode),
+            false,
+        );
+    }
+    if let Some(file) = gathered.evidence.files.get(files_before) {
+        let in_tests: f64 = file.results.cases.iter().map(|case| case.seconds).sum();
+        gathered
+            .startups
+            .push((started.elapsed().as_secs_f64() - in_tests).max(0.0));
+    }
+    let code = finished
+        .as_ref()
+        .ok()
+        .and_then(|finished| finished.status.code());
+    if let Err(error) = finished.and_then(|finished| finished.accept(&[0, TESTS_FAILED])) {
+        let never_ran = code.is_some_and(|code| DID_NOT_COMPILE.contains(&code));
+        gathered.fail(
+            &error,
+            if never_ran {
+                &[]
+            } else {
+                std::slice::from_ref(&mode)
+            },
+        );
+    }
+    Ok(())
+}
+
+/// Yesterday's results must not stand in for today's, nor a committed symlink steer the write.
+fn clear(folder: &Path, file: &Path) -> std::io::Result<()> {
+    if folder.is_symlink() {
+        std::fs::remove_file(folder)?;
+    }
+    std::fs::create_dir_all(folder)?;
+    std::fs::remove_file(file).or_else(|cause| {
+        if cause.kind() == ErrorKind::NotFound {
+            Ok(())
+        } else {
+            Err(cause)
+        }
+    })
+}
+
+fn value_of<'a>(flag: &str, launch: &'a Launch) -> &'a str {
+    let mut pairs = launch.filter.args.chunks_exact(2);
+    pairs
+        .find(|pair| pair[0] == flag)
+        .map_or("", |pair| &pair[1])
+}
+
+/// `{filter}` is the list of assemblies. In a command line for Unity itself, it is the whole
+/// filter with its flags, so that an empty `-assemblyNames` is never passed.
+fn words(argv: &Argv, launch: &Launch, results: &str) -> Vec<String> {
+    let is_unity = argv.words().iter().any(|word| word == "-runTests");
+    let mut words: Vec<String> = Vec::new();
+    for word in argv.words() {
+        if word == "{filter}"
+            && (words.pop_if(|last| last == "-assemblyNames").is_some() || is_unity)
+        {
+            words.extend(launch.filter.args.iter().cloned());
+        } else {
+            let word = word
+                .replace("{mode}", launch.mode.name())
+                .replace("{results}", results);
+            words.push(word.replace("{filter}", value_of("-assemblyNames", launch)));
+        }
+    }
+    words
+}

@@ -1,0 +1,197 @@
+//! The test step: runs the command, reads the results, judges them and remembers trusted runs.
+
+mod command;
+pub mod record;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::Context;
+use super::change::Change;
+use crate::affected::{Mode, Plan};
+use crate::error::Result;
+use crate::files::{self, Found};
+use crate::gates::tests::{self as gate, Evidence, Excuse, Judgement, Past, ResultFile};
+use crate::gates::{Finding, Gate, Status};
+use crate::history::Store;
+use crate::input::{results, text};
+use crate::process;
+
+#[derive(Default)]
+pub struct Outcome {
+    pub judgement: Judgement,
+    pub warnings: Vec<String>,
+    /// What a real run would have done.
+    pub actions: Vec<String>,
+}
+
+/// The evidence so far, and what went wrong in getting it.
+#[derive(Default)]
+struct Gathered {
+    evidence: Evidence,
+    errors: Vec<Finding>,
+    notes: Vec<String>,
+    warnings: Vec<String>,
+    actions: Vec<String>,
+    /// For each launch, the seconds that Unity spent outside tests.
+    startups: Vec<f64>,
+}
+
+pub fn run(context: &Context, change: &Change, plan: &Plan, store: &Store, out: &Path) -> Outcome {
+    let settings = &context.config.tests;
+    if settings.results.is_empty() && settings.command.is_none() {
+        let summary = "not checked: neither tests.results nor tests.command is set";
+        let findings = vec![Finding::new(
+            Gate::Tests,
+            Status::NotJudged,
+            "tests",
+            "",
+            summary,
+        )];
+        return Outcome {
+            judgement: Judgement {
+                findings,
+                ..Judgement::default()
+            },
+            ..Outcome::default()
+        };
+    }
+    let mut gathered = Gathered::default();
+    if let Err(error) = gathered.gather(context, plan, out) {
+        gathered.fail(&error, &Mode::BOTH);
+    }
+    let Gathered {
+        evidence,
+        errors,
+        notes,
+        mut warnings,
+        mut actions,
+        startups,
+    } = gathered;
+    let commit = change.head.as_deref().filter(|_| !change.working_tree);
+    let trusted = commit.filter(|&commit| {
+        context
+            .ci
+            .as_ref()
+            .is_some_and(|ci| ci.may_record(Some(commit)))
+    });
+    let record = if evidence.files.is_empty() {
+        Default::default()
+    } else {
+        record::load(context, store, &mut warnings)
+    };
+    let past = Past {
+        record: &record,
+        policy: settings.flaky,
+        commit,
+        on_default_branch: trusted.is_some(),
+    };
+    let mut judgement = gate::judge(evidence, plan, &past);
+    judgement.findings.extend(errors);
+    judgement.summary.notes = notes;
+    match trusted.filter(|_| !judgement.tests.is_empty()) {
+        Some(_) if context.dry_run => {
+            actions.push("record the tests' durations and failures".to_owned())
+        }
+        Some(commit) => record::save(context, store, &mut warnings, |record| {
+            record.add(commit, &judgement.tests, &judgement.summary.audit_misses);
+            startups
+                .iter()
+                .for_each(|&seconds| record.durations.add_startup(seconds));
+        }),
+        None => {}
+    }
+    Outcome {
+        judgement,
+        warnings,
+        actions,
+    }
+}
+
+impl Gathered {
+    fn gather(&mut self, context: &Context, plan: &Plan, out: &Path) -> Result<()> {
+        let settings = &context.config.tests;
+        // Our own report, in a folder that a broad glob matches, is no evidence.
+        let own = [out.join("junit.xml"), out.join(command::FOLDER)];
+        let find = || -> Result<Vec<Found>> {
+            let found = context.find(&settings.results)?.into_iter();
+            Ok(found
+                .filter(|found| !own.iter().any(|own| found.path.starts_with(own)))
+                .collect())
+        };
+        let mut before: HashMap<PathBuf, Option<SystemTime>> = HashMap::new();
+        if let Some(argv) = &settings.command {
+            if !context.dry_run {
+                before.extend(
+                    find()?
+                        .into_iter()
+                        .map(|found| (found.path.clone(), modified(&found.path))),
+                );
+            }
+            command::run(self, context, argv, plan, out)?;
+        }
+        for found in find()? {
+            let stale = before.get(&found.path) == Some(&modified(&found.path));
+            self.read(&found, None, stale);
+            if context.dry_run && context.ci.is_none() {
+                let age = modified(&found.path).and_then(|time| time.elapsed().ok());
+                self.notes.extend(
+                    age.map(|age| format!("{} is {} old.", found.name, process::spoken(age))),
+                );
+            }
+        }
+        if context.dry_run && context.ci.is_none() {
+            let not_run = Mode::BOTH
+                .into_iter()
+                .filter(|&mode| !self.evidence.files.iter().any(|file| file.may_cover(mode)));
+            let not_run: Vec<_> = not_run.map(|mode| (mode, Excuse::NotRun)).collect();
+            self.evidence.excused.extend(not_run);
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, found: &Found, mode: Option<Mode>, stale: bool) {
+        let mut file = ResultFile {
+            name: found.name.clone(),
+            mode,
+            stale,
+            results: Default::default(),
+        };
+        match files::read(&found.path, results::MAX_BYTES)
+            .and_then(|bytes| results::read(&text::decode(&bytes)?))
+        {
+            Ok(Some(results)) => {
+                file.results = results;
+                self.evidence.files.push(file);
+            }
+            Ok(None) => self.warnings.push(format!(
+                "{} is XML but holds no test results, so it was passed over",
+                found.name
+            )),
+            // A folder of artifacts holds Unity's logs too.
+            Err(_) if found.name.ends_with(".log") => {}
+            Err(error) => {
+                let modes = file
+                    .likely_mode()
+                    .map_or(Mode::BOTH.to_vec(), |mode| vec![mode]);
+                self.fail(&error.in_file(&found.name), &modes);
+            }
+        }
+    }
+
+    /// Reports `error` in place of the results that it cost.
+    fn fail(&mut self, error: &crate::error::Error, modes: &[Mode]) {
+        self.errors
+            .push(Finding::error(Gate::Tests, "tests", error));
+        self.evidence
+            .excused
+            .extend(modes.iter().map(|&mode| (mode, Excuse::Broken)));
+    }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata()
+        .and_then(|metadata| metadata.modified())
+        .ok()
+}
