@@ -3,5 +3,6 @@
 pub mod playtest;
 pub mod results;
 pub mod samples;
+mod table;
 pub mod text;
 pub mod xml;

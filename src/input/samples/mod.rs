@@ -1,7 +1,13 @@
 //! Frame captures and other performance samples. The reader is chosen by content.
 
+mod capframex;
+mod frames;
+mod heading;
 mod model;
+mod plain;
+mod sheet;
 mod tree;
+mod unity;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -11,60 +17,105 @@ pub use model::{
     Capture, Column, Direction, Environment, ReadOptions, Run, Series, TimeUnit, Unit,
 };
 
-use self::tree::Node;
-use super::text::Stream;
+use super::results;
+use super::text::{self, Stream, excerpt, listed};
 use crate::error::{Code, Error, Result};
 
 /// The metric that holds a capture's frame times.
 pub const FRAME_MS: &str = "frame_ms";
+const FPS: &str = "fps";
 
 /// Samples in one file, over all of its metrics.
 pub const MAX_VALUES: usize = 100_000_000;
+/// No measurement is this large, and sums of squares of smaller ones stay finite.
+const MAX_MAGNITUDE: f64 = 1e100;
 
 /// Reads a file as a stream, so that only its samples are held. `-` is standard input.
 /// The caller adds the file's name to an error.
 pub fn read_file(path: &Path, options: &ReadOptions) -> Result<Capture> {
     if path == Path::new("-") {
-        return read_from(io::stdin().lock(), options);
+        return read(io::stdin().lock(), options);
     }
     let file = File::open(path).map_err(|cause| Error::read(path, cause))?;
-    read_from(file, options)
+    read(file, options)
 }
 
-pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Capture> {
-    read_from(bytes, options)
-}
-
-fn read_from(source: impl Read, _options: &ReadOptions) -> Result<Capture> {
-    let members = match tree::parse(Stream::open(source)?)? {
-        Node::Object(members) => members,
-        list => vec![(FRAME_MS.to_owned(), list)],
+pub fn read(source: impl Read, options: &ReadOptions) -> Result<Capture> {
+    let stream = Stream::open(source)?;
+    let mut capture = match stream.start() {
+        [] => return Err(Error::new(Code::Samples, "the file is empty")),
+        [b'<', ..] => unity::read_xml(&text::decode(&stream.into_bytes(results::MAX_BYTES)?)?)?,
+        start if is_json(start) => match tree::parse(stream)? {
+            document if unity::recognises(&document) => unity::read_json(document)?,
+            document if capframex::recognises(&document) => capframex::read(document, options)?,
+            document => plain::read(document, options)?,
+        },
+        _ => sheet::read(stream, options)?,
     };
-    let mut run = Run::default();
-    for (name, node) in members {
-        if let Node::Numbers(values) = node
-            && !values.is_empty()
-        {
-            let unit = if name.ends_with("_ms") {
-                Unit::Ms
-            } else {
-                Unit::None
-            };
-            run.metrics.insert(
-                name,
-                Series {
-                    values,
-                    unit,
-                    ..Series::default()
-                },
-            );
+    capture.runs.retain(|run| !run.metrics.is_empty());
+    if capture.runs.is_empty() {
+        let reasons = capture.warnings.iter().chain(&capture.notes);
+        let reasons: String = reasons.map(|reason| format!("; {reason}")).collect();
+        return Err(Error::new(
+            Code::Samples,
+            format!("the file holds no samples{reasons}"),
+        ));
+    }
+    for run in &capture.runs {
+        run.metrics.iter().try_for_each(check_values)?;
+    }
+    let frames = capture.runs[0].metrics.get(FRAME_MS);
+    if frames.is_some_and(|frames| frames::typical(&frames.values) < 0.05) {
+        let warning = "most frames take under 0.05 ms: are these seconds?";
+        capture.warnings.push(warning.to_owned());
+    }
+    Ok(capture)
+}
+
+/// A table may start with a title in brackets, such as `[Level 4]`.
+fn is_json(start: &[u8]) -> bool {
+    match start {
+        [b'{', ..] => true,
+        [b'[', rest @ ..] => {
+            let rest = rest.trim_ascii_start();
+            let words: [&[u8]; 3] = [b"NaN", b"Infinity", b"null"];
+            !rest.first().is_some_and(u8::is_ascii_alphabetic)
+                || words.iter().any(|word| rest.starts_with(word))
+        }
+        _ => false,
+    }
+}
+
+fn check_values((metric, series): (&String, &Series)) -> Result<()> {
+    let least = if metric == FRAME_MS {
+        0.0
+    } else {
+        -MAX_MAGNITUDE
+    };
+    let mut values = series.values.iter().enumerate();
+    match values.find(|(_, value)| !(least..=MAX_MAGNITUDE).contains(*value)) {
+        None => Ok(()),
+        Some((index, value)) => {
+            let (position, metric) = (index + 1, excerpt(metric));
+            let message =
+                format!("value {position} of `{metric}` is {value:?}, which no measurement can be");
+            Err(Error::new(Code::Samples, message)
+                .with_hint("Correct the recorder so that it writes only numbers that it measured."))
         }
     }
-    if run.metrics.is_empty() {
-        return Err(Error::new(Code::Samples, "the file holds no samples"));
-    }
-    Ok(Capture {
-        runs: vec![run],
-        ..Capture::default()
-    })
 }
+
+/// Whether `wanted` names the process, in any letter case and with or without `.exe`.
+fn is_process(name: &str, wanted: &str) -> bool {
+    let bare = |name: &str| name.to_lowercase().trim_end_matches(".exe").to_owned();
+    bare(name) == bare(wanted)
+}
+
+fn no_such_process<'a>(wanted: &str, present: impl IntoIterator<Item = &'a str>) -> Error {
+    let (wanted, present) = (excerpt(wanted), listed(present));
+    let message = format!("the capture has no frames of `{wanted}`, only of {present}");
+    Error::new(Code::Samples, message).with_hint("Correct the check's `process`.")
+}
+
+#[cfg(test)]
+mod tests;

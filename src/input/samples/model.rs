@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::input::text::listed;
+
 /// The contents of one sample file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Capture {
@@ -14,6 +16,25 @@ pub struct Capture {
     pub notes: Vec<String>,
     /// What the reader passed over.
     pub warnings: Vec<String>,
+}
+
+impl Capture {
+    /// One warning that ends with `names`, if there are any.
+    pub(super) fn warn_of(&mut self, what: &str, names: &[impl AsRef<str>]) {
+        if !names.is_empty() {
+            self.warnings.push(format!("{what} {}", listed(names)));
+        }
+    }
+
+    pub(super) fn note_bookkeeping(&mut self, names: &[String]) {
+        if !names.is_empty() {
+            let note = format!(
+                "not metrics, but counters, clocks or ids: {}",
+                listed(names)
+            );
+            self.notes.push(note);
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,6 +60,18 @@ pub struct Environment {
     pub device: Option<String>,
     pub platform: Option<String>,
     pub unity_version: Option<String>,
+}
+
+impl Environment {
+    /// A device that is known by its parts, such as its processor and graphics card.
+    pub(super) fn of_parts<'a>(parts: impl IntoIterator<Item = Option<&'a str>>) -> Self {
+        let known = |part: &&str| !matches!(*part, "" | "-" | "NA" | "n/a");
+        let parts: Vec<&str> = parts.into_iter().flatten().filter(known).collect();
+        Self {
+            device: (!parts.is_empty()).then(|| parts.join(", ")),
+            ..Self::default()
+        }
+    }
 }
 
 /// Times are held in milliseconds and sizes in bytes.
@@ -84,6 +117,23 @@ pub enum Column {
         column: Box<Column>,
         unit: TimeUnit,
     },
+}
+
+impl Column {
+    /// The header or the number.
+    pub(super) fn place(&self) -> &Self {
+        match self {
+            Self::Timed { column, .. } | Self::Clock { column, .. } => column,
+            place => place,
+        }
+    }
+
+    pub(super) fn unit(&self) -> Option<TimeUnit> {
+        match self {
+            Self::Timed { unit, .. } | Self::Clock { unit, .. } => Some(*unit),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

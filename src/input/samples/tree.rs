@@ -279,3 +279,21 @@ impl<'de> Visitor<'de> for &mut Place {
         Ok(Node::Object(members))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reading_stops_at_each_limit() {
+        for (nodes, numbers, text) in [(MAX_NODES, 0, "[true]"), (0, MAX_VALUES, "[1]")] {
+            let mut place = Place {
+                nodes,
+                numbers,
+                ..Place::default()
+            };
+            let cause = place.deserialize(&mut serde_json::Deserializer::from_str(text));
+            assert_eq!(place.explain(cause.unwrap_err(), text).code(), Code::Limit);
+        }
+    }
+}

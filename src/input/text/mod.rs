@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-pub use stream::{Lines, Stream};
+pub use stream::{Lines, MAX_LINE_BYTES, Stream};
 
 use crate::error::{Code, Error, Result};
 

@@ -1,0 +1,139 @@
+use super::*;
+
+const TEST: &str = r#"{"Name": "Walk", "SampleGroups": [
+    {"Name": "Step", "Unit": 1, "IncreaseIsBetter": false, "Samples": [1500, 2500]},
+    {"Name": "Heap", "Unit": 5, "IncreaseIsBetter": false, "Samples": [2]},
+    {"Name": "FPS", "Unit": 8, "IncreaseIsBetter": true, "Samples": [60]},
+    {"Name": "Idle", "Unit": 2, "Samples": [], "Median": 3}]}"#;
+
+pub const UNITY: &str = r#"{"Player": {"Platform": "Android"}, "Editor": {"Version": "6000.0.1f1"},
+    "Hardware": {"DeviceName": "runner-7", "DeviceModel": "Phone", "ProcessorType": "ARM64"},
+    "Results": [{"Name": "Walk", "SampleGroups": [{"Name": "Time", "Unit": 3, "Samples": [0.5]}]}]}"#;
+
+pub const CAPFRAMEX: &str = r#"{"Info": {"ProcessName": "Arena", "GPU": "Some GPU"}, "Runs": [
+    {"CaptureData": {"MsBetweenPresents": [16, 17], "Dropped": [false, true], "GpuActive": null}},
+    {"CaptureData": {"MsBetweenPresents": [18]}}]}"#;
+
+fn phone() -> Environment {
+    Environment {
+        device: Some("Phone, ARM64".to_owned()),
+        platform: Some("Android".to_owned()),
+        unity_version: Some("6000.0.1f1".to_owned()),
+    }
+}
+
+#[test]
+fn plain_json_in_each_of_its_shapes() {
+    for text in [
+        "[16.5, 17]",
+        r#"{"scene": "A", "tags": ["x"], "seed": 4, "more": {"a": [1]}, "frame_ms": [16.5, 17]}"#,
+        r#"{"frameMs": ["16.5", "17"], "frame": [0, 1], "time": [0.1, 0.2]}"#,
+        r#"[{"frame": 0, "frame_ms": 16.5}, {"frame": 1, "frame_ms": 17}]"#,
+        r#"{"frames": [{"scene": "A", "deltaTime": 0.0165}, {"deltaTime": 0.017}]}"#,
+    ] {
+        assert_eq!(shown(&capture(text)), "frame_ms=[16.5, 17.0]", "{text}");
+    }
+    let named = capture_with(r#"{"Delta": [0.0165, 0.017]}"#, &frames_in(header("delta")));
+    assert_eq!(shown(&named), "frame_ms=[16.5, 17.0]");
+    let own_rate = capture(r#"{"frame_ms": [10], "fps": [50], "GC": [1]}"#);
+    assert_eq!(shown(&own_rate), "GC=[1.0] fps=[50.0] frame_ms=[10.0]");
+}
+
+#[test]
+fn bad_json_names_the_metric_and_the_position() {
+    assert_refused(&[
+        (
+            "{\"a\": [1],\n\"gpu\": [1, 2, NaN]}",
+            "line 2: value 3 of `gpu` is NaN",
+        ),
+        ("[1, -Infinity]", "value 2 of `frame_ms` is Infinity"),
+        (r#"{"gpu": [1, null]}"#, "value 2 of `gpu` is null"),
+        (r#"{"gpu": [1, "NaN"]}"#, "value 2 of `gpu` is \"NaN\""),
+        (r#"{"gpu": [1, 1e999]}"#, "at value 2 of `gpu`"),
+        (r#"{"gpu": [1e300]}"#, "no measurement can be"),
+        ("[16, -1]", "value 2 of `frame_ms` is -1"),
+        (r#"{"frame_ms": [[1], [2]]}"#, "is a list or an object"),
+        (r#"{"a": [1], "a": [2]}"#, "`a` occurs twice"),
+        (r#"{"frame_ms": [16.1, 16."#, "ends early"),
+        (r#"{"frame_ms": []}"#, "no samples in frame_ms"),
+        ("[1] [2]", "trailing characters"),
+        (
+            &UNITY.replace("0.5", "0.5, NaN"),
+            "value 2 of `Time` is NaN",
+        ),
+        (
+            &UNITY.replace("\"Unit\": 3", "\"Unit\": 9"),
+            "`Walk/Time` has no known unit",
+        ),
+        (&"[".repeat(5000), "recursion limit"),
+    ]);
+}
+
+#[test]
+fn unity_results_of_both_shapes() {
+    let old = r#"{"PlayerSystemInfo": {"DeviceModel": "Phone", "ProcessorType": "ARM64"},
+        "BuildSettings": {"Platform": "Android"}, "EditorVersion": {"FullVersion": "6000.0.1f1 (abc)"},
+        "Results": [{"TestName": "Walk", "SampleGroups": [
+            {"Definition": {"Name": "Time", "SampleUnit": 3}, "Samples": [0.5], "SampleCount": 9},
+            {"Definition": {"Name": null, "SampleUnit": 0}, "Samples": [1]}]}]}"#;
+    for text in [UNITY, old] {
+        let capture = capture(text);
+        assert_eq!(shown(&capture), "Walk/Time=[500.0]");
+        assert_eq!(capture.runs[0].environment, phone());
+    }
+    let runs = capture(&format!("[{old}, {old}]"));
+    assert_eq!((runs.runs.len(), runs.warnings.len()), (2, 2));
+}
+
+#[test]
+fn unity_records_are_read_once_from_their_own_case() {
+    let record = format!("##performancetestresult2:{TEST}");
+    let xml = format!(
+        r#"<test-run><test-suite name="A"><output>{record}</output>
+        <test-case fullname="Game.Info" result="Passed"><output><![CDATA[##performancetestruninfo2:{UNITY}]]></output></test-case>
+        <test-case fullname="Game.Walk" result="Passed">{record}<output>Median:1,5 {record}unloaded</output></test-case>
+        </test-suite></test-run>"#
+    );
+    let capture = capture(&xml);
+    let expected = "Game.Walk/FPS=[60.0] Game.Walk/Heap=[2000.0] Game.Walk/Step=[1.5, 2.5]";
+    assert_eq!(shown(&capture), expected);
+    let kinds = capture.runs[0]
+        .metrics
+        .values()
+        .map(|it| (it.unit, it.better.unwrap()));
+    let (higher, lower) = (Direction::Higher, Direction::Lower);
+    assert!(kinds.eq([
+        (Unit::None, higher),
+        (Unit::Bytes, lower),
+        (Unit::Ms, lower)
+    ]));
+    assert_eq!(capture.runs[0].environment, phone());
+    assert_eq!(capture.warnings, ["no samples in Game.Walk/Idle"]);
+    assert_refused(&[
+        (
+            &xml.replace("]}unloaded", ""),
+            "record of Game.Walk is broken",
+        ),
+        (&xml.replace("##", ""), "no performance records"),
+        (&xml.replace("</test-run>", ""), "ends early"),
+        ("<coverage/>", "not test results"),
+    ]);
+}
+
+#[test]
+fn each_capframex_run_is_a_run() {
+    let capture = capture(CAPFRAMEX);
+    let frames = capture
+        .runs
+        .iter()
+        .map(|run| &run.metrics[FRAME_MS].values[..]);
+    assert!(frames.eq([&[16.0, 17.0][..], &[18.0]]));
+    assert_eq!(
+        capture.runs[1].environment.device.as_deref(),
+        Some("Some GPU")
+    );
+    assert_refused(&[(
+        &CAPFRAMEX.replace("[18]", "null"),
+        "run 2 has no `MsBetweenPresents`",
+    )]);
+}

@@ -1,0 +1,165 @@
+use std::num::NonZeroUsize;
+
+use super::*;
+
+pub const CLEAN: &str =
+    "Frame,Frame Time (ms),GC Alloc (bytes)\n0,16.125,0\n1,15.250,1024\n2,33.375,64\n";
+const VALUES: &str = "frame_ms=[16.125, 15.25, 33.375] gc_alloc_bytes=[0.0, 1024.0, 64.0]";
+
+fn number(number: usize) -> Column {
+    Column::Number(NonZeroUsize::new(number).unwrap())
+}
+
+#[test]
+fn ordinary_variants_give_the_clean_result() {
+    let german = CLEAN.replace(',', ";").replace('.', ",");
+    let (head, body) = CLEAN.split_once('\n').unwrap();
+    let quoted = |line: &str| format!("\"{}\"\n", line.replace(',', "\",\"").replace('.', ","));
+    for variant in [
+        CLEAN.to_owned(),
+        CLEAN.to_uppercase(),
+        CLEAN.trim_end().to_owned(),
+        format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', ",,\n\n,,,,\n"),
+        CLEAN.replace(',', " , "),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', "|"),
+        CLEAN.replace("1024", "\"1,024\""),
+        CLEAN.replace("1024", "1 KB"),
+        CLEAN.lines().map(quoted).collect(),
+        german.replace("1024", "1.024"),
+        german.replace(';', "\t"),
+        format!("sep=;\n{german}"),
+        format!("[Level 4]\nDevice,Pixel 8\nRuns,3\n\n{CLEAN}"),
+        format!("Frame time\n{CLEAN}"),
+        format!("# written by \"Recorder\n# {head}\n{body}# done\n"),
+        format!("Frame,Frame Time,GC Alloc\n,ms,bytes\n{body}"),
+        format!("{CLEAN}Average,21.583,362\nExported by Recorder 2\n"),
+        CLEAN.replace("\n2,", &format!("\n{head}\n2,")),
+        format!("{CLEAN}3,1"),
+    ] {
+        assert_eq!(shown(&capture(&variant)), VALUES, "{variant}");
+    }
+}
+
+#[test]
+fn frame_times_are_found_under_their_usual_names_and_units() {
+    for text in [
+        "16.5\n17\n",
+        "16,5\n17\n",
+        "# scene 4\n16.5 ms\n17 ms\n",
+        "16,500\n17,000\n",
+        "frametime(nanoseconds)\n16500000\n17000000\n",
+        "Frame time [µs]\n16500\n17000\n",
+        "frame_ms\n16,5\n17,0\n",
+        "CapturedFrameNumber,LatencyInMs\n0,16.5\n1,17\n",
+        "Time,deltaTime\n0.0165,0.0165\n0.0335,0.017\n",
+        ",frameTime\n0,16.5\n1,17\n",
+        "frame  ms\n0  16.5\n1  17\n",
+        "EVENTS,FrameTime\n,16.5\nGC;Load,17,4\nEVENTS,FrameTime,Late\n[HasHeaderRowAtEnd],1\n",
+    ] {
+        assert_eq!(shown(&capture(text)), "frame_ms=[16.5, 17.0]", "{text}");
+    }
+}
+
+#[test]
+fn counters_clocks_and_ids_are_no_metrics_but_leaking_memory_is() {
+    let row = |n: usize| format!("{n},{},7,{},{},{},Max\n", n * n, n * 17, 5 + n % 2, 100 + n);
+    let rows: String = (0..12).map(row).collect();
+    let capture = capture(&format!(
+        "Bild,Laufzeit,RunId,Time (ms),frame_ms,Heap (MB),Quality\n{rows}"
+    ));
+    let names: Vec<_> = capture.runs[0].metrics.keys().collect();
+    assert_eq!(names, ["frame_ms", "heap_bytes"]);
+    assert!(capture.notes[0].ends_with("Bild, Laufzeit, RunId, Time (ms)"));
+}
+
+#[test]
+fn what_is_passed_over_is_said() {
+    let capture = capture("scene,frame_ms\nA,16\nA,NA\nMax,17\nA,18\nAverage,17\n");
+    assert_eq!(shown(&capture), "frame_ms=[16.0, 17.0, 18.0]");
+    let expected = [
+        "passed over line 6 (`Average`), which is not a whole row of data",
+        "passed over empty cells in frame_ms (1)",
+    ];
+    assert_eq!(capture.warnings, expected);
+}
+
+#[test]
+fn ambiguous_and_broken_tables_name_the_cause() {
+    let clock: String = (0..30).map(|n| format!("{}.{}\n", n + 10, n % 3)).collect();
+    assert_refused(&[
+        (" \n", "the file is empty"),
+        ("frame_ms\n", "no samples"),
+        ("some words\nand more words\n", "no "),
+        (
+            "frame_ms\n16\nabc\n17\n",
+            "line 3: `abc` in `frame_ms` is not a number",
+        ),
+        (
+            "gpu\n16\nabc\n17\n18\n",
+            "line 3: `abc` in `gpu` is not a number",
+        ),
+        (
+            "NaN\n16\n17\n",
+            "line 1: `NaN` in `column 1` is not a finite",
+        ),
+        (
+            "frame_ms\n16\n#DIV/0!\n",
+            "line 3: `#DIV/0!` in `frame_ms` is not a finite",
+        ),
+        (
+            "frame_ms\n16\n-1\n",
+            "line 3: `-1` in `frame_ms` is a negative",
+        ),
+        ("frame_ms\n16\n17 MB\n", "another unit"),
+        ("frame,frame_ms\n0,16,667\n1,17,001\n", "decimal commas"),
+        (
+            "id\tdraws\n7\t1,024\n8\t1,100\n",
+            "line 2: `1,024` in `draws` is ambiguous",
+        ),
+        (
+            "frame_ms\n16.5\n17,5\n1,250\n",
+            "line 4: `1,250` in `frame_ms` is ambiguous",
+        ),
+        ("frametime\n16667\n16001\n", "names no unit"),
+        ("frametime\n0.5\n0.4\n", "names no unit"),
+        (
+            "frame_ms,Frame (ms)\n1,2\n",
+            "columns 1 and 2 both name the frame time",
+        ),
+        ("0,16\n1,17\n2,16\n", "2 columns and no header"),
+        ("frame,time\n0,0.1\n1,0.2\n", "{ clock: 2, unit: s }"),
+        (
+            "metric,value\ncpu,16\ndraws,900\n",
+            "a row for each `metric`",
+        ),
+        ("frame no frame ms\n0 16.5\n1 17.5\n", "separated by spaces"),
+        (&clock, "column 1 looks like a running clock"),
+        (&format!("FrameTime\n{clock}"), "like a running clock"),
+    ]);
+}
+
+#[test]
+fn columns_are_named_by_header_number_or_clock() {
+    let text = "Uhr, Delta, Draws\n1.5, 0.5, 7\n1.516, 0.25, oops\n1.55, 0.125, 7\n";
+    let (column, unit) = (Box::new(header("delta")), TimeUnit::S);
+    let timed = capture_with(text, &frames_in(Column::Timed { column, unit }));
+    assert_eq!(
+        timed.runs[0].metrics[FRAME_MS].values,
+        [500.0, 250.0, 125.0]
+    );
+    assert!(timed.warnings[0].contains("line 3: `oops` in `Draws`"));
+
+    let column = Box::new(number(1));
+    let clock = frames_in(Column::Clock { column, unit });
+    let bare = "1.5, 0,True\n1.516, 0,True\n1.55, 0,False\n";
+    assert_eq!(shown(&capture_with(bare, &clock)), "frame_ms=[16.0, 34.0]");
+    assert!(
+        refusal("2.5,0\n2.25,0.5\n", &clock)
+            .contains("line 2: `2.25` in `column 1` makes the clock run backwards")
+    );
+    assert!(refusal(bare, &frames_in(number(4))).contains("no column 4: the table has 3"));
+    assert!(refusal(text, &frames_in(header("Lag"))).contains("only Uhr, Delta, Draws"));
+}
