@@ -208,7 +208,8 @@ impl Heading {
     /// Whether the name is a counter's or a clock's, and `values` run like one.
     pub fn is_named_clock(&self, values: &[f64]) -> bool {
         let key = self.key();
-        let named = self.is_identifier() || among(&key, CLOCKS) || key.is_empty();
+        let named =
+            self.is_identifier() || among(&key, CLOCKS) || (key.is_empty() && values.len() > 8);
         let (ups, downs) = steps(values);
         // A clock starts again with each scene or run.
         named && ups > 0 && downs * 10 <= ups
