@@ -1,5 +1,25 @@
 //! The performance gate: a baseline's runs and new runs in, a verdict for each metric out.
 
+mod check;
+mod comparable;
+mod difference;
+mod limit;
+mod findings;
+mod hitches;
+mod level;
+mod measured;
+mod pictures;
 mod report;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod verdict;
+mod wording;
 
+pub use check::{Evidence, judge};
+pub use comparable::Recorded;
+pub use findings::findings;
+pub use hitches::HITCH_RATE;
 pub use report::*;
+pub use settings::Settings;
+pub use wording::{amount, count, percent, short_commit};

@@ -29,6 +29,13 @@ pub struct CheckReport {
     pub notes: Vec<String>,
 }
 
+impl CheckReport {
+    pub fn not_judged(name: &str, why: impl Into<String>) -> Self {
+        Self { name: name.to_owned(), ok: true, not_judged: Some(why.into()), ..Self::default() }
+    }
+}
+
+/// The worst verdict among the metrics, leaving out accepted slowdowns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CheckVerdict {
@@ -98,6 +105,22 @@ pub struct MetricReport {
     /// Only a check's worst few metrics have pictures.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pictures: Option<Pictures>,
+}
+
+impl MetricReport {
+    pub fn is_over_budget(&self) -> bool {
+        self.budget.is_some_and(|budget| budget.verdict == BudgetVerdict::Over)
+    }
+
+    pub fn fails(&self) -> bool {
+        self.is_over_budget() || (self.verdict == Verdict::Slower && self.accepted.is_none())
+    }
+
+    /// Sorts the worst first.
+    pub fn rank(&self) -> impl Ord + use<> {
+        let is_near_budget = self.budget.is_some_and(|budget| budget.verdict == BudgetVerdict::Inconclusive);
+        (!self.fails(), self.verdict.min(if is_near_budget { Verdict::Inconclusive } else { Verdict::Same }))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
