@@ -2,15 +2,11 @@
 
 use serde_json::json;
 
-use crate::affected::{Mode, ModePlan, Modes, Plan, Run, arguments};
+use crate::affected::{Launch, Mode, ModePlan, Modes, Plan, Run, arguments};
 use crate::error::{Code, Error, Result};
 
-/// GitHub starts no more jobs for one matrix.
-const MAX_MATRIX_JOBS: usize = 256;
 /// A job's outputs may take 1 MB together, counted in UTF-16.
 const MAX_MATRIX_BYTES: usize = 450_000;
-/// A category that no test has, so that Unity compiles, runs nothing, and writes results.
-const COMPILE_ONLY: [&str; 2] = ["-testCategory", "PlaycalCompileOnly"];
 
 #[derive(Clone, Debug)]
 pub struct Output {
@@ -35,42 +31,21 @@ impl Output {
     }
 }
 
-/// One start of Unity.
-#[derive(Clone, Debug)]
-pub struct Launch {
-    pub mode: Mode,
-    /// Unity's filter arguments.
-    pub args: Vec<String>,
-    game_ci_args: String,
-}
-
-/// The plan's shards. Without any, a launch for each needed mode, or one just to compile.
+/// One start of Unity for each of the plan's shards, or else for each needed mode.
 pub fn launches(plan: &Plan) -> Vec<Launch> {
-    let launch = |mode, args: &[String], game_ci_args: &str| Launch {
-        mode,
-        args: args.to_vec(),
-        game_ci_args: game_ci_args.to_owned(),
-    };
-    if !plan.runs_tests() {
-        let args = COMPILE_ONLY.map(str::to_owned);
-        let compile = plan
-            .compile
-            .then(|| launch(Mode::EditMode, &args, &args.join(" ")));
-        return compile.into_iter().collect();
-    }
     if plan.shards.is_empty() {
-        let modes = Mode::BOTH
-            .into_iter()
-            .map(|mode| (mode, plan.modes.get(mode)));
-        let needed = modes.filter(|(_, part)| part.run != Run::None);
-        return needed
-            .map(|(mode, part)| launch(mode, &part.args, &part.game_ci_args))
-            .collect();
+        return plan.launches();
     }
-    let shards = plan.shards.iter();
-    shards
-        .map(|shard| launch(shard.mode, &shard.args, &shard.game_ci_args))
-        .collect()
+    let launches = plan.shards.iter().map(|shard| Launch {
+        mode: shard.mode,
+        filter: ModePlan {
+            run: Run::Some,
+            args: shard.args.clone(),
+            game_ci_args: shard.game_ci_args.clone(),
+            ..ModePlan::default()
+        },
+    });
+    launches.collect()
 }
 
 /// With `node`, a parallel job's place and their number, only that job's share of the shards.
@@ -81,7 +56,8 @@ pub fn selection(plan: &Plan, node: Option<(usize, usize)>) -> Result<Vec<Output
         _ => plan.modes.clone(),
     };
     let runs = |mode| modes.get(mode).run != Run::None;
-    let compile_only = plan.compile && !plan.runs_tests();
+    let compile_launch = plan.compile_launch();
+    let compile_only = compile_launch.is_some();
     let checks = plan
         .checks
         .iter()
@@ -96,6 +72,12 @@ pub fn selection(plan: &Plan, node: Option<(usize, usize)>) -> Result<Vec<Output
         args("playmode-args", &modes.playmode),
         Output::new("compile", plan.compile),
         Output::new("compile-only", compile_only),
+        args(
+            "compile-args",
+            &compile_launch
+                .map(|launch| launch.filter)
+                .unwrap_or_default(),
+        ),
         Output::new("checks", json!(checks.collect::<Vec<_>>())),
         Output::new("matrix", matrix(&launches)?),
         Output::new("run-any", Mode::BOTH.into_iter().any(runs) || compile_only),
@@ -139,24 +121,19 @@ fn share(launches: &[Launch], (index, total): (usize, usize)) -> Result<Modes> {
                 Error::new(Code::Usage, message).with_hint("Pass --shards \"$CI_NODE_TOTAL\".")
             );
         }
-        *mode = ModePlan {
-            run: Run::Some,
-            args: launch.args.clone(),
-            game_ci_args: launch.game_ci_args.clone(),
-            ..ModePlan::default()
-        };
+        *mode = launch.filter.clone();
     }
     Ok(modes)
 }
 
 fn matrix(launches: &[Launch]) -> Result<String> {
     let jobs = launches.iter().zip(1..).map(|(launch, shard)| {
-        json!({ "shard": shard, "mode": launch.mode.key(), "args": launch.game_ci_args })
+        json!({ "shard": shard, "mode": launch.mode.key(), "args": launch.filter.game_ci_args })
     });
     let matrix = json!({ "include": jobs.collect::<Vec<_>>() }).to_string();
-    if launches.len() > MAX_MATRIX_JOBS || matrix.len() > MAX_MATRIX_BYTES {
+    if matrix.len() > MAX_MATRIX_BYTES {
         let message =
-            format!("a matrix holds at most {MAX_MATRIX_JOBS} jobs and {MAX_MATRIX_BYTES} bytes");
+            format!("the job matrix is larger than the limit of {MAX_MATRIX_BYTES} bytes");
         return Err(Error::new(Code::Limit, message).with_hint("Ask for fewer shards."));
     }
     Ok(matrix)
@@ -206,10 +183,14 @@ mod tests {
     }
 
     #[test]
-    fn no_shard_is_dropped_for_want_of_jobs() {
+    fn no_shard_is_dropped_for_want_of_jobs_or_room() {
         let too_few = selection(&sharded(&[Mode::EditMode; 3]), Some((1, 2)));
         assert_eq!(too_few.unwrap_err().code(), Code::Usage);
-        let too_many = selection(&sharded(&[Mode::EditMode; MAX_MATRIX_JOBS + 1]), None);
+        let mut plan = sharded(&[Mode::EditMode; 80]);
+        for shard in &mut plan.shards {
+            shard.game_ci_args = "x".repeat(arguments::MAX_ARGUMENT_CHARS);
+        }
+        let too_many = selection(&plan, None);
         assert_eq!(too_many.unwrap_err().code(), Code::Limit);
     }
 }

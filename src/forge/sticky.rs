@@ -19,10 +19,10 @@ const MAX_VANISHED: usize = 3;
 pub struct Draft {
     pub id: String,
     pub run: Option<u64>,
-    /// At most [`Platform::max_comment_bytes`] of Markdown.
     pub text: String,
-    /// Correct an earlier comment, but start none.
-    pub update_only: bool,
+    /// Start a comment only for a problem, but still correct an earlier one.
+    pub only_problems: bool,
+    pub has_problems: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -42,18 +42,8 @@ impl Posted {
             Self::Created => "Posted the comment.",
             Self::Updated => "Updated the comment.",
             Self::Unchanged => "The comment is up to date.",
-            Self::Superseded => "Posted no comment: a newer run speaks for the change.",
+            Self::Superseded => "Posted no comment: a newer run or commit speaks for the change.",
             Self::NotNeeded => "Posted no comment: `report.comment` asks for none.",
-        }
-    }
-}
-
-impl Platform {
-    /// The platform's limit, less room for the marker and for disarming quick actions.
-    pub fn max_comment_bytes(self) -> usize {
-        match self {
-            Self::GitHub => 64_500,
-            Self::GitLab => 600_000,
         }
     }
 }
@@ -90,8 +80,12 @@ pub(super) fn post_in(
     loop {
         let mut created = None;
         if own.is_empty() {
-            if draft.update_only {
+            if draft.only_problems && !draft.has_problems {
                 return Ok(Posted::NotNeeded);
+            }
+            // A newer run that was green has left no comment to hold this one back.
+            if draft.only_problems && sticky.thread.has_moved_on(review.head.as_deref()) {
+                return Ok(Posted::Superseded);
             }
             own = sticky.create()?;
             created = Some(Posted::Created);

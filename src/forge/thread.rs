@@ -3,7 +3,7 @@
 use http::Method;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::failure::Failure;
 use super::http::Reply;
@@ -51,6 +51,8 @@ impl Comment {
 
 pub struct Thread<'a> {
     pub session: &'a Session,
+    /// The pull request or merge request itself.
+    review: String,
     /// Where comments are listed and created.
     collection: String,
     /// What a comment's id follows.
@@ -62,24 +64,34 @@ impl<'a> Thread<'a> {
         let Review {
             project, number, ..
         } = review;
-        let (collection, items) = match session.api.platform {
-            Platform::GitHub => (
-                format!("/repos/{project}/issues/{number}/comments"),
-                format!("/repos/{project}/issues/comments"),
-            ),
+        match session.api.platform {
+            Platform::GitHub => Self {
+                session,
+                review: format!("/repos/{project}/pulls/{number}"),
+                collection: format!("/repos/{project}/issues/{number}/comments"),
+                items: format!("/repos/{project}/issues/comments"),
+            },
             Platform::GitLab => {
-                let notes = format!(
-                    "/projects/{}/merge_requests/{number}/notes",
-                    encode(project)
-                );
-                (notes.clone(), notes)
+                let review = format!("/projects/{}/merge_requests/{number}", encode(project));
+                let notes = format!("{review}/notes");
+                Self {
+                    session,
+                    review,
+                    collection: notes.clone(),
+                    items: notes,
+                }
             }
-        };
-        Self {
-            session,
-            collection,
-            items,
         }
+    }
+
+    /// Whether the source branch is known to have another commit than `head` by now.
+    pub fn has_moved_on(&self, head: Option<&str>) -> bool {
+        let reply = self.session.api.send(&Method::GET, &self.review, None);
+        let review: Value = reply.and_then(|reply| reply.json()).unwrap_or_default();
+        let current = review["head"]["sha"].as_str().or(review["sha"].as_str());
+        current
+            .zip(head)
+            .is_some_and(|(current, head)| current != head)
     }
 
     /// The comments that `keep` accepts, from all pages, oldest first.

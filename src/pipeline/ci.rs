@@ -45,6 +45,7 @@ pub fn run(context: &Context, options: Options) -> Result<Finished> {
         mut actions,
     } = judged.inspect_err(|error| report_error(context, out_flag, error, true))?;
     actions.extend(outputs.skipped_action());
+    actions.extend(super::deliver::skipped_actions(context));
     let comment = outputs.publish(&mut report, &tests);
     Ok(Finished {
         report,

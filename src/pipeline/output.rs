@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Context;
+use super::{Context, deliver};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::files;
@@ -19,9 +19,9 @@ pub struct Outputs<'a> {
     template: Option<Template>,
 }
 
-struct Template {
-    name: String,
-    source: String,
+pub(super) struct Template {
+    pub name: String,
+    pub source: String,
 }
 
 impl<'a> Outputs<'a> {
@@ -72,10 +72,13 @@ impl<'a> Outputs<'a> {
 
     /// Concludes and hands out the report, and returns its comment. A failure here joins the findings.
     pub fn publish(mut self, report: &mut Report, tests: &[Test]) -> String {
+        report.pull_request = deliver::pull_request(self.context);
         // First the files, which then survive a job that is cancelled while the forge hangs.
         let comment = self.write(report, tests);
         let written = (report.findings.len(), report.warnings.len());
-
+        let template = self.template.as_ref().map(|it| it.source.as_str());
+        let out = self.writes.then_some(self.folder.as_path());
+        deliver::report(self.context, report, &comment, template, out);
         if written == (report.findings.len(), report.warnings.len()) {
             comment
         } else {
@@ -133,7 +136,7 @@ impl<'a> Outputs<'a> {
     }
 }
 
-fn add_error(report: &mut Report, error: &Error) {
+pub(super) fn add_error(report: &mut Report, error: &Error) {
     report
         .findings
         .push(Finding::error(Gate::Run, "report", error));
@@ -149,7 +152,7 @@ pub fn create_folder(folder: &Path) -> Result<()> {
 }
 
 impl Template {
-    fn read(context: &Context, configured: &Path) -> Result<Self> {
+    pub fn read(context: &Context, configured: &Path) -> Result<Self> {
         let path = context.path(configured)?;
         let name = context.workspace.name(&path);
         let bytes = files::read(&path, comment::MAX_TEMPLATE_BYTES)?;

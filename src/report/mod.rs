@@ -13,7 +13,7 @@ pub mod selection_text;
 mod table;
 pub mod terminal;
 
-pub use model::{REPORT_VERSION, Report, Verdict};
+pub use model::{PullRequest, REPORT_VERSION, Report, Verdict};
 pub use table::Table;
 
 #[cfg(test)]

@@ -24,6 +24,9 @@ pub struct Report {
     pub comment: CommentPolicy,
     /// The CI run's page.
     pub run_url: Option<String>,
+    /// What the comment is for. `affected.head` is often a trial merge, and so cannot tell.
+    #[serde(default)]
+    pub pull_request: Option<PullRequest>,
     pub affected: Plan,
     pub tests: tests::Summary,
     pub perf: Vec<CheckReport>,
@@ -31,6 +34,12 @@ pub struct Report {
     /// Worst first. Tests that passed have none.
     pub findings: Vec<Finding>,
     pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PullRequest {
+    pub number: u64,
+    pub head: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -129,8 +129,8 @@ fn escape(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::forge::hostile_texts;
     use crate::gates::Gate;
+    use crate::report::awkward_text;
 
     /// Reads `GITHUB_OUTPUT` as the runner does.
     fn read_outputs(file: &str) -> Vec<(String, String)> {
@@ -157,7 +157,8 @@ mod tests {
 
     #[test]
     fn any_output_reads_back_as_itself_and_sets_no_other() {
-        for text in hostile_texts() {
+        let delimiters = ["a\nEND_\nlast=1", "END__\r\nEND_\n", "<<END_"].map(str::to_owned);
+        for text in awkward_text::samples(3000).into_iter().chain(delimiters) {
             let file = [Output::new("first", &text), Output::new("last", "kept")]
                 .map(|it| output_entry(&it));
             let expected = [
@@ -182,7 +183,7 @@ mod tests {
                 text.replace(code, plain)
             })
         };
-        for text in hostile_texts() {
+        for text in awkward_text::samples(3000) {
             let mut finding = Finding::new(Gate::Tests, Status::Failed, "", &text, &text);
             (finding.file, finding.line) = (Some(text.clone()), Some(7));
             let [line] = &annotations(&[finding], &[])[..] else {

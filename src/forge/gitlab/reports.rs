@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::affected::Launch;
 use crate::forge::Output;
-use crate::forge::outputs::Launch;
 
 const MAX_DOTENV_BYTES: usize = 5120;
 /// Keeps the file under a megabyte; the merge request's widget lists every line.
@@ -63,8 +63,13 @@ fn survives(value: &str) -> bool {
 
 /// Unity's arguments, one a line, for a job's script to read into an array.
 pub fn argument_lines(launch: &Launch) -> String {
-    let fits_lines = !launch.args.iter().any(|arg| arg.contains(['\n', '\r']));
+    let fits_lines = !launch
+        .filter
+        .args
+        .iter()
+        .any(|arg| arg.contains(['\n', '\r']));
     let filter = launch
+        .filter
         .args
         .iter()
         .filter(|_| fits_lines)
@@ -120,13 +125,14 @@ fn label(name: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::forge::hostile_texts;
+    use crate::report::awkward_text;
 
     #[test]
     fn any_value_arrives_whole_or_is_replaced_and_sets_no_other_variable() {
         let expanded = regex::Regex::new(r"\$[\w{$*#@!?-]|%\w+%").unwrap();
         let (mut whole, mut replaced) = (0, 0);
-        for text in hostile_texts() {
+        let variables = ["$HOME", "a${HOME}", "%PATH%"].map(str::to_owned);
+        for text in awkward_text::samples(3000).into_iter().chain(variables) {
             let outputs = [
                 Output::new("a-b", &text).or("wide"),
                 Output::new("last", "kept"),
@@ -170,7 +176,7 @@ mod tests {
 
     #[test]
     fn any_metric_is_one_line_with_a_name_of_its_own() {
-        let names: Vec<String> = hostile_texts().collect();
+        let names: Vec<String> = awkward_text::samples(3000);
         let file = metrics(
             &[("tests_failed", 2)],
             names.iter().map(|name| ("level", name.as_str(), 16.6666)),

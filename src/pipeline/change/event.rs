@@ -17,7 +17,13 @@ impl Search<'_> {
     /// For `--base NAME`. `tip` is its commit, if the clone has it.
     pub fn named(&self, name: &str, tip: Option<String>) -> Base {
         let tip = tip.map_or_else(|| self.fetcher.revision(name), Ok);
-        let found = tip.and_then(|tip| self.fetcher.merge_base(&tip));
+        let found = tip.and_then(|tip| {
+            // A plan's base is usually a parent, which needs no deepening to be sure of.
+            if base::raw_parents(self.git, self.head)?.contains(&tip) {
+                return Ok(tip);
+            }
+            self.fetcher.merge_base(&tip)
+        });
         self.outcome(&format!("the merge base with {name}"), found)
     }
 

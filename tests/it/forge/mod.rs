@@ -1,1 +1,13 @@
-//! End-to-end tests: forge.
+//! GitHub and GitLab, played by a local remote, a runner's variables and a loopback server.
+
+mod comment;
+mod faults;
+mod github_base;
+mod gitlab_base;
+mod job;
+mod local_change;
+mod outputs;
+mod publish;
+mod repositories;
+mod server;
+mod user_text;

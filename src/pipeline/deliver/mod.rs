@@ -1,0 +1,216 @@
+//! Handing the selection and the report to the CI platform.
+
+pub mod publish;
+
+use std::path::Path;
+
+use super::Context;
+use super::output::add_error;
+use crate::affected::Plan;
+use crate::config::CommentPolicy;
+use crate::console;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::forge::sticky::{self, Draft};
+use crate::forge::{CiRun, Output, Platform, github, gitlab, outputs};
+use crate::gates::{Finding, Gate};
+use crate::report::{PullRequest, Report, Verdict, comment};
+
+const NOT_POSTED: &str = "The comment was not posted";
+
+/// For `affected`: tells later steps and jobs what to run.
+pub fn plan(context: &Context, plan: &Plan, out: Option<&Path>) -> Result<()> {
+    let Some(ci) = &context.ci else {
+        return Ok(());
+    };
+    let outputs = outputs::selection(plan, ci.node)?;
+    match (ci.platform, out) {
+        (Platform::GitHub, _) => github::annotate(&[], &plan.warnings),
+        (Platform::GitLab, Some(out)) => write_shards(plan, &out.join("shards"))?,
+        (Platform::GitLab, None) => {}
+    }
+    write_outputs(context, ci.platform, outputs, out)
+}
+
+pub fn pull_request(context: &Context) -> Option<PullRequest> {
+    let review = context.ci.as_ref()?.review.as_ref()?;
+    Some(PullRequest {
+        number: review.number,
+        head: review.head.clone(),
+    })
+}
+
+/// For `ci`: posts `text`, and then tells the platform the outcome. Failures join the report.
+pub fn report(
+    context: &Context,
+    report: &mut Report,
+    text: &str,
+    template: Option<&str>,
+    out: Option<&Path>,
+) {
+    let Some(ci) = &context.ci else {
+        return;
+    };
+    if !context.dry_run {
+        post_comment(context, ci, report, text);
+    }
+    if let Err(error) = tell_platform(context, ci.platform, report, template, out) {
+        add_error(report, &error);
+    }
+}
+
+/// What [`report`] leaves undone in a dry run.
+pub fn skipped_actions(context: &Context) -> Vec<String> {
+    let Some(ci) = &context.ci else {
+        return Vec::new();
+    };
+    let when = match context.config.report.comment {
+        CommentPolicy::Always => Some(""),
+        CommentPolicy::Problems => Some(", once there is a problem"),
+        CommentPolicy::Never => None,
+    };
+    let comment = ci.review.as_ref().zip(when).map(|(review, when)| {
+        format!(
+            "keep this comment on {}#{}{when}",
+            review.project, review.number
+        )
+    });
+    let step = (ci.platform == Platform::GitHub)
+        .then(|| "set the step's outputs, summary and annotations".to_owned());
+    comment.into_iter().chain(step).collect()
+}
+
+fn post_comment(context: &Context, ci: &CiRun, report: &mut Report, text: &str) {
+    let Some((review, draft)) = ci.review.as_ref().zip(draft(report, text, ci.run_id)) else {
+        return;
+    };
+    match sticky::post(ci.platform, review, &draft) {
+        Ok(posted) => console::note(posted.describe()),
+        Err(error) if context.config.report.comment_required => {
+            report
+                .findings
+                .push(Finding::error(Gate::Run, "comment", &error));
+            report.conclude();
+        }
+        Err(error) => report.warnings.push(not_posted(&error)),
+    }
+}
+
+/// `None` if the report asks for no comment at all.
+fn draft(report: &Report, text: &str, run: Option<u64>) -> Option<Draft> {
+    (report.comment != CommentPolicy::Never).then(|| Draft {
+        id: report.id.clone(),
+        run,
+        text: text.to_owned(),
+        only_problems: report.comment == CommentPolicy::Problems,
+        has_problems: report.verdict != Verdict::Passed,
+    })
+}
+
+fn not_posted(error: &Error) -> String {
+    format!("{NOT_POSTED}: {}. {}", error.describe(), error.hint())
+}
+
+/// Tries every destination, whatever became of the others.
+fn tell_platform(
+    context: &Context,
+    platform: Platform,
+    report: &Report,
+    template: Option<&str>,
+    out: Option<&Path>,
+) -> Result<()> {
+    let outputs = outputs::selection(&report.affected, None).and_then(|mut outputs| {
+        outputs.push(Output::new("verdict", report.verdict.word()));
+        write_outputs(context, platform, outputs, out)
+    });
+    let rest = match (platform, out) {
+        (Platform::GitHub, _) if !context.dry_run => {
+            github::annotate(&report.findings, &report.warnings);
+            github::summary_room().map_or(Ok(()), |room| {
+                github::write_summary(&comment::render(report, template, room)?)
+            })
+        }
+        (Platform::GitLab, Some(out)) => {
+            files::write(&out.join("metrics.txt"), metrics(report).as_bytes())
+        }
+        _ => Ok(()),
+    };
+    outputs.and(rest)
+}
+
+fn metrics(report: &Report) -> String {
+    let totals = [
+        ("tests_selected", report.affected.selected_tests),
+        ("tests_passed", report.tests.passed),
+        ("tests_failed", report.tests.failed),
+        ("tests_flaky", report.tests.flaky),
+        ("tests_skipped", report.tests.skipped),
+    ];
+    let values = report.perf.iter().flat_map(|check| {
+        let metrics = check.metrics.iter();
+        metrics.map(|(name, metric)| (check.name.as_str(), name.as_str(), metric.levels.new))
+    });
+    console::redact(&gitlab::metrics(&totals, values))
+}
+
+fn write_outputs(
+    context: &Context,
+    platform: Platform,
+    mut outputs: Vec<Output>,
+    out: Option<&Path>,
+) -> Result<()> {
+    outputs.extend(out.map(|out| Output::new("out", folder_for_later_steps(context, out))));
+    match (platform, out) {
+        (Platform::GitHub, _) if !context.dry_run => github::write_outputs(&outputs),
+        (Platform::GitLab, Some(out)) => {
+            let (text, changed) = gitlab::dotenv(&outputs);
+            if !changed.is_empty() {
+                console::note(&format!(
+                    "Widened or left out in playcal.env, which cannot carry them: {}. plan.json is exact.",
+                    changed.join(", ")
+                ));
+            }
+            files::write(&out.join("playcal.env"), text.as_bytes())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Relative to the job's folder, where later steps start, even those in a container.
+fn folder_for_later_steps(context: &Context, out: &Path) -> String {
+    let out = dunce::canonicalize(out).unwrap_or_else(|_| out.to_owned());
+    let job = context
+        .ci
+        .as_ref()
+        .and_then(|ci| dunce::canonicalize(ci.workspace.as_ref()?).ok());
+    let below = job.and_then(|job| Some(Path::new(".").join(out.strip_prefix(job).ok()?)));
+    let folder = below
+        .unwrap_or(out)
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/");
+    let folder = folder
+        .strip_prefix("./")
+        .filter(|rest| !rest.is_empty())
+        .unwrap_or(&folder);
+    folder.to_owned()
+}
+
+/// `N.args` for each launch, so that a job with Unity needs no more than a shell to pick its own.
+fn write_shards(plan: &Plan, folder: &Path) -> Result<()> {
+    let launches = outputs::launches(plan);
+    let file = |number: usize| folder.join(format!("{number}.args"));
+    if folder.is_symlink() {
+        std::fs::remove_file(folder).map_err(|cause| Error::write(folder, cause))?;
+    }
+    for (launch, number) in launches.iter().zip(1..) {
+        files::write(&file(number), gitlab::argument_lines(launch).as_bytes())?;
+    }
+    // An earlier plan may have had more.
+    for stale in (launches.len() + 1..)
+        .map(file)
+        .take_while(|file| file.exists())
+    {
+        std::fs::remove_file(&stale).map_err(|cause| Error::write(&stale, cause))?;
+    }
+    Ok(())
+}
