@@ -1,5 +1,6 @@
 //! `playcal.yml`. The only user of the YAML crate.
 
+pub mod diff;
 mod key_path;
 mod model;
 mod rules;

@@ -147,7 +147,7 @@ pub enum Severity {
 }
 
 /// One scenario. It has either `samples` or `measure`.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Check {
     /// The baseline's name.

@@ -100,7 +100,7 @@ impl DataRef {
         offline: bool,
     ) -> Result<Option<Vec<u8>>> {
         let command = |args: &[&str]| match offline {
-            true => self.offline(args),
+            true => self.git.command(args).offline(),
             false => self.online(args),
         };
         let entry = command(&["ls-tree", "--long", "--full-tree", tip, "--", path]).text()?;
@@ -172,22 +172,17 @@ impl DataRef {
 
     /// Whether `commit` is here with all that it refers to, which a fetch under way does not ensure.
     fn has(&self, commit: &str) -> Result<bool> {
-        let walk = self.offline([
+        let walk = self.git.command([
             "rev-list",
             "--quiet",
             "--objects",
             "--missing=allow-promisor",
         ]);
         let walked = walk
+            .offline()
             .args([&format!("--max-count={MAX_COMMITS}"), commit])
             .text_if_ok()?;
         Ok(walked.is_some())
-    }
-
-    fn offline(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Invocation {
-        // The second variable is for versions of git that do not know the first.
-        let command = self.git.command(args).env("GIT_NO_LAZY_FETCH", "1");
-        command.env("GIT_ALLOW_PROTOCOL", "none")
     }
 
     fn online(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Invocation {

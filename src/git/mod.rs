@@ -2,6 +2,7 @@
 
 pub mod base;
 pub mod data_ref;
+pub mod lineage;
 pub mod objects;
 mod program;
 pub mod snapshot;

@@ -100,6 +100,13 @@ impl Invocation {
         self
     }
 
+    /// Keeps a partial clone from fetching what it is asked about.
+    pub fn offline(self) -> Self {
+        // The second variable is for versions of git that do not know the first.
+        self.env("GIT_NO_LAZY_FETCH", "1")
+            .env("GIT_ALLOW_PROTOCOL", "none")
+    }
+
     /// Bytes for standard input.
     pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
         self.input = Some(bytes.into());

@@ -1,6 +1,11 @@
 //! Baselines and past runs, in a folder or on a git ref.
 
+mod baseline;
+mod baseline_file;
 mod folder;
 mod store;
+mod summary;
 
+pub use baseline::{Baseline, Entry};
 pub use store::Store;
+pub use summary::Summary;

@@ -67,11 +67,17 @@ fn selection(context: &Context, request: Request, plan: Option<&Path>) -> Result
 fn judge(context: &Context, change: &Change, plan: Plan, out: &Path) -> Result<Judged> {
     let store = perf::open_store(context)?;
     let tests = tests::run(context, change, &plan, &store, out);
+    let perf = perf::run(context, change, &plan, &store);
 
     let mut report = new_report(context, plan);
-    for warning in [&change.warnings, &report.affected.warnings, &tests.warnings]
-        .into_iter()
-        .flatten()
+    for warning in [
+        &change.warnings,
+        &report.affected.warnings,
+        &tests.warnings,
+        &perf.warnings,
+    ]
+    .into_iter()
+    .flatten()
     {
         if !report.warnings.contains(warning) {
             report.warnings.push(warning.clone());
@@ -79,10 +85,12 @@ fn judge(context: &Context, change: &Change, plan: Plan, out: &Path) -> Result<J
     }
     report.tests = tests.judgement.summary;
     report.findings = tests.judgement.findings;
+    report.findings.extend(perf.findings);
+    report.perf = perf.checks;
     Ok(Judged {
         report,
         tests: tests.judgement.tests,
-        actions: tests.actions,
+        actions: [tests.actions, perf.actions].concat(),
     })
 }
 

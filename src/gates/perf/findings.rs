@@ -1,23 +1,32 @@
 //! What a check's report means for the run: one finding for each metric, passed ones too.
 
 use super::report::{BudgetVerdict, CheckReport, MetricReport, Verdict};
-use crate::config::{Check, Perf, Severity};
+use super::settings::Settings;
+use crate::config::Severity;
 use crate::error::Code;
 use crate::gates::{Finding, Gate, Status};
 
-pub fn findings(report: &CheckReport, perf: &Perf, check: &Check) -> Vec<Finding> {
+pub fn findings(report: &CheckReport, settings: &Settings) -> Vec<Finding> {
     let finding = |status, subject: &str, summary: String| Finding {
-        blocking: status == Status::Inconclusive && perf.inconclusive == Severity::Fail,
+        blocking: status == Status::Inconclusive && settings.inconclusive == Severity::Fail,
         ..Finding::new(Gate::Perf, status, &report.name, subject, summary)
     };
     let mut findings = Vec::new();
     if let Some(why) = &report.not_judged {
-        let unjudged = finding(Status::NotJudged, "", format!("Not judged: {why}."));
-        let hint = format!("A CI run on the default branch records a baseline, and so does `playcal-ci baseline save {} FILE... --append`.", report.name);
-        findings.push(match (&check.measure, perf.missing_baseline) {
+        let unjudged = finding(Status::NotJudged, "", why.clone());
+        let hint = format!(
+            "A CI run on the default branch records a baseline, and so does `playcal-ci baseline save {} FILE... --append`.",
+            report.name
+        );
+        findings.push(match (&settings.check.measure, settings.missing_baseline) {
             (Some(_), _) => unjudged,
+            _ if why.starts_with("not run") => unjudged,
             (None, Severity::Warn) => unjudged.with_detail(hint),
-            (None, Severity::Fail) => Finding { status: Status::Error, code: Some(Code::BaselineMissing), ..unjudged.with_detail(hint) },
+            (None, Severity::Fail) => Finding {
+                status: Status::Error,
+                code: Some(Code::BaselineMissing),
+                ..unjudged.with_detail(hint)
+            },
         });
     }
     for (name, metric) in &report.metrics {
@@ -25,15 +34,27 @@ pub fn findings(report: &CheckReport, perf: &Perf, check: &Check) -> Vec<Finding
         let step = metric.step_sentence().map(|step| format!("It {step}."));
         findings.push(finding(status, name, summary).with_detail(step.unwrap_or_default()));
         let drift = metric.drift_sentence().map(|drift| format!("It {drift}."));
-        findings.extend(drift.map(|drift| finding(Status::Notice, &format!("{name} (drift)"), drift)));
+        findings
+            .extend(drift.map(|drift| finding(Status::Notice, &format!("{name} (drift)"), drift)));
     }
     for name in &report.missing {
-        findings.push(if check.metrics.contains_key(name) {
-            let absent = finding(Status::Error, name, "This metric was asked for, and the new runs lack it.".to_owned());
+        findings.push(if settings.asks_for(name) {
+            let absent = finding(
+                Status::Error,
+                name,
+                "This metric was asked for, and the new runs lack it.".to_owned(),
+            );
             let hint = "Correct its name, or find out why it was not recorded.";
-            Finding { code: Some(Code::SamplesMissing), ..absent.with_detail(hint) }
+            Finding {
+                code: Some(Code::SamplesMissing),
+                ..absent.with_detail(hint)
+            }
         } else {
-            finding(Status::NotJudged, name, "This metric vanished: the baseline has it, and the new runs do not.".to_owned())
+            finding(
+                Status::NotJudged,
+                name,
+                "vanished: the baseline has this metric, and the new runs do not".to_owned(),
+            )
         });
     }
     findings
@@ -52,9 +73,21 @@ fn outcome(metric: &MetricReport) -> (Status, String) {
         BudgetVerdict::Inconclusive => Status::Inconclusive,
         BudgetVerdict::Within => Status::Passed,
     });
-    let mut parts: Vec<(Status, String)> =
-        compared.map(|status| (status, metric.why.clone())).into_iter().chain(budget.zip(metric.budget_sentence())).collect();
+    let mut parts: Vec<(Status, String)> = compared
+        .map(|status| (status, metric.why.clone()))
+        .into_iter()
+        .chain(budget.zip(metric.budget_sentence()))
+        .collect();
     parts.sort_by_key(|(status, _)| *status);
-    let status = parts.first().map_or(Status::NotJudged, |(status, _)| *status);
-    (status, parts.into_iter().map(|(_, sentence)| sentence).collect::<Vec<String>>().join(" "))
+    let status = parts
+        .first()
+        .map_or(Status::NotJudged, |(status, _)| *status);
+    (
+        status,
+        parts
+            .into_iter()
+            .map(|(_, sentence)| sentence)
+            .collect::<Vec<String>>()
+            .join(" "),
+    )
 }

@@ -39,12 +39,19 @@ impl Limit {
             (TIMES_MEDIAN * median).max(TIMES_P95 * quantile::select(&mut frames, 0.95))
         };
         let derive = || quantile::median(runs.map(of_run)).clamp(LEAST_MS, f64::MAX);
-        Self { ms: configured.unwrap_or_else(derive), is_derived: configured.is_none() }
+        Self {
+            ms: configured.unwrap_or_else(derive),
+            is_derived: configured.is_none(),
+        }
     }
 
     /// A run that is slower throughout has no more hitches for that, so its own `median` counts too.
     fn for_run(self, median: f64) -> f64 {
-        if self.is_derived { self.ms.max(TIMES_MEDIAN * median) } else { self.ms }
+        if self.is_derived {
+            self.ms.max(TIMES_MEDIAN * median)
+        } else {
+            self.ms
+        }
     }
 
     pub fn reading(self, frames: &[f64], median: f64) -> Reading {
@@ -53,13 +60,20 @@ impl Limit {
 
     /// Whether the new hitches are frames that the baseline has too, just short of the limit.
     /// Each run comes with its median; `is_worse` compares a new rate with a baseline's.
-    pub fn is_borderline(self, base: &[(&[f64], f64)], new: &[(&[f64], f64)], is_worse: impl Fn(f64, f64) -> bool) -> bool {
+    pub fn is_borderline(
+        self,
+        base: &[(&[f64], f64)],
+        new: &[(&[f64], f64)],
+        is_worse: impl Fn(f64, f64) -> bool,
+    ) -> bool {
         let rate = |runs: &[(&[f64], f64)], factor: f64| {
             quantile::median(runs.iter().map(|&(frames, median)| {
                 let limit = factor * self.for_run(median);
-                100.0 * frames.iter().filter(|&&frame| frame > limit).count() as f64 / frames.len() as f64
+                100.0 * frames.iter().filter(|&&frame| frame > limit).count() as f64
+                    / frames.len() as f64
             }))
         };
-        !is_worse(rate(new, MARGIN), rate(base, 1.0)) && !is_worse(rate(new, 1.0), rate(base, 1.0 / MARGIN))
+        !is_worse(rate(new, MARGIN), rate(base, 1.0))
+            && !is_worse(rate(new, 1.0), rate(base, 1.0 / MARGIN))
     }
 }

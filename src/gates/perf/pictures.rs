@@ -5,8 +5,8 @@ use crate::stats::quantile;
 
 const STRETCHES: usize = 240;
 const PERCENTILES: [f64; 29] = [
-    0.0, 0.1, 0.5, 1.0, 2.0, 3.0, 5.0, 7.5, 10.0, 15.0, 20.0, 25.0, 30.0, 40.0, 50.0, 60.0, 70.0, 75.0,
-    80.0, 85.0, 90.0, 92.5, 95.0, 97.0, 98.0, 99.0, 99.5, 99.9, 100.0,
+    0.0, 0.1, 0.5, 1.0, 2.0, 3.0, 5.0, 7.5, 10.0, 15.0, 20.0, 25.0, 30.0, 40.0, 50.0, 60.0, 70.0,
+    75.0, 80.0, 85.0, 90.0, 92.5, 95.0, 97.0, 98.0, 99.0, 99.5, 99.9, 100.0,
 ];
 
 /// `values` are not empty.
@@ -15,13 +15,17 @@ pub fn of(values: &[f64]) -> Picture {
     let edge = |index: usize| (index as u64 * values.len() as u64 / stretches as u64) as usize;
     let extremes = |index: usize| {
         let stretch = values[edge(index)..edge(index + 1)].iter();
-        stretch.fold([f64::MAX, f64::MIN], |[low, high], &value| [low.min(value), high.max(value)])
+        stretch.fold([f64::MAX, f64::MIN], |[low, high], &value| {
+            [low.min(value), high.max(value)]
+        })
     };
     let mut sorted = values.to_vec();
     sorted.sort_unstable_by(f64::total_cmp);
     Picture {
         samples: values.len(),
         trace: (0..stretches).map(extremes).collect(),
-        curve: PERCENTILES.map(|at| [at, quantile::of_sorted(&sorted, at / 100.0)]).to_vec(),
+        curve: PERCENTILES
+            .map(|at| [at, quantile::of_sorted(&sorted, at / 100.0)])
+            .to_vec(),
     }
 }

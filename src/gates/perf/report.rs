@@ -27,11 +27,17 @@ pub struct CheckReport {
     pub key: Option<String>,
     /// Sentences for below the table: what was read, assumed or left out.
     pub notes: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 impl CheckReport {
     pub fn not_judged(name: &str, why: impl Into<String>) -> Self {
-        Self { name: name.to_owned(), ok: true, not_judged: Some(why.into()), ..Self::default() }
+        Self {
+            name: name.to_owned(),
+            ok: true,
+            not_judged: Some(why.into()),
+            ..Self::default()
+        }
     }
 }
 
@@ -109,7 +115,8 @@ pub struct MetricReport {
 
 impl MetricReport {
     pub fn is_over_budget(&self) -> bool {
-        self.budget.is_some_and(|budget| budget.verdict == BudgetVerdict::Over)
+        self.budget
+            .is_some_and(|budget| budget.verdict == BudgetVerdict::Over)
     }
 
     pub fn fails(&self) -> bool {
@@ -118,8 +125,17 @@ impl MetricReport {
 
     /// Sorts the worst first.
     pub fn rank(&self) -> impl Ord + use<> {
-        let is_near_budget = self.budget.is_some_and(|budget| budget.verdict == BudgetVerdict::Inconclusive);
-        (!self.fails(), self.verdict.min(if is_near_budget { Verdict::Inconclusive } else { Verdict::Same }))
+        let is_near_budget = self
+            .budget
+            .is_some_and(|budget| budget.verdict == BudgetVerdict::Inconclusive);
+        (
+            !self.fails(),
+            self.verdict.min(if is_near_budget {
+                Verdict::Inconclusive
+            } else {
+                Verdict::Same
+            }),
+        )
     }
 }
 

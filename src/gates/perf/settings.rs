@@ -1,7 +1,9 @@
 //! What a check asks, with the defaults filled in.
 
+use std::collections::BTreeSet;
+
 use super::hitches;
-use crate::config::{Accept, Check, Perf, Percent};
+use crate::config::{Accept, Check, Percent, Perf, Severity};
 use crate::input::samples::{Direction, Series, Unit};
 
 #[derive(Clone, Debug)]
@@ -16,8 +18,12 @@ pub struct Settings {
     pub checks: usize,
     /// Whether to add the data for report.html.
     pub pictures: bool,
-    /// Whether `check.metrics` lists the metrics to judge, and not only their settings.
-    pub only_listed: bool,
+    /// The metrics to judge. Empty for all.
+    pub listed: BTreeSet<String>,
+    /// Metrics that must be there, besides the listed ones.
+    pub required: BTreeSet<String>,
+    pub inconclusive: Severity,
+    pub missing_baseline: Severity,
 }
 
 /// How one metric is judged.
@@ -46,37 +52,71 @@ impl Settings {
             checks: 1,
             pictures: true,
             // The hitch rate comes with the frame times, so its settings alone choose nothing.
-            only_listed: check.metrics.keys().any(|name| name != hitches::HITCH_RATE),
+            listed: check
+                .metrics
+                .keys()
+                .filter(|name| *name != hitches::HITCH_RATE)
+                .cloned()
+                .collect(),
+            required: BTreeSet::new(),
+            inconclusive: perf.inconclusive,
+            missing_baseline: perf.missing_baseline,
         }
     }
 
     pub(super) fn wants(&self, metric: &str) -> bool {
-        !self.only_listed || self.check.metrics.contains_key(metric)
+        self.listed.is_empty() || self.asks_for(metric)
+    }
+
+    pub(super) fn asks_for(&self, metric: &str) -> bool {
+        self.listed.contains(metric) || self.required.contains(metric)
     }
 
     /// `series` are the metric's runs, the newest first.
-    pub(super) fn rule<'a>(&self, name: &str, series: impl Iterator<Item = &'a Series> + Clone) -> Rule {
+    pub(super) fn rule<'a>(
+        &self,
+        name: &str,
+        series: impl Iterator<Item = &'a Series> + Clone,
+    ) -> Rule {
         let own = self.check.metrics.get(name).cloned().unwrap_or_default();
-        let stated = own.better.or_else(|| series.clone().find_map(|series| series.better));
-        let accepts = self.check.accept.iter().filter(|accept| accept.metric == name);
+        let stated = own
+            .better
+            .or_else(|| series.clone().find_map(|series| series.better));
+        let accepts = self
+            .check
+            .accept
+            .iter()
+            .filter(|accept| accept.metric == name);
         Rule {
-            percentile: own.percentile.map_or(self.percentile, |percentile| percentile.0),
+            percentile: own
+                .percentile
+                .map_or(self.percentile, |percentile| percentile.0),
             tolerance: own.tolerance.map_or(self.tolerance, Percent::fraction),
             noise: self.noise,
             floor: own.floor.map_or(0.0, |floor| floor.0),
             budget: own.budget.map(|budget| budget.0),
             better: stated.unwrap_or_else(|| direction_of(name)),
-            unit: series.map(|series| series.unit).find(|&unit| unit != Unit::None).unwrap_or_default(),
+            unit: series
+                .map(|series| series.unit)
+                .find(|&unit| unit != Unit::None)
+                .unwrap_or_default(),
             hitch_ms: None,
             accept: accepts.cloned().collect(),
         }
     }
 
     pub(super) fn hitch_rule(&self, hitch_ms: f64) -> Rule {
-        let own = self.check.metrics.get(hitches::HITCH_RATE).cloned().unwrap_or_default();
+        let own = self
+            .check
+            .metrics
+            .get(hitches::HITCH_RATE)
+            .cloned()
+            .unwrap_or_default();
         Rule {
             percentile: self.percentile,
-            tolerance: own.tolerance.map_or(hitches::TOLERANCE.max(self.tolerance), Percent::fraction),
+            tolerance: own
+                .tolerance
+                .map_or(hitches::TOLERANCE.max(self.tolerance), Percent::fraction),
             noise: hitches::NOISE.max(self.noise),
             floor: own.floor.map_or(hitches::FLOOR, |floor| floor.0),
             better: Direction::Lower,
@@ -90,8 +130,13 @@ impl Settings {
 fn direction_of(name: &str) -> Direction {
     let name = name.rsplit('/').next().unwrap_or(name).to_lowercase();
     let words: Vec<&str> = name.split(|c: char| !c.is_alphabetic()).collect();
-    let is_rate = words.contains(&"fps") || ["framerate", "framespersecond"].iter().any(|rate| words.concat().ends_with(rate));
-    let other = ["ms", "time", "drop", "drops", "below", "under", "variance", "jitter", "stddev", "bytes"];
+    let is_rate = words.contains(&"fps")
+        || ["framerate", "framespersecond"]
+            .iter()
+            .any(|rate| words.concat().ends_with(rate));
+    let other = [
+        "ms", "time", "drop", "drops", "below", "under", "variance", "jitter", "stddev", "bytes",
+    ];
     match is_rate && !words.iter().any(|word| other.contains(word)) {
         true => Direction::Higher,
         false => Direction::Lower,
@@ -103,7 +148,9 @@ impl Rule {
     pub fn judged_percentile(&self) -> f64 {
         match self.better {
             Direction::Lower => self.percentile,
-            Direction::Higher => self.percentile.min(((100.0 - self.percentile) * 1e9).round() / 1e9),
+            Direction::Higher => self
+                .percentile
+                .min(((100.0 - self.percentile) * 1e9).round() / 1e9),
         }
     }
 

@@ -23,22 +23,43 @@ pub struct Family {
 }
 
 impl Family {
-    pub fn new<'a>(differences: impl Iterator<Item = &'a Difference> + Clone, checks: usize) -> Self {
+    pub fn new<'a>(
+        differences: impl Iterator<Item = &'a Difference> + Clone,
+        checks: usize,
+    ) -> Self {
         // A metric that never moves cannot raise a false alarm.
-        let moving = differences.filter(|difference| difference.estimate != 0.0 || difference.high - difference.low > 1e-9);
-        let lone = moving.clone().filter(|difference| difference.is_lone() && difference.scale.is_relative());
+        let moving = differences.filter(|difference| {
+            difference.estimate != 0.0 || difference.high - difference.low > 1e-9
+        });
+        let lone = moving
+            .clone()
+            .filter(|difference| difference.is_lone() && difference.scale.is_relative());
         let changes: Vec<f64> = lone.map(|difference| difference.estimate).collect();
         // Noise is symmetric, so the metrics that got better show its size even when others got worse.
-        let gains: Vec<f64> = changes.iter().filter(|&&change| change < 0.0).map(|change| change * change).collect();
+        let gains: Vec<f64> = changes
+            .iter()
+            .filter(|&&change| change < 0.0)
+            .map(|change| change * change)
+            .collect();
         let spread = match changes.len() >= MIN_METRICS_FOR_SPREAD && !gains.is_empty() {
-            true => crate::stats::mean(&gains).sqrt().min(quantile::robust_deviation(&changes)),
+            true => crate::stats::mean(&gains)
+                .sqrt()
+                .min(quantile::robust_deviation(&changes)),
             false => 0.0,
         };
-        Self { metrics: moving.count().max(1), checks: checks.max(1), spread }
+        Self {
+            metrics: moving.count().max(1),
+            checks: checks.max(1),
+            spread,
+        }
     }
 
     fn alpha(&self, rule: &Rule) -> f64 {
-        let of_check = if rule.hitch_ms.is_some() { hitches::ALPHA } else { ALPHA / self.metrics as f64 };
+        let of_check = if rule.hitch_ms.is_some() {
+            hitches::ALPHA
+        } else {
+            ALPHA / self.metrics as f64
+        };
         of_check / self.checks as f64
     }
 }
@@ -84,11 +105,17 @@ pub struct Trial<'a> {
 
 impl Trial<'_> {
     pub fn decide(&self) -> Reason {
-        let Self { rule, difference, .. } = self;
+        let Self {
+            rule, difference, ..
+        } = self;
         let change = self.excess(difference.estimate);
         let is_small = rule.floor > 0.0 && change.abs() <= rule.floor;
         if difference.has_too_few {
-            return if is_small { Reason::WithinFloor } else { Reason::TooFewSamples };
+            return if is_small {
+                Reason::WithinFloor
+            } else {
+                Reason::TooFewSamples
+            };
         }
         if self.is_past(difference.low) {
             return self.doubt().unwrap_or(Reason::PastTolerance);
@@ -98,7 +125,9 @@ impl Trial<'_> {
             Reason::Faster
         } else if worst <= self.tolerated() {
             Reason::WithinTolerance
-        } else if worst <= rule.floor || (is_small && self.excess(difference.low) > self.tolerated()) {
+        } else if worst <= rule.floor
+            || (is_small && self.excess(difference.low) > self.tolerated())
+        {
             Reason::WithinFloor
         } else if rule.hitch_ms.is_none() {
             Reason::Straddles
@@ -112,21 +141,40 @@ impl Trial<'_> {
 
     /// What holds back a difference whose interval is past the tolerance.
     fn doubt(&self) -> Option<Reason> {
-        let Self { rule, difference, family } = self;
-        let noise = if difference.is_lone() { 2.0 * rule.noise } else { 0.0 };
+        let Self {
+            rule,
+            difference,
+            family,
+        } = self;
+        let noise = if difference.is_lone() {
+            2.0 * rule.noise
+        } else {
+            0.0
+        };
         let assumed = difference.scale.fraction_of(difference.figure(0.0), noise);
         if !self.is_past(difference.low - assumed) {
             return Some(Reason::AssumedNoise);
         }
         let alpha = family.alpha(rule);
         if alpha < ALPHA {
-            let uses_spread = difference.is_lone() && difference.scale.is_relative() && rule.hitch_ms.is_none();
-            let margin = z_for(alpha) * (assumed / Z95).max(if uses_spread { family.spread } else { 0.0 });
+            let uses_spread =
+                difference.is_lone() && difference.scale.is_relative() && rule.hitch_ms.is_none();
+            let margin =
+                z_for(alpha) * (assumed / Z95).max(if uses_spread { family.spread } else { 0.0 });
             if !self.is_past(difference.low_at(alpha) - margin) {
-                return Some(if rule.hitch_ms.is_some() { Reason::Straddles } else { Reason::ManyMetrics });
+                return Some(if rule.hitch_ms.is_some() {
+                    Reason::Straddles
+                } else {
+                    Reason::ManyMetrics
+                });
             }
         }
-        let alike = difference.comparison()?.base.outliers.iter().filter(|&&run| self.is_like_new(run));
+        let alike = difference
+            .comparison()?
+            .base
+            .outliers
+            .iter()
+            .filter(|&&run| self.is_like_new(run));
         (alike.count() >= 2 && difference.runs[1] < 3).then_some(Reason::SeenBefore)
     }
 
@@ -137,26 +185,39 @@ impl Trial<'_> {
     }
 
     pub fn more_runs(&self) -> Option<[usize; 2]> {
-        let Self { rule, difference, family } = self;
+        let Self {
+            rule,
+            difference,
+            family,
+        } = self;
         let base = difference.figure(0.0);
         let edge = match rule.better {
             Direction::Lower => base + self.allowed(),
             Direction::Higher => (base - self.allowed()).max(base.min(base / 100.0)),
         };
         let beyond = difference.base + difference.estimate - difference.scale.apply(edge);
-        let alpha = if beyond > 0.0 { family.alpha(rule) } else { ALPHA };
+        let alpha = if beyond > 0.0 {
+            family.alpha(rule)
+        } else {
+            ALPHA
+        };
         difference.more_runs(rule, beyond.abs(), alpha)
     }
 
     fn is_past(&self, low: f64) -> bool {
         // A few hitches are always a large fraction of none, so there the floor binds the interval too.
-        let bar = if self.rule.hitch_ms.is_some() { self.allowed() } else { self.tolerated() };
+        let bar = if self.rule.hitch_ms.is_some() {
+            self.allowed()
+        } else {
+            self.tolerated()
+        };
         self.excess(low) > bar && self.excess(self.difference.estimate) > self.rule.floor
     }
 
     /// In the metric's unit, like the two below.
     fn excess(&self, offset: f64) -> f64 {
-        self.rule.excess(self.difference.figure(offset), self.difference.figure(0.0))
+        self.rule
+            .excess(self.difference.figure(offset), self.difference.figure(0.0))
     }
 
     /// A change of exactly the tolerance passes, however the last digit falls.

@@ -13,8 +13,14 @@ pub fn amount(value: f64, unit: Unit) -> String {
         Unit::None => number(value),
         Unit::Ms => format!("{} ms", number(value)),
         Unit::Bytes => {
-            let power = (1..=3).take_while(|&power| value.abs() >= 1024_f64.powi(power)).count();
-            format!("{} {}", number(value / 1024_f64.powi(power as i32)), ["B", "KiB", "MiB", "GiB"][power])
+            let power = (1..=3)
+                .take_while(|&power| value.abs() >= 1024_f64.powi(power))
+                .count();
+            format!(
+                "{} {}",
+                number(value / 1024_f64.powi(power as i32)),
+                ["B", "KiB", "MiB", "GiB"][power]
+            )
         }
     }
 }
@@ -23,7 +29,9 @@ fn number(value: f64) -> String {
     let decimals = match value.abs() {
         0.0 => 0,
         size if !(1e-4..1e12).contains(&size) => return format!("{value:.2e}"),
-        size => (3 - size.max(1.0).log10() as i32).clamp(0, 2) + (-size.log10()).ceil().max(0.0) as i32,
+        size => {
+            (3 - size.max(1.0).log10() as i32).clamp(0, 2) + (-size.log10()).ceil().max(0.0) as i32
+        }
     };
     let text = format!("{value:.*}", decimals as usize);
     match text.contains('.') {
@@ -53,7 +61,11 @@ pub fn short_commit(commit: &str) -> &str {
 /// The first few names, quoted.
 pub fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let mut names = names.into_iter();
-    let shown: Vec<String> = names.by_ref().take(LISTED_NAMES).map(|name| format!("`{}`", name.as_ref())).collect();
+    let shown: Vec<String> = names
+        .by_ref()
+        .take(LISTED_NAMES)
+        .map(|name| format!("`{}`", name.as_ref()))
+        .collect();
     match names.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
@@ -79,7 +91,11 @@ impl MetricReport {
 
     pub fn budget_sentence(&self) -> Option<String> {
         let budget = self.budget?;
-        let side = if self.better == Direction::Lower { "over" } else { "under" };
+        let side = if self.better == Direction::Lower {
+            "over"
+        } else {
+            "under"
+        };
         let (now, limit) = (self.stands_at(), self.amount(budget.limit));
         Some(match budget.verdict {
             BudgetVerdict::Over => format!("{now}, {side} the budget of {limit}."),
@@ -93,18 +109,32 @@ impl MetricReport {
 
     pub fn step_sentence(&self) -> Option<String> {
         let step = self.step.as_ref()?;
-        Some(format!("stepped {} at {}, and is compared with that level", self.span(step), start(step)))
+        Some(format!(
+            "stepped {} at {}, and is compared with that level",
+            self.span(step),
+            start(step)
+        ))
     }
 
     pub fn drift_sentence(&self) -> Option<String> {
         let drift = self.drift.as_ref()?;
         let runs = count(drift.runs, "run");
-        Some(format!("has drifted {} over {runs} since {}, with no one step to blame", self.span(drift), start(drift)))
+        Some(format!(
+            "has drifted {} over {runs} since {}, with no one step to blame",
+            self.span(drift),
+            start(drift)
+        ))
     }
 
     fn span(&self, shift: &Shift) -> String {
-        let change = (shift.from != 0.0).then(|| format!(" ({})", percent((shift.to - shift.from) / shift.from.abs())));
-        format!("from {} to {}{}", self.amount(shift.from), self.amount(shift.to), change.unwrap_or_default())
+        let change = (shift.from != 0.0)
+            .then(|| format!(" ({})", percent((shift.to - shift.from) / shift.from.abs())));
+        format!(
+            "from {} to {}{}",
+            self.amount(shift.from),
+            self.amount(shift.to),
+            change.unwrap_or_default()
+        )
     }
 
     fn subject(&self) -> String {
@@ -127,18 +157,33 @@ fn start(shift: &Shift) -> String {
 }
 
 pub fn without_baseline(report: &MetricReport) -> String {
-    format!("{}, and there is no baseline to compare it with.", report.stands_at())
+    format!(
+        "{}, and there is no baseline to compare it with.",
+        report.stands_at()
+    )
 }
 
 /// `exceeded` is the `up_to` of an `accept` entry that did not reach far enough.
 pub fn why(report: &MetricReport, reason: &Reason, trial: &Trial, exceeded: Option<f64>) -> String {
-    let (base, new) = (report.amount(report.levels.base.unwrap_or(0.0)), report.amount(report.levels.new));
+    let (base, new) = (
+        report.amount(report.levels.base.unwrap_or(0.0)),
+        report.amount(report.levels.new),
+    );
     let mut text = format!("{} went from {base} to {new}", report.subject());
     if let (Some(change), Some([low, high])) = (report.change, report.ci95) {
-        text += &format!(" ({}, 95% interval {} to {})", percent(change), percent(low), percent(high));
+        text += &format!(
+            " ({}, 95% interval {} to {})",
+            percent(change),
+            percent(low),
+            percent(high)
+        );
     }
     if let Some(accepted) = &report.accepted {
-        return format!("{text}, which is accepted up to {}: {}", report.amount(accepted.up_to), accepted.reason);
+        return format!(
+            "{text}, which is accepted up to {}: {}",
+            report.amount(accepted.up_to),
+            accepted.reason
+        );
     }
     text += &format!(", {}.", clause(report, reason, trial));
     if let Some(up_to) = exceeded {
@@ -181,10 +226,20 @@ fn clause(report: &MetricReport, reason: &Reason, Trial { rule, family, .. }: &T
 
 fn remedy(more_runs: Option<[usize; 2]>, design: &Design) -> String {
     match (more_runs, design) {
-        (None, _) => "It is so near the tolerance that even 1000 more runs would not settle it.".to_owned(),
-        (Some([_, pairs]), Design::Paired { .. }) => format!("About {} should settle it.", count(pairs, "more pair")),
-        (Some([0, new]), _) => format!("About {} of this change should settle it.", count(new, "more run")),
-        (Some([_, each]), _) => format!("About {} on each side should settle it.", count(each, "more run")),
+        (None, _) => {
+            "It is so near the tolerance that even 1000 more runs would not settle it.".to_owned()
+        }
+        (Some([_, pairs]), Design::Paired { .. }) => {
+            format!("About {} should settle it.", count(pairs, "more pair"))
+        }
+        (Some([0, new]), _) => format!(
+            "About {} of this change should settle it.",
+            count(new, "more run")
+        ),
+        (Some([_, each]), _) => format!(
+            "About {} on each side should settle it.",
+            count(each, "more run")
+        ),
     }
 }
 

@@ -64,16 +64,34 @@ pub struct Side {
 impl Comparison {
     /// Neither side is empty. `earlier` holds runs of an earlier level, which tell only of the
     /// noise. `prior` is the deviation that is assumed while there are few runs.
-    pub fn new(base: &[Observation], new: &[Observation], earlier: &[Observation], prior: f64) -> Self {
-        let known = if base.len() < 3 && earlier.len() >= 3 { earlier } else { base };
+    pub fn new(
+        base: &[Observation],
+        new: &[Observation],
+        earlier: &[Observation],
+        prior: f64,
+    ) -> Self {
+        let known = if base.len() < 3 && earlier.len() >= 3 {
+            earlier
+        } else {
+            base
+        };
         let calm = calm_reading(known);
         let side = |runs: &[Observation]| {
-            Side::new(runs, if runs.len() >= 3 { calm_reading(runs) } else { calm }, prior)
+            Side::new(
+                runs,
+                if runs.len() >= 3 {
+                    calm_reading(runs)
+                } else {
+                    calm
+                },
+                prior,
+            )
         };
         let mut sides = [side(base), side(new), side(earlier)];
-        let sampling = quantile::median(base.iter().map(|run| {
-            ((run.reading.value - run.reading.independent(-Z95)) / Z95).powi(2)
-        }));
+        let sampling = quantile::median(
+            base.iter()
+                .map(|run| ((run.reading.value - run.reading.independent(-Z95)) / Z95).powi(2)),
+        );
         // Restricted maximum likelihood by fixed-point steps, from equal weights.
         let (mut variance, mut freedom) = (f64::INFINITY, 0.0);
         for _ in 0..12 {
@@ -84,7 +102,13 @@ impl Comparison {
         }
         let [base, new, _] = sides;
         let (job_variance, jobs) = job_effect(&base, &new).unwrap_or((0.0, f64::INFINITY));
-        Self { base, new, deviation: variance.sqrt(), freedom: freedom.min(jobs), job_variance }
+        Self {
+            base,
+            new,
+            deviation: variance.sqrt(),
+            freedom: freedom.min(jobs),
+            job_variance,
+        }
     }
 
     /// New minus base.
@@ -107,7 +131,10 @@ impl Comparison {
         let mut draw = |reading: &Reading| reading.clustered(random.sample(StandardNormal));
         let mut rounds: Vec<f64> = (0..ROUNDS).map(|_| draw(new) - draw(base)).collect();
         let low = quantile::select(&mut rounds, ALPHA).min(self.estimate());
-        (low, quantile::select(&mut rounds, 1.0 - ALPHA).max(self.estimate()))
+        (
+            low,
+            quantile::select(&mut rounds, 1.0 - ALPHA).max(self.estimate()),
+        )
     }
 
     /// Bounds that each miss with the chance `alpha`, which may be far out of a bootstrap's reach.
@@ -117,13 +144,17 @@ impl Comparison {
         let (base, new) = (&self.base, &self.new);
         let (down, up) = if self.is_lone() {
             let reach = |side: &Side, z| side.variance(|run| run.clustered(z) - run.value);
-            (reach(new, -z) + reach(base, z), reach(new, z) + reach(base, -z))
+            (
+                reach(new, -z) + reach(base, z),
+                reach(new, z) + reach(base, -z),
+            )
         } else {
             let spread = base.variance(|_| self.deviation) + new.variance(|_| self.deviation);
             let t = t_for(alpha, self.freedom.max(MIN_FREEDOM));
             let runs = t * t * (spread + self.job_variance);
             let reach = |side: &Side, z| side.variance(|run| run.independent(z) - run.value);
-            let burst = |side: &Side| side.variance(|run| burst_reach(run, &side.calm, z + BURST_EXTRA_Z));
+            let burst =
+                |side: &Side| side.variance(|run| burst_reach(run, &side.calm, z + BURST_EXTRA_Z));
             (
                 runs.max(reach(new, -z) + reach(base, z)) + burst(new),
                 runs.max(reach(new, z) + reach(base, -z)) + burst(base),
@@ -136,9 +167,17 @@ impl Comparison {
 impl Side {
     fn new(runs: &[Observation], calm: &Reading, prior: f64) -> Self {
         let (runs, outliers) = outliers::split(runs, prior);
-        let burst = |run: &Observation| BURST_WEIGHT * (burst_reach(&run.reading, calm, Z95) / Z95).powi(2);
+        let burst =
+            |run: &Observation| BURST_WEIGHT * (burst_reach(&run.reading, calm, Z95) / Z95).powi(2);
         let bursts = runs.iter().map(burst).collect();
-        Self { level: 0.0, outliers, runs, calm: calm.clone(), bursts, trust: Vec::new() }
+        Self {
+            level: 0.0,
+            outliers,
+            runs,
+            calm: calm.clone(),
+            bursts,
+            trust: Vec::new(),
+        }
     }
 
     /// Sets the level for a `variance` between runs. Returns the squares and their degrees of freedom.
@@ -146,28 +185,52 @@ impl Side {
         let Some(first) = self.runs.first().map(|run| run.reading.value) else {
             return (0.0, 0.0);
         };
-        self.trust = self.bursts.iter().map(|burst| (1.0 / (1.0 + burst / variance)).max(1e-12)).collect();
+        self.trust = self
+            .bursts
+            .iter()
+            .map(|burst| (1.0 / (1.0 + burst / variance)).max(1e-12))
+            .collect();
         let total: f64 = self.trust.iter().sum();
-        let runs = || self.trust.iter().zip(&self.runs).map(|(trust, run)| (trust, run.reading.value));
+        let runs = || {
+            self.trust
+                .iter()
+                .zip(&self.runs)
+                .map(|(trust, run)| (trust, run.reading.value))
+        };
         // From the first value, so that equal runs give exactly that value.
-        let level = first + runs().map(|(trust, value)| trust * (value - first)).sum::<f64>() / total;
-        let squares = runs().map(|(trust, value)| (trust * (value - level)).powi(2)).sum();
+        let level = first
+            + runs()
+                .map(|(trust, value)| trust * (value - first))
+                .sum::<f64>()
+                / total;
+        let squares = runs()
+            .map(|(trust, value)| (trust * (value - level)).powi(2))
+            .sum();
         let freedom = runs().map(|(trust, _)| trust * (1.0 - trust / total)).sum();
         self.level = level;
-        (squares, if self.runs.len() > 1 { f64::max(freedom, 1e-6) } else { 0.0 })
+        (
+            squares,
+            if self.runs.len() > 1 {
+                f64::max(freedom, 1e-6)
+            } else {
+                0.0
+            },
+        )
     }
 
     /// The variance of the level, were each run off by its `error`.
     fn variance(&self, error: impl Fn(&Reading) -> f64) -> f64 {
         let total: f64 = self.trust.iter().sum();
         let runs = self.trust.iter().zip(&self.runs);
-        runs.map(|(trust, run)| (trust / total * error(&run.reading)).powi(2)).sum()
+        runs.map(|(trust, run)| (trust / total * error(&run.reading)).powi(2))
+            .sum()
     }
 
     /// The values of each job's runs.
     fn jobs(&self) -> Vec<Vec<f64>> {
         let jobs = self.runs.chunk_by(|a, b| a.job == b.job);
-        jobs.map(|job| job.iter().map(|run| run.reading.value).collect()).collect()
+        jobs.map(|job| job.iter().map(|run| run.reading.value).collect())
+            .collect()
     }
 }
 
@@ -199,9 +262,16 @@ fn job_effect(base: &Side, new: &Side) -> Option<(f64, f64)> {
     let (jobs, new_jobs) = (base.jobs(), new.jobs());
     let squares = |values: &Vec<f64>| {
         let middle = mean(values);
-        values.iter().map(|value| (value - middle).powi(2)).sum::<f64>()
+        values
+            .iter()
+            .map(|value| (value - middle).powi(2))
+            .sum::<f64>()
     };
-    let (count, runs, new_runs) = (jobs.len() as f64, base.runs.len() as f64, new.runs.len() as f64);
+    let (count, runs, new_runs) = (
+        jobs.len() as f64,
+        base.runs.len() as f64,
+        new.runs.len() as f64,
+    );
     let freedom = runs - count + new_runs - new_jobs.len() as f64;
     if count < 2.0 || freedom < 2.0 {
         return None;
@@ -209,7 +279,10 @@ fn job_effect(base: &Side, new: &Side) -> Option<(f64, f64)> {
     let within = jobs.iter().chain(&new_jobs).map(squares).sum::<f64>() / freedom;
     let between = squares(&jobs.iter().map(|job| mean(job)).collect()) / (count - 1.0);
     let explained = within * jobs.iter().map(|job| 1.0 / job.len() as f64).sum::<f64>() / count;
-    let chance = FisherSnedecor::new(count - 1.0, freedom).ok()?.sf((between / explained.max(1e-24)).min(1e12));
+    let chance = FisherSnedecor::new(count - 1.0, freedom)
+        .ok()?
+        .sf((between / explained.max(1e-24)).min(1e12));
     let unshared = 1.0 / count - 1.0 / runs + 1.0 / new_jobs.len() as f64 - 1.0 / new_runs;
-    (chance < JOB_EFFECT_ALPHA && between > explained).then_some(((between - explained) * unshared, count - 1.0))
+    (chance < JOB_EFFECT_ALPHA && between > explained)
+        .then_some(((between - explained) * unshared, count - 1.0))
 }

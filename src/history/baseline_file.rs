@@ -1,0 +1,263 @@
+//! A baseline as JSON, with one run a line so that a diff shows what was added.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::baseline::{Baseline, Entry, MAX_RUNS};
+use super::store::MAX_FILE_BYTES;
+use crate::error::{Code, Error, Result};
+use crate::gates::perf::Recorded;
+use crate::input::samples::{Direction, Environment, Run, Series, Unit};
+use crate::input::text;
+
+/// playcal 0.1.0 wrote no version.
+const VERSION: u64 = 1;
+
+#[derive(Deserialize)]
+struct File<'a> {
+    runs: Option<Vec<StoredRun<'a>>>,
+    #[serde(default)]
+    version: u64,
+    // playcal 0.1.0 keeps its one run in these three.
+    samples: Option<BTreeMap<String, Vec<f64>>>,
+    #[serde(default)]
+    source: Value,
+    #[serde(default)]
+    saved_at: Value,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredRun<'a> {
+    job: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    commit: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    commit_time: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parent: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    from_ci: bool,
+    source: String,
+    saved_at: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    environment: Environment,
+    #[serde(skip_serializing_if = "is_default")]
+    accepted: Vec<(String, f64)>,
+    #[serde(skip_serializing_if = "is_default")]
+    warmup_frames: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    thinned: bool,
+    metrics: BTreeMap<String, StoredSeries<'a>>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredSeries<'a> {
+    #[serde(skip_serializing_if = "is_default")]
+    unit: Unit,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    better: Option<Direction>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    column: Option<String>,
+    values: Cow<'a, [f64]>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Baseline {
+    /// The caller adds the file's name to an error.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let text = text::decode(bytes)?;
+        let file = serde_json::from_str::<File>(&text);
+        let version = match &file {
+            Ok(file) => file.version,
+            Err(_) => serde_json::from_str(&text).map_or(0, |Versioned { version }| version),
+        };
+        if version > VERSION {
+            let message = format!(
+                "the baseline has format version {version}, and this playcal-ci reads up to {VERSION}"
+            );
+            return Err(Error::new(Code::FormatVersion, message));
+        }
+        let file = file.map_err(|cause| {
+            Error::new(Code::Baseline, "this is no baseline, or a damaged one")
+                .at_line(cause.line())
+                .caused_by(cause)
+        })?;
+        let first_format = file.samples.map(|samples| {
+            let series = |values: Vec<f64>| StoredSeries {
+                values: values.into(),
+                ..StoredSeries::default()
+            };
+            vec![StoredRun {
+                source: as_text(file.source),
+                saved_at: as_text(file.saved_at),
+                metrics: samples
+                    .into_iter()
+                    .map(|(name, values)| (name, series(values)))
+                    .collect(),
+                ..StoredRun::default()
+            }]
+        });
+        let mut entries: Vec<Entry> = file
+            .runs
+            .or(first_format)
+            .into_iter()
+            .flatten()
+            .map(Entry::from)
+            .collect();
+        entries.retain(|entry| !entry.recorded.run.metrics.is_empty());
+        match entries.len() {
+            0 => Err(Error::new(Code::Baseline, "the baseline holds no samples")),
+            1..=MAX_RUNS => Ok(Self { entries }),
+            _ => Err(too_many_runs()),
+        }
+    }
+
+    pub fn to_json(&self) -> Result<Vec<u8>> {
+        if self.entries.len() > MAX_RUNS {
+            return Err(too_many_runs());
+        }
+        let mut bytes = format!("{{\n\"version\": {VERSION}").into_bytes();
+        append(&mut bytes, ",\n\"source\": ", &self.source())?;
+        append(&mut bytes, ",\n\"saved_at\": ", &self.saved_at())?;
+        // Only for people who review the file.
+        append(&mut bytes, ",\n\"stats\": ", &self.stats())?;
+        for (index, entry) in self.entries.iter().enumerate() {
+            append(
+                &mut bytes,
+                if index == 0 {
+                    ",\n\"runs\": [\n"
+                } else {
+                    ",\n"
+                },
+                &StoredRun::from(entry),
+            )?;
+        }
+        bytes.extend(b"\n]}\n");
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            let message = format!(
+                "the baseline would be larger than the limit of {} MiB",
+                MAX_FILE_BYTES / crate::files::MIB
+            );
+            return Err(Error::new(Code::Limit, message));
+        }
+        Ok(bytes)
+    }
+}
+
+fn too_many_runs() -> Error {
+    Error::new(
+        Code::Limit,
+        format!("a baseline holds at most {MAX_RUNS} runs"),
+    )
+}
+
+fn append(bytes: &mut Vec<u8>, prefix: &str, value: &impl Serialize) -> Result<()> {
+    bytes.extend(prefix.as_bytes());
+    serde_json::to_writer(bytes, value)
+        .map_err(|cause| Error::new(Code::Bug, "cannot encode the baseline").caused_by(cause))
+}
+
+fn as_text(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
+impl From<StoredRun<'_>> for Entry {
+    fn from(stored: StoredRun) -> Self {
+        let series = |(name, stored): (String, StoredSeries)| {
+            let StoredSeries {
+                unit,
+                better,
+                column,
+                values,
+            } = stored;
+            (!values.is_empty()).then(|| {
+                (
+                    name,
+                    Series {
+                        values: values.into_owned(),
+                        unit,
+                        better,
+                        column,
+                    },
+                )
+            })
+        };
+        let metrics = stored.metrics.into_iter().filter_map(series).collect();
+        Self {
+            recorded: Recorded {
+                run: Run {
+                    metrics,
+                    environment: stored.environment,
+                },
+                job: stored.job,
+                commit: stored.commit,
+                from_ci: stored.from_ci,
+                key: stored.key,
+                accepted: stored.accepted,
+            },
+            source: stored.source,
+            saved_at: stored.saved_at,
+            commit_time: stored.commit_time,
+            parent: stored.parent,
+            warmup_frames: stored.warmup_frames,
+            thinned: stored.thinned,
+        }
+    }
+}
+
+impl<'a> From<&'a Entry> for StoredRun<'a> {
+    fn from(entry: &'a Entry) -> Self {
+        let series = |(name, series): (&String, &'a Series)| {
+            let Series {
+                values,
+                unit,
+                better,
+                column,
+            } = series;
+            (
+                name.clone(),
+                StoredSeries {
+                    unit: *unit,
+                    better: *better,
+                    column: column.clone(),
+                    values: values.into(),
+                },
+            )
+        };
+        let recorded = &entry.recorded;
+        Self {
+            job: recorded.job,
+            commit: recorded.commit.clone(),
+            commit_time: entry.commit_time,
+            parent: entry.parent.clone(),
+            from_ci: recorded.from_ci,
+            source: entry.source.clone(),
+            saved_at: entry.saved_at.clone(),
+            key: recorded.key.clone(),
+            environment: recorded.run.environment.clone(),
+            accepted: recorded.accepted.clone(),
+            warmup_frames: entry.warmup_frames,
+            thinned: entry.thinned,
+            metrics: recorded.run.metrics.iter().map(series).collect(),
+        }
+    }
+}

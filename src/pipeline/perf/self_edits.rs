@@ -1,0 +1,147 @@
+//! Telling the reviewer when a change edits the settings or baselines that it is judged by.
+
+use std::path::Path;
+
+use crate::config::diff::{self, Edit};
+use crate::config::{self, HistoryStore};
+use crate::error::Result;
+use crate::files;
+use crate::gates::perf::list;
+use crate::gates::{Finding, Gate, Status};
+use crate::git::Git;
+use crate::input::text::excerpt;
+use crate::pipeline::Context;
+use crate::pipeline::change::{Change, Scope};
+
+const TOLD_EDITS: usize = 8;
+
+pub fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
+    let inside = |path: &Path| {
+        path.starts_with(context.workspace.root())
+            .then(|| context.workspace.name(path))
+    };
+    // With no config, the change may be what deleted it.
+    let configs: Vec<String> = match &context.config_file {
+        Some(file) => inside(file).into_iter().collect(),
+        None => config::FILE_NAMES
+            .iter()
+            .filter_map(|name| inside(&context.config_dir.join(name)))
+            .collect(),
+    };
+    let history = &context.config.history;
+    let folder = (history.store == HistoryStore::Dir)
+        .then(|| context.path(&history.dir))
+        .transpose()?;
+    let folder = folder
+        .and_then(|folder| inside(&folder.join("baselines")))
+        .map(|folder| folder + "/");
+    let changed = changed_among(context, change, configs.iter().chain(&folder).collect())?;
+
+    let notice = |subject: &str, file: &String, summary: String| Finding {
+        file: Some(file.clone()),
+        ..Finding::new(Gate::Run, Status::Notice, "gate", subject, summary)
+    };
+    let mut findings = Vec::new();
+    for file in changed.iter().filter(|file| configs.contains(file)) {
+        let told = match edits(context, change, file) {
+            Some(edits) if edits.is_empty() => continue,
+            Some(edits) => format!(": {}", tell(&edits)),
+            None => String::new(),
+        };
+        findings.push(notice(
+            "settings",
+            file,
+            format!("This change edits its own gate settings in {file}{told}."),
+        ));
+    }
+    let is_baseline = |file: &&String| {
+        folder
+            .as_ref()
+            .is_some_and(|folder| file.starts_with(folder))
+    };
+    let baselines: Vec<&String> = changed.iter().filter(is_baseline).collect();
+    if let Some(first) = baselines.first() {
+        let summary = format!(
+            "This change edits the baselines that it is compared with: {}.",
+            list(&baselines)
+        );
+        findings.push(notice("baselines", first, summary));
+    }
+    Ok(findings)
+}
+
+/// The changed files, or at least those at or below `paths`.
+fn changed_among(context: &Context, change: &Change, paths: Vec<&String>) -> Result<Vec<String>> {
+    match (&change.scope, &context.git, &change.base) {
+        (Scope::Paths(listed), ..) => Ok(listed.clone()),
+        (_, Some(git), Some(base)) if !paths.is_empty() => {
+            let diff = git.command([
+                "--literal-pathspecs",
+                "diff",
+                "--name-only",
+                "-z",
+                "--no-renames",
+                "--no-ext-diff",
+                base,
+            ]);
+            let diff = diff
+                .args(change.head.iter().filter(|_| !change.working_tree))
+                .args(["--"])
+                .args(paths);
+            let names = if context.dry_run {
+                diff.offline()
+            } else {
+                diff
+            }
+            .text()?;
+            Ok(names.split_terminator('\0').map(str::to_owned).collect())
+        }
+        _ => Ok(Vec::new()),
+    }
+}
+
+/// `None` when either version cannot be had. The file is then reported without details.
+fn edits(context: &Context, change: &Change, file: &str) -> Option<Vec<Edit>> {
+    let git = context.git.as_ref()?;
+    let old = stored(context, git, change.base.as_deref()?, file)?;
+    let new = match change.working_tree {
+        true => files::read_if_present(
+            &context.workspace.confine(&git.root().join(file)).ok()?,
+            config::MAX_BYTES,
+        )
+        .ok()?
+        .unwrap_or_default(),
+        false => stored(context, git, change.head.as_deref()?, file).unwrap_or_default(),
+    };
+    let mut edits = diff::edits(&old, &new).ok()?;
+    edits.retain(|edit| !edit.key.starts_with("checkpoint."));
+    Some(edits)
+}
+
+fn stored(context: &Context, git: &Git, commit: &str, file: &str) -> Option<Vec<u8>> {
+    let read = git.command(["cat-file", "blob", &format!("{commit}:{file}")]);
+    let bytes = if context.dry_run {
+        read.offline()
+    } else {
+        read
+    }
+    .bytes()
+    .ok()?;
+    (bytes.len() as u64 <= config::MAX_BYTES).then_some(bytes)
+}
+
+fn tell(edits: &[Edit]) -> String {
+    let one = |Edit { key, old, new }: &Edit| match (
+        old.as_deref().map(excerpt),
+        new.as_deref().map(excerpt),
+    ) {
+        (Some(old), Some(new)) => format!("`{key}` from {old} to {new}"),
+        (None, Some(new)) => format!("`{key}` set to {new}"),
+        (_, None) => format!("`{key}` removed"),
+    };
+    let mut told: Vec<String> = edits.iter().take(TOLD_EDITS).map(one).collect();
+    told.extend(
+        (edits.len() > TOLD_EDITS).then(|| format!("and {} more", edits.len() - TOLD_EDITS)),
+    );
+    told.join("; ")
+}
