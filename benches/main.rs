@@ -6,6 +6,7 @@ mod difficulty;
 mod harness;
 mod perf;
 mod selection;
+mod whole;
 
 use std::process::ExitCode;
 
@@ -13,7 +14,9 @@ use harness::{Bench, Row};
 
 type Group = (&'static str, fn(&Bench) -> Vec<Row>);
 
-const GROUPS: [Group; 4] = [
+const GROUPS: [Group; 6] = [
+    ("example", whole::example),
+    ("growth", whole::growth),
     ("selection", selection::run),
     ("perf", perf::run),
     ("checkpoint", checkpoint::run),
