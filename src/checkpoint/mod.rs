@@ -1,1 +1,102 @@
-//! Saves, restores and scratch trees.
+//! Saves of the working tree, restores, and scratch trees beside the live one.
+//!
+//! A save is a [`snapshot`] of what a [`scan`] finds, put in a [`store`] and listed in the
+//! [`history`]. A [`restore`] compares the two, and changes nothing until all of it is known to work.
+
+mod around;
+mod cache;
+mod disk;
+mod exclude;
+mod history;
+mod lock;
+mod model;
+mod own_folder;
+mod path;
+mod restore;
+mod save;
+mod scan;
+mod scratch;
+mod snapshot;
+mod store;
+mod walk;
+
+use std::path::{Path, PathBuf};
+
+pub use around::around;
+pub use history::Save;
+pub use model::short;
+pub use path::{RelPath, some_of};
+pub use restore::{Change, Preview, Status};
+pub use save::{Label, Saved};
+pub use scan::LeftOut;
+pub use scratch::Scratch;
+
+use crate::config::{CheckpointStore, Config};
+use crate::error::Result;
+use crate::git::Git;
+use crate::git::snapshot::Repository;
+use exclude::Exclusions;
+use store::{FolderStore, GitStore, Store, StoreKind};
+
+/// A live working tree, and where its saves are.
+pub struct Tree {
+    root: PathBuf,
+    repository: Option<Repository>,
+    exclusions: Exclusions,
+    keep: usize,
+    /// The folder for the lock, the caches and an unfinished restore.
+    state: PathBuf,
+    /// The store that the config asks for.
+    preferred: StoreKind,
+    git_stores: Vec<GitStore>,
+    folder_store: FolderStore,
+}
+
+impl Tree {
+    /// `root` is the repository's root, or the project's folder outside one. Nothing is written.
+    pub fn open(
+        git: Option<&Git>,
+        root: &Path,
+        config_dir: &Path,
+        config: &Config,
+    ) -> Result<Self> {
+        let repository = git.map(Repository::open).transpose()?;
+        let folder_store = FolderStore::new(root);
+        let git_dir = repository.as_ref().map(Repository::git_dir);
+        let state = match git_dir.filter(|folder| disk::is_writable(folder)) {
+            Some(git_dir) => git_dir.join("playcal"),
+            None => folder_store.folder().to_owned(),
+        };
+        Ok(Self {
+            root: root.to_owned(),
+            exclusions: Exclusions::new(root, config_dir, config),
+            keep: config.checkpoint.keep.get(),
+            state,
+            preferred: match (&repository, config.checkpoint.store) {
+                (None, _) => StoreKind::Folder,
+                (Some(_), CheckpointStore::Ref) => StoreKind::Ref,
+                (Some(_), CheckpointStore::Hidden) => StoreKind::Hidden,
+            },
+            git_stores: (repository.iter())
+                .flat_map(|repository| [GitStore::on_ref(repository), GitStore::hidden(repository)])
+                .collect(),
+            repository,
+            folder_store,
+        })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// All of them are read, so that no save is lost from view when the setting changes.
+    fn stores(&self) -> impl Iterator<Item = &dyn Store> {
+        let git = self.git_stores.iter().map(|store| store as &dyn Store);
+        git.chain([&self.folder_store as &dyn Store])
+    }
+
+    fn store(&self, kind: StoreKind) -> &dyn Store {
+        let found = self.stores().find(|store| store.kind() == kind);
+        found.unwrap_or(&self.folder_store)
+    }
+}

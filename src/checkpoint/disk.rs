@@ -1,0 +1,242 @@
+//! Looking at and changing the file system without following a symlink.
+
+use std::collections::HashSet;
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use bstr::ByteSlice;
+use walkdir::WalkDir;
+
+use super::model::Kind;
+use super::path::RelPath;
+
+const MAX_LINK_BYTES: u64 = 32 * 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Node {
+    Saveable(Kind, Stamp),
+    /// With its permission bits.
+    Folder(u32),
+    /// A pipe, a socket or a device.
+    Special,
+    Unreadable,
+    Absent,
+}
+
+/// Changes whenever a file's content does. Times are nanoseconds since 1970.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stamp {
+    pub size: u64,
+    pub modified: u64,
+    /// Unlike `modified`, no program can set it back. Where there is no such time, `modified`.
+    pub changed: u64,
+    /// 0 where there is none.
+    pub inode: u64,
+}
+
+impl Stamp {
+    /// Without the time that also moves when another hard link to the file is removed.
+    pub fn of_content(self) -> Self {
+        Self { changed: 0, ..self }
+    }
+}
+
+impl Node {
+    pub fn at(path: &Path) -> Self {
+        use io::ErrorKind::{NotADirectory, NotFound};
+        match path.symlink_metadata() {
+            Ok(metadata) => {
+                let (mode, stamp) = describe(&metadata);
+                match metadata.file_type() {
+                    kind if kind.is_file() => Self::Saveable(Kind::File(mode & 0o777), stamp),
+                    kind if kind.is_symlink() => Self::Saveable(Kind::Symlink, stamp),
+                    kind if kind.is_dir() => Self::Folder(mode & 0o3777),
+                    _ => Self::Special,
+                }
+            }
+            Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => Self::Absent,
+            Err(_) => Self::Unreadable,
+        }
+    }
+
+    /// What is at `path` when only real folders are followed.
+    pub fn below(root: &Path, path: &RelPath) -> Self {
+        let is_real = |folder: RelPath| matches!(Self::at(&folder.on(root)), Self::Folder(_));
+        match path.parents().all(is_real) {
+            true => Self::at(&path.on(root)),
+            false => Self::Absent,
+        }
+    }
+}
+
+pub fn nanoseconds(time: SystemTime) -> u64 {
+    (time.duration_since(UNIX_EPOCH)).map_or(0, |since| since.as_nanos() as u64)
+}
+
+#[cfg(unix)]
+fn describe(metadata: &Metadata) -> (u32, Stamp) {
+    use std::os::unix::fs::MetadataExt;
+    let time = |seconds: i64, nanos| seconds.wrapping_mul(1_000_000_000).wrapping_add(nanos) as u64;
+    let stamp = Stamp {
+        size: metadata.len(),
+        modified: time(metadata.mtime(), metadata.mtime_nsec()),
+        changed: time(metadata.ctime(), metadata.ctime_nsec()),
+        inode: metadata.ino(),
+    };
+    (metadata.mode(), stamp)
+}
+
+#[cfg(not(unix))]
+fn describe(metadata: &Metadata) -> (u32, Stamp) {
+    let modified = metadata.modified().map_or(u64::MAX, nanoseconds);
+    let stamp = Stamp {
+        size: metadata.len(),
+        modified,
+        changed: modified,
+        inode: 0,
+    };
+    match (metadata.is_dir(), metadata.permissions().readonly()) {
+        (true, _) => (0o755, stamp),
+        (false, true) => (0o444, stamp),
+        (false, false) => (0o644, stamp),
+    }
+}
+
+/// `path` is no symlink.
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    let mut permissions = path.metadata()?.permissions();
+    let before = permissions.clone();
+    #[cfg(unix)]
+    std::os::unix::fs::PermissionsExt::set_mode(&mut permissions, mode);
+    #[cfg(not(unix))]
+    permissions.set_readonly(mode & 0o200 == 0);
+    // Some mounts give every file one mode, and refuse even to set it to that.
+    match permissions == before {
+        true => Ok(()),
+        false => fs::set_permissions(path, permissions),
+    }
+}
+
+/// Whether entries can be added to and removed from `folder`.
+#[cfg(unix)]
+pub fn is_writable(folder: &Path) -> bool {
+    use rustix::fs::Access;
+    rustix::fs::access(folder, Access::WRITE_OK | Access::EXEC_OK).is_ok()
+}
+
+#[cfg(not(unix))]
+pub fn is_writable(folder: &Path) -> bool {
+    folder.is_dir()
+}
+
+/// Gives `path` the owner of `model` where that is allowed, as for root in a container.
+#[cfg(unix)]
+pub fn copy_owner(model: &Path, path: &Path) {
+    use std::os::unix::fs::{MetadataExt, lchown};
+    if let Ok(model) = model.symlink_metadata() {
+        let _ = lchown(path, Some(model.uid()), Some(model.gid()));
+    }
+}
+
+#[cfg(not(unix))]
+pub fn copy_owner(_: &Path, _: &Path) {}
+
+pub fn link_target(path: &Path) -> io::Result<Vec<u8>> {
+    Ok(fs::read_link(path)?.into_os_string().into_encoded_bytes())
+}
+
+/// Makes a new file or symlink. It fails if anything is at `path`.
+pub fn create(path: &Path, kind: Kind, content: &mut dyn Read) -> io::Result<()> {
+    let Kind::File(mode) = kind else {
+        let mut target = Vec::new();
+        content.take(MAX_LINK_BYTES).read_to_end(&mut target)?;
+        #[cfg(unix)]
+        return std::os::unix::fs::symlink(target.to_path_lossy(), path);
+        #[cfg(not(unix))]
+        return std::os::windows::fs::symlink_file(target.to_path_lossy(), path);
+    };
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode & 0o777);
+    io::copy(
+        content,
+        &mut options.write(true).create_new(true).open(path)?,
+    )?;
+    set_mode(path, mode & 0o777)
+}
+
+/// Copies a file or a symlink to a new path, with its mode and its time.
+pub fn copy(from: &Path, kind: Kind, to: &Path) -> io::Result<()> {
+    let Kind::File(mode) = kind else {
+        return create(to, kind, &mut link_target(from)?.as_slice());
+    };
+    let mut source = File::open(from)?;
+    let mut copy = File::create_new(to)?;
+    set_mode(to, mode)?;
+    io::copy(&mut source, &mut copy)?;
+    copy.set_modified(source.metadata()?.modified()?)
+}
+
+/// Makes folders below a root, and refuses to pass through anything but a real folder.
+pub struct Folders<'a> {
+    root: &'a Path,
+    real: HashSet<RelPath>,
+}
+
+impl<'a> Folders<'a> {
+    pub fn new(root: &'a Path) -> Self {
+        Self {
+            root,
+            real: HashSet::new(),
+        }
+    }
+
+    /// The place of `path`, with the folders above it made.
+    pub fn above(&mut self, path: &RelPath) -> io::Result<PathBuf> {
+        let is_known = |folder| self.real.contains::<[u8]>(folder);
+        if !path.folders().next_back().is_none_or(is_known) {
+            for folder in path.parents() {
+                self.make_one(folder)?;
+            }
+        }
+        Ok(path.on(self.root))
+    }
+
+    pub fn make(&mut self, folder: &RelPath) -> io::Result<PathBuf> {
+        let place = self.above(folder)?;
+        self.make_one(folder.clone())?;
+        Ok(place)
+    }
+
+    fn make_one(&mut self, folder: RelPath) -> io::Result<()> {
+        if !self.real.contains(&folder) {
+            let place = folder.on(self.root);
+            let made = fs::create_dir(&place);
+            match Node::at(&place) {
+                Node::Folder(_) => {}
+                Node::Absent | Node::Unreadable => made?,
+                _ => return Err(io::Error::other(format!("{folder} is not a real folder"))),
+            }
+            self.real.insert(folder);
+        }
+        Ok(())
+    }
+}
+
+/// Removes a folder of our own, even if something in it is read-only.
+pub fn remove_folder(folder: &Path) -> io::Result<()> {
+    match fs::remove_dir_all(folder) {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {}
+        _ => return Ok(()),
+    }
+    let mut closed = vec![folder.to_owned()];
+    while let Some(folder) = closed.pop() {
+        if matches!(Node::at(&folder), Node::Folder(_)) && set_mode(&folder, 0o700).is_ok() {
+            let inside = WalkDir::new(folder).min_depth(1).max_depth(1);
+            closed.extend(inside.into_iter().flatten().map(|entry| entry.into_path()));
+        }
+    }
+    fs::remove_dir_all(folder)
+}

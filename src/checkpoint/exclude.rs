@@ -1,0 +1,159 @@
+//! The files that no save holds and no restore touches: secrets, and our own state.
+
+use std::path::Path;
+
+use bstr::ByteSlice;
+
+use super::path::RelPath;
+use crate::config::Config;
+use crate::files::Glob;
+
+pub const OWN_FOLDER: &str = ".playcal";
+/// Starts the name of a file that is about to be renamed into place.
+pub const TEMPORARY: &str = ".playcal-";
+
+const SECRET_PREFIXES: [&str; 5] = [".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
+const SECRET_EXTENSIONS: [&str; 12] = [
+    "pem",
+    "key",
+    "p8",
+    "p12",
+    "pfx",
+    "ppk",
+    "jks",
+    "keystore",
+    "bks",
+    "mobileprovision",
+    "ulf",
+    "alf",
+];
+const SECRET_NAMES: [&str; 7] = [
+    ".netrc",
+    ".npmrc",
+    ".upmconfig.toml",
+    ".git-credentials",
+    "keystore.properties",
+    "key.properties",
+    "UnityEntitlementLicense.xml",
+];
+
+// Only these, because the config may put them in a folder that the user's files share.
+const IN_HISTORY_FOLDER: [&str; 2] = ["baselines", ".lock"];
+const IN_REPORT_FOLDER: [&str; 7] = [
+    "junit.xml",
+    "comment.md",
+    "report.json",
+    "report.html",
+    "plan.json",
+    "playcal.env",
+    "metrics.txt",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Excluded {
+    Secret,
+    OwnState,
+}
+
+#[derive(Debug)]
+pub struct Exclusions {
+    exclude: Vec<Glob>,
+    include: Vec<Glob>,
+    /// The config's folder from the root, with its last slash.
+    config_folder: String,
+    own: Vec<RelPath>,
+}
+
+impl Exclusions {
+    pub fn new(root: &Path, config_dir: &Path, config: &Config) -> Self {
+        let history = IN_HISTORY_FOLDER.map(|name| config.history.dir.join(name));
+        let report = IN_REPORT_FOLDER.map(|name| config.report.out.join(name));
+        let own = history.iter().chain(&report);
+        let config_folder = RelPath::below(root, config_dir);
+        Self {
+            exclude: config.checkpoint.exclude.clone(),
+            include: config.checkpoint.include.clone(),
+            config_folder: config_folder.map_or_else(String::new, |at| format!("{}/", at.text())),
+            own: (own.filter_map(|path| RelPath::below(root, &config_dir.join(path)))).collect(),
+        }
+    }
+
+    pub fn of(&self, path: &RelPath) -> Option<Excluded> {
+        let names = || path.bytes().split(|&byte| byte == b'/');
+        let name = names().next_back()?;
+        let holds = |own: &RelPath| {
+            let rest = path.bytes().strip_prefix(own.bytes());
+            rest.is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
+        };
+        if names().any(|name| name == OWN_FOLDER.as_bytes())
+            || name.starts_with_str(TEMPORARY) && name.ends_with_str(".tmp")
+            || self.own.iter().any(holds)
+        {
+            return Some(Excluded::OwnState);
+        }
+        let built_in = is_secret(name) || names().any(|name| starts_with(name, ".env"));
+        let is_secret = built_in && !self.matches(&self.include, path);
+        (is_secret || self.matches(&self.exclude, path)).then_some(Excluded::Secret)
+    }
+
+    /// As in `.gitignore`, a pattern with no slash matches a name at any depth.
+    fn matches(&self, globs: &[Glob], path: &RelPath) -> bool {
+        globs.iter().any(|glob| {
+            let path = path.text();
+            match glob.as_str().contains('/') {
+                false => path.split('/').any(|name| glob.matches(name)),
+                true => {
+                    let from_config = path.strip_prefix(&self.config_folder);
+                    from_config.is_some_and(|path| glob.covers(path)) || glob.covers(&path)
+                }
+            }
+        })
+    }
+}
+
+fn starts_with(name: &[u8], prefix: &str) -> bool {
+    (name.get(..prefix.len())).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
+}
+
+fn is_secret(name: &[u8]) -> bool {
+    let is_one_of = |text: &[u8], known: &[&str]| {
+        (known.iter()).any(|known| text.eq_ignore_ascii_case(known.as_bytes()))
+    };
+    let extension = name.rfind_byte(b'.').map(|dot| &name[dot + 1..]);
+    extension.is_some_and(|extension| is_one_of(extension, &SECRET_EXTENSIONS))
+        || is_one_of(name, &SECRET_NAMES)
+        || SECRET_PREFIXES
+            .iter()
+            .any(|prefix| starts_with(name, prefix))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Excluded::{OwnState, Secret};
+    use super::*;
+
+    #[test]
+    fn secrets_and_own_state_are_told_from_the_project() {
+        let config = "report: {out: .}\ncheckpoint: {exclude: ['*.secret', Keys/live], include: [.env.example]}";
+        let config = crate::config::parse(config.as_bytes()).unwrap();
+        let exclusions = Exclusions::new(Path::new("/r"), Path::new("/r/Game"), &config);
+        for (path, expected) in [
+            (".env", Some(Secret)),
+            ("a/.ENV.local", Some(Secret)),
+            (".envs/production", Some(Secret)),
+            ("Android/user.Keystore", Some(Secret)),
+            ("ci/Unity_v2022.x.ulf", Some(Secret)),
+            ("deep/down/a.secret", Some(Secret)),
+            ("Game/Keys/live/a", Some(Secret)),
+            ("Game/.playcal/baselines/a.json", Some(OwnState)),
+            ("Game/report.json", Some(OwnState)),
+            ("Game/report.json.meta", None),
+            ("Game/Assets/Key.cs", None),
+            ("Assets/key", None),
+            (".env.example", None),
+        ] {
+            let found = exclusions.of(&RelPath::new(path).unwrap());
+            assert_eq!(found, expected, "{path}");
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Which files of the live tree a save covers, and what it has to leave out.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use bstr::ByteSlice;
+use rayon::prelude::*;
+
+use super::Tree;
+use super::disk::{Node, Stamp};
+use super::exclude::Excluded;
+use super::model::{Kind, Repositories};
+use super::path::RelPath;
+use crate::console;
+use crate::error::Result;
+use crate::git::snapshot::{Listing, Origin, Repository};
+
+/// Why something is not in a save.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Secret,
+    Repository,
+    Sparse,
+    Unreadable,
+    /// It was there when the save was made, but ignored or otherwise left out.
+    NotSaved,
+    Filtered,
+}
+
+impl Reason {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Secret => "secret or excluded",
+            Self::Repository => "submodule or nested repository, whose edits are not covered",
+            Self::Sparse => "outside the sparse checkout",
+            Self::Unreadable => "cannot be read as a file",
+            Self::NotSaved => "ignored or left out when the save was made",
+            Self::Filtered => "stored through a git filter, which is not run",
+        }
+    }
+}
+
+pub type LeftOut = BTreeMap<RelPath, Reason>;
+
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub path: RelPath,
+    pub kind: Kind,
+    pub stamp: Stamp,
+}
+
+#[derive(Debug, Default)]
+pub struct Scan {
+    /// Sorted by path.
+    pub files: Vec<Found>,
+    /// The folders above `files`, with their modes.
+    pub folders: BTreeMap<RelPath, u32>,
+    pub left_out: LeftOut,
+    pub repositories: Repositories,
+    /// The files that a sparse checkout keeps off the disk, with their blobs.
+    pub sparse: BTreeMap<RelPath, String>,
+}
+
+/// What the folders above a path allow.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reach {
+    Open,
+    /// One is absent, or a symlink, or a file.
+    Gone,
+    Unreadable,
+}
+
+pub fn is_repository(folder: &Path) -> bool {
+    folder.join(".git").symlink_metadata().is_ok()
+}
+
+impl Tree {
+    /// Covers tracked and unignored files, and those of `also` even if they are ignored.
+    pub(super) fn scan<'a>(&self, also: impl Iterator<Item = &'a RelPath>) -> Result<Scan> {
+        let listing = match &self.repository {
+            Some(repository) => repository.listing()?,
+            None => super::walk::list(&self.root)?.0,
+        };
+        let paths = candidates(listing, also);
+        let mut scan = Scan::default();
+        let folders = self.survey(paths.iter().map(|(path, _)| path), &mut scan);
+        let look = |(path, _): &(RelPath, Origin)| {
+            let above = path.folders().next_back().and_then(|at| folders.get(at));
+            let reach = above.map_or(Reach::Open, |&(reach, _)| reach);
+            let node = match reach {
+                Reach::Open => Node::at(&path.on(&self.root)),
+                Reach::Gone => Node::Absent,
+                Reach::Unreadable => Node::Unreadable,
+            };
+            (node, self.exclusions.of(path))
+        };
+        let looks: Vec<(Node, Option<Excluded>)> = paths.par_iter().map(look).collect();
+        for ((path, origin), (node, excluded)) in paths.into_iter().zip(looks) {
+            match (node, origin, excluded) {
+                (_, _, Some(Excluded::OwnState)) => {}
+                (Node::Absent, Origin::Sparse(blob), _) => {
+                    let is_gone = |at: &RelPath| matches!(folders.get(at), Some((Reach::Gone, _)));
+                    let top = path.parents().find(is_gone).unwrap_or(path.clone());
+                    scan.left_out.insert(top, Reason::Sparse);
+                    scan.sparse.insert(path, blob);
+                }
+                (Node::Absent | Node::Folder(_), Origin::Submodule(commit), _) => {
+                    scan.repositories.insert(path, Some(commit));
+                }
+                (Node::Unreadable | Node::Special, ..) | (_, Origin::Unreadable, _) => {
+                    scan.left_out.insert(path, Reason::Unreadable);
+                }
+                (Node::Folder(_), ..) if is_repository(&path.on(&self.root)) => {
+                    scan.repositories.insert(path, None);
+                }
+                (Node::Absent | Node::Folder(_), ..) => {}
+                (Node::Saveable(..), _, Some(Excluded::Secret)) => {
+                    scan.left_out.insert(path, Reason::Secret);
+                }
+                (Node::Saveable(kind, stamp), _, None) => {
+                    let parent = path.folders().next_back();
+                    if parent.is_some_and(|parent| !scan.folders.contains_key(parent)) {
+                        let with_mode = |at| folders.get(&at).map(|&(_, mode)| (at, mode));
+                        scan.folders.extend(path.parents().filter_map(with_mode));
+                    }
+                    scan.files.push(Found { path, kind, stamp });
+                }
+            }
+        }
+        scan.repositories.par_iter_mut().for_each(|(path, commit)| {
+            let place = path.on(&self.root);
+            let nested = is_repository(&place).then(|| Repository::nested(&place));
+            let head = nested.flatten().and_then(|it| it.commit_id("HEAD").ok()?);
+            *commit = head.or(commit.take());
+        });
+        let repositories = scan.repositories.keys().cloned();
+        (scan.left_out).extend(repositories.map(|path| (path, Reason::Repository)));
+        Ok(scan)
+    }
+
+    /// The reach and the mode of every folder above `paths`.
+    fn survey<'a>(
+        &self,
+        paths: impl Iterator<Item = &'a RelPath>,
+        scan: &mut Scan,
+    ) -> BTreeMap<RelPath, (Reach, u32)> {
+        let mut folders = BTreeMap::new();
+        let mut previous = None;
+        for path in paths {
+            let parent = path.folders().next_back();
+            if std::mem::replace(&mut previous, parent) != parent {
+                folders.extend(path.parents().map(|folder| (folder, (Reach::Open, 0))));
+            }
+        }
+        let look = |folder: &RelPath| {
+            let place = folder.on(&self.root);
+            match Node::at(&place) {
+                Node::Folder(mode) => (Reach::Open, mode, is_repository(&place)),
+                Node::Unreadable => (Reach::Unreadable, 0, false),
+                _ => (Reach::Gone, 0, false),
+            }
+        };
+        let names: Vec<RelPath> = folders.keys().cloned().collect();
+        let looks: Vec<(Reach, u32, bool)> = names.par_iter().map(look).collect();
+        // A folder sorts after its parent, so what is above it is settled.
+        for (folder, (own, mode, is_repository)) in names.into_iter().zip(looks) {
+            let above = folder.folders().next_back().and_then(|at| folders.get(at));
+            let reach = match above {
+                Some(&(reach @ (Reach::Gone | Reach::Unreadable), _)) => reach,
+                _ => own,
+            };
+            if reach == Reach::Open && is_repository {
+                scan.repositories.insert(folder.clone(), None);
+            }
+            folders.insert(folder, (reach, mode));
+        }
+        folders
+    }
+
+    /// The ignored files and folders that exist.
+    pub(super) fn ignored(&self) -> Result<impl Iterator<Item = RelPath>> {
+        let paths = match &self.repository {
+            Some(repository) => repository.ignored()?,
+            None => super::walk::list(&self.root)?.1,
+        };
+        let paths = paths.into_iter().filter_map(|path| RelPath::new(path).ok());
+        Ok(paths.filter(|path| self.exclusions.of(path) != Some(Excluded::OwnState)))
+    }
+}
+
+/// Sorted, with each path once.
+fn candidates<'a>(
+    listing: Listing,
+    also: impl Iterator<Item = &'a RelPath>,
+) -> Vec<(RelPath, Origin)> {
+    let checked = |(path, origin)| match RelPath::new(path) {
+        Ok(path) => Some((path, origin)),
+        Err(name) => {
+            console::warn(&format!(
+                "{:?} is not saved: git reserves its name",
+                name.as_bstr()
+            ));
+            None
+        }
+    };
+    let mut paths: Vec<(RelPath, Origin)> = listing.into_iter().filter_map(checked).collect();
+    paths.extend(also.map(|path| (path.clone(), Origin::Untracked)));
+    paths.sort();
+    paths.dedup_by(|later, earlier| later.0 == earlier.0);
+    paths
+}

@@ -1,0 +1,121 @@
+//! The live tree at one moment, with every file's content identified.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::SystemTime;
+
+use sha2::{Digest, Sha256};
+
+use super::Tree;
+use super::cache::Cache;
+use super::disk::{self, Node};
+use super::model::{Entry, Files, Kind};
+use super::path::RelPath;
+use super::scan::{Found, Reason, Scan};
+use super::store::{Keep, Source, Store};
+use crate::error::Result;
+
+pub struct Snapshot {
+    pub files: Files,
+    pub scan: Scan,
+}
+
+impl Tree {
+    /// Identifies what [`Tree::scan`] finds. Files in `distrusted` are read whatever the cache says.
+    pub(super) fn snapshot<'a>(
+        &self,
+        store: &dyn Store,
+        keep: Keep,
+        also: impl Iterator<Item = &'a RelPath>,
+        distrusted: &BTreeSet<&RelPath>,
+    ) -> Result<Snapshot> {
+        let scanned = SystemTime::now();
+        let cache_file = self.state.join(store.kind().cache_name());
+        let mut scan = self.scan(also)?;
+        let cache = Cache::load(&cache_file);
+        let mut known = cache.reader();
+        let cached = |found: &Found| {
+            let id = known(&found.path, found.stamp)?;
+            (!distrusted.contains(&found.path)).then(|| id.to_owned())
+        };
+        let mut ids: Vec<Option<String>> = scan.files.iter().map(cached).collect();
+        let unknown: Vec<usize> = (0..ids.len()).filter(|&at| ids[at].is_none()).collect();
+        let sources = unknown.iter().map(|&at| &scan.files[at]);
+        let sources: Vec<Source> = (sources.map(|it| self.source(&it.path, it.kind))).collect();
+        for (&at, id) in unknown.iter().zip(store.hash(&sources, keep)?) {
+            ids[at] = id;
+        }
+        if keep == Keep::Yes && !unknown.is_empty() {
+            let entries = scan.files.iter().zip(&ids);
+            let entries = entries.filter_map(|(it, id)| Some((&it.path, it.stamp, id.as_deref()?)));
+            Cache::store(&cache_file, scanned, entries);
+        }
+        let mut files = Vec::with_capacity(ids.len());
+        for (Found { path, kind, .. }, id) in scan.files.iter().cloned().zip(ids) {
+            match id {
+                Some(id) => files.push((path, Entry { id, kind })),
+                None if Node::at(&path.on(&self.root)) == Node::Absent => {}
+                None => drop(scan.left_out.insert(path, Reason::Unreadable)),
+            }
+        }
+        let files = Files::from_iter(files);
+        Ok(Snapshot { files, scan })
+    }
+
+    pub(super) fn source(&self, path: &RelPath, kind: Kind) -> Source {
+        let place = path.on(&self.root);
+        match kind {
+            Kind::File(_) => Source::File(place),
+            Kind::Symlink => disk::link_target(&place).map_or(Source::Gone, Source::Bytes),
+        }
+    }
+}
+
+impl Snapshot {
+    pub fn found(&self, path: &RelPath) -> Option<&Found> {
+        let files = &self.scan.files;
+        files.get(files.binary_search_by(|it| it.path.cmp(path)).ok()?)
+    }
+
+    /// Stands for all that a restore would act on.
+    pub fn digest(&self) -> String {
+        let mut hash = Sha256::new();
+        let mut add = |tag: u8, path: &RelPath, mode: u32, id: &str| {
+            hash.update([tag]);
+            hash.update(mode.to_le_bytes());
+            for text in [path.bytes(), id.as_bytes()] {
+                hash.update(text);
+                hash.update([0]);
+            }
+        };
+        for (path, Entry { id, kind }) in &self.files {
+            match *kind {
+                Kind::File(mode) => add(b'f', path, mode, id),
+                Kind::Symlink => add(b'l', path, 0, id),
+            }
+        }
+        for (path, &mode) in &self.scan.folders {
+            add(b'd', path, mode, "");
+        }
+        for (path, commit) in &self.scan.repositories {
+            add(b'r', path, 0, commit.as_deref().unwrap_or_default());
+        }
+        // A secret is not here, because restore treats it the same whether it is known or not.
+        for (path, _) in (self.scan.left_out.iter()).filter(|&(_, &why)| why != Reason::Secret) {
+            add(b'x', path, 0, "");
+        }
+        hex::encode(hash.finalize())
+    }
+
+    /// The folders that hold no saved file but have a saved `.meta`, with their modes.
+    pub fn bare_folders(&self, tree: &Tree) -> BTreeMap<RelPath, u32> {
+        let assets = self.files.keys().filter_map(RelPath::asset);
+        let unsaved = assets.filter(|asset| {
+            !self.files.contains_key(asset) && !self.scan.folders.contains_key(asset)
+        });
+        let with_mode = |asset: RelPath| match Node::at(&asset.on(&tree.root)) {
+            Node::Folder(mode) => Some((asset, mode)),
+            _ => None,
+        };
+        unsaved.filter_map(with_mode).collect()
+    }
+}

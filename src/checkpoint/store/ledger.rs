@@ -1,0 +1,51 @@
+//! A list of saves in a JSON file, for the stores that have no ref.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::checkpoint::model::{self, Record, VERSION};
+use crate::error::{Code, Error, Result};
+use crate::files::{self, MIB};
+
+pub const MAX_BYTES: u64 = 1024 * MIB;
+
+#[derive(Serialize, Deserialize)]
+struct Document {
+    version: u32,
+    saves: Vec<Record>,
+}
+
+#[derive(Debug)]
+pub struct Ledger(pub PathBuf);
+
+impl Ledger {
+    pub fn read(&self, limit: usize) -> Result<Vec<Record>> {
+        if !self.0.exists() {
+            return Ok(Vec::new());
+        }
+        let named = |error: Error| error.in_file(self.0.display());
+        let bytes = files::read(&self.0, MAX_BYTES)?;
+        let Document { mut saves, .. } = model::decode(&bytes).map_err(named)?;
+        let is_id = |id: &str| id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if !saves
+            .iter()
+            .all(|save| is_id(&save.id) && is_id(&save.tree))
+        {
+            return Err(named(Error::new(
+                Code::Checkpoint,
+                "a save has no valid id",
+            )));
+        }
+        saves.truncate(limit);
+        Ok(saves)
+    }
+
+    pub fn write(&self, saves: &[Record]) -> Result<()> {
+        let document = Document {
+            version: VERSION,
+            saves: saves.to_vec(),
+        };
+        files::store(&self.0, model::encode(&document)?.as_bytes())
+    }
+}

@@ -1,0 +1,219 @@
+//! `playcal-ci checkpoint`.
+
+mod restore;
+mod run;
+mod save;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::Output;
+use crate::checkpoint::{Change, LeftOut, Save, Tree, some_of};
+use crate::config::Config;
+use crate::console;
+use crate::error::{Code, Error, Exit, Result};
+use crate::files::Workspace;
+use crate::pipeline::Context;
+use crate::process::Stdout;
+
+/// Save the working tree, bring a save back, or run a command at another tree
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:
+  playcal-ci checkpoint save --name clean --around -- ./ci/upgrade-packages.sh
+  playcal-ci checkpoint restore clean
+
+An ID is latest, ~N for N saves back, a --name, or the start of an id.")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    /// Work as if started in this folder
+    #[arg(long, global = true, value_name = "DIR", default_value = ".")]
+    repo: PathBuf,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Action {
+    Save(save::Args),
+    /// List the saves, newest first
+    #[command(after_help = "Example:\n  playcal-ci checkpoint list --limit 5")]
+    List {
+        /// How many to list
+        #[arg(long, default_value_t = 20)]
+        limit: usize,
+    },
+    /// List the files that have changed since a save
+    #[command(after_help = "Example:\n  playcal-ci checkpoint diff '~1'")]
+    Diff {
+        /// latest, ~N, a name, or the start of an id
+        #[arg(default_value = "latest")]
+        id: String,
+    },
+    Restore(restore::Args),
+    Run(run::Args),
+    /// Drop the saves beyond `checkpoint.keep`, and the scratch trees of killed runs
+    #[command(after_help = "Example:\n  playcal-ci checkpoint prune")]
+    Prune,
+}
+
+/// Where the command was started.
+struct Place {
+    context: Context,
+    tree: Tree,
+    /// The caller's folder, absolute.
+    folder: PathBuf,
+}
+
+pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
+    let folder = dunce::canonicalize(&args.repo).map_err(|cause| Error::read(&args.repo, cause))?;
+    if !folder.is_dir() {
+        return Err(Error::new(Code::Usage, "--repo takes a folder").in_file(args.repo.display()));
+    }
+    let context = Context::load_in(&folder, None).or_else(|error| without_git(&folder, error))?;
+    let tree = Tree::open(
+        context.git.as_ref(),
+        context.workspace.root(),
+        &context.config_dir,
+        &context.config,
+    )?;
+    if let Some(interruption) = tree.interruption()? {
+        console::warn(&interruption);
+    }
+    let place = Place {
+        context,
+        tree,
+        folder,
+    };
+    match args.action {
+        Action::Save(args) => save::run(&place, args, output),
+        Action::List { limit } => list(&place.tree, limit, output).map(|()| Exit::Ok),
+        Action::Diff { id } => diff(&place.tree, &id, output).map(|()| Exit::Ok),
+        Action::Restore(args) => restore::run(&place.tree, args, output).map(|()| Exit::Ok),
+        Action::Run(args) => run::run(&place, args, output),
+        Action::Prune => prune(&place.tree, output).map(|()| Exit::Ok),
+    }
+}
+
+/// A repository that git cannot open can still be saved, as a plain folder.
+fn without_git(folder: &Path, error: Error) -> Result<Context> {
+    let root = folder.ancestors().find(|above| above.join(".git").exists());
+    let Some(root) = root.filter(|_| error.code() == Code::Git) else {
+        return Err(error);
+    };
+    console::warn(&format!(
+        "git cannot be used, so only the saves in .playcal/checkpoints are, and a tracked file that is also ignored is not covered: {}",
+        error.describe()
+    ));
+    let mut context = Context {
+        config: Config::default(),
+        config_file: None,
+        config_dir: folder.to_owned(),
+        git: None,
+        workspace: Workspace::new(root)?,
+        ci: None,
+        dry_run: false,
+    };
+    context.read_config(None)?;
+    Ok(context)
+}
+
+fn list(tree: &Tree, limit: usize, output: Output) -> Result<()> {
+    let saves = tree.list(limit)?;
+    if output.json {
+        let row = |save: &Save| {
+            json!({
+                "id": save.record.short_id(),
+                "back": save.back,
+                "time": save.record.time.to_rfc3339(),
+                "message": save.record.subject(),
+                "name": save.record.names().last(),
+                "names": save.record.names(),
+                "base": save.record.base,
+                "store": save.store,
+            })
+        };
+        return console::json(&saves.iter().map(row).collect::<Vec<Value>>());
+    }
+    if saves.is_empty() {
+        console::note("There are no checkpoints. Make one with `playcal-ci checkpoint save`.");
+    }
+    saves.iter().try_for_each(|save| console::out(&title(save)))
+}
+
+fn diff(tree: &Tree, id: &str, output: Output) -> Result<()> {
+    let save = tree.resolve(id)?;
+    let (changes, left_alone) = tree.changes(&save)?;
+    let id = save.record.short_id();
+    if output.json {
+        let (changes, left_out) = (changes_json(&changes), left_out_json(&left_alone));
+        return console::json(&json!({ "id": id, "changes": changes, "left_out": left_out }));
+    }
+    let mut lines: Vec<String> = (changes.iter())
+        .map(|change| change_line(change.status.name(), change))
+        .collect();
+    lines.push(format!("{} changed since {id}.", files(changes.len())));
+    lines.extend(left_out_lines("Not compared", &left_alone));
+    console::out(&lines.join("\n"))
+}
+
+fn prune(tree: &Tree, output: Output) -> Result<()> {
+    let (dropped, kept) = tree.prune()?;
+    match output.json {
+        true => console::json(&json!({ "dropped": dropped, "kept": kept })),
+        false => console::out(&format!("Saves dropped: {dropped}. Kept: {kept}.")),
+    }
+}
+
+/// All that tells one save from another, on one line.
+fn title(Save { record, back, .. }: &Save) -> String {
+    let back = back.map_or_else(String::new, |back| format!("~{back}"));
+    let names: String = record.names().iter().map(|it| format!("[{it}] ")).collect();
+    let (id, time) = (record.short_id(), record.time.to_rfc3339());
+    format!("{id}  {back:<4} {time}  {names}{}", record.subject())
+}
+
+fn files(count: usize) -> String {
+    format!("{count} file{}", if count == 1 { "" } else { "s" })
+}
+
+fn change_line(word: &str, change: &Change) -> String {
+    let mark = match change.outside {
+        Some(true) => "  (changed outside the command)",
+        _ => "",
+    };
+    format!("  {word:<9}{}{mark}", change.path)
+}
+
+fn changes_json(changes: &[Change]) -> Vec<Value> {
+    let row = |change: &Change| {
+        let mut row = json!({ "status": change.status.name(), "path": change.path.text() });
+        if let Some(outside) = change.outside {
+            row["outside"] = outside.into();
+        }
+        row
+    };
+    changes.iter().map(row).collect()
+}
+
+fn left_out_lines(heading: &str, left_out: &LeftOut) -> Vec<String> {
+    let mut by_reason = std::collections::BTreeMap::<_, Vec<_>>::new();
+    for (path, reason) in left_out {
+        by_reason.entry(reason).or_default().push(path);
+    }
+    (by_reason.into_iter())
+        .map(|(reason, paths)| format!("{heading} ({}): {}", reason.describe(), some_of(paths)))
+        .collect()
+}
+
+fn left_out_json(left_out: &LeftOut) -> Vec<Value> {
+    (left_out.iter())
+        .map(|(path, reason)| json!({ "path": path.text(), "reason": reason }))
+        .collect()
+}
+
+fn command_stdout(output: Output) -> Stdout {
+    match output.json {
+        true => Stdout::ToStderr,
+        false => Stdout::Inherited,
+    }
+}

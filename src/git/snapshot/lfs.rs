@@ -1,0 +1,85 @@
+//! Git LFS pointers and the content that they stand for, found without running the LFS filter.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::Repository;
+use crate::error::Result;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pointer {
+    sha256: String,
+    size: u64,
+}
+
+impl Pointer {
+    /// The pointer that the file at `path` is, if it is one. A symlink is not.
+    pub fn read(path: &Path) -> Option<Self> {
+        let file = path.symlink_metadata().ok()?;
+        let fits = file.is_file() && (120..=1024).contains(&file.len());
+        Self::parse(&fits.then(|| std::fs::read_to_string(path).ok())??)
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        text.strip_prefix("version https://git-lfs.github.com/spec/")?;
+        let field = |name| text.lines().find_map(|line| line.strip_prefix(name));
+        let sha256 = field("oid sha256:")?;
+        let is_hash = sha256.len() == 64 && sha256.bytes().all(|byte| byte.is_ascii_hexdigit());
+        Some(Self {
+            sha256: is_hash.then(|| sha256.to_owned())?,
+            size: field("size ")?.parse().ok()?,
+        })
+    }
+
+    fn stands_for(&self, path: &Path) -> bool {
+        let fits = |file: std::fs::Metadata| file.is_file() && file.len() == self.size;
+        let mut hash = Sha256::new();
+        path.symlink_metadata().is_ok_and(fits)
+            && (File::open(path).and_then(|mut file| std::io::copy(&mut file, &mut hash))).is_ok()
+            && hex::encode(hash.finalize()) == self.sha256
+    }
+}
+
+/// The LFS content that a repository has on this machine.
+pub struct Storage(PathBuf);
+
+impl Storage {
+    /// A file with the pointer's content: the `live` file of the same name, or the stored one.
+    pub fn find(&self, pointer: &Pointer, live: PathBuf) -> Option<PathBuf> {
+        let hash = &pointer.sha256;
+        let stored = self.0.join(&hash[..2]).join(&hash[2..4]).join(hash);
+        [live, stored]
+            .into_iter()
+            .find(|path| pointer.stands_for(path))
+    }
+}
+
+impl Repository {
+    pub fn lfs_storage(&self) -> Result<Storage> {
+        let config = self.config()?;
+        let folder = config.get("lfs.storage").map_or("lfs", String::as_str);
+        Ok(Storage(self.common_dir.join(folder).join("objects")))
+    }
+
+    /// Downloads the LFS content of these files at `commit`, if git-lfs and a remote can.
+    pub fn fetch_lfs(&self, commit: &str, paths: &[String]) -> Result<()> {
+        let remotes = self.command(["remote"]).text()?;
+        let origin = remotes.lines().find(|&remote| remote == "origin");
+        let Some(remote) = origin.or(remotes.lines().next()) else {
+            return Ok(());
+        };
+        // In pieces, because a command line is short on Windows.
+        for paths in paths.chunks(50) {
+            let pattern = |path: &String| format!("/{}", path.replace([',', '[', ']', '\\'], "*"));
+            let patterns: Vec<String> = paths.iter().map(pattern).collect();
+            let include = format!("--include={}", patterns.join(","));
+            let args = ["lfs", "fetch", &include, "--exclude=", "--", remote, commit];
+            if self.git.command(args).text_if_ok()?.is_none() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
