@@ -10,4 +10,5 @@ mod outputs;
 mod publish;
 mod repositories;
 mod server;
+mod shipped;
 mod user_text;
