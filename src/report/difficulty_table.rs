@@ -1,1 +1,82 @@
 //! The difficulty gate's table.
+
+use super::Table;
+use crate::gates::difficulty::{Level, Report, percent};
+
+pub fn table(report: &Report) -> Table {
+    let with_version = report.spans_builds();
+    let mut levels: Vec<&Level> = report.gated_levels().collect();
+    // Stable, so that levels stay in natural order within each kind.
+    levels.sort_by_key(|level| (level.verdict.is_none(), level.verdict));
+    let has_bands = levels.iter().any(|it| it.target.is_some()) || !report.unplayed.is_empty();
+    let row = |level: &Level| {
+        let humans = level.human_pass_rate.zip(level.human_attempts);
+        let played = |(rate, attempts)| format!("{} of {attempts}", percent(rate));
+        vec![
+            level.name(with_version),
+            played((level.bot_pass_rate, level.bot_attempts)),
+            humans.map(played).unwrap_or_default(),
+            percent(level.predicted),
+            level.interval(),
+            level.band().unwrap_or_default(),
+            level.verdict.map_or("", |it| it.words()).to_owned(),
+        ]
+    };
+    let unplayed = |level: &String| {
+        [level, "", "", "", "", "", "no bot played it"]
+            .map(str::to_owned)
+            .into()
+    };
+    let columns = [
+        "Level",
+        "Bots",
+        "Humans",
+        "Predicted",
+        "95% interval",
+        "Band",
+        "Verdict",
+    ];
+    let width = if has_bands {
+        columns.len()
+    } else {
+        columns.len() - 2
+    };
+    let mut rows: Vec<Vec<String>> = levels.into_iter().map(row).collect();
+    rows.extend(report.unplayed.iter().map(unplayed));
+    rows.iter_mut().for_each(|row| row.truncate(width));
+    Table {
+        title: title(report),
+        columns: columns[..width].iter().map(|&it| it.to_owned()).collect(),
+        rows,
+        notes: notes(report),
+    }
+}
+
+fn title(report: &Report) -> String {
+    match report.gated_version.as_deref() {
+        None | Some("") => "Difficulty".to_owned(),
+        Some(version) => format!("Difficulty: {version}"),
+    }
+}
+
+fn notes(report: &Report) -> Vec<String> {
+    let model = report.model;
+    let fit = format!(
+        "Fitted on {} levels: human logit = {:.2} {} {:.2} × bot logit, tau {:.2}.",
+        model.calibration_levels,
+        model.a,
+        if model.b < 0.0 { '-' } else { '+' },
+        model.b.abs(),
+        model.tau
+    );
+    let held_out = report.leave_one_out.map(|held| {
+        format!(
+            "Left out in turn, {} of {} levels fell inside their interval, with a median error \
+             of {:.1} points.",
+            held.inside_interval,
+            held.levels,
+            held.median_abs_error * 100.0
+        )
+    });
+    [fit].into_iter().chain(held_out).collect()
+}

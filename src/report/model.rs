@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Table, headline, perf_table};
+use super::{Table, difficulty_table, headline, perf_table};
 use crate::affected::Plan;
 use crate::config::{self, CommentPolicy};
 use crate::error::Exit;
 use crate::gates::perf::CheckReport;
-use crate::gates::{Finding, Status, tests};
+use crate::gates::{Finding, Status, difficulty, tests};
 
 pub const REPORT_VERSION: u32 = 1;
 
@@ -30,7 +30,7 @@ pub struct Report {
     pub affected: Plan,
     pub tests: tests::Summary,
     pub perf: Vec<CheckReport>,
-    pub difficulty: Option<serde_json::Value>,
+    pub difficulty: Option<difficulty::Report>,
     /// Worst first. Tests that passed have none.
     pub findings: Vec<Finding>,
     pub warnings: Vec<String>,
@@ -122,7 +122,9 @@ impl Report {
 
     /// The tables of the performance and difficulty gates.
     pub fn tables(&self) -> Vec<Table> {
-        perf_table::tables(&self.perf)
+        let mut tables = perf_table::tables(&self.perf);
+        tables.extend(self.difficulty.as_ref().map(difficulty_table::table));
+        tables
     }
 
     /// The test counts in a sentence, then where they came from.

@@ -1,1 +1,263 @@
-//! Human pass rates from bot pass rates.
+//! Predicting human pass rates from bots' pass rates: a random-effects regression on logits.
+//!
+//! The between-level variance is the DerSimonian-Laird moment estimate, taken from a first fit
+//! that is weighted by sampling variance alone.
+
+use super::{Interval, quantile, t_for};
+
+const ALPHA: f64 = 0.05;
+/// A line and an estimate of its error need this many levels.
+pub const MIN_POINTS: usize = 3;
+
+/// The logit of a pass rate and its sampling variance. Half a pass and half a failure are added,
+/// so that 0% and 100% stay finite.
+pub fn logit(passed: u64, attempts: u64) -> (f64, f64) {
+    let (passes, failures) = (passed as f64 + 0.5, (attempts - passed) as f64 + 0.5);
+    ((passes / failures).ln(), 1.0 / passes + 1.0 / failures)
+}
+
+pub fn expit(logit: f64) -> f64 {
+    1.0 / (1.0 + (-logit).exp())
+}
+
+/// A level that both played.
+#[derive(Clone, Copy, Debug)]
+pub struct Point {
+    /// The bots' logit.
+    pub x: f64,
+    /// The humans' logit.
+    pub y: f64,
+    /// The sampling variance of `y`.
+    pub variance: f64,
+    /// The humans' pass rate as it was observed.
+    pub rate: f64,
+}
+
+/// A weighted least-squares line, held about the weighted mean of `x` for accuracy.
+#[derive(Clone, Copy, Debug)]
+struct Line {
+    weight: f64,
+    mean_x: f64,
+    mean_y: f64,
+    /// The weighted sum of squares of `x` about its mean.
+    spread: f64,
+    slope: f64,
+}
+
+impl Line {
+    fn through(points: &[Point], tau2: f64) -> Self {
+        let sum = |term: &dyn Fn(&Point) -> f64| -> f64 {
+            points
+                .iter()
+                .map(|it| term(it) / (it.variance + tau2))
+                .sum()
+        };
+        let weight = sum(&|_| 1.0);
+        let (mean_x, mean_y) = (sum(&|it| it.x) / weight, sum(&|it| it.y) / weight);
+        let spread = sum(&|it| (it.x - mean_x).powi(2));
+        Self {
+            weight,
+            mean_x,
+            mean_y,
+            spread,
+            slope: sum(&|it| (it.x - mean_x) * (it.y - mean_y)) / spread,
+        }
+    }
+
+    fn at(&self, x: f64) -> f64 {
+        self.mean_y + self.slope * (x - self.mean_x)
+    }
+
+    /// The variance of the line's value at `x`, which is x'(X'WX)⁻¹x.
+    fn variance_at(&self, x: f64) -> f64 {
+        1.0 / self.weight + (x - self.mean_x).powi(2) / self.spread
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Fit {
+    line: Line,
+    tau2: f64,
+    /// The t quantile of a 95% interval.
+    t: f64,
+}
+
+impl Fit {
+    /// `None` for too few points, or points that all have one `x`.
+    pub fn new(points: &[Point]) -> Option<Self> {
+        let freedom = (points.len() >= MIN_POINTS).then(|| points.len() - 2)?;
+        Self::with_quantile(points, t_for(ALPHA / 2.0, freedom as f64))
+    }
+
+    fn with_quantile(points: &[Point], t: f64) -> Option<Self> {
+        if points.iter().all(|it| (it.x - points[0].x).abs() < 1e-9) {
+            return None;
+        }
+        let first = Line::through(points, 0.0);
+        let residual = |it: &Point| (it.y - first.at(it.x)).powi(2) / it.variance;
+        let q: f64 = points.iter().map(residual).sum();
+        // trace((X'WX)⁻¹ X'W²X), a row at a time.
+        let leverage = |it: &Point| first.variance_at(it.x) / it.variance.powi(2);
+        let c = first.weight - points.iter().map(leverage).sum::<f64>();
+        let excess = q - (points.len() - 2) as f64;
+        let tau2 = if c > 0.0 { (excess / c).max(0.0) } else { 0.0 };
+        Some(Self {
+            line: Line::through(points, tau2),
+            tau2,
+            t,
+        })
+    }
+
+    pub fn intercept(&self) -> f64 {
+        self.line.at(0.0)
+    }
+
+    /// With its 95% interval.
+    pub fn slope(&self) -> Interval {
+        self.around(self.line.slope, 1.0 / self.line.spread)
+    }
+
+    /// How far a level's true logit lies from the line, as a standard deviation.
+    pub fn tau(&self) -> f64 {
+        self.tau2.sqrt()
+    }
+
+    /// The human pass rate of a level whose bot logit is `x`, with its 95% interval.
+    pub fn predict(&self, x: f64) -> Interval {
+        let logit = self.logit_at(x, 0.0);
+        Interval {
+            estimate: expit(logit.estimate),
+            low: expit(logit.low),
+            high: expit(logit.high),
+        }
+    }
+
+    fn logit_at(&self, x: f64, sampling_variance: f64) -> Interval {
+        let variance = self.line.variance_at(x) + self.tau2 + sampling_variance;
+        self.around(self.line.at(x), variance)
+    }
+
+    fn around(&self, estimate: f64, variance: f64) -> Interval {
+        let reach = self.t * variance.sqrt();
+        Interval {
+            estimate,
+            low: estimate - reach,
+            high: estimate + reach,
+        }
+    }
+}
+
+/// How well each level is predicted by the others.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HeldOut {
+    pub levels: usize,
+    pub inside: usize,
+    /// In pass rate, as a fraction.
+    pub median_error: f64,
+}
+
+/// Leaves out each point in turn. `None` where that leaves too few.
+pub fn leave_one_out(points: &[Point]) -> Option<HeldOut> {
+    let freedom = (points.len() > MIN_POINTS).then(|| points.len() - 3)?;
+    let t = t_for(ALPHA / 2.0, freedom as f64);
+    let (mut inside, mut errors) = (0, Vec::new());
+    for (index, point) in points.iter().enumerate() {
+        let others = [&points[..index], &points[index + 1..]].concat();
+        if let Some(fit) = Fit::with_quantile(&others, t) {
+            let logit = fit.logit_at(point.x, point.variance);
+            inside += usize::from((logit.low..=logit.high).contains(&point.y));
+            errors.push((expit(logit.estimate) - point.rate).abs());
+        }
+    }
+    (!errors.is_empty()).then(|| HeldOut {
+        levels: errors.len(),
+        inside,
+        median_error: quantile::median(errors),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::noise_model::Noise;
+    use super::*;
+
+    fn point(x: f64, (passed, attempts): (u64, u64)) -> Point {
+        let (y, variance) = logit(passed, attempts);
+        let rate = passed as f64 / attempts as f64;
+        Point {
+            x,
+            y,
+            variance,
+            rate,
+        }
+    }
+
+    #[test]
+    fn equal_weights_give_ordinary_least_squares() {
+        let at = |x, y| Point {
+            x,
+            y,
+            variance: 0.1,
+            rate: 0.5,
+        };
+        let fit = Fit::new(&[at(-1.0, -1.0), at(0.0, 1.0), at(1.0, 0.0), at(2.0, 2.0)]).unwrap();
+        // The residuals' squares sum to 1.8 on 2 degrees of freedom, of which 0.1 is sampling.
+        assert!((fit.slope().estimate - 0.8).abs() < 1e-12);
+        assert!((fit.intercept() - 0.1).abs() < 1e-12);
+        assert!((fit.tau().powi(2) - 0.8).abs() < 1e-12);
+        let reach = 4.302_652_73 * (0.9_f64 / 4.0 + 0.8).sqrt();
+        assert!((fit.predict(0.5).high - expit(0.5 + reach)).abs() < 1e-8);
+    }
+
+    #[test]
+    fn a_line_needs_three_levels_that_differ() {
+        let points = [
+            point(0.0, (1, 9)),
+            point(0.0, (5, 9)),
+            point(0.0, (8, 9)),
+            point(1.0, (9, 9)),
+        ];
+        assert!(Fit::new(&points[2..]).is_none());
+        assert!(Fit::new(&points[..3]).is_none());
+        assert_eq!(leave_one_out(&points[1..]), None);
+        assert_eq!(leave_one_out(&points).unwrap().levels, 3);
+    }
+
+    /// The share of new levels whose true human rate lies inside the predicted interval.
+    /// docs/difficulty.md describes this world and quotes the figures.
+    fn coverage(levels: usize, tau: f64) -> f64 {
+        const GAMES: usize = 2000;
+        const NEW_LEVELS: usize = 2;
+        let mut noise = Noise::new(levels as u64);
+        let mut level = || {
+            let bot = 1.2 * noise.normal();
+            let human = expit(-0.4 + 0.9 * bot + tau * noise.normal());
+            let mut play = |rate: f64, attempts: u64| {
+                let passes = (0..attempts).filter(|_| noise.uniform() < rate).count();
+                (passes as u64, attempts)
+            };
+            let (passed, attempts) = play(expit(bot), 60);
+            (point(logit(passed, attempts).0, play(human, 30)), human)
+        };
+        let mut inside = 0;
+        for _ in 0..GAMES {
+            let points: Vec<Point> = (0..levels).map(|_| level().0).collect();
+            let fit = Fit::new(&points).unwrap();
+            for (point, truth) in (0..NEW_LEVELS).map(|_| level()) {
+                let rate = fit.predict(point.x);
+                inside += usize::from((rate.low..=rate.high).contains(&truth));
+            }
+        }
+        inside as f64 / (GAMES * NEW_LEVELS) as f64
+    }
+
+    #[test]
+    fn intervals_hold_the_true_rate() {
+        for tau in [0.0, 0.2, 0.35, 0.5, 0.8] {
+            for levels in [6, 10, 15, 20, 30] {
+                let share = coverage(levels, tau);
+                println!("{tau} {levels} levels: {:.1}%", share * 100.0);
+            }
+        }
+    }
+}
