@@ -9,7 +9,7 @@ use super::Context;
 use crate::affected::Plan;
 use crate::config::Difficulty;
 use crate::error::{Code, Error, Result};
-use crate::files::Found;
+use crate::files::{Found, Glob};
 use crate::gates::difficulty::{self, GROUP, MIN_ATTEMPTS, Report, Settings};
 use crate::gates::{Finding, Gate, Status};
 use crate::input::playtest::{Playtest, Reader};
@@ -34,7 +34,7 @@ fn judge(
         if !found.is_empty() {
             continue;
         }
-        let globs = listed(globs.iter().map(ToString::to_string));
+        let globs = listed(globs.iter().map(Glob::as_str));
         let absent = format!("no {side} file matches {globs}");
         return if !plan.reaches_game {
             Ok((None, Vec::new()))

@@ -3,11 +3,19 @@
 //! The between-level variance is the DerSimonian-Laird moment estimate, taken from a first fit
 //! that is weighted by sampling variance alone.
 
-use super::{Interval, quantile, t_for};
+use super::{quantile, t_for};
 
 const ALPHA: f64 = 0.05;
 /// A line and an estimate of its error need this many levels.
 pub const MIN_POINTS: usize = 3;
+
+/// An estimate and the ends of its 95% interval.
+#[derive(Clone, Copy, Debug)]
+pub struct Interval {
+    pub estimate: f64,
+    pub low: f64,
+    pub high: f64,
+}
 
 /// The logit of a pass rate and its sampling variance. Half a pass and half a failure are added,
 /// so that 0% and 100% stay finite.
@@ -178,7 +186,10 @@ pub fn leave_one_out(points: &[Point]) -> Option<HeldOut> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::noise_model::Noise;
+    use rand::rngs::Xoshiro256PlusPlus;
+    use rand::{RngExt, SeedableRng};
+    use rand_distr::{Binomial, StandardNormal};
+
     use super::*;
 
     fn point(x: f64, (passed, attempts): (u64, u64)) -> Point {
@@ -225,19 +236,21 @@ mod tests {
 
     /// The share of new levels whose true human rate lies inside the predicted interval.
     /// docs/difficulty.md describes this world and quotes the figures.
-    fn coverage(levels: usize, tau: f64) -> f64 {
-        const GAMES: usize = 2000;
-        const NEW_LEVELS: usize = 2;
-        let mut noise = Noise::new(levels as u64);
+    fn coverage(levels: usize, [bot_attempts, human_attempts]: [u64; 2]) -> f64 {
+        const GAMES: usize = 1000;
+        const NEW_LEVELS: usize = 5;
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(levels as u64);
         let mut level = || {
-            let bot = 1.2 * noise.normal();
-            let human = expit(-0.4 + 0.9 * bot + tau * noise.normal());
+            let [bot, own]: [f64; 2] = [(); 2].map(|()| random.sample(StandardNormal));
+            let (bot, human) = (expit(1.2 * bot), expit(-0.4 + 0.9 * 1.2 * bot + 0.5 * own));
             let mut play = |rate: f64, attempts: u64| {
-                let passes = (0..attempts).filter(|_| noise.uniform() < rate).count();
-                (passes as u64, attempts)
+                (
+                    random.sample(Binomial::new(attempts, rate).unwrap()),
+                    attempts,
+                )
             };
-            let (passed, attempts) = play(expit(bot), 60);
-            (point(logit(passed, attempts).0, play(human, 30)), human)
+            let x = logit(play(bot, bot_attempts).0, bot_attempts).0;
+            (point(x, play(human, human_attempts)), human)
         };
         let mut inside = 0;
         for _ in 0..GAMES {
@@ -253,10 +266,15 @@ mod tests {
 
     #[test]
     fn intervals_hold_the_true_rate() {
-        for tau in [0.0, 0.2, 0.35, 0.5, 0.8] {
-            for levels in [6, 10, 15, 20, 30] {
-                let share = coverage(levels, tau);
-                println!("{tau} {levels} levels: {:.1}%", share * 100.0);
+        // With few human attempts, tau is too often estimated near zero.
+        for (attempts, wanted) in [([500, 200], 0.92..=0.99), ([60, 30], 0.85..=0.99)] {
+            for levels in [6, 10, 20, 30] {
+                let share = coverage(levels, attempts);
+                println!(
+                    "{attempts:?} attempts, {levels} levels: {:.1}%",
+                    share * 100.0
+                );
+                assert!(wanted.contains(&share));
             }
         }
     }

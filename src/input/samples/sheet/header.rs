@@ -57,10 +57,9 @@ pub fn find(rows: &[Row], options: &ReadOptions) -> Layout {
         rows.get(at + 1)
             .is_some_and(|next| is_header(&rows[at]) && is_units(next))
     };
-    let candidates = rows
-        .iter()
-        .enumerate()
-        .take(last_data.min(first_data + PREAMBLE_ROWS));
+    // Past the middle of the data, a header is a repeat and not the end of a preamble.
+    let end = (first_data + PREAMBLE_ROWS).min(first_data.midpoint(last_data) + 1);
+    let candidates = rows.iter().enumerate().take(end);
     let ranked = candidates.filter_map(|(at, row)| {
         if !is_header(row) || (at > 0 && has_units(at - 1)) {
             return None;
