@@ -185,7 +185,8 @@ async fn read(mut response: reqwest::Response) -> Result<Reply, Failure> {
     })
 }
 
-fn token(platform: Platform) -> Result<String> {
+/// The token for comments, or an error that says how to provide one.
+pub fn token(platform: Platform) -> Result<String> {
     let (name, fix) = match platform {
         Platform::GitHub => (
             "GITHUB_TOKEN",

@@ -12,5 +12,6 @@ pub mod sticky;
 mod thread;
 mod variables;
 
+pub use self::http::token;
 pub use ci_run::{CiRun, Event, Platform, PullRequest, Review, other_ci_system};
 pub use outputs::Output;
