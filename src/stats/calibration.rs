@@ -37,8 +37,6 @@ pub struct Point {
     pub y: f64,
     /// The sampling variance of `y`.
     pub variance: f64,
-    /// The humans' pass rate as it was observed.
-    pub rate: f64,
 }
 
 /// A weighted least-squares line, held about the weighted mean of `x` for accuracy.
@@ -160,7 +158,7 @@ impl Fit {
 pub struct HeldOut {
     pub levels: usize,
     pub inside: usize,
-    /// In pass rate, as a fraction.
+    /// As a fraction, from the observed rate with its half pass and half failure.
     pub median_error: f64,
 }
 
@@ -174,7 +172,7 @@ pub fn leave_one_out(points: &[Point]) -> Option<HeldOut> {
         if let Some(fit) = Fit::with_quantile(&others, t) {
             let logit = fit.logit_at(point.x, point.variance);
             inside += usize::from((logit.low..=logit.high).contains(&point.y));
-            errors.push((expit(logit.estimate) - point.rate).abs());
+            errors.push((expit(logit.estimate) - expit(point.y)).abs());
         }
     }
     (!errors.is_empty()).then(|| HeldOut {
@@ -194,13 +192,7 @@ mod tests {
 
     fn point(x: f64, (passed, attempts): (u64, u64)) -> Point {
         let (y, variance) = logit(passed, attempts);
-        let rate = passed as f64 / attempts as f64;
-        Point {
-            x,
-            y,
-            variance,
-            rate,
-        }
+        Point { x, y, variance }
     }
 
     #[test]
@@ -209,7 +201,6 @@ mod tests {
             x,
             y,
             variance: 0.1,
-            rate: 0.5,
         };
         let fit = Fit::new(&[at(-1.0, -1.0), at(0.0, 1.0), at(1.0, 0.0), at(2.0, 2.0)]).unwrap();
         // The residuals' squares sum to 1.8 on 2 degrees of freedom, of which 0.1 is sampling.

@@ -32,7 +32,6 @@ impl Played<'_> {
             x: self.x(),
             y,
             variance,
-            rate: human.rate(),
         })
     }
 }

@@ -79,7 +79,7 @@ fn the_model_matches_the_formulas_worked_with_matrices() {
     assert_near(&report["model"]["tau"], 0.71577);
     assert_eq!(report["model"]["calibration_levels"], 5);
     assert_eq!(report["leave_one_out"]["inside_interval"], 5);
-    assert_near(&report["leave_one_out"]["median_abs_error"], 0.17062);
+    assert_near(&report["leave_one_out"]["median_abs_error"], 0.16705);
     let last = &report["levels"][5];
     assert_eq!(
         (&last["level"], &last["calibration"]),

@@ -140,7 +140,7 @@ fn only_column(sheet: &Sheet, capture: &mut Capture) -> Result<Pick> {
             format!("the table has {columns} columns and no header"),
             "Add a header row, or name the columns by number in the check: \
              `columns: { frame_ms: 2 }`, or `columns: { frame_ms: { clock: 1, unit: s } }` \
-             for a running clock."
+             for a running clock. `baseline` has the flags --column and --clock."
                 .to_owned(),
         ),
     };
@@ -151,7 +151,8 @@ fn clock_hint(number: usize) -> String {
     format!(
         "Name the columns in the check: `columns: {{ frame_ms: {{ clock: {number}, unit: s }} }}` \
          takes the clock's steps as frame times, and `columns: {{ frame_ms: {number} }}` takes \
-         the values as they are."
+         the values as they are. `baseline` has the flags --clock frame_ms={number}:s and \
+         --column frame_ms={number}."
     )
 }
 
