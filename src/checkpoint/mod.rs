@@ -89,6 +89,11 @@ impl Tree {
         &self.root
     }
 
+    /// Whether git ignores `path`, as it does what a build makes.
+    pub fn ignores(&self, path: &Path) -> bool {
+        (self.repository.as_ref()).is_some_and(|repository| repository.ignores(path))
+    }
+
     /// All of them are read, so that no save is lost from view when the setting changes.
     fn stores(&self) -> impl Iterator<Item = &dyn Store> {
         let git = self.git_stores.iter().map(|store| store as &dyn Store);

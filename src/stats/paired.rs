@@ -127,3 +127,66 @@ fn reach(parts: &[Mean], floor: f64, alpha: f64) -> Option<f64> {
     let reach = (quantile(freedom)? * variance.sqrt()).max(least);
     (variance.is_finite() && reach.is_finite()).then_some(reach)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stats::noise_model::Noise;
+
+    fn pair(base: (f64, f64), head: (f64, f64)) -> Pair {
+        let reading = |(centre, tail): (f64, f64)| Reading {
+            value: centre + tail,
+            centre,
+            variance: 0.0,
+        };
+        Pair {
+            base: reading(base),
+            head: reading(head),
+        }
+    }
+
+    /// How often the low end ever passes a true difference of zero.
+    fn false_alarms(max_pairs: usize, trials: usize, mut run: impl FnMut() -> (f64, f64)) -> f64 {
+        let alarms = (0..trials).filter(|_| {
+            let pairs: Vec<Pair> = (0..max_pairs).map(|_| pair(run(), run())).collect();
+            (FIRST_LOOK..=max_pairs)
+                .any(|n| difference(&pairs[..n], max_pairs, 0.05).unwrap().low > 0.0)
+        });
+        alarms.count() as f64 / trials as f64
+    }
+
+    #[test]
+    fn looking_after_every_pair_keeps_the_error_rate() {
+        let mut noise = Noise::new(1);
+        // Each bound is 5% and two standard errors of the simulation.
+        let steady = false_alarms(10, 1500, || (noise.normal(), 0.3 * noise.normal()));
+        assert!((0.02..0.062).contains(&steady), "{steady}");
+        let bursty = false_alarms(10, 1500, || (noise.normal(), (1.5 * noise.normal()).exp()));
+        assert!(bursty < 0.062, "{bursty}");
+        let long = false_alarms(50, 300, || (noise.normal(), 0.3 * noise.normal()));
+        assert!(long < 0.075, "{long}");
+    }
+
+    #[test]
+    fn a_burst_in_one_base_run_does_not_hide_a_slowdown() {
+        let tails = [0.20, 0.21, 0.55, 0.19, 0.20];
+        let pairs = tails.map(|tail| pair((0.0, tail), (0.22, 0.2)));
+        assert!(difference(&pairs, 10, 0.025).unwrap().low > 0.1);
+    }
+
+    #[test]
+    fn a_slowdown_in_a_minority_of_runs_is_not_trimmed_away() {
+        let pairs = [0.2, 0.2, 0.9, 0.2, 0.9].map(|tail| pair((0.0, 0.2), (0.0, tail)));
+        let Difference { low, high, .. } = difference(&pairs, 10, 0.025).unwrap();
+        assert!(low <= 0.0 && high > 0.27, "{low} to {high}");
+    }
+
+    #[test]
+    fn identical_pairs_are_no_surer_than_their_frames() {
+        let mut pairs = [pair((0.0, 0.0), (0.1, 0.0)); 3];
+        assert_eq!(difference(&pairs[..1], 10, 0.025), None);
+        assert!(difference(&pairs, 10, 0.025).unwrap().low > 0.099);
+        pairs.iter_mut().for_each(|pair| pair.head.variance = 0.01);
+        assert!(difference(&pairs, 10, 0.025).unwrap().low < 0.0);
+    }
+}

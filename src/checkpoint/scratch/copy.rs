@@ -1,6 +1,6 @@
 //! Seeding a scratch tree with a folder of the live one, such as Unity's `Library`.
 
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
@@ -16,7 +16,7 @@ impl Scratch<'_> {
     /// Copies `source` to the counterpart of `live`, which is `source` or a symlink to it.
     /// What the tree already has stays, or the two sides would measure the same files.
     pub fn copy_in(&self, source: &Path, live: &Path) -> Result<()> {
-        let top = self.relative(live)?.on(&self.root);
+        let top = self.relative(&tidy(live))?.on(&self.root);
         let mut folders = Folders::new(&self.root);
         let mut files = Vec::new();
         let is_wanted = |it: &DirEntry| it.file_name() != OWN_FOLDER && it.file_name() != ".git";
@@ -43,4 +43,17 @@ impl Scratch<'_> {
             }
         })
     }
+}
+
+/// Without `..`, and with the backslashes that a config from Windows has read as separators.
+fn tidy(path: &Path) -> PathBuf {
+    let portable = PathBuf::from(path.to_string_lossy().replace('\\', "/"));
+    let mut tidy = PathBuf::new();
+    for part in if cfg!(windows) { path } else { &portable }.components() {
+        match part {
+            Component::ParentDir => drop(tidy.pop()),
+            _ => tidy.push(part),
+        }
+    }
+    tidy
 }

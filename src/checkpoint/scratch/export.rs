@@ -23,8 +23,8 @@ const MAX_SUBMODULE_DEPTH: usize = 16;
 #[derive(Clone, Debug)]
 pub struct Gap {
     sentence: String,
-    /// Whether the live tree lacks it too, so that the two can still be compared.
-    pub is_shared: bool,
+    /// Whether it is content that the live tree has, which makes timing the two unfair.
+    pub is_lopsided: bool,
 }
 
 impl fmt::Display for Gap {
@@ -131,19 +131,19 @@ impl<'a> Export<'a> {
             self.lacks(
                 &paths,
                 "any uncommitted edits: a save does not cover submodules",
-                true,
+                false,
             );
         }
         self.fill_submodules(&repositories)
     }
 
-    fn lacks(&mut self, paths: &[RelPath], what: &str, is_shared: bool) {
+    fn lacks(&mut self, paths: &[RelPath], what: &str, is_lopsided: bool) {
         if !paths.is_empty() {
             let paths = some_of(paths.iter().map(|path| format!("{}{path}", self.prefix)));
             let sentence = format!("for {paths}, the scratch tree cannot have {what}");
             self.gaps.push(Gap {
                 sentence,
-                is_shared,
+                is_lopsided,
             });
         }
     }
@@ -170,9 +170,9 @@ impl<'a> Export<'a> {
         }
         let fetch = format!("git lfs fetch origin {}", commit.unwrap_or("HEAD"));
         let what = format!("the LFS content, only its pointer; run `{fetch}` first");
-        for (pointers, is_shared) in [(shared, true), (wanted, false)] {
+        for (pointers, is_lopsided) in [(shared, false), (wanted, true)] {
             let paths: Vec<RelPath> = pointers.into_iter().map(|(path, _)| path).collect();
-            self.lacks(&paths, &what, is_shared);
+            self.lacks(&paths, &what, is_lopsided);
         }
         Ok(())
     }
@@ -218,11 +218,11 @@ impl<'a> Export<'a> {
             let Some(repository) = Repository::nested(&live) else {
                 let what = "the submodule, which is not checked out; run `git submodule update --init --recursive` first";
                 let is_empty = fs::read_dir(&live).is_ok_and(|mut it| it.next().is_none());
-                self.lacks(paths, what, is_empty);
+                self.lacks(paths, what, !is_empty);
                 continue;
             };
             let Some(commit) = commit else {
-                self.lacks(paths, "the nested repository, which has no commit", false);
+                self.lacks(paths, "the nested repository, which has no commit", true);
                 continue;
             };
             if !repository.obtain(commit)? {
@@ -230,7 +230,7 @@ impl<'a> Export<'a> {
                     "the submodule's commit {}; fetch it in the submodule first",
                     short(commit)
                 );
-                self.lacks(paths, &what, false);
+                self.lacks(paths, &what, true);
                 continue;
             }
             let mut inner = Export {

@@ -61,6 +61,11 @@ impl Repository {
         Ok(listing)
     }
 
+    pub fn ignores(&self, path: &std::path::Path) -> bool {
+        let command = self.command(["check-ignore", "-q", "--"]).args([path]);
+        matches!(command.text_if_ok(), Ok(Some(_)))
+    }
+
     /// The ignored files and folders that exist, without the contents of those folders.
     pub fn ignored(&self) -> Result<Vec<Vec<u8>>> {
         let flags = ["--others", "--ignored", "--exclude-standard", "--directory"];

@@ -119,11 +119,8 @@ impl Step<'_> {
 
     fn measure(&mut self, settings: &Settings) -> Result<CheckReport> {
         let check = &settings.check;
-        if !self.context.dry_run {
-            return Err(Error::new(
-                Code::Usage,
-                "this build cannot run `measure` checks",
-            ));
+        if let Some(measure) = check.measure.as_ref().filter(|_| !self.context.dry_run) {
+            return super::measure::run(self.context, self.change, settings, measure);
         }
         self.outcome
             .actions

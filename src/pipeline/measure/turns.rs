@@ -1,0 +1,217 @@
+//! Whose turn it is, and when to stop. No I/O, so that its error rates can be measured.
+
+use crate::error::Result;
+use crate::gates::perf::{self, CheckReport, CheckVerdict, Evidence, Settings, count, percent};
+use crate::input::samples::Run;
+use crate::stats::paired::FIRST_LOOK;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Base,
+    Head,
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Base => "base",
+            Self::Head => "head",
+        }
+    }
+
+    /// Leads an error's message.
+    pub fn place(self) -> String {
+        format!("on the {}", self.name())
+    }
+}
+
+/// Base, head, head, base: a machine that warms up or slows down steadily favours neither side.
+fn order(pair: usize) -> [Role; 2] {
+    match pair % 2 {
+        1 => [Role::Base, Role::Head],
+        _ => [Role::Head, Role::Base],
+    }
+}
+
+/// Calls `run` with a side and the pair's number, from 1, until there is a reason to stop.
+pub fn take(
+    settings: &Settings,
+    max_pairs: usize,
+    is_out_of_time: impl Fn() -> bool,
+    mut run: impl FnMut(Role, usize) -> Result<Run>,
+    mut show: impl FnMut(&str),
+) -> Result<CheckReport> {
+    let (mut base, mut head) = (Vec::new(), Vec::new());
+    loop {
+        let pair = base.len() + 1;
+        for role in order(pair) {
+            let side = if role == Role::Base {
+                &mut base
+            } else {
+                &mut head
+            };
+            side.push(run(role, pair)?);
+        }
+        let evidence = Evidence::Paired {
+            base: &base,
+            head: &head,
+            max_pairs,
+        };
+        let mut report = perf::judge(settings, evidence);
+        show(&format!(
+            "pair {pair} of at most {max_pairs}{}",
+            standing(&report)
+        ));
+        let is_settled =
+            report.verdict != CheckVerdict::Inconclusive && pair >= FIRST_LOOK.min(max_pairs);
+        let stopped = if is_settled {
+            Stopped::Settled
+        } else if report.not_judged.is_some() {
+            Stopped::NothingToCompare
+        } else if pair >= max_pairs {
+            Stopped::MaxPairs
+        } else if is_out_of_time() {
+            Stopped::MaxMinutes
+        } else {
+            continue;
+        };
+        let why = match stopped {
+            Stopped::Settled => "the verdict was settled",
+            Stopped::NothingToCompare => {
+                report.not_judged = Some("new: the base has none of the head's metrics".to_owned());
+                "there was nothing to compare"
+            }
+            Stopped::MaxPairs => "`max_pairs` was reached",
+            Stopped::MaxMinutes => "`max_minutes` had passed",
+        };
+        let sentence = format!("Stopped after {}: {why}.", count(pair, "pair"));
+        show(&sentence);
+        report.notes.insert(0, sentence);
+        return Ok(report);
+    }
+}
+
+enum Stopped {
+    Settled,
+    NothingToCompare,
+    MaxPairs,
+    MaxMinutes,
+}
+
+/// Where the worst metric stands.
+fn standing(report: &CheckReport) -> String {
+    let changed = report
+        .metrics
+        .iter()
+        .filter(|(_, metric)| metric.change.is_some());
+    let Some((name, metric)) = changed.min_by_key(|(_, metric)| metric.rank()) else {
+        return String::new();
+    };
+    let change = metric.change.map(percent).unwrap_or_default();
+    match (metric.ci95, report.pairs) {
+        (Some([low, high]), Some(FIRST_LOOK..)) => {
+            format!(": {name} {change} ({} to {})", percent(low), percent(high))
+        }
+        _ => format!(": {name} {change}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::input::samples::{FRAME_MS, Series, Unit};
+    use crate::stats::noise_model::{BURSTS, HARSH, Noise, Profile, QUIET, SHARED};
+
+    const MAX_PAIRS: usize = 10;
+
+    fn settings() -> Settings {
+        let config = b"perf: {checks: [{name: a, measure: {run: [bench]}}]}";
+        let perf = crate::config::parse(config).unwrap().perf;
+        Settings {
+            pictures: false,
+            ..Settings::new(&perf, &perf.checks[0])
+        }
+    }
+
+    fn run_of(values: Vec<f64>) -> Run {
+        let series = Series {
+            values,
+            unit: Unit::Ms,
+            ..Series::default()
+        };
+        Run {
+            metrics: [(FRAME_MS.to_owned(), series)].into(),
+            ..Run::default()
+        }
+    }
+
+    /// The share of `slower` verdicts, and the mean number of pairs. The machine's speed is common
+    /// to both sides and drifts by 0.01 a pair, and each run adds noise of 0.02.
+    fn rates(profile: Profile, factor: f64, trials: usize) -> (f64, f64) {
+        let (settings, mut noise) = (settings(), Noise::new(1));
+        let (mut slower, mut pairs) = (0, 0);
+        for _ in 0..trials {
+            let mut machine = profile.sigma * noise.normal();
+            let run = |role, pair| {
+                if role == order(pair)[0] {
+                    machine += 0.01 * noise.normal();
+                }
+                let r = machine + 0.02 * noise.normal();
+                let factor = if role == Role::Head { factor } else { 1.0 };
+                Ok(run_of(noise.run_at(profile, r, factor)))
+            };
+            let report = take(&settings, MAX_PAIRS, || false, run, |_| ()).unwrap();
+            slower += usize::from(report.verdict == CheckVerdict::Slower);
+            pairs += report.pairs.unwrap();
+        }
+        (slower as f64 / trials as f64, pairs as f64 / trials as f64)
+    }
+
+    /// With `PLAYCAL_TRIALS=2000` and `--nocapture`, this prints the table in docs/measure.md.
+    #[test]
+    fn error_rates_on_the_noise_model() {
+        let trials = std::env::var("PLAYCAL_TRIALS")
+            .ok()
+            .map(|text| text.parse().unwrap());
+        let profiles = [SHARED, HARSH, QUIET, BURSTS];
+        for profile in profiles
+            .into_iter()
+            .take(if trials.is_some() { 4 } else { 2 })
+        {
+            let (false_alarms, unchanged_pairs) = rates(profile, 1.0, trials.unwrap_or(30));
+            let (caught, slower_pairs) = rates(profile, 1.25, trials.unwrap_or(30));
+            let at_tolerance = trials.map(|trials| rates(profile, 1.1, trials).0);
+            println!(
+                "{}: {false_alarms} in {unchanged_pairs}; +10% {at_tolerance:?}; +25% {caught} in {slower_pairs}",
+                profile.name
+            );
+            assert!(false_alarms <= 0.01 && at_tolerance.is_none_or(|rate| rate <= 0.035));
+            if profile.bursts == 0.0 {
+                assert!(caught >= 0.95 && unchanged_pairs <= 5.0 && slower_pairs <= 5.0);
+            } else {
+                assert!(caught >= 0.85);
+            }
+        }
+    }
+
+    #[test]
+    fn sides_alternate_and_time_runs_out_only_between_pairs() {
+        let turns = std::cell::RefCell::new(String::new());
+        let run = |role: Role, pair: usize| {
+            turns.borrow_mut().push_str(&role.name()[..1]);
+            let level = if role == Role::Head {
+                5.0 * pair as f64
+            } else {
+                10.0
+            };
+            Ok(run_of(vec![level; 50]))
+        };
+        let is_late = || turns.borrow().len() >= 7;
+        let report = take(&settings(), MAX_PAIRS, is_late, run, |_| ()).unwrap();
+        assert_eq!(*turns.borrow(), "bhhbbhhb");
+        assert_eq!(
+            report.notes[0],
+            "Stopped after 4 pairs: `max_minutes` had passed."
+        );
+    }
+}
