@@ -6,8 +6,12 @@ mod calibrate;
 mod change;
 mod checkpoint;
 mod ci;
+mod completions;
+mod doctor;
+mod init;
 mod publish;
 mod replay;
+mod schema;
 
 use std::ffi::OsString;
 use std::panic::{self, AssertUnwindSafe};
@@ -58,6 +62,10 @@ enum Command {
     Checkpoint(checkpoint::Args),
     Publish(publish::Args),
     Replay(replay::Args),
+    Init(init::Args),
+    Doctor(doctor::Args),
+    Completions(completions::Args),
+    Schema(schema::Args),
 }
 
 /// Runs the command line `args`, the first of which is the program's name.
@@ -100,6 +108,10 @@ fn dispatch(Cli { command, output }: Cli) -> Result<Exit> {
         Command::Checkpoint(args) => checkpoint::run(args, output),
         Command::Publish(args) => publish::run(args, output),
         Command::Replay(args) => replay::run(args, output),
+        Command::Init(args) => init::run(args, output),
+        Command::Doctor(args) => doctor::run(args, output),
+        Command::Completions(args) => completions::run(args, output),
+        Command::Schema(_) => schema::run(),
     }
 }
 

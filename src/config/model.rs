@@ -87,6 +87,12 @@ pub struct Tests {
     pub flaky: FlakyPolicy,
 }
 
+impl Tests {
+    pub fn is_on(&self) -> bool {
+        !self.results.is_empty() || self.command.is_some()
+    }
+}
+
 const TIMEOUT: Minutes = Minutes(60.0);
 
 impl Default for Tests {

@@ -4,6 +4,7 @@ pub mod base;
 pub mod data_ref;
 pub mod lineage;
 pub mod objects;
+pub mod origin;
 mod program;
 pub mod snapshot;
 

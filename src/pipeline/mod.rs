@@ -11,6 +11,7 @@ pub mod perf;
 mod plan_file;
 pub mod replay;
 pub mod select;
+pub mod setup;
 pub mod shards;
 mod tests;
 

@@ -40,7 +40,7 @@ struct Gathered {
 
 pub fn run(context: &Context, change: &Change, plan: &Plan, store: &Store, out: &Path) -> Outcome {
     let settings = &context.config.tests;
-    if settings.results.is_empty() && settings.command.is_none() {
+    if !settings.is_on() {
         let summary = "not checked: neither tests.results nor tests.command is set";
         let findings = vec![Finding::new(
             Gate::Tests,
