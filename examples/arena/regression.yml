@@ -6,3 +6,7 @@ perf:
     - name: arena-fight
       samples: ["samples/slower/*.json"]
       when: [Arena.Combat]
+difficulty:
+  human: ["playtest/panel*"]
+  bot: ["playtest/bots.csv"]
+  targets: { "1": [70, 95], "4": [40, 60], "9": [45, 70], "10": [15, 35] }

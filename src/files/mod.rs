@@ -68,6 +68,22 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes, |_| Ok(())).map_err(|cause| Error::write(path, cause))
 }
 
+/// Removes a file, if there is one.
+pub fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::write(path, cause)),
+        _ => Ok(()),
+    }
+}
+
+/// Makes a folder of our own. A symlink in its place, which a pull request can commit, is removed.
+pub fn own_folder(path: &Path) -> Result<()> {
+    if path.is_symlink() {
+        remove(path)?;
+    }
+    fs::create_dir_all(path).map_err(|cause| Error::write(path, cause))
+}
+
 // The rename replaces a symlink at `path` rather than following it.
 fn replace(path: &Path, bytes: &[u8], flush: fn(&File) -> io::Result<()>) -> io::Result<()> {
     let folder = path

@@ -1,10 +1,11 @@
 //! The whole job: select, judge each gate, report.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::change::{self, Change, Request};
 use super::output::Outputs;
-use super::{Context, perf, plan_file, select, tests};
+use super::{Context, difficulty, perf, plan_file, select, tests};
 use crate::affected::Plan;
 use crate::config::CommentPolicy;
 use crate::error::{Error, Result};
@@ -68,25 +69,28 @@ fn judge(context: &Context, change: &Change, plan: Plan, out: &Path) -> Result<J
     let store = perf::open_store(context)?;
     let tests = tests::run(context, change, &plan, &store, out);
     let perf = perf::run(context, change, &plan, &store);
+    let (difficulty, difficulty_findings) = difficulty::run(context, &plan);
 
-    let mut report = new_report(context, plan);
-    for warning in [
+    let of_difficulty = difficulty.iter().flat_map(|report| &report.warnings);
+    let warnings = [
         &change.warnings,
-        &report.affected.warnings,
+        &plan.warnings,
         &tests.warnings,
         &perf.warnings,
-    ]
-    .into_iter()
-    .flatten()
-    {
-        if !report.warnings.contains(warning) {
-            report.warnings.push(warning.clone());
-        }
-    }
-    report.tests = tests.judgement.summary;
-    report.findings = tests.judgement.findings;
-    report.findings.extend(perf.findings);
-    report.perf = perf.checks;
+    ];
+    let mut seen = HashSet::new();
+    let warnings = warnings.into_iter().flatten().chain(of_difficulty);
+    let report = Report {
+        warnings: warnings
+            .filter(|warning| seen.insert(*warning))
+            .cloned()
+            .collect(),
+        findings: [tests.judgement.findings, perf.findings, difficulty_findings].concat(),
+        tests: tests.judgement.summary,
+        perf: perf.checks,
+        difficulty,
+        ..new_report(context, plan)
+    };
     Ok(Judged {
         report,
         tests: tests.judgement.tests,

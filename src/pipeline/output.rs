@@ -9,7 +9,7 @@ use crate::files;
 use crate::gates::tests::Test;
 use crate::gates::{Finding, Gate};
 use crate::input::text;
-use crate::report::{Report, comment, junit};
+use crate::report::{Report, comment, html, junit};
 
 pub struct Outputs<'a> {
     context: &'a Context,
@@ -128,9 +128,9 @@ impl<'a> Outputs<'a> {
         write("report.json", &console::to_json(report)?)?;
         write("junit.xml", &junit::render(report, tests)?)?;
         write("comment.md", comment)?;
-
+        write("report.html", &console::redact(&html::render(report)?))?;
         if report.affected.is_unknown() {
-            return Ok(());
+            return files::remove(&self.folder.join("plan.json"));
         }
         write("plan.json", &console::to_json(&report.affected)?)
     }

@@ -1,15 +1,15 @@
 //! `tests.command`: one run for each time that Unity has to start.
 
-use std::io::ErrorKind;
 use std::path::Path;
 use std::time::Instant;
 
 use super::Gathered;
 use crate::affected::{Launch, Plan};
+use crate::checkpoint::{self, Label, Tree};
 use crate::config::Argv;
 use crate::console;
-use crate::error::{Error, Result};
-use crate::files::Found;
+use crate::error::Result;
+use crate::files::{self, Found};
 use crate::gates::tests::Excuse;
 use crate::pipeline::Context;
 use crate::process::{self, Command};
@@ -34,7 +34,21 @@ pub fn run(
             .iter()
             .try_for_each(|launch| start(gathered, context, argv, launch, out))
     };
-    run_all()
+    if !context.config.tests.checkpoint || context.dry_run || launches.is_empty() {
+        return run_all();
+    }
+    let tree = Tree::open(
+        context.git.as_ref(),
+        context.workspace.root(),
+        &context.config_dir,
+        &context.config,
+    )?;
+    let interruption = tree.interruption()?;
+    let label = Label::new("before tests.command", None)?;
+    let (outcome, around) = checkpoint::around(&tree, &label, "tests.command", |_| run_all())?;
+    console::note(&around.sentence());
+    gathered.warnings.extend(interruption);
+    outcome
 }
 
 fn start(
@@ -62,7 +76,9 @@ fn start(
         gathered.evidence.excused.push((mode, Excuse::NotRun));
         return Ok(());
     }
-    clear(&folder, &path).map_err(|cause| Error::write(&path, cause))?;
+    files::own_folder(&folder)?;
+    // Yesterday's results must not stand in for today's.
+    files::remove(&path)?;
     console::note(&format!("Running the {mode} tests: {}", command.shown()));
     let started = Instant::now();
     let finished = process::run(&command, context.config.tests.timeout_minutes.duration());
@@ -102,21 +118,6 @@ fn start(
         );
     }
     Ok(())
-}
-
-/// Yesterday's results must not stand in for today's, nor a committed symlink steer the write.
-fn clear(folder: &Path, file: &Path) -> std::io::Result<()> {
-    if folder.is_symlink() {
-        std::fs::remove_file(folder)?;
-    }
-    std::fs::create_dir_all(folder)?;
-    std::fs::remove_file(file).or_else(|cause| {
-        if cause.kind() == ErrorKind::NotFound {
-            Ok(())
-        } else {
-            Err(cause)
-        }
-    })
 }
 
 fn value_of<'a>(flag: &str, launch: &'a Launch) -> &'a str {
