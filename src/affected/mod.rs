@@ -1,9 +1,18 @@
 //! Selection, reasons and shards. No I/O.
 
+mod analysis;
 pub mod arguments;
+mod code;
+mod graph;
 mod launch;
 mod plan;
+pub mod replay;
 pub mod shards;
+mod snapshot;
+mod triage;
+mod world;
 
+pub use analysis::{Analysis, Settings};
 pub use launch::Launch;
 pub use plan::*;
+pub use snapshot::{Changed, File, Link, Snapshot};

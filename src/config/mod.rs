@@ -7,6 +7,7 @@ mod rules;
 mod values;
 mod yaml;
 
+pub use key_path::{KeyPath, Problem};
 pub use model::*;
 pub use values::*;
 

@@ -8,6 +8,7 @@ pub mod junit;
 mod markdown;
 mod model;
 pub mod perf_table;
+pub mod replay_table;
 mod selection;
 pub mod selection_text;
 mod table;

@@ -5,6 +5,61 @@ use crate::affected::{Mode, Plan, Run};
 /// Longer lists end with a count of the rest.
 const MAX_LISTED: usize = 20;
 
+/// All that `affected` prints.
+pub fn terminal(plan: &Plan, explain: bool) -> String {
+    let mut lines = vec![summary(plan)];
+    for (mode, line) in Mode::BOTH.into_iter().zip(modes(plan)) {
+        let args = &plan.modes.get(mode).args;
+        lines.push(format!("  {line}"));
+        lines.extend((!args.is_empty()).then(|| format!("    {}", for_shell(args))));
+    }
+    for (index, shard) in plan.shards.iter().enumerate() {
+        let filter = if shard.args.is_empty() {
+            "no filter".to_owned()
+        } else {
+            for_shell(&shard.args)
+        };
+        lines.push(format!("  Shard {}, {}: {filter}", index + 1, shard.mode));
+    }
+    let needed = plan.checks.iter().map(|it| {
+        format!(
+            "  Performance check {}: {}",
+            it.name,
+            if it.run { "expected" } else { "not needed" }
+        )
+    });
+    lines.extend(needed);
+    lines.extend(fallbacks(plan));
+    let traced = plan.audit.as_deref().unwrap_or(plan);
+    lines.extend(
+        plan.audit
+            .as_deref()
+            .map(|would| format!("This is an audit. Without it: {}", summary(would))),
+    );
+    if explain {
+        let chains = [chains(traced), fixture_chains(traced)].concat();
+        lines.extend((!chains.is_empty()).then(|| "Why:".to_owned()));
+        lines.extend(chains.iter().map(|chain| format!("  {chain}")));
+    }
+    lines.extend(blind_spots(plan));
+    lines.join("\n")
+}
+
+fn for_shell(args: &[String]) -> String {
+    let is_plain = |arg: &str| {
+        arg.chars()
+            .all(|c| c.is_alphanumeric() || "-._".contains(c))
+    };
+    let quote = |arg: &String| {
+        if is_plain(arg) {
+            arg.clone()
+        } else {
+            format!("'{}'", arg.replace('\'', "'\\''"))
+        }
+    };
+    args.iter().map(quote).collect::<Vec<_>>().join(" ")
+}
+
 /// One sentence, such as "Selected 2 of 5 test assemblies (14 of 120 tests)."
 pub fn summary(plan: &Plan) -> String {
     let known = plan.all_tests.len();
@@ -85,10 +140,7 @@ pub fn blind_spots(plan: &Plan) -> Vec<String> {
 fn chain(steps: &[String]) -> String {
     let mut steps = steps.iter().map(String::as_str);
     let first = steps.next();
-    let rest = steps.map(|step| match step.strip_suffix("/**") {
-        Some(_) => step,
-        None => step.rsplit('/').next().unwrap_or(step),
-    });
+    let rest = steps.map(|step| step.rsplit('/').next().unwrap_or(step));
     let steps: Vec<&str> = first.into_iter().chain(rest).collect();
     steps.join(" -> ")
 }

@@ -1,5 +1,14 @@
 //! Unity's facts: packages, assemblies, asset references and C# names.
 
+pub mod assemblies;
+pub mod assets;
+pub mod csharp;
+pub mod definition;
+pub mod facts;
+pub mod kind;
 mod mode;
+pub mod names;
+pub mod paths;
+pub mod project;
 
 pub use mode::Mode;

@@ -7,7 +7,8 @@ mod status;
 
 use std::fmt;
 
-pub use status::{Uncommitted, uncommitted};
+pub use plumbing::diff;
+pub use status::uncommitted;
 
 use super::Git;
 use crate::error::Result;
@@ -115,9 +116,9 @@ impl Objects {
         quick.map_or_else(|| plumbing::files(&self.git, self.network, commit), Ok)
     }
 
-    /// What differs between two commits, given by full id.
-    pub fn diff(&self, base: &str, head: &str) -> Result<Vec<Delta>> {
-        plumbing::diff(&self.git, self.network, base, head)
+    /// Up to `count` commits from `head` along first parents, newest first, each with that parent.
+    pub fn first_parents(&self, head: &str, count: usize) -> Result<Vec<(String, String)>> {
+        plumbing::first_parents(&self.git, self.network, head, count)
     }
 
     /// Calls `scan(index, content)` for each blob, in parallel. `None` for a blob that cannot be had.

@@ -40,7 +40,7 @@ pub fn files(git: &Git, network: Network, commit: &str) -> Result<Vec<Entry>> {
         .collect()
 }
 
-/// Also for repositories that git2 reads: the program skips equal subtrees, and is the faster.
+/// What differs between two commits, given by full id. Unlike git2, the program skips equal subtrees.
 pub fn diff(git: &Git, network: Network, base: &str, head: &str) -> Result<Vec<Delta>> {
     let args = [
         "diff-tree",
@@ -67,6 +67,22 @@ pub fn diff(git: &Git, network: Network, base: &str, head: &str) -> Result<Vec<D
         .chunks_exact(2)
         .map(|pair| delta(pair).ok_or_else(unexpected))
         .collect()
+}
+
+pub fn first_parents(
+    git: &Git,
+    network: Network,
+    head: &str,
+    count: usize,
+) -> Result<Vec<(String, String)>> {
+    let most = format!("--max-count={count}");
+    let args = ["rev-list", "--first-parent", "--parents", &most, head, "--"];
+    let listing = command(git, network, &args).text()?;
+    let pair = |line: &str| {
+        let mut ids = line.split(' ').map(str::to_owned);
+        ids.next().zip(ids.next())
+    };
+    Ok(listing.lines().filter_map(pair).collect())
 }
 
 fn object(mode: &[u8], id: &[u8]) -> Option<Object> {

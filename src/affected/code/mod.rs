@@ -1,0 +1,86 @@
+//! What the scripts say: their tests, the names that tie them together, and what they load.
+
+pub mod catalog;
+mod heirs;
+pub mod listing;
+pub mod loads;
+pub mod reflection;
+mod symbols;
+mod values;
+
+use rustc_hash::FxHashMap;
+
+use super::world::{FileId, World};
+use crate::unity::csharp::{HOOKS, Script};
+use catalog::Catalog;
+use heirs::Heirs;
+use symbols::Symbols;
+
+/// Base types whose subclasses Unity's Entities package finds and runs by itself.
+const FOUND_BY_ENGINE: [&str; 6] = [
+    "SystemBase",
+    "ISystem",
+    "ComponentSystem",
+    "ComponentSystemGroup",
+    "JobComponentSystem",
+    "Baker",
+];
+
+pub struct Code<'a> {
+    pub catalog: Catalog<'a>,
+    pub symbols: Symbols,
+    heirs: Heirs<'a>,
+    /// Scripts that have a load hook through a base class.
+    inherited_hooks: FxHashMap<FileId, &'static str>,
+    /// Scripts that can affect code that does not name them, each with the rest of a sentence.
+    pub assembly_wide: FxHashMap<FileId, &'static str>,
+}
+
+impl<'a> Code<'a> {
+    pub fn new(world: &World<'a>) -> Self {
+        let heirs = Heirs::new(world);
+        let (catalog, symbols) =
+            rayon::join(|| Catalog::new(world, &heirs), || Symbols::new(world));
+        let hooked = |hook| {
+            heirs
+                .of(&[hook])
+                .into_iter()
+                .map(move |(file, _)| (file, hook))
+        };
+        let found = heirs.of(&FOUND_BY_ENGINE).into_iter();
+        let mut assembly_wide: FxHashMap<_, _> = found
+            .map(|(file, _)| (file, "has a system that Unity starts by itself"))
+            .collect();
+        assembly_wide.extend(
+            world
+                .scripts
+                .iter()
+                .filter_map(|&(file, _, script)| Some((file, reach_beyond_names(script)?))),
+        );
+        Self {
+            inherited_hooks: HOOKS.into_iter().flat_map(hooked).collect(),
+            assembly_wide,
+            catalog,
+            symbols,
+            heirs,
+        }
+    }
+
+    pub fn hook(&self, world: &World, file: FileId) -> Option<&'static str> {
+        let node = &world.files[file];
+        let own = node.compiled_into().and(node.script())?.hook;
+        own.or_else(|| self.inherited_hooks.get(&file).copied())
+    }
+}
+
+fn reach_beyond_names(script: &Script) -> Option<&'static str> {
+    if script.outline.unclear {
+        Some("could not be understood as C#")
+    } else if script.outline.global_using {
+        Some("has a global using")
+    } else if script.outline.assembly_attribute {
+        Some("has an attribute for the whole assembly")
+    } else {
+        None
+    }
+}

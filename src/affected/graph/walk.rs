@@ -1,0 +1,287 @@
+//! A breadth-first walk from the changed files to all that depends on them.
+//!
+//! Files come first among the nodes. After them each assembly has one, which stands for all its code.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+
+use super::{Graph, Tie};
+use crate::affected::code::Code;
+use crate::affected::world::{FileId, World};
+use crate::config::Granularity;
+use crate::files::Glob;
+use crate::unity::assemblies::AssemblyId;
+use crate::unity::kind::Kind;
+
+/// How a node was first reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Changed,
+    /// From a changed file that counts for nothing else.
+    Only(FileId),
+    Node(usize),
+    /// From a node that it may refer to, since it cannot be read.
+    Guessed(usize),
+}
+
+pub struct Reach {
+    origins: Vec<Option<(Origin, u32)>>,
+    files: usize,
+    /// For each assembly, its own node or the first of its scripts that was reached.
+    nearest: Vec<Option<usize>>,
+}
+
+impl Reach {
+    /// The number of steps from a changed file.
+    pub fn distance(&self, node: usize) -> Option<u32> {
+        self.origins[node].map(|(_, distance)| distance)
+    }
+
+    /// The assembly's node, if all its code is affected.
+    pub fn whole(&self, assembly: AssemblyId) -> Option<usize> {
+        Some(self.files + assembly).filter(|&node| self.origins[node].is_some())
+    }
+
+    /// The node through which any of the assembly's code is affected soonest.
+    pub fn nearest(&self, assembly: AssemblyId) -> Option<usize> {
+        let script = self.nearest[assembly];
+        let is_nearer = |&node: &usize| {
+            script.is_none_or(|it| self.distance(node) <= self.distance(it).map(|it| it + 1))
+        };
+        self.whole(assembly).filter(is_nearer).or(script)
+    }
+
+    /// The nodes from a changed file to `node`, each with the way it was reached.
+    pub fn path(&self, node: usize) -> Vec<(usize, Origin)> {
+        let step = |node: usize| Some((node, self.origins[node]?.0));
+        let before = |&(_, origin): &(usize, Origin)| match origin {
+            Origin::Changed => None,
+            Origin::Only(file) => Some((file, Origin::Changed)),
+            Origin::Node(before) | Origin::Guessed(before) => step(before),
+        };
+        let mut path: Vec<_> = std::iter::successors(step(node), before).collect();
+        path.reverse();
+        path
+    }
+}
+
+pub struct Walk<'a> {
+    world: &'a World<'a>,
+    code: &'a Code<'a>,
+    graph: &'a Graph<'a>,
+    rules: &'a [(&'a [Glob], Vec<AssemblyId>)],
+    granularity: Granularity,
+    dependents: Vec<Vec<AssemblyId>>,
+    scripts: Vec<Vec<FileId>>,
+    reach: Reach,
+    queue: VecDeque<usize>,
+    changed: FxHashSet<FileId>,
+    /// The strongest tie by which each group has been followed.
+    groups_done: Vec<Option<Tie>>,
+    symbols_done: Vec<bool>,
+    scans_left: Vec<usize>,
+    /// Steps to assemblies that belong one level further on.
+    deferred: VecDeque<(FileId, AssemblyId)>,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(
+        world: &'a World<'a>,
+        code: &'a Code<'a>,
+        graph: &'a Graph<'a>,
+        rules: &'a [(&'a [Glob], Vec<AssemblyId>)],
+        granularity: Granularity,
+    ) -> Self {
+        let assemblies = world.assemblies.all.len();
+        let mut scripts = vec![Vec::new(); assemblies];
+        for (file, node) in world.head().iter().enumerate() {
+            if let Some(assembly) = node.compiled_into() {
+                scripts[assembly].push(file);
+            }
+        }
+        // Between whole assemblies, only a test's own scan adds to what the references show.
+        let counts =
+            |&index: &usize| granularity == Granularity::Fixture || graph.scans[index].is_test;
+        Self {
+            world,
+            code,
+            graph,
+            rules,
+            granularity,
+            dependents: world.assemblies.dependents(),
+            scripts,
+            reach: Reach {
+                origins: vec![None; world.files.len() + assemblies],
+                files: world.files.len(),
+                nearest: vec![None; assemblies],
+            },
+            queue: VecDeque::new(),
+            changed: FxHashSet::default(),
+            groups_done: vec![None; graph.groups.bound()],
+            symbols_done: vec![false; code.symbols.count()],
+            scans_left: (0..graph.scans.len()).filter(counts).collect(),
+            deferred: VecDeque::new(),
+        }
+    }
+
+    /// Walks from the `changed` files, and from assemblies that a changed file affects `directly`.
+    pub fn run(mut self, changed: &[FileId], directly: &[(FileId, AssemblyId)]) -> Reach {
+        for &file in changed {
+            self.changed
+                .extend([file].into_iter().chain(self.world.files[file].subject));
+            self.visit(file, Origin::Changed);
+        }
+        for &(file, assembly) in directly {
+            self.visit(self.reach.files + assembly, Origin::Only(file));
+        }
+        loop {
+            let next = self
+                .queue
+                .front()
+                .and_then(|&node| self.reach.distance(node));
+            let is_due =
+                |&(file, _): &(FileId, _)| next.is_none() || self.reach.distance(file) <= next;
+            if let Some((file, assembly)) = self.deferred.front().copied().filter(is_due) {
+                self.deferred.pop_front();
+                self.visit_assembly(assembly, file);
+            } else if let Some(node) = self.queue.pop_front() {
+                match node.checked_sub(self.reach.files) {
+                    Some(assembly) => self.leave_assembly(assembly, node),
+                    None => self.leave_file(node),
+                }
+            } else {
+                return self.reach;
+            }
+        }
+    }
+
+    fn visit(&mut self, node: usize, origin: Origin) {
+        if self.reach.origins[node].is_some() {
+            return;
+        }
+        let distance = match origin {
+            Origin::Changed => 0,
+            Origin::Only(_) => 1,
+            Origin::Node(before) | Origin::Guessed(before) => {
+                self.reach.distance(before).map_or(0, |it| it + 1)
+            }
+        };
+        self.reach.origins[node] = Some((origin, distance));
+        self.queue.push_back(node);
+        if let Some(assembly) = self.world.files.get(node).and_then(|it| it.compiled_into()) {
+            self.reach.nearest[assembly].get_or_insert(node);
+        }
+    }
+
+    fn visit_assembly(&mut self, assembly: AssemblyId, from: usize) {
+        self.visit(self.reach.files + assembly, Origin::Node(from));
+    }
+
+    fn leave_assembly(&mut self, assembly: AssemblyId, node: usize) {
+        for dependent in std::mem::take(&mut self.dependents[assembly]) {
+            self.visit_assembly(dependent, node);
+        }
+        for script in std::mem::take(&mut self.scripts[assembly]) {
+            self.visit(script, Origin::Node(node));
+        }
+    }
+
+    fn leave_file(&mut self, file: FileId) {
+        let (world, code, graph) = (self.world, self.code, self.graph);
+        let node = &world.files[file];
+        let is_changed = self.changed.contains(&file);
+        if let Some(assembly) = node.compiled_into() {
+            self.leave_script(file, assembly, is_changed);
+        } else if let Some(assembly) = node
+            .assembly
+            .filter(|_| node.location.kind == Kind::Definition && node.location.imported)
+        {
+            self.visit_assembly(assembly, file);
+        }
+        if let Some(subject) = node.subject {
+            self.visit(subject, Origin::Node(file));
+        }
+        let is_done = |group: super::Group| self.groups_done[group.0 as usize].is_some();
+        let groups = graph.dependents(world, code, file, is_changed, is_done);
+        let is_named = groups.iter().any(|&(_, tie)| tie == Tie::Named);
+        for (group, tie) in groups {
+            let done = &mut self.groups_done[group.0 as usize];
+            if *done == Some(tie) || *done == Some(Tie::Named) {
+                continue;
+            }
+            *done = Some(tie);
+            for holder in graph.groups.members(group) {
+                self.follow(file, holder, tie);
+            }
+        }
+        // Fixture by fixture, an untouched file that something names is left to whatever names it.
+        let belongs = is_changed || !is_named || self.granularity == Granularity::Assembly;
+        if let Some(assembly) = graph.owner(world, file).filter(|_| belongs) {
+            self.visit_assembly(assembly, file);
+        }
+        if is_changed || node.location.kind != Kind::Script {
+            let rules = self
+                .rules
+                .iter()
+                .filter(|(globs, _)| globs.iter().any(|it| it.covers(node.path)));
+            rules
+                .flat_map(|(_, selected)| selected)
+                .for_each(|&assembly| self.visit_assembly(assembly, file));
+        }
+    }
+
+    fn follow(&mut self, file: FileId, holder: FileId, tie: Tie) {
+        let origin = if tie == Tie::Unknown {
+            Origin::Guessed(file)
+        } else {
+            Origin::Node(file)
+        };
+        self.visit(holder, origin);
+        // Code that loads an asset behaves differently, as if it had been edited. A test is the end of the line.
+        let spreads = tie == Tie::Named
+            && self.granularity == Granularity::Assembly
+            && !self.code.catalog.has_fixtures(holder);
+        if let Some(assembly) = self.world.files[holder].compiled_into().filter(|_| spreads) {
+            self.deferred.push_back((holder, assembly));
+        }
+    }
+
+    fn leave_script(&mut self, file: FileId, assembly: AssemblyId, is_changed: bool) {
+        let (world, code, graph) = (self.world, self.code, self.graph);
+        let is_opaque =
+            world.files[file].script().is_none() || code.assembly_wide.contains_key(&file);
+        if is_opaque || (is_changed && self.granularity == Granularity::Assembly) {
+            self.visit_assembly(assembly, file);
+        }
+        for &symbol in code.symbols.declared_by(file) {
+            if !std::mem::replace(&mut self.symbols_done[symbol], true) {
+                code.symbols
+                    .users(symbol)
+                    .iter()
+                    .for_each(|&user| self.visit(user, Origin::Node(file)));
+            }
+        }
+        for namespace in code.catalog.set_ups.get(&file).into_iter().flatten() {
+            let suites = code.catalog.suites.iter().filter(|it| it.id == assembly);
+            for (fixture, parts) in suites.flat_map(|it| it.assembly.fixtures.iter().zip(&it.parts))
+            {
+                if namespace.is_empty()
+                    || fixture
+                        .name
+                        .strip_prefix(namespace)
+                        .is_some_and(|rest| rest.starts_with('.'))
+                {
+                    parts
+                        .iter()
+                        .for_each(|&part| self.visit(part, Origin::Node(file)));
+                }
+            }
+        }
+        let mut left = std::mem::take(&mut self.scans_left);
+        for index in left.extract_if(.., |&mut index| graph.scans[index].finds(world, code, file)) {
+            self.visit(graph.scans[index].scanner, Origin::Node(file));
+        }
+        self.scans_left = left;
+    }
+}

@@ -1,0 +1,139 @@
+//! Reads and scans the files that matter, in one parallel pass.
+
+use std::path::Path;
+
+use bstr::ByteSlice;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use sha2::{Digest, Sha256};
+
+use super::tree::Content;
+use crate::error::{Code, Result};
+use crate::files::{self, MIB, Workspace};
+use crate::git::objects::{ObjectId, Objects};
+use crate::unity::facts::{Facts, Obstacle, Reader};
+
+/// A larger file on disk counts as unreadable.
+const MAX_FILE_BYTES: u64 = 1024 * MIB;
+
+pub struct Job<'a> {
+    pub path: &'a str,
+    pub content: &'a Content,
+    pub reader: Reader,
+}
+
+pub struct Scanner<'a> {
+    workspace: &'a Workspace,
+    objects: Option<&'a Objects>,
+    /// The blobs of the last pass, which is nearly all that a neighbouring commit needs.
+    cache: Option<FxHashMap<(ObjectId, Reader), Facts>>,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(workspace: &'a Workspace, objects: Option<&'a Objects>) -> Self {
+        Self {
+            workspace,
+            objects,
+            cache: None,
+        }
+    }
+
+    /// For more than one pass.
+    pub fn remembering(self) -> Self {
+        Self {
+            cache: Some(FxHashMap::default()),
+            ..self
+        }
+    }
+
+    /// One small file, outside the pass.
+    pub fn read<T: Send>(
+        &self,
+        content: &Content,
+        parse: impl Fn(&[u8]) -> T + Sync,
+    ) -> Result<Option<T>> {
+        Ok(match (content, self.objects) {
+            (Content::Blob(id), Some(objects)) => objects
+                .scan(&[*id], |_, bytes| parse(bytes))?
+                .pop()
+                .flatten(),
+            (Content::Disk(path), _) => read_file(path).ok().map(|bytes| parse(&bytes)),
+            (Content::Blob(_), None) => None,
+        })
+    }
+
+    pub fn scan(&mut self, jobs: &[Job]) -> Result<Vec<Facts>> {
+        let from_disk = |job: &Job| match job.content {
+            Content::Disk(path) => Some(
+                read_file(path).map_or_else(Facts::Unreadable, |bytes| job.reader.read(&bytes)),
+            ),
+            Content::Blob(id) => self.cache.as_ref()?.get(&(*id, job.reader)).cloned(),
+        };
+        let mut facts: Vec<Option<Facts>> =
+            jobs.par_iter().with_min_len(64).map(from_disk).collect();
+        let (wanted, ids): (Vec<usize>, Vec<ObjectId>) = blobs(jobs)
+            .filter(|&(index, _)| facts[index].is_none())
+            .unzip();
+        if let Some(objects) = self.objects {
+            let workspace = self.workspace;
+            let scan = |index: usize, bytes: &[u8]| {
+                let job = &jobs[wanted[index]];
+                match job.reader.read(bytes) {
+                    Facts::Unreadable(Obstacle::LfsPointer)
+                        if let Some(content) = lfs_content(workspace, job.path, bytes) =>
+                    {
+                        job.reader.read(&content)
+                    }
+                    facts => facts,
+                }
+            };
+            for (&index, scanned) in wanted.iter().zip(objects.scan(&ids, scan)?) {
+                facts[index] = scanned;
+            }
+        }
+        let facts: Vec<Facts> = facts
+            .into_iter()
+            .map(|it| it.unwrap_or(Facts::Unreadable(Obstacle::Missing)))
+            .collect();
+        if let Some(cache) = &mut self.cache {
+            *cache = blobs(jobs)
+                .map(|(index, id)| ((id, jobs[index].reader), facts[index].clone()))
+                .collect();
+        }
+        Ok(facts)
+    }
+}
+
+fn blobs(jobs: &[Job]) -> impl Iterator<Item = (usize, ObjectId)> {
+    jobs.iter()
+        .enumerate()
+        .filter_map(|(index, job)| match job.content {
+            Content::Blob(id) => Some((index, *id)),
+            Content::Disk(_) => None,
+        })
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>, Obstacle> {
+    // Opening a pipe would wait for ever, and a link may lead anywhere.
+    if !path.symlink_metadata().is_ok_and(|it| it.is_file()) {
+        return Err(Obstacle::Missing);
+    }
+    files::read(path, MAX_FILE_BYTES).map_err(|error| match error.code() {
+        Code::Limit => Obstacle::TooLarge,
+        _ => Obstacle::Missing,
+    })
+}
+
+/// The working tree's file, if it is the very content that `pointer` stands for.
+fn lfs_content(workspace: &Workspace, path: &str, pointer: &[u8]) -> Option<Vec<u8>> {
+    let field = |name: &str| {
+        pointer
+            .lines()
+            .find_map(|line| line.strip_prefix(name.as_bytes()))
+    };
+    let size: u64 = field("size ")?.to_str().ok()?.parse().ok()?;
+    let path = workspace.confine(&workspace.root().join(path)).ok()?;
+    path.metadata().ok().filter(|it| it.len() == size)?;
+    let content = read_file(&path).ok()?;
+    (hex::encode(Sha256::digest(&content)).as_bytes() == field("oid sha256:")?).then_some(content)
+}

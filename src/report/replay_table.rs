@@ -1,0 +1,63 @@
+//! The tables that `replay` prints.
+
+use super::Table;
+use crate::affected::replay::{Replay, Savings};
+
+pub fn tables(replay: &Replay) -> Vec<Table> {
+    let percent = |share: Option<f64>| {
+        share.map_or_else(|| "-".to_owned(), |it| format!("{:.0}%", it * 100.0))
+    };
+    let part = |count: usize, of: usize| {
+        format!(
+            "{count} ({})",
+            percent((of > 0).then(|| count as f64 / of as f64))
+        )
+    };
+    let row = |label: &str, cell: &dyn Fn(&Savings) -> String| {
+        vec![
+            label.to_owned(),
+            cell(&replay.assembly),
+            cell(&replay.fixture),
+        ]
+    };
+    let commits =
+        |label, count: fn(&Savings) -> usize| row(label, &|it| part(count(it), replay.commits));
+    let savings = Table {
+        title: format!(
+            "Commits replayed: {}, of which {} changed only scripts",
+            replay.commits, replay.code_only_commits
+        ),
+        columns: ["", "By assembly", "By fixture"].map(str::to_owned).into(),
+        rows: vec![
+            commits("Unity skipped", |it| it.skipped_unity),
+            commits("Compile only", |it| it.compile_only),
+            commits("One mode", |it| it.one_mode),
+            commits("Both modes, filtered", |it| it.both_modes),
+            commits("Everything", |it| it.run_all),
+            row("Share of tests run", &|it| percent(it.share_of_tests)),
+            row("Scripts only: median share", &|it| {
+                percent(it.median_share_code_only)
+            }),
+            row("Scripts only: under a quarter", &|it| {
+                part(it.code_only_under_quarter, replay.code_only_commits)
+            }),
+        ],
+        notes: Vec::new(),
+    };
+    let culprits = Table {
+        title: "Files that most often made everything run".to_owned(),
+        columns: ["Commits", "File"].map(str::to_owned).into(),
+        rows: replay
+            .full_run_files
+            .iter()
+            .map(|it| vec![it.commits.to_string(), it.file.clone()])
+            .collect(),
+        notes: vec![
+            "`playcal-ci affected --changed FILE` says why, and how to avoid it.".to_owned(),
+        ],
+    };
+    [savings, culprits]
+        .into_iter()
+        .filter(|table| !table.rows.is_empty())
+        .collect()
+}

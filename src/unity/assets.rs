@@ -1,0 +1,231 @@
+//! What an asset or its `.meta` refers to.
+
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use memchr::memmem::Finder;
+
+use super::kind::Kind;
+use super::paths;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Guid([u8; 16]);
+
+impl Guid {
+    pub fn parse(hex: &[u8]) -> Option<Self> {
+        let mut bytes = [0; 16];
+        hex::decode_to_slice(hex, &mut bytes).ok()?;
+        Some(Self(bytes))
+    }
+}
+
+/// Every run of exactly 32 hex digits. Each of Unity's formats writes a GUID that way.
+pub fn guids(text: &[u8]) -> impl Iterator<Item = Guid> {
+    // `start` never lies inside a run. Looking backwards from 32 bytes on skips most of the text.
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let window = text.get(start..start + 32)?;
+            if let Some(other) = window.iter().rposition(|&byte| !is_hex(byte)) {
+                start += other + 1;
+                continue;
+            }
+            let more = text[start + 32..]
+                .iter()
+                .take_while(|&&it| is_hex(it))
+                .count();
+            start += 32 + more;
+            if more == 0 {
+                return Guid::parse(window);
+            }
+        }
+    })
+}
+
+fn is_hex(byte: u8) -> bool {
+    const TABLE: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = 0;
+        while byte < 128 {
+            table[byte] = (byte as u8).is_ascii_hexdigit();
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Meta {
+    pub guid: Option<Guid>,
+    /// What the importer points at, such as remapped materials.
+    pub references: Box<[Guid]>,
+    /// Whether a `ScriptedImporter` makes an asset of the file.
+    pub scripted: bool,
+    pub folder: bool,
+}
+
+impl Meta {
+    pub fn read(text: &[u8]) -> Self {
+        static OWN: LazyLock<Finder> = LazyLock::new(|| Finder::new("guid:"));
+        let own = OWN
+            .find_iter(text)
+            .find(|&at| at == 0 || text[at - 1] == b'\n' || text[at - 1] == b'\r');
+        let rest = own.map_or(text, |at| &text[at..]);
+        let mut lines = rest.lines();
+        let guid = own.and_then(|_| guids(lines.next()?).next());
+        let next = lines
+            .find(|line| line.starts_with(b"folderAsset") || line.ends_with(b"Importer:"))
+            .unwrap_or_default();
+        Self {
+            guid,
+            references: distinct(guids(text).filter(|it| Some(*it) != guid)).into(),
+            scripted: next.starts_with(b"ScriptedImporter"),
+            folder: next.starts_with(b"folderAsset: yes"),
+        }
+    }
+}
+
+/// An entry of an Addressables group.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Addressable {
+    pub guid: Guid,
+    /// Its address and its labels.
+    pub names: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Asset {
+    pub guids: Vec<Guid>,
+    /// Paths and shader names, as written.
+    pub links: Vec<String>,
+    /// What `Shader.Find` calls it.
+    pub shader_name: Option<String>,
+    pub addressables: Vec<Addressable>,
+    /// `playModeTestRunnerEnabled`, in the player settings.
+    pub tests_everywhere: bool,
+}
+
+impl Asset {
+    pub fn read(kind: Kind, text: &[u8]) -> Self {
+        let mut asset = Self {
+            guids: distinct(guids(text)),
+            ..Self::default()
+        };
+        if kind == Kind::Linked {
+            asset.read_links(text);
+        } else {
+            asset.links = project_paths(text).collect();
+        }
+        if kind == Kind::Serialized {
+            let head = &text[..text.len().min(200)];
+            asset.addressables = addressables(text);
+            asset.tests_everywhere = head.contains_str("PlayerSettings:")
+                && text.contains_str("playModeTestRunnerEnabled: 1");
+        }
+        asset.links.sort_unstable();
+        asset.links.dedup();
+        asset
+    }
+
+    /// Shaders, UXML and USS put each path in quotes or in `url(...)`.
+    fn read_links(&mut self, text: &[u8]) {
+        for line in text
+            .lines()
+            .filter(|line| line.find_byteset(b"\"'(<").is_some())
+        {
+            let line = line
+                .to_str_lossy()
+                .replace("&quot;", "'")
+                .replace("&apos;", "'");
+            let line = line.trim_start_matches(['\u{feff}', ' ', '\t']);
+            let keyword = line.split([' ', '\t', '"']).next().unwrap_or_default();
+            let quoted = line.split('"').nth(1);
+            match (keyword.to_ascii_lowercase().as_str(), quoted) {
+                ("shader", Some(name)) => self.shader_name = Some(name.to_owned()),
+                ("fallback", Some(name)) => self.links.push(name.to_owned()),
+                ("usepass", Some(pass)) => self.links.push(paths::parent(pass).to_owned()),
+                _ if line.starts_with('#') => {
+                    self.links
+                        .extend(line.split(['"', '<', '>']).nth(1).map(str::to_owned));
+                }
+                _ => self.links.extend(urls(line)),
+            }
+        }
+    }
+}
+
+fn urls(line: &str) -> impl Iterator<Item = String> {
+    let starts = ["url(", "resource(", "src=", "path=", "@import "];
+    let values = starts
+        .into_iter()
+        .flat_map(|start| line.split(start).skip(1));
+    values.filter_map(|rest| {
+        let rest = rest.trim_start();
+        let url = match rest.strip_prefix(['"', '\'']) {
+            Some(quoted) => quoted.split(&rest[..1]).next()?,
+            None => rest.split(')').next()?,
+        };
+        let path = url.split(['?', '#']).next()?;
+        let decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
+        Some(decoded.replace("&amp;", "&"))
+    })
+}
+
+/// Paths in string fields, such as the scene that a component loads next.
+pub fn project_paths(text: &[u8]) -> impl Iterator<Item = String> {
+    static ROOTS: LazyLock<[Finder; 2]> =
+        LazyLock::new(|| [Finder::new("Assets/"), Finder::new("Packages/")]);
+    const MAX_PATH_BYTES: usize = 400;
+    let starts = ROOTS.iter().flat_map(|root| root.find_iter(text));
+    starts.map(|start| {
+        let rest = &text[start..text.len().min(start + MAX_PATH_BYTES)];
+        let end = rest.find_byteset(b"\r\n\"'\\<,?").unwrap_or(rest.len());
+        rest[..end].trim_ascii().to_str_lossy().into_owned()
+    })
+}
+
+fn addressables(text: &[u8]) -> Vec<Addressable> {
+    static ENTRIES: LazyLock<Finder> = LazyLock::new(|| Finder::new("m_SerializeEntries:"));
+    let Some(start) = ENTRIES.find(text) else {
+        return Vec::new();
+    };
+    let mut entries: Vec<Addressable> = Vec::new();
+    let mut in_labels = false;
+    for line in text[start..].lines().map(<[u8]>::trim_ascii) {
+        let name = if let Some(rest) = line.strip_prefix(b"- m_GUID:") {
+            in_labels = false;
+            let entry = |guid| Addressable {
+                guid,
+                names: Vec::new(),
+            };
+            entries.extend(guids(rest).next().map(entry));
+            None
+        } else if let Some(label) = line.strip_prefix(b"- ") {
+            in_labels.then_some(label)
+        } else {
+            in_labels = line.starts_with(b"m_SerializedLabels:");
+            line.strip_prefix(b"m_Address:")
+        };
+        if let (Some(name), Some(entry)) = (name, entries.last_mut()) {
+            entry
+                .names
+                .push(unquoted(&name.trim_ascii().to_str_lossy()));
+        }
+    }
+    entries
+}
+
+/// Unity writes text that is not ASCII in double quotes, with `\u` and `\x` escapes.
+fn unquoted(scalar: &str) -> String {
+    serde_json::from_str(&scalar.replace("\\x", "\\u00"))
+        .unwrap_or_else(|_| scalar.trim_matches('\'').to_owned())
+}
+
+fn distinct(guids: impl Iterator<Item = Guid>) -> Vec<Guid> {
+    let mut guids: Vec<Guid> = guids.collect();
+    guids.sort_unstable();
+    guids.dedup();
+    guids.shrink_to_fit();
+    guids
+}

@@ -1,0 +1,248 @@
+//! A script as tokens, kept small because every script of a project is held at once.
+
+use std::ops::Range;
+
+/// A range of token positions.
+pub type Span = Range<usize>;
+
+/// The punctuation code of `=>`.
+pub const ARROW: u8 = 1;
+/// The punctuation code of `==` and of what the lexer has no use for, such as numbers.
+pub const OTHER: u8 = 2;
+
+/// Two bits of kind, and a character or an index into a pool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Token(u32);
+
+impl Token {
+    const WORD: u32 = 1 << 30;
+    const STRING: u32 = 2 << 30;
+
+    pub fn punct(code: u8) -> Self {
+        Self(u32::from(code))
+    }
+
+    pub fn word(index: u32) -> Self {
+        Self(Self::WORD | index)
+    }
+
+    pub fn string(index: u32) -> Self {
+        Self(Self::STRING | index)
+    }
+
+    fn index(self, kind: u32) -> Option<usize> {
+        (self.0 & (3 << 30) == kind).then_some((self.0 & !(3 << 30)) as usize)
+    }
+}
+
+/// Strings that share one allocation.
+#[derive(Debug, Default)]
+pub(super) struct Pool {
+    pub text: String,
+    ends: Vec<u32>,
+}
+
+impl Pool {
+    /// Ends the string that has been appended to `text`.
+    pub fn finish(&mut self) -> u32 {
+        self.ends.push(self.text.len() as u32);
+        self.ends.len() as u32 - 1
+    }
+
+    fn get(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.text[start as usize..self.ends[index] as usize]
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.ends.len()).map(|index| self.get(index))
+    }
+}
+
+/// When code is compiled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Condition {
+    #[default]
+    Always,
+    InEditor,
+    Sometimes,
+}
+
+/// Comments are gone, every `#if` branch is kept, and `$"a{b}"` reads as `("a" + (b) + "")`.
+/// A position past the end is neither word, string nor punctuation.
+#[derive(Debug, Default)]
+pub struct Source {
+    pub(super) tokens: Vec<Token>,
+    /// Each distinct word once.
+    pub(super) words: Pool,
+    pub(super) strings: Pool,
+    /// The number of tokens before each line break.
+    pub(super) breaks: Vec<u32>,
+    /// The positions at which the condition changes.
+    pub(super) conditions: Vec<(usize, Condition)>,
+    /// Whether some text made no sense, such as a string with no end.
+    pub(super) damaged: bool,
+}
+
+impl Source {
+    pub fn len(&self) -> usize {
+        self.tokens.len()
+    }
+
+    pub fn word(&self, at: usize) -> Option<&str> {
+        Some(self.words.get(self.tokens.get(at)?.index(Token::WORD)?))
+    }
+
+    pub fn string(&self, at: usize) -> Option<&str> {
+        Some(self.strings.get(self.tokens.get(at)?.index(Token::STRING)?))
+    }
+
+    /// Zero for anything but punctuation.
+    pub fn punct(&self, at: usize) -> u8 {
+        self.tokens
+            .get(at)
+            .and_then(|token| u8::try_from(token.0).ok())
+            .unwrap_or(0)
+    }
+
+    /// Each distinct identifier and keyword.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.words.iter()
+    }
+
+    pub fn strings(&self) -> impl Iterator<Item = &str> {
+        self.strings.iter()
+    }
+
+    /// The positions of the words that `select` accepts. It is asked once for each distinct word.
+    pub fn select_words<T: Copy>(
+        &self,
+        select: impl Fn(&str) -> Option<T>,
+    ) -> impl Iterator<Item = (usize, T)> {
+        let selected: Vec<Option<T>> = self.words().map(select).collect();
+        let any = selected.iter().any(Option::is_some);
+        let tokens = if any { &self.tokens[..] } else { &[] };
+        tokens
+            .iter()
+            .enumerate()
+            .filter_map(move |(at, token)| Some((at, selected[token.index(Token::WORD)?]?)))
+    }
+
+    pub fn mentions(&self, word: &str) -> bool {
+        self.words().any(|it| it == word)
+    }
+
+    /// The positions of `word` within `span`.
+    pub fn positions(&self, word: &str, span: Span) -> impl Iterator<Item = usize> + use<'_> {
+        let token = self
+            .words()
+            .position(|it| it == word)
+            .map(|index| Token::word(index as u32));
+        let span = if token.is_some() { span } else { 0..0 };
+        span.filter(move |&at| self.tokens.get(at).copied() == token)
+    }
+
+    pub fn line(&self, at: usize) -> u32 {
+        self.breaks.partition_point(|&before| before as usize <= at) as u32 + 1
+    }
+
+    pub fn condition(&self, at: usize) -> Condition {
+        let changes = self.conditions.partition_point(|&(from, _)| from <= at);
+        changes
+            .checked_sub(1)
+            .map_or(Condition::Always, |last| self.conditions[last].1)
+    }
+
+    /// The first position from `start` that is outside brackets and holds one of `stops`, or that
+    /// closes a bracket opened earlier. At most `end`.
+    pub fn find(&self, start: usize, end: usize, stops: &[u8]) -> usize {
+        let mut depth = 0_usize;
+        for at in start..end {
+            match self.punct(at) {
+                0 => {}
+                code if depth == 0 && stops.contains(&code) => return at,
+                b'(' | b'[' | b'{' => depth += 1,
+                b')' | b']' | b'}' if depth == 0 => return at,
+                b')' | b']' | b'}' => depth -= 1,
+                _ => {}
+            }
+        }
+        end
+    }
+
+    /// The position that closes the bracket at `open`.
+    pub fn close(&self, open: usize) -> usize {
+        self.find(open + 1, self.len(), &[])
+    }
+
+    /// The parts of `span` between the `separator`s that are outside brackets and type arguments.
+    pub fn split(&self, span: Span, separator: u8) -> Vec<Span> {
+        let mut parts = Vec::new();
+        let (mut start, mut at) = (span.start, span.start);
+        while at < span.end {
+            at = self.find(at, span.end, &[separator, b'<']);
+            if at < span.end && self.punct(at) == b'<' {
+                at = self.after_type_arguments(at).max(at + 1);
+            } else {
+                parts.push(start..at);
+                at += 1;
+                start = at;
+            }
+        }
+        parts.extend((start < span.end).then_some(start..span.end));
+        parts
+    }
+
+    /// The position after the `<...>` at `at`, or `at` if there is none.
+    pub fn after_type_arguments(&self, at: usize) -> usize {
+        const MAX_TOKENS: usize = 200;
+        if self.punct(at) != b'<' {
+            return at;
+        }
+        let (mut depth, mut tuples) = (0, 0);
+        for next in at..self.len().min(at + MAX_TOKENS) {
+            match self.punct(next) {
+                b'<' => depth += 1,
+                b'>' if depth == 1 => return next + 1,
+                b'>' => depth -= 1,
+                b'(' => tuples += 1,
+                b')' if tuples > 0 => tuples -= 1,
+                0 | b',' | b'.' | b'[' | b']' | b'?' | b':' | b'*' => {}
+                _ => break,
+            }
+        }
+        at
+    }
+
+    /// Where the dotted name that ends with the word at `at` starts.
+    pub fn path_start(&self, at: usize) -> usize {
+        const MAX_PARTS: usize = 32;
+        let before = |&at: &usize| {
+            at.checked_sub(2)
+                .filter(|&it| self.punct(at - 1) == b'.' && self.word(it).is_some())
+        };
+        std::iter::successors(Some(at), before)
+            .take(MAX_PARTS)
+            .last()
+            .unwrap_or(at)
+    }
+
+    /// The position of the last word of the dotted name that starts at `at`.
+    pub fn path_end(&self, mut at: usize) -> usize {
+        while self.punct(at + 1) == b'.' && self.word(at + 2).is_some() {
+            at += 2;
+        }
+        at
+    }
+
+    /// The word before the dot before `at`.
+    pub fn qualifier(&self, at: usize) -> Option<&str> {
+        self.word(at.checked_sub(2)?)
+            .filter(|_| self.punct(at - 1) == b'.')
+    }
+
+    /// The position of the `(` if the word at `at` is called.
+    pub fn call_at(&self, at: usize) -> Option<usize> {
+        Some(self.after_type_arguments(at + 1)).filter(|&open| self.punct(open) == b'(')
+    }
+}
