@@ -38,7 +38,6 @@ const SECRET_NAMES: [&str; 7] = [
 ];
 
 // Only these, because the config may put them in a folder that the user's files share.
-const IN_HISTORY_FOLDER: [&str; 2] = ["baselines", ".lock"];
 const IN_REPORT_FOLDER: [&str; 7] = [
     "junit.xml",
     "comment.md",
@@ -66,9 +65,11 @@ pub struct Exclusions {
 
 impl Exclusions {
     pub fn new(root: &Path, config_dir: &Path, config: &Config) -> Self {
-        let history = IN_HISTORY_FOLDER.map(|name| config.history.dir.join(name));
+        let tests = format!("tests/{}.json", config.report.id);
+        let history = ["baselines", ".lock", &tests].map(|name| config.history.dir.join(name));
         let report = IN_REPORT_FOLDER.map(|name| config.report.out.join(name));
-        let own = history.iter().chain(&report);
+        let usual_out = Config::default().report.out;
+        let own = history.iter().chain(&report).chain([&usual_out]);
         let config_folder = RelPath::below(root, config_dir);
         Self {
             exclude: config.checkpoint.exclude.clone(),

@@ -93,6 +93,8 @@ impl Tree {
     pub fn prune(&self) -> Result<(usize, usize)> {
         let lock = self.lock()?;
         self.sweep_scratch(&lock);
+        let staging = self.staging();
+        super::disk::remove_folder(&staging).map_err(|cause| Error::write(&staging, cause))?;
         let old = self.history()?;
         let mut new = History(old.0.clone());
         let dropped = new.trim(self.keep, &self.pinned()?);

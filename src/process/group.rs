@@ -10,7 +10,6 @@ const GRACE: Duration = Duration::from_secs(5);
 pub struct Group {
     child: Child,
     /// False for a command that shares our group, as it must to read from the terminal.
-    #[cfg_attr(not(unix), expect(dead_code))]
     own: bool,
 }
 
@@ -68,7 +67,7 @@ impl Group {
     #[cfg(not(unix))]
     pub fn end(&mut self, signal: Option<i32>) {
         // The console has sent its Ctrl-C to the command too.
-        if signal.is_some() {
+        if signal.is_some() && !self.own {
             self.wait_out_grace();
         }
         if matches!(self.child.try_wait(), Ok(None)) {

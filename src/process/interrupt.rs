@@ -30,13 +30,22 @@ static STATE: LazyLock<State> = LazyLock::new(|| {
         fatal: Arc::new(AtomicBool::new(true)),
         received: Arc::default(),
     };
-    for &signal in SIGNALS {
+    for &signal in SIGNALS.iter().filter(|&&signal| !is_under_nohup(signal)) {
         // A signal that cannot be caught keeps its default action.
         let _ = flag::register_conditional_default(signal, state.fatal.clone());
         let _ = flag::register_usize(signal, state.received.clone(), signal as usize);
     }
     state
 });
+
+/// Whether `signal` is the hang-up, and was switched off when we started. Known on Linux only.
+fn is_under_nohup(signal: i32) -> bool {
+    const HANG_UP: i32 = 1;
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let mask = mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok());
+    signal == HANG_UP && mask.is_some_and(|mask| mask & 1 == 1)
+}
 
 /// While one is alive, a signal is only noted, and [`check`] reports it.
 #[derive(Debug)]

@@ -54,7 +54,7 @@ impl Tree {
         let (record, store) = (&preview.save.record, self.store(preview.save.store));
         let staged = Staged::new(
             &self.root,
-            self.state.join("staged"),
+            self.staging(),
             store,
             &comparison,
             &plan,
@@ -90,6 +90,11 @@ impl Tree {
         self.end(&lock)?;
         drop(staged);
         Ok((preview, undo))
+    }
+
+    /// Where a restore keeps its files until it moves them into place.
+    pub(super) fn staging(&self) -> std::path::PathBuf {
+        self.state.join("staged")
     }
 
     fn prepare(&self, id: &str, keep: Keep) -> Result<(Preview, Comparison, Plan)> {

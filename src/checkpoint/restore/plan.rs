@@ -58,7 +58,7 @@ impl Plan {
         let checks = comparison.changes.iter().map(check);
         let obstacles: BTreeSet<Obstacle> = checks.filter_map(Result::err).collect();
         if !obstacles.is_empty() {
-            let message = format!("cannot restore without losing data: {}", some_of(obstacles));
+            let message = format!("cannot restore safely: {}", some_of(obstacles));
             return Err(Error::new(Code::RestoreRefused, message));
         }
         for folder in &comparison.target.details.folders {

@@ -82,7 +82,7 @@ impl<'a> Checkout<'a> {
         let attributes = fs::read(self.folder.join(".git/info/attributes")).unwrap_or_default();
         let unfiltered = [&attributes[..], b"\n* -filter\n"].concat();
         self.write("info/attributes", &unfiltered)?;
-        let command = self.command(&["checkout-index", "--index", "-z", "--stdin"]);
+        let command = self.command(&["checkout-index", "-z", "--stdin"]);
         command.input(list).bytes()?;
         self.write("info/attributes", &attributes)?;
         Ok(filtered)

@@ -1,0 +1,10 @@
+perf:
+  checks:
+    - name: crowd
+      warmup_frames: 5
+      metrics:
+        frame_ms: {}
+      measure:
+        prepare: [cc, -o, crowd, crowd.c]
+        run: [./crowd, "{samples}"]
+        max_pairs: 20
