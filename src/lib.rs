@@ -10,6 +10,8 @@ mod console;
 mod error;
 mod files;
 mod forge;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod gates;
 mod git;
 mod history;

@@ -1,0 +1,51 @@
+//! The parsers that `fuzz/` feeds. Built only by cargo-fuzz, so they are no public interface.
+
+use crate::input::{playtest, results, samples, text};
+use crate::unity::facts::Reader;
+
+/// CSV dialects, JSON shapes, and records embedded in XML.
+pub fn samples(bytes: &[u8]) {
+    let Ok(capture) = samples::read(bytes, &samples::ReadOptions::default()) else {
+        return;
+    };
+    for series in capture.runs.iter().flat_map(|run| run.metrics.values()) {
+        assert!(!series.values.is_empty() && series.values.iter().all(|value| value.is_finite()));
+    }
+}
+
+pub fn results(bytes: &[u8]) {
+    if let Ok(Some(results)) = text::decode(bytes).and_then(|text| results::read(&text)) {
+        assert!(results.cases.iter().all(|case| case.seconds >= 0.0));
+    }
+}
+
+pub fn playtest(bytes: &[u8]) {
+    let mut reader = playtest::Reader::default();
+    if let Ok(playtest) = reader
+        .add("fuzz", bytes)
+        .and_then(|()| reader.finish("bot"))
+    {
+        let mut levels = playtest.builds.iter().flat_map(|build| &build.levels);
+        assert!(levels.all(|(_, count)| count.passed <= count.attempts));
+    }
+}
+
+pub fn config(bytes: &[u8]) {
+    let _ = crate::config::parse(bytes);
+}
+
+pub fn csharp(bytes: &[u8]) {
+    Reader::Script.read(bytes);
+}
+
+pub fn assets(bytes: &[u8]) {
+    for reader in [
+        Reader::Meta,
+        Reader::Definition,
+        Reader::Serialized,
+        Reader::Linked,
+        Reader::Data,
+    ] {
+        reader.read(bytes);
+    }
+}
