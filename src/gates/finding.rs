@@ -97,11 +97,12 @@ impl Finding {
         }
     }
 
-    /// The group and the subject, for display.
+    /// The group and the subject, for display. A test's full name usually starts with its assembly's.
     pub fn title(&self) -> String {
-        match (self.group.is_empty(), self.subject.is_empty()) {
-            (false, false) => format!("{}: {}", self.group, self.subject),
-            _ => format!("{}{}", self.group, self.subject),
+        match self.subject.strip_prefix(&self.group) {
+            _ if self.subject.is_empty() => self.group.clone(),
+            Some(rest) if self.group.is_empty() || rest.starts_with('.') => self.subject.clone(),
+            _ => format!("{}: {}", self.group, self.subject),
         }
     }
 

@@ -11,7 +11,7 @@ use super::headline::shortened;
 use super::{Report, Table, Verdict, markdown, selection};
 use crate::console;
 use crate::error::{Code, Error, Result};
-use crate::gates::{Finding, Status};
+use crate::gates::{Finding, Gate, Status};
 
 const BUILT_IN: &str = include_str!("../../templates/comment.md.j2");
 
@@ -197,7 +197,7 @@ impl Problem {
             .summary
             .split_once('\n')
             .unwrap_or((&finding.summary, ""));
-        let more = [rest, finding.new_detail()].join("\n");
+        let more = [rest, &finding.detail].join("\n");
         let more = shortened(
             if with_detail {
                 more.trim_matches('\n')
@@ -206,7 +206,8 @@ impl Problem {
             },
             room.characters,
         );
-        let (advice, detail) = if more.contains('\n') {
+        let is_trace = finding.gate == Gate::Tests && !finding.subject.is_empty();
+        let (advice, detail) = if is_trace || more.contains('\n') {
             (String::new(), more)
         } else {
             (more, String::new())

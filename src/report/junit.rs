@@ -50,11 +50,16 @@ struct Suites {
 impl Suites {
     fn add_test(&mut self, test: &Test) {
         let source = &test.case;
+        let trace = [source.message.trim_end(), &source.stack_trace].join("\n");
         let mut status = match (&test.finding, test.state) {
-            (Some(finding), _) if finding.status == Status::Failed => self.status(finding),
+            (Some(finding), _) if finding.status == Status::Failed => self.explained(
+                TestCaseStatus::non_success(NonSuccessKind::Failure),
+                &finding.summary,
+                &trace,
+            ),
             // Quarantined: it did not pass, and does not fail the run.
             (Some(finding), _) if !test.has_passed => {
-                self.explained(TestCaseStatus::skipped(), &finding.summary, &finding.detail)
+                self.explained(TestCaseStatus::skipped(), &finding.summary, &trace)
             }
             (_, State::Inconclusive) => {
                 self.explained(TestCaseStatus::skipped(), "inconclusive", &source.message)
@@ -122,7 +127,7 @@ impl Suites {
             _ if finding.exit() == Exit::Ok => TestCaseStatus::skipped(),
             _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
         };
-        self.explained(status, &finding.summary, finding.new_detail())
+        self.explained(status, &finding.summary, &finding.detail)
     }
 
     /// GitLab shows only an element's text, and other tools only its message.

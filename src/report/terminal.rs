@@ -54,7 +54,7 @@ fn problem(finding: &Finding) -> String {
         Status::NotJudged => "not judged",
         Status::Notice | Status::Passed => "note",
     };
-    let detail = finding.new_detail().lines().take(MAX_DETAIL_LINES);
+    let detail = finding.detail.lines().take(MAX_DETAIL_LINES);
     let lines: Vec<String> = finding
         .summary
         .lines()

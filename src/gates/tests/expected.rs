@@ -213,10 +213,10 @@ fn has_reported(shard: &Shard, plan: &Plan, seen: &Seen<'_>) -> Option<bool> {
 /// Even with no test to expect, Unity has to start once to show that the project compiles.
 fn launch_gap(plan: &Plan, seen: &Seen<'_>) -> Option<Gap> {
     let (name, summary) = if plan.project.is_none() && plan.runs_tests() && !seen.any_executed {
-        ("tests", "no test was executed")
+        ("any test", "no test was executed")
     } else if seen.files == 0 && (plan.compile || plan.runs_tests()) {
         (
-            "compile",
+            "the compile check",
             "Unity wrote no results file, so nothing shows that the project compiles",
         )
     } else {

@@ -19,6 +19,8 @@ use crate::input::results::Case;
 use record::Record;
 use sources::Sources;
 
+const GIST_CHARS: usize = 300;
+
 /// The `tests` part of the report. Each test is counted once, however often it ran.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
@@ -75,7 +77,7 @@ pub fn judge(evidence: Evidence, plan: &Plan, past: &Past<'_>) -> Judgement {
         .iter()
         .flat_map(|file| &file.results.suite_failures);
     findings.extend(suites.map(|suite| {
-        let summary = format!("failed outside its tests: {}", first_line(suite));
+        let summary = format!("failed outside its tests: {}", gist(suite));
         finding(suite, Status::Failed, summary)
     }));
     let mut tests = merge::tests(evidence.files, plan);
@@ -154,7 +156,7 @@ fn settle(test: &mut Test, base: Option<&str>, past: &Past<'_>) -> Option<Findin
     } else {
         ""
     };
-    let summary = format!("{verdict}{on_base}: {}", first_line(&test.case));
+    let summary = format!("{verdict}{on_base}: {}", gist(&test.case));
     test.state = if quarantined || (has_passed_here && !fails_every_time) {
         State::Flaky
     } else {
@@ -171,20 +173,30 @@ fn settle(test: &mut Test, base: Option<&str>, past: &Past<'_>) -> Option<Findin
     ))
 }
 
-fn first_line(case: &Case) -> String {
-    let line = case
+/// The start of the message, on one line.
+fn gist(case: &Case) -> String {
+    let words = case
         .message
-        .lines()
-        .map(str::trim)
-        .find(|line| !line.is_empty());
-    line.unwrap_or("no message").chars().take(300).collect()
+        .split_whitespace()
+        .flat_map(|word| word.chars().chain([' ']));
+    let line: String = words.take(GIST_CHARS).collect();
+    if line.is_empty() {
+        "no message".to_owned()
+    } else {
+        line.trim_end().to_owned()
+    }
 }
 
 fn finding(case: &Case, status: Status, summary: String) -> Finding {
     let group = case.assembly.as_deref().unwrap_or_default();
-    let parts = [case.message.trim_end(), case.stack_trace.trim_end()];
-    let finding = Finding::new(Gate::Tests, status, group, &case.full_name, summary);
-    finding.with_detail(parts.join("\n").trim_matches('\n'))
+    let long_message = if case.message.len() < GIST_CHARS {
+        ""
+    } else {
+        case.message.trim_end()
+    };
+    let detail = [long_message, case.stack_trace.trim_end()].join("\n");
+    Finding::new(Gate::Tests, status, group, &case.full_name, summary)
+        .with_detail(detail.trim_matches('\n'))
 }
 
 /// A fixture's name without its type and constructor arguments, as the plan spells it.
