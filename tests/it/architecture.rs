@@ -1,0 +1,90 @@
+//! The dependency rules of `docs/architecture.md`.
+
+use std::path::Path;
+
+use regex::Regex;
+
+/// Each source file with its top-level module.
+fn sources() -> Vec<(String, String, String)> {
+    let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let files = walkdir::WalkDir::new(&src)
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path());
+    let source = |path: std::path::PathBuf| {
+        let name = path
+            .strip_prefix(&src)
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .to_owned();
+        let module = name.split(['/', '\\', '.']).next().unwrap().to_owned();
+        (module, name, std::fs::read_to_string(path).unwrap())
+    };
+    let sources = files
+        .filter(|path| path.extension().is_some_and(|it| it == "rs"))
+        .map(source);
+    sources
+        .filter(|(module, ..)| !["lib", "main", "fuzzing"].contains(&module.as_str()))
+        .collect()
+}
+
+#[test]
+fn a_module_uses_only_those_above_it() {
+    let rows = include_str!("../../docs/architecture.md").lines();
+    let order: Vec<&str> = rows
+        .filter_map(|row| row.strip_prefix("| `")?.split('`').next())
+        .collect();
+    let rank = |module: &str| {
+        order
+            .iter()
+            .position(|it| *it == module)
+            .unwrap_or_else(|| panic!("{module} is not in the table"))
+    };
+    let used = Regex::new(r"\bcrate::(?:\{([^}]*)\}|(\w+))").unwrap();
+    for (module, file, text) in sources() {
+        for found in used.captures_iter(&text) {
+            for other in found.get(1).or(found.get(2)).unwrap().as_str().split(',') {
+                assert!(rank(other.trim()) <= rank(&module), "{file} uses {other}");
+            }
+        }
+    }
+}
+
+#[test]
+fn crates_and_effects_stay_in_their_modules() {
+    let confined = [
+        (r"\bserde_yaml::", &["config"][..]),
+        (
+            r#"\bgit2::|Command::new\("git"\)|\bgit\s*\.command\("#,
+            &["git"],
+        ),
+        (
+            r#"\b(octocrab|reqwest|tokio)::|var(_os)?\("(GITHUB|CI)_"#,
+            &["forge"],
+        ),
+        (
+            r"\bstd::fs\b|\bfiles::(read|write|store)\b",
+            &[
+                "files",
+                "input",
+                "git",
+                "process",
+                "history",
+                "checkpoint",
+                "forge",
+                "pipeline",
+                "cli",
+            ],
+        ),
+    ];
+    let sources = sources();
+    for (pattern, owners) in confined {
+        let pattern = Regex::new(pattern).unwrap();
+        for (module, file, text) in &sources {
+            assert!(
+                owners.contains(&module.as_str()) || !pattern.is_match(text),
+                "{file} matches {pattern}"
+            );
+        }
+    }
+}
