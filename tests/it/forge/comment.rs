@@ -47,10 +47,8 @@ fn each_id_has_its_own() {
             .run(&["ci"])
             .exits(0);
     }
-    assert_eq!(
-        (server.state().comments.len(), server.count("update")),
-        (2, 0)
-    );
+    assert_eq!(server.state().comments.len(), 2);
+    assert_eq!(server.count("update"), 0);
 }
 
 #[test]
