@@ -16,3 +16,6 @@ pub use analysis::{Analysis, Settings};
 pub use launch::Launch;
 pub use plan::*;
 pub use snapshot::{Changed, File, Link, Snapshot};
+
+#[cfg(test)]
+mod tests;

@@ -27,7 +27,11 @@ impl Lock {
             return Err(io::Error::other("it is a symlink"));
         }
         // One that another user made can still be locked through reading.
-        let file = File::options().write(true).create(true).truncate(false).open(path);
+        let file = File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path);
         let file = file.or_else(|cause| File::open(path).map_err(|_| cause))?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Self { _file: file })),

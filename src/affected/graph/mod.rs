@@ -1,24 +1,29 @@
 //! Who depends on a file, by GUID, by name or by listing it.
 
+mod by_path;
 mod index;
+mod reach;
+mod settings;
 mod walk;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use walk::{Origin, Reach, Walk};
+pub use reach::{Origin, Reach};
+pub use walk::Walk;
 
 use super::code::Code;
-use super::code::listing::{Listing, Space};
+use super::code::listing::Listing;
 use super::code::loads::{self, Need};
 use super::code::reflection::{self, Scan};
 use super::world::{FileId, Node, World};
 use crate::unity::assemblies::AssemblyId;
 use crate::unity::assets::Guid;
 use crate::unity::facts::Facts;
-use crate::unity::kind::{self, Kind};
+use crate::unity::kind::Kind;
 use crate::unity::names::{self, Key};
 use crate::unity::paths;
 use crate::unity::project::Place;
+use by_path::folder_keys;
 use index::{Group, Groups};
 
 /// How a group of files comes to depend on one.
@@ -51,6 +56,10 @@ pub struct Graph<'a> {
     /// Whether the other files in an assembly's folder belong to its tests.
     owns_files: Vec<bool>,
     pub assets: FxHashMap<Guid, FileId>,
+    /// Assets that Unity loads for every test, each with the settings file that leads to it.
+    pub always_loaded: FxHashMap<FileId, FileId>,
+    /// The scripts through which code can get at a preloaded asset's contents.
+    by_preload: FxHashMap<FileId, Group>,
     scans: Vec<Scan>,
     /// The script that is answerable, the script with the call, and the call's position.
     pub blind_spots: Vec<(FileId, FileId, usize)>,
@@ -64,6 +73,7 @@ impl<'a> Graph<'a> {
         );
         this.scans = scans;
         this.add_code(world, code, needs);
+        this.add_settings(world);
         let folders = world
             .head()
             .iter()
@@ -238,6 +248,11 @@ impl<'a> Graph<'a> {
                 .and_then(|guid| self.by_guid.get(&guid))
                 .map(|&group| (group, Tie::Named)),
         );
+        found.extend(
+            self.by_preload
+                .get(&file)
+                .map(|&group| (group, Tie::Listed)),
+        );
         // Code that reads a script's text does not depend on what that script calls.
         if (location.kind != Kind::Script || is_changed) && location.place != Place::OtherProject {
             self.by_path(world, file, &mut found, done);
@@ -268,126 +283,4 @@ impl<'a> Graph<'a> {
         }
         found
     }
-
-    fn by_path(
-        &self,
-        world: &World,
-        file: FileId,
-        found: &mut Vec<(Group, Tie)>,
-        done: impl Fn(Group) -> bool,
-    ) {
-        let node = &world.files[file];
-        let (kind, imported) = (node.location.kind, node.location.imported);
-        let path = names::lower(node.path);
-        let is_content = imported
-            && !matches!(kind, Kind::Script | Kind::Documentation | Kind::Meta)
-            && !node.location.package_manifest;
-        let folders = || {
-            paths::upwards(paths::parent(node.path))
-                .filter_map(|it| self.folders.get(it))
-                .filter(|_| is_content)
-        };
-        let addresses = node
-            .guid
-            .iter()
-            .chain(folders())
-            .filter_map(|guid| self.addresses.get(guid))
-            .flatten();
-        let addresses: Vec<String> = addresses.map(|it| names::lower(it)).collect();
-        let resources = || names::resource_names(&path).filter(|_| imported && kind != Kind::Meta);
-        found.extend(folders().filter_map(|guid| Some((*self.by_guid.get(guid)?, Tie::Named))));
-
-        let mut keys: Vec<Key> = addresses
-            .iter()
-            .map(String::as_str)
-            .chain(resources())
-            .map(Key::of)
-            .collect();
-        keys.extend(
-            node.asset()
-                .and_then(|it| it.shader_name.as_deref())
-                .map(|it| Key::of(&names::lower(it))),
-        );
-        for spelling in spellings(world, &path) {
-            keys.extend(paths::suffixes(&spelling).map(Key::of));
-            // Only a scene goes by its bare name.
-            let stems = paths::suffixes(paths::split_extension(&spelling).0);
-            keys.extend(
-                stems
-                    .filter(|it| is_content && (kind == Kind::Scene || it.contains('/')))
-                    .map(Key::of),
-            );
-        }
-        let tie = if is_content { Tie::Named } else { Tie::Listed };
-        let is_for_anyone = !matches!(kind, Kind::Script | Kind::Documentation)
-            && node.location.place != Place::Outside;
-        let tables = [
-            Some(&self.by_test_name),
-            is_for_anyone.then_some(&self.by_name),
-        ];
-        found.extend(
-            tables
-                .into_iter()
-                .flatten()
-                .flat_map(|table| keys.iter().filter_map(|key| Some((*table.get(key)?, tie)))),
-        );
-
-        for folder in paths::upwards(paths::parent(&path)).filter(|_| kind != Kind::Meta) {
-            let name = paths::name(folder);
-            if kind != Kind::Documentation
-                || name.ends_with('~')
-                || kind::is_documentation_folder(name)
-            {
-                let keys = folder_keys(world, folder).into_iter();
-                found.extend(
-                    keys.filter_map(|key| Some((*self.by_test_name.get(&key)?, Tie::Listed))),
-                );
-            }
-        }
-
-        let mut list = |path: &str, fits: &dyn Fn(Space) -> bool| {
-            let candidates = paths::upwards(paths::parent(path))
-                .filter_map(|it| self.listings.get(it))
-                .flatten();
-            let matching = candidates.filter(|(listing, _, group)| {
-                fits(listing.space) && !done(*group) && listing.matches(path, kind)
-            });
-            found.extend(matching.map(|&(_, tie, group)| (group, tie)));
-        };
-        list(&path, &|space| match space {
-            Space::Files => true,
-            Space::Assets => imported && kind != Kind::Meta,
-            Space::Content => is_content,
-            Space::Resources | Space::Addresses => false,
-        });
-        resources().for_each(|name| list(name, &|space| space == Space::Resources));
-        addresses
-            .iter()
-            .for_each(|name| list(name, &|space| space == Space::Addresses));
-    }
-}
-
-/// A lower-case path as the repository has it and, in a package, as code writes it.
-fn spellings(world: &World, path: &str) -> Vec<String> {
-    let in_package = world.project.packages.iter().filter_map(|package| {
-        let (folder, rest) = path.split_at_checked(package.folder.len())?;
-        let rest = if folder.is_empty() || rest.is_empty() {
-            rest
-        } else {
-            rest.strip_prefix('/')?
-        };
-        folder
-            .eq_ignore_ascii_case(&package.folder)
-            .then(|| paths::join(&format!("packages/{}", package.name.to_lowercase()), rest))
-    });
-    in_package.chain([path.to_owned()]).collect()
-}
-
-fn folder_keys(world: &World, folder: &str) -> Vec<Key> {
-    let spellings = spellings(world, folder);
-    spellings
-        .iter()
-        .flat_map(|it| paths::suffixes(it))
-        .map(Key::of_folder)
-        .collect()
 }

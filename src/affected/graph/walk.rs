@@ -1,11 +1,14 @@
 //! A breadth-first walk from the changed files to all that depends on them.
 //!
-//! Files come first among the nodes. After them each assembly has one, which stands for all its code.
+//! Files come first among the nodes. After them each assembly has two, which both lead to the
+//! assemblies that reference it. The first says that its tests are affected. The second says that any
+//! of its scripts may be, and so leads on to the assets that carry them.
 
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
+use super::reach::{Extent, Origin, Reach};
 use super::{Graph, Tie};
 use crate::affected::code::Code;
 use crate::affected::world::{FileId, World};
@@ -13,58 +16,6 @@ use crate::config::Granularity;
 use crate::files::Glob;
 use crate::unity::assemblies::AssemblyId;
 use crate::unity::kind::Kind;
-
-/// How a node was first reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    Changed,
-    /// From a changed file that counts for nothing else.
-    Only(FileId),
-    Node(usize),
-    /// From a node that it may refer to, since it cannot be read.
-    Guessed(usize),
-}
-
-pub struct Reach {
-    origins: Vec<Option<(Origin, u32)>>,
-    files: usize,
-    /// For each assembly, its own node or the first of its scripts that was reached.
-    nearest: Vec<Option<usize>>,
-}
-
-impl Reach {
-    /// The number of steps from a changed file.
-    pub fn distance(&self, node: usize) -> Option<u32> {
-        self.origins[node].map(|(_, distance)| distance)
-    }
-
-    /// The assembly's node, if all its code is affected.
-    pub fn whole(&self, assembly: AssemblyId) -> Option<usize> {
-        Some(self.files + assembly).filter(|&node| self.origins[node].is_some())
-    }
-
-    /// The node through which any of the assembly's code is affected soonest.
-    pub fn nearest(&self, assembly: AssemblyId) -> Option<usize> {
-        let script = self.nearest[assembly];
-        let is_nearer = |&node: &usize| {
-            script.is_none_or(|it| self.distance(node) <= self.distance(it).map(|it| it + 1))
-        };
-        self.whole(assembly).filter(is_nearer).or(script)
-    }
-
-    /// The nodes from a changed file to `node`, each with the way it was reached.
-    pub fn path(&self, node: usize) -> Vec<(usize, Origin)> {
-        let step = |node: usize| Some((node, self.origins[node]?.0));
-        let before = |&(_, origin): &(usize, Origin)| match origin {
-            Origin::Changed => None,
-            Origin::Only(file) => Some((file, Origin::Changed)),
-            Origin::Node(before) | Origin::Guessed(before) => step(before),
-        };
-        let mut path: Vec<_> = std::iter::successors(step(node), before).collect();
-        path.reverse();
-        path
-    }
-}
 
 pub struct Walk<'a> {
     world: &'a World<'a>,
@@ -111,11 +62,7 @@ impl<'a> Walk<'a> {
             granularity,
             dependents: world.assemblies.dependents(),
             scripts,
-            reach: Reach {
-                origins: vec![None; world.files.len() + assemblies],
-                files: world.files.len(),
-                nearest: vec![None; assemblies],
-            },
+            reach: Reach::new(world.files.len(), assemblies),
             queue: VecDeque::new(),
             changed: FxHashSet::default(),
             groups_done: vec![None; graph.groups.bound()],
@@ -133,7 +80,10 @@ impl<'a> Walk<'a> {
             self.visit(file, Origin::Changed);
         }
         for &(file, assembly) in directly {
-            self.visit(self.reach.files + assembly, Origin::Only(file));
+            self.visit(
+                self.reach.node(assembly, self.extent(assembly)),
+                Origin::Only(file),
+            );
         }
         loop {
             let next = self
@@ -144,10 +94,10 @@ impl<'a> Walk<'a> {
                 |&(file, _): &(FileId, _)| next.is_none() || self.reach.distance(file) <= next;
             if let Some((file, assembly)) = self.deferred.front().copied().filter(is_due) {
                 self.deferred.pop_front();
-                self.visit_assembly(assembly, file);
+                self.visit_assembly(assembly, Extent::Tests, file);
             } else if let Some(node) = self.queue.pop_front() {
-                match node.checked_sub(self.reach.files) {
-                    Some(assembly) => self.leave_assembly(assembly, node),
+                match self.reach.assembly(node) {
+                    Some((assembly, extent)) => self.leave_assembly(assembly, extent, node),
                     None => self.leave_file(node),
                 }
             } else {
@@ -157,33 +107,33 @@ impl<'a> Walk<'a> {
     }
 
     fn visit(&mut self, node: usize, origin: Origin) {
-        if self.reach.origins[node].is_some() {
-            return;
+        let script_of = self.world.files.get(node).and_then(|it| it.compiled_into());
+        if self.reach.add(node, origin, script_of) {
+            self.queue.push_back(node);
         }
-        let distance = match origin {
-            Origin::Changed => 0,
-            Origin::Only(_) => 1,
-            Origin::Node(before) | Origin::Guessed(before) => {
-                self.reach.distance(before).map_or(0, |it| it + 1)
+    }
+
+    fn visit_assembly(&mut self, assembly: AssemblyId, extent: Extent, from: usize) {
+        self.visit(self.reach.node(assembly, extent), Origin::Node(from));
+    }
+
+    /// Game code may call anything in its assembly unseen. Names are trusted between tests' helpers.
+    fn extent(&self, assembly: AssemblyId) -> Extent {
+        if self.world.assemblies.all[assembly].is_for_tests() {
+            Extent::Tests
+        } else {
+            Extent::Code
+        }
+    }
+
+    fn leave_assembly(&mut self, assembly: AssemblyId, extent: Extent, node: usize) {
+        for index in 0..self.dependents[assembly].len() {
+            self.visit_assembly(self.dependents[assembly][index], extent, node);
+        }
+        if extent == Extent::Code {
+            for script in std::mem::take(&mut self.scripts[assembly]) {
+                self.visit(script, Origin::Node(node));
             }
-        };
-        self.reach.origins[node] = Some((origin, distance));
-        self.queue.push_back(node);
-        if let Some(assembly) = self.world.files.get(node).and_then(|it| it.compiled_into()) {
-            self.reach.nearest[assembly].get_or_insert(node);
-        }
-    }
-
-    fn visit_assembly(&mut self, assembly: AssemblyId, from: usize) {
-        self.visit(self.reach.files + assembly, Origin::Node(from));
-    }
-
-    fn leave_assembly(&mut self, assembly: AssemblyId, node: usize) {
-        for dependent in std::mem::take(&mut self.dependents[assembly]) {
-            self.visit_assembly(dependent, node);
-        }
-        for script in std::mem::take(&mut self.scripts[assembly]) {
-            self.visit(script, Origin::Node(node));
         }
     }
 
@@ -197,7 +147,7 @@ impl<'a> Walk<'a> {
             .assembly
             .filter(|_| node.location.kind == Kind::Definition && node.location.imported)
         {
-            self.visit_assembly(assembly, file);
+            self.visit_assembly(assembly, Extent::Code, file);
         }
         if let Some(subject) = node.subject {
             self.visit(subject, Origin::Node(file));
@@ -218,7 +168,7 @@ impl<'a> Walk<'a> {
         // Fixture by fixture, an untouched file that something names is left to whatever names it.
         let belongs = is_changed || !is_named || self.granularity == Granularity::Assembly;
         if let Some(assembly) = graph.owner(world, file).filter(|_| belongs) {
-            self.visit_assembly(assembly, file);
+            self.visit_assembly(assembly, Extent::Tests, file);
         }
         if is_changed || node.location.kind != Kind::Script {
             let rules = self
@@ -227,7 +177,7 @@ impl<'a> Walk<'a> {
                 .filter(|(globs, _)| globs.iter().any(|it| it.covers(node.path)));
             rules
                 .flat_map(|(_, selected)| selected)
-                .for_each(|&assembly| self.visit_assembly(assembly, file));
+                .for_each(|&assembly| self.visit_assembly(assembly, self.extent(assembly), file));
         }
     }
 
@@ -238,11 +188,19 @@ impl<'a> Walk<'a> {
             Origin::Node(file)
         };
         self.visit(holder, origin);
-        // Code that loads an asset behaves differently, as if it had been edited. A test is the end of the line.
-        let spreads = tie == Tie::Named
+        let Some(assembly) = self.world.files[holder].compiled_into() else {
+            return;
+        };
+        // Game code that loads an asset behaves as if it had been edited. A fixture is the end of the
+        // line, and editor tools name many assets that they never touch in a test run.
+        let catalog = &self.code.catalog;
+        let is_tool =
+            self.world.assemblies.all[assembly].editor_only && !catalog.is_test_code(holder);
+        if tie == Tie::Named
             && self.granularity == Granularity::Assembly
-            && !self.code.catalog.has_fixtures(holder);
-        if let Some(assembly) = self.world.files[holder].compiled_into().filter(|_| spreads) {
+            && !catalog.has_fixtures(holder)
+            && !is_tool
+        {
             self.deferred.push_back((holder, assembly));
         }
     }
@@ -251,8 +209,15 @@ impl<'a> Walk<'a> {
         let (world, code, graph) = (self.world, self.code, self.graph);
         let is_opaque =
             world.files[file].script().is_none() || code.assembly_wide.contains_key(&file);
-        if is_opaque || (is_changed && self.granularity == Granularity::Assembly) {
-            self.visit_assembly(assembly, file);
+        if is_opaque {
+            self.visit_assembly(assembly, Extent::Code, file);
+        } else if is_changed && self.granularity == Granularity::Assembly {
+            let extent = if code.catalog.is_test_code(file) {
+                Extent::Tests
+            } else {
+                Extent::Code
+            };
+            self.visit_assembly(assembly, extent, file);
         }
         for &symbol in code.symbols.declared_by(file) {
             if !std::mem::replace(&mut self.symbols_done[symbol], true) {

@@ -52,13 +52,7 @@ impl Tree {
         let (preview, comparison, plan) = self.prepare(id, Keep::Yes)?;
         approve(&preview)?;
         let (record, store) = (&preview.save.record, self.store(preview.save.store));
-        let staged = Staged::new(
-            &self.root,
-            self.staging(),
-            store,
-            &comparison,
-            &plan,
-        )?;
+        let staged = Staged::new(&self.root, self.staging(), store, &comparison, &plan)?;
 
         let (gone, present) =
             (preview.changes.iter()).partition::<Vec<_>, _>(|it| it.now.is_none());

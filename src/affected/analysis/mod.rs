@@ -1,22 +1,20 @@
 //! Selection from start to finish: the graph, the walk over it, and the plan.
 
+mod reasons;
+
 use std::collections::BTreeSet;
 
 use super::code::Code;
 use super::code::catalog::Suite;
-use super::graph::{Graph, Origin, Reach, Walk};
+use super::graph::{Graph, Reach, Walk};
 use super::triage::{Judge, Triage};
 use super::world::World;
 use super::{
-    BlindSpot, CheckPlan, Fallback, Mode, PLAN_VERSION, Plan, Reason, Run, Snapshot, TestAssembly,
-    arguments,
+    CheckPlan, Fallback, Mode, PLAN_VERSION, Plan, Reason, Run, Snapshot, TestAssembly, arguments,
 };
 use crate::config::{Affected, Check, Granularity};
 use crate::files::Glob;
 use crate::unity::assemblies::AssemblyId;
-
-/// A longer chain loses its middle.
-const MAX_CHAIN_STEPS: usize = 40;
 
 pub struct Settings<'a> {
     pub affected: &'a Affected,
@@ -294,88 +292,6 @@ impl<'a> Analysis<'a> {
             Run::Some
         };
         Some(self.chain(reach, part, &assembly.name, guesses))
-    }
-
-    /// The names from a changed file to `node`, and then `end`. Notes each step that was a guess.
-    fn chain(
-        &self,
-        reach: &Reach,
-        node: usize,
-        end: &str,
-        guesses: &mut BTreeSet<Fallback>,
-    ) -> Vec<String> {
-        let files = &self.world.files;
-        let mut names = Vec::new();
-        for (node, origin) in reach.path(node) {
-            let name = files.get(node).map_or_else(
-                || self.world.assemblies.all[node - files.len()].name,
-                |it| it.path,
-            );
-            names.push(name);
-            if let Origin::Guessed(_) = origin {
-                guesses.insert(self.guess(node));
-            }
-        }
-        names.push(end);
-        names.dedup();
-        if names.len() > MAX_CHAIN_STEPS {
-            names.splice(
-                MAX_CHAIN_STEPS / 2..names.len() - MAX_CHAIN_STEPS / 2,
-                ["..."],
-            );
-        }
-        names.into_iter().map(str::to_owned).collect()
-    }
-
-    fn guess(&self, file: usize) -> Fallback {
-        use crate::unity::facts::Obstacle;
-        let node = &self.world.files[file];
-        let state = node.obstacle().map_or_else(
-            || "has a .meta that cannot be read".to_owned(),
-            |it| it.to_string(),
-        );
-        let step = match node.obstacle() {
-            Some(Obstacle::LfsPointer) => "check out with LFS content (`lfs: true`)",
-            Some(Obstacle::Binary) => "have Unity save it as text",
-            _ => "fetch it",
-        };
-        Fallback {
-            file: Some(node.path.to_owned()),
-            why: format!(
-                "{} {state}, so it may refer to any asset or runtime script",
-                node.path
-            ),
-            avoid: Some(format!(
-                "{step}, or list changes that it cannot use under `affected.ignore`."
-            )),
-        }
-    }
-
-    /// Those that no rule closes yet.
-    fn blind_spots(&self) -> Vec<BlindSpot> {
-        let world = &self.world;
-        let spot = |&(holder, file, at): &(usize, usize, usize)| {
-            let assembly = world.files[holder].assembly?;
-            let source = &world.files[file].script()?.source;
-            let words: Vec<&str> = source
-                .qualifier(at)
-                .into_iter()
-                .chain(source.word(at))
-                .collect();
-            let is_closed = self
-                .rules
-                .iter()
-                .any(|(_, selected)| selected.contains(&assembly));
-            let name = serde_json::Value::from(world.assemblies.all[assembly].name);
-            (!is_closed).then(|| BlindSpot {
-                file: world.files[file].path.to_owned(),
-                line: source.line(at),
-                call: words.join("."),
-                rule: format!("{{paths: [\"FOLDER/**\"], select: [{name}]}}"),
-            })
-        };
-        let spots: BTreeSet<BlindSpot> = self.graph.blind_spots.iter().filter_map(spot).collect();
-        spots.into_iter().collect()
     }
 }
 

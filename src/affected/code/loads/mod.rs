@@ -4,19 +4,18 @@
 //! depends on the files. Editor tools list the whole project all the time, so a listing counts only
 //! where calls lead to it from test code.
 
+mod callers;
+
 use rustc_hash::FxHashSet;
 
 use super::Code;
 use super::listing::{Listing, Space};
 use super::values::{ELSEWHERE, Evaluator, Site, Values, receiver};
 use crate::affected::world::{FileId, World};
-use crate::unity::csharp::{Api, Member};
+use crate::unity::csharp::Api;
 use crate::unity::names::{self, Key};
 use crate::unity::paths;
 use crate::unity::project::Place;
-
-/// Callers further away than this are not followed.
-const MAX_CALLERS: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Need {
@@ -38,6 +37,10 @@ pub fn find(world: &World, code: &Code) -> Vec<(FileId, Need)> {
         code,
         evaluator: Evaluator::new(world, code),
         needs: Vec::new(),
+        has_unread_groups: world
+            .head()
+            .iter()
+            .any(|it| it.obstacle().is_some() && it.path.contains("AddressableAssetsData/")),
     };
     for &(file, _, script) in world.scripts.iter().filter(|it| world.is_at_head(it.0)) {
         for call in script.calls.iter().filter(|call| call.api != Api::Types) {
@@ -54,6 +57,8 @@ struct Tracer<'a> {
     code: &'a Code<'a>,
     evaluator: Evaluator<'a>,
     needs: Vec<(FileId, Need)>,
+    /// Whether an Addressables group cannot be read, so that any address may mean any asset.
+    has_unread_groups: bool,
 }
 
 impl<'a> Tracer<'a> {
@@ -68,7 +73,7 @@ impl<'a> Tracer<'a> {
             self.evaluator.chain = chain;
             self.evaluator.needs_caller = false;
             let is_test = self.code.catalog.is_test_code(last.file);
-            let needs = self.needs_of(api, is_test, last.file);
+            let needs = self.needs_of(api, is_test);
             let is_open = self.evaluator.needs_caller;
             let counts =
                 |need: &Need| is_test || !is_tooling(api) || matches!(need, Need::Described(_));
@@ -95,97 +100,6 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// The uses of `member`, and whether the search was finished.
-    fn callers(&mut self, site: &Site<'a>, member: &Member) -> (Vec<Site<'a>>, bool) {
-        let (source, symbols) = (&site.script.source, &self.code.symbols);
-        let name = source.word(member.at).unwrap_or_default();
-        let owner = &site.script.outline.types[member.owner].name;
-        let has = |word| (member.span.start..member.at).any(|at| source.word(at) == Some(word));
-        let parameters = member.parameters.clone().map(|it| source.split(it, b','));
-        let is_extension = member
-            .parameters
-            .clone()
-            .is_some_and(|mut it| it.any(|at| source.word(at) == Some("this")));
-        let is_static = has("static") && !is_extension;
-        let takes = |count: usize| {
-            parameters.as_ref().is_none_or(|all| {
-                let optional = |it: &&std::ops::Range<usize>| {
-                    (*it).clone().any(|at| {
-                        source.punct(at) == b'='
-                            || matches!(source.word(at), Some("params" | "this"))
-                    })
-                };
-                let is_variadic = all
-                    .last()
-                    .is_some_and(|it| source.word(it.start) == Some("params"));
-                count + all.iter().filter(optional).count() >= all.len()
-                    && (count <= all.len() || is_variadic)
-            })
-        };
-        let is_private =
-            !(has("public") || has("internal") || has("protected")) && !source.mentions("partial");
-        let mut files = if is_private {
-            vec![site.file]
-        } else {
-            symbols.users_of_file(site.file)
-        };
-        if !is_private && self.code.catalog.is_test_code(site.file) {
-            files.extend(
-                self.code
-                    .heirs
-                    .of(&[owner])
-                    .into_iter()
-                    .map(|(file, _)| file),
-            );
-            files.sort_unstable();
-            files.dedup();
-        }
-        let mut callers = Vec::new();
-        for file in files.into_iter().filter(|&it| self.world.is_at_head(it)) {
-            let Some(script) = self.world.files[file].script() else {
-                continue;
-            };
-            let tokens = &script.source;
-            if self.evaluator.chain.len() > MAX_CALLERS || !self.evaluator.spend(tokens.len() / 16)
-            {
-                return (callers, false);
-            }
-            // `[TestCaseSource(typeof(Levels), "All")]` names a member in a string.
-            let quoted = (self.code.catalog.has_fixtures(file)
-                && tokens.strings().any(|it| it == name))
-            .then(|| (0..tokens.len()).find(|&at| tokens.string(at) == Some(name)));
-            for at in tokens
-                .positions(name, 0..tokens.len())
-                .chain(quoted.flatten())
-            {
-                let is_declaration = script.outline.member_at(at).is_none_or(|it| it.at == at);
-                let is_other = is_static && tokens.qualifier(at).is_some_and(|it| it != owner);
-                let is_loop = self
-                    .evaluator
-                    .chain
-                    .iter()
-                    .any(|it| (it.file, it.at) == (file, at));
-                if is_declaration || is_other || is_loop {
-                    continue;
-                }
-                let caller = Site::new(file, script, at);
-                let is_call = tokens.call_at(at).is_some();
-                // A constructor's name is the type's, and mostly stands for that.
-                if if is_call {
-                    takes(caller.arguments.len())
-                } else {
-                    name != owner
-                } {
-                    if !self.evaluator.spend(200) {
-                        return (callers, false);
-                    }
-                    callers.push(caller);
-                }
-            }
-        }
-        (callers, true)
-    }
-
     /// The values of an argument of the chain's first call, in lower case.
     fn argument(&mut self, position: usize, name: &str) -> Option<Values> {
         let span = self.evaluator.chain[0]
@@ -200,9 +114,11 @@ impl<'a> Tracer<'a> {
         )
     }
 
-    fn needs_of(&mut self, api: Api, is_test: bool, holder: FileId) -> Vec<Need> {
+    fn needs_of(&mut self, api: Api, is_test: bool) -> Vec<Need> {
         // A package cannot know the project's scenes and resources, so it is told their names.
-        let may_guess = is_test || self.world.files[holder].location.place == Place::Assets;
+        let file = self.evaluator.chain[0].file;
+        let is_in_test = self.code.catalog.is_test_code(file);
+        let may_guess = is_in_test || self.world.files[file].location.place == Place::Assets;
         let mut first = |name| self.argument(0, name).unwrap_or_default().into_iter();
         match api {
             Api::Read => first("path")
@@ -226,14 +142,11 @@ impl<'a> Tracer<'a> {
                 first("path").flat_map(need).collect()
             }
             Api::Addressable => {
-                let has_unread_groups = |it: &crate::affected::world::Node| {
-                    it.obstacle().is_some() && it.path.contains("AddressableAssetsData/")
-                };
                 let named: Vec<Need> = first("key")
                     .filter(|it| it != "*")
                     .map(|it| described(Space::Addresses, &it))
                     .collect();
-                let unknown = self.world.head().iter().any(has_unread_groups);
+                let unknown = self.has_unread_groups;
                 named
                     .into_iter()
                     .chain(unknown.then(|| Need::Possible(Listing::below(Space::Content, ""))))
@@ -253,8 +166,9 @@ impl<'a> Tracer<'a> {
                 };
                 first("sceneName").filter_map(need).collect()
             }
-            Api::BuildScenes => vec![Need::BuildScenes],
-            Api::Types => Vec::new(),
+            Api::BuildScenes if is_in_test => vec![Need::BuildScenes],
+            // Elsewhere the list of scenes is read for their names, not their contents.
+            Api::BuildScenes | Api::Types => Vec::new(),
         }
     }
 
@@ -410,7 +324,7 @@ impl<'a> Tracer<'a> {
 fn is_tooling(api: Api) -> bool {
     matches!(
         api,
-        Api::ListFiles | Api::ListFolders | Api::FindAssets | Api::AllAssets | Api::BuildScenes
+        Api::ListFiles | Api::ListFolders | Api::FindAssets | Api::AllAssets
     )
 }
 

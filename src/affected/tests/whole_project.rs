@@ -1,0 +1,193 @@
+//! Changes that make everything run, and their harmless neighbours.
+
+use super::*;
+
+fn game() -> Game {
+    Game::new()
+        .with("Assets/Game/Sword.cs", "class Sword {}")
+        .with(
+            "Assets/Tests/SwordTests.cs",
+            fixture("SwordTests", "new Sword();"),
+        )
+        .lone_test("Other", "")
+}
+
+#[test]
+fn these_files_affect_every_test_and_say_how_to_avoid_it() {
+    let paths = [
+        "Assets/Plugins/Json.dll",
+        "Assets/Plugins/Json.dll.meta",
+        "Assets/Plugins/iOS/Haptics.mm",
+        "Assets/Plugins/Steam.bundle/Contents/Info.plist",
+        "Assets/csc.rsp",
+        "Assets/Default.ruleset",
+        "ProjectSettings/TagManager.asset",
+        "ProjectSettings/ProjectVersion.txt",
+        "Packages/packages-lock.json",
+        "Tools/bake[1].py",
+        "Assets/Scripting/ai.lua",
+        "Assets/Resources/TMP Settings.asset",
+    ];
+    for path in paths {
+        let plan = game().plan(path);
+        assert!(plan.run_all && plan.compile, "{path}");
+        assert_eq!(
+            (&plan.unmapped[..], &plan.assemblies),
+            (&[path.to_owned()][..], &plan.all_tests)
+        );
+        let avoid = plan.fallbacks[0].avoid.as_ref().unwrap();
+        let [ignore, rules] = [1, 5].map(|part| avoid.split('`').nth(part).unwrap());
+        let narrowed = game().configured(&format!(
+            "affected:\n  {ignore}\n  {}",
+            rules.replace("ASSEMBLY", "Other")
+        ));
+        assert_eq!(narrowed.selects(path), "Other", "{avoid}");
+    }
+}
+
+#[test]
+fn documentation_and_housekeeping_select_nothing() {
+    let paths = [
+        "README.md",
+        "LICENSE",
+        "docs/map.png",
+        ".gitignore",
+        ".github/workflows/ci.yml",
+        "Game.sln",
+        "UserSettings/Layout.dwlt",
+        "Assets/Game/Notes.md",
+        "Assets/Game.meta",
+        "Assets/Tests.meta",
+        "Assets/Game/.editorconfig",
+    ];
+    for path in paths {
+        let plan = game().plan(path);
+        assert!(
+            !plan.runs_tests() && !plan.compile && !plan.reaches_game,
+            "{path}"
+        );
+    }
+}
+
+#[test]
+fn the_config_cannot_ignore_itself_and_run_all_beats_ignore() {
+    let game = game().configured("affected: {ignore: ['**'], run_all: ['Design/Balance/**']}");
+    assert_eq!(game.selects("playcal.yml"), "everything");
+    assert_eq!(game.selects("Design/Balance/a.md"), "everything");
+    assert_eq!(game.selects("Assets/Game/Sword.cs"), "");
+}
+
+#[test]
+fn a_rule_claims_a_file_and_may_name_game_code() {
+    let game = game().configured("affected: {rules: [{paths: ['Saves/**'], select: [Game]}]}");
+    assert_eq!(
+        game.plan("Saves/old.sav").reasons[0].chain,
+        ["Saves/old.sav", "Game", "Tests"]
+    );
+    assert_eq!(game.selects("Saves/old.sav"), "Tests");
+}
+
+#[test]
+fn a_changed_file_with_a_load_hook_runs_everything() {
+    let hooks = [
+        "[InitializeOnLoad] class Boot {}",
+        "class Boot { [UnityEngine.RuntimeInitializeOnLoadMethodAttribute(Early)] static void Go() {} }",
+        "class Boot : AssetPostprocessor {}",
+        "class Boot : Importer {}",
+    ];
+    for hook in hooks {
+        let game = game()
+            .with(
+                "Assets/Game/Importer.cs",
+                "abstract class Importer : AssetPostprocessor {}",
+            )
+            .with("Assets/Game/Boot.cs", hook);
+        assert_eq!(game.selects("Assets/Game/Boot.cs"), "everything", "{hook}");
+        assert_eq!(game.selects("Assets/Game/Sword.cs"), "Tests", "{hook}");
+        let removed = game.clone().with("Assets/Game/Boot.cs", "class Boot {}");
+        assert!(game.diff(&removed, Granularity::Assembly).run_all, "{hook}");
+    }
+    let mention = "// [InitializeOnLoad]\nclass Boot { string a = \"[InitializeOnLoad]\"; void InitializeOnLoad() {} }";
+    assert_eq!(
+        game()
+            .with("Assets/Game/Boot.cs", mention)
+            .selects("Assets/Game/Boot.cs"),
+        "Tests"
+    );
+}
+
+#[test]
+fn a_post_processor_and_its_library_run_everything_but_its_runtime_does_not() {
+    let game = game()
+        .assembly("Unity.Net.Codegen", &["Cecil", "Game"])
+        .assembly("Cecil", &[])
+        .with("Assets/Unity.Net.Codegen/Rpc.cs", "class Rpc {}")
+        .with("Assets/Cecil/Reader.cs", "class Reader {}");
+    assert_eq!(
+        game.selects("Assets/Unity.Net.Codegen/Rpc.cs"),
+        "everything"
+    );
+    assert_eq!(game.selects("Assets/Cecil/Reader.cs"), "everything");
+    assert_eq!(game.selects("Assets/Game/Sword.cs"), "Tests");
+}
+
+#[test]
+fn a_version_bump_is_harmless_unless_code_depends_on_the_version() {
+    let path = "Packages/com.fx/package.json";
+    let after = |base: &Game, fields: &str| {
+        selected(&base.diff(&base.clone().with(path, fields), Granularity::Assembly))
+    };
+    let base = game().with(path, r#"{"name": "com.fx", "version": "1.0.0"}"#);
+    let bumped = r#"{"version": "2.0.0", "name": "com.fx"}"#;
+    assert_eq!(after(&base, bumped), "");
+    assert_eq!(
+        after(
+            &base,
+            r#"{"name": "com.fx", "dependencies": {"com.b": "1.0.0"}}"#
+        ),
+        "everything"
+    );
+    assert_eq!(after(&base, "{"), "everything");
+    let defines = r#"{"name": "Game", "versionDefines": [{"name": "com.fx", "expression": "2.0", "define": "FX2"}]}"#;
+    assert_eq!(
+        after(&base.with("Assets/Game/Game.asmdef", defines), bumped),
+        "Tests"
+    );
+}
+
+#[test]
+fn assets_in_the_settings_affect_everything_up_to_the_project_s_own_scripts() {
+    let game = game()
+        .with(
+            "ProjectSettings/GraphicsSettings.asset",
+            yaml(&[
+                "Assets/Pipeline.asset",
+                "Assets/Items.asset",
+                "Assets/Main.unity",
+            ]),
+        )
+        .with("Assets/Pipeline.asset", yaml(&["Assets/Renderer.asset"]))
+        .with(
+            "Assets/Items.asset",
+            yaml(&["Assets/Game/Sword.cs", "Assets/Axe.prefab"]),
+        );
+    let game = [
+        "Assets/Renderer.asset",
+        "Assets/Axe.prefab",
+        "Assets/Main.unity",
+    ]
+    .iter()
+    .fold(game, |game, path| game.with(path, ""));
+    assert_eq!(game.selects("Assets/Renderer.asset"), "everything");
+    assert_eq!(game.selects("Assets/Axe.prefab"), "Tests");
+    assert_eq!(game.selects("Assets/Main.unity"), "");
+}
+
+#[test]
+fn a_file_of_unknown_type_is_claimed_by_a_reference_or_a_name() {
+    let game = game()
+        .with("Assets/ai.lua", "")
+        .lone_test("Lua", r#"Run("ai.lua"); Run("Data/table.tsv");"#);
+    assert_eq!(game.selects("Assets/ai.lua"), "Lua");
+    assert_eq!(game.selects("Data/table.tsv"), "Lua");
+}
