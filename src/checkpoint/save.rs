@@ -244,13 +244,12 @@ impl Tree {
         folders.retain(|path, _| !snapshot.scan.folders.contains_key(path));
         let bare = folders.keys().cloned().collect();
         folders.extend(snapshot.scan.folders.clone());
-        let left_out = snapshot.scan.left_out.keys().cloned();
         Ok(Details {
             version: VERSION,
             digest: snapshot.digest(),
             modes: Modes::of(&snapshot.files, &folders),
             folders: bare,
-            uncovered: self.ignored()?.chain(left_out).collect(),
+            uncovered: self.uncovered(snapshot)?,
             repositories: snapshot.scan.repositories.clone(),
             absent: undo.map(|undo| undo.created.clone()),
             ..Details::default()

@@ -177,16 +177,6 @@ impl Tree {
         }
         folders
     }
-
-    /// The ignored files and folders that exist.
-    pub(super) fn ignored(&self) -> Result<impl Iterator<Item = RelPath>> {
-        let paths = match &self.repository {
-            Some(repository) => repository.ignored()?,
-            None => super::walk::list(&self.root)?.1,
-        };
-        let paths = paths.into_iter().filter_map(|path| RelPath::new(path).ok());
-        Ok(paths.filter(|path| self.exclusions.of(path) != Some(Excluded::OwnState)))
-    }
 }
 
 /// Sorted, with each path once.

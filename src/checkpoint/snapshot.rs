@@ -1,6 +1,7 @@
 //! The live tree at one moment, with every file's content identified.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fs;
 use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
@@ -8,6 +9,7 @@ use sha2::{Digest, Sha256};
 use super::Tree;
 use super::cache::Cache;
 use super::disk::{self, Node};
+use super::exclude::Excluded;
 use super::model::{Entry, Files, Kind};
 use super::path::RelPath;
 use super::scan::{Found, Reason, Scan};
@@ -59,6 +61,36 @@ impl Tree {
         }
         let files = Files::from_iter(files);
         Ok(Snapshot { files, scan })
+    }
+
+    /// All that is on the disk or tracked and not in `snapshot`, without the contents of ignored
+    /// folders. The disk is asked, because git's list misses what took a tracked file's place.
+    pub(super) fn uncovered(&self, snapshot: &Snapshot) -> Result<BTreeSet<RelPath>> {
+        let ignored = match &self.repository {
+            Some(repository) => repository.ignored()?,
+            None => super::walk::list(&self.root)?.1,
+        };
+        let ignored: HashSet<Vec<u8>> = ignored.into_iter().collect();
+        let mut uncovered: BTreeSet<RelPath> = snapshot.scan.left_out.keys().cloned().collect();
+        let mut folders = vec![self.root.clone()];
+        while let Some(folder) = folders.pop() {
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                let Some(path) = RelPath::below(&self.root, &entry.path()) else {
+                    continue;
+                };
+                if snapshot.files.contains_key(&path)
+                    || uncovered.contains(&path)
+                    || self.exclusions.of(&path) == Some(Excluded::OwnState)
+                {
+                    continue;
+                }
+                match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    true if !ignored.contains(path.bytes()) => folders.push(entry.path()),
+                    _ => drop(uncovered.insert(path)),
+                }
+            }
+        }
+        Ok(uncovered)
     }
 
     pub(super) fn source(&self, path: &RelPath, kind: Kind) -> Source {

@@ -50,7 +50,9 @@ fn locks_that_a_killed_git_left_block_nothing() {
 fn a_killed_restore_tears_no_file_and_can_be_finished_or_undone() {
     let sandbox = project();
     let fill = |content: &str| {
-        (0..600).for_each(|n| drop(sandbox.write(&format!("Assets/{n:03}"), content)));
+        for n in 0..600 {
+            sandbox.write(&format!("Assets/{n:03}"), content);
+        }
         (save(&sandbox), picture(&sandbox))
     };
     let ((old, old_picture), (new, new_picture)) = (fill("old"), fill("new"));

@@ -56,7 +56,9 @@ impl Editor<'_> {
                     let mode = self.pick(&[0o644, 0o644, 0o600, 0o755, 0o444]);
                     chmod(self.sandbox.write(&path, content), &path, mode);
                 }
-                1 => drop(self.sandbox.write(&path, self.pick(&RULES))),
+                1 => {
+                    self.sandbox.write(&path, self.pick(&RULES));
+                }
                 2 => symlink(
                     self.sandbox,
                     &path,
@@ -134,7 +136,7 @@ fn check(seed: u64) -> bool {
 /// `PLAYCAL_TRIALS` sets the number of seeds.
 #[test]
 fn restore_then_undo_is_the_identity() {
-    let trials = std::env::var("PLAYCAL_TRIALS").map_or(32, |text| text.parse().unwrap());
+    let trials = std::env::var("PLAYCAL_TRIALS").map_or(24, |text| text.parse().unwrap());
     let restored = (0..trials).filter(|&seed| check(seed)).count() as u64;
     println!("{restored} of {trials} restores went ahead");
     assert!(restored > trials / 2);

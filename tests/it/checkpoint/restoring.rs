@@ -207,3 +207,14 @@ fn a_hard_link_is_not_written_through() {
         ["one", "theirs"]
     );
 }
+
+#[test]
+fn ignored_files_in_place_of_a_tracked_one_are_not_taken_for_new() {
+    let sandbox = project();
+    sandbox
+        .remove("Assets/Player.cs")
+        .write("Assets/Player.cs/a.log", "old");
+    let id = save(sandbox.write(".gitignore", "Player.cs"));
+    restore(sandbox.write(".gitignore", ""), &id);
+    assert_eq!(sandbox.read("Assets/Player.cs/a.log"), "old");
+}
