@@ -194,7 +194,7 @@ impl Heading {
 
     pub fn expects(&self) -> Expect {
         match self.scale {
-            Some(Scale::Size(1.0)) => Expect::Whole,
+            Some(Scale::Size(1.0) | Scale::Time(TimeUnit::Ns)) => Expect::Whole,
             Some(Scale::Time(TimeUnit::Ms | TimeUnit::S)) => Expect::Small,
             None if self.frame_time_rank().is_some() || self.is_fps() => Expect::Small,
             _ => Expect::Anything,

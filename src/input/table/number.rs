@@ -127,6 +127,7 @@ impl Shape {
         let (body, exponent) =
             unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
         if !body.contains(|c: char| c.is_ascii_digit())
+            || body.ends_with(',')
             || !(exponent.is_empty() || exponent[1..].parse::<i32>().is_ok())
         {
             return None;
@@ -190,19 +191,37 @@ pub fn marks(rows: &[Row], expected: &[Expect], delimiter: Delimiter) -> Vec<Opt
         .collect();
     let in_file = |mark: &Mark| shown.iter().any(|marks| marks.contains(mark));
     let file: Vec<Mark> = BOTH.into_iter().filter(in_file).collect();
-    let decide = |(own, shapes): (&Vec<Mark>, &Vec<Shape>)| match (&own[..], &file[..]) {
+    let decide = |column: usize| match (&shown[column][..], &file[..]) {
         ([mark], _) | ([], [mark]) => Some(*mark),
-        ([], []) if delimiter == Delimiter::Semicolon => {
-            let points = shapes.contains(&Shape::Either(Mark::Point));
-            match mostly(shapes, Mark::Point) {
-                true => Some(Mark::Point),
-                false => (!points).then_some(Mark::Comma),
-            }
-        }
-        ([], []) if !shapes.contains(&Shape::Either(Mark::Comma)) => Some(Mark::Point),
+        ([], _) => assumed_mark(
+            &columns[column],
+            expected[column],
+            delimiter,
+            file.is_empty(),
+        ),
         _ => None,
     };
-    shown.iter().zip(&columns).map(decide).collect()
+    (0..columns.len()).map(decide).collect()
+}
+
+/// For a column that shows no mark, in a file that shows none or both.
+fn assumed_mark(
+    shapes: &[Shape],
+    expected: Expect,
+    delimiter: Delimiter,
+    file_is_silent: bool,
+) -> Option<Mark> {
+    // Semicolons separate the cells where commas mark the decimals.
+    let usual = if delimiter == Delimiter::Semicolon {
+        Mark::Comma
+    } else {
+        Mark::Point
+    };
+    if shapes.contains(&Shape::Either(usual.other())) {
+        (expected == Expect::Whole).then_some(usual)
+    } else {
+        file_is_silent.then_some(usual)
+    }
 }
 
 const BOTH: [Mark; 2] = [Mark::Point, Mark::Comma];
@@ -218,12 +237,10 @@ fn shown_marks(shapes: &[Shape], expected: Expect) -> Vec<Mark> {
         BOTH.into_iter().filter(|&mark| shows(mark)).collect()
     };
     let certain = those(&|mark| shapes.contains(&Shape::Decimal(mark)));
-    match expected {
-        _ if !certain.is_empty() => certain,
-        Expect::Small => those(&|mark| mostly(shapes, mark)),
-        Expect::Whole => those(&|mark| shapes.contains(&Shape::Either(mark.other()))),
-        Expect::Anything => certain,
+    if certain.is_empty() && expected == Expect::Small {
+        return those(&|mark| mostly(shapes, mark));
     }
+    certain
 }
 
 #[cfg(test)]

@@ -44,8 +44,7 @@ pub fn find(rows: &[Row], options: &ReadOptions) -> Layout {
     let values = |row: &Row| numeric.iter().filter(|&&it| is_value(row, it)).count();
     let names = |row: &Row| {
         let is_name = |column: &&usize| {
-            cell(row, **column) == Cell::Text
-                && !row.cell(**column).starts_with(|c: char| c.is_ascii_digit())
+            cell(row, **column) == Cell::Text && !row.cell(**column).starts_with(char::is_numeric)
         };
         numeric.iter().filter(is_name).count()
     };
@@ -70,9 +69,21 @@ pub fn find(rows: &[Row], options: &ReadOptions) -> Layout {
         let nearness = usize::MAX - at.abs_diff(first_data);
         (known || plausible).then_some(((known, names(row), early, nearness), at))
     });
-    let header = ranked.max().map(|(_, at)| at);
+    let mut header = ranked.max().map(|(_, at)| at);
     let has_units = header.is_some_and(has_units);
-    let data = header.map_or(0, |at| at + 1 + usize::from(has_units));
+    let mut data = header.map_or(0, |at| at + 1 + usize::from(has_units));
+    // Above one number a line, unknown words may be a title or a damaged value.
+    if let Some(row) = header.map(|at| &rows[at])
+        && rows.iter().all(|row| row.width() == 1)
+        && !is_known(row, options)
+        && Heading::new(row.cell(0)).scale.is_none()
+    {
+        if rows.get(data).is_some_and(|next| next.line > row.line + 1) {
+            header = None;
+        } else if row.cell(0).split(' ').any(Cell::is_number) {
+            (header, data) = (None, 0);
+        }
+    }
     Layout {
         header,
         has_units,

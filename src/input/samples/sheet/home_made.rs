@@ -25,6 +25,10 @@ pub fn read(sheet: Sheet, options: &ReadOptions) -> Result<Capture> {
     }
     let has = |metric: &str| picks.iter().any(|pick| pick.metric == metric);
     let derives_fps = has(FRAME_MS) && has(FPS) && !options.columns.contains_key(FPS);
+    if !has(FRAME_MS) {
+        let note = "no column is known to hold frame times; `columns` can name one as frame_ms";
+        capture.notes.push(note.to_owned());
+    }
     picks.retain(|pick| !(derives_fps && pick.metric == FPS));
     pick::collect(sheet, &picks, Run::default(), &mut capture)?;
     if derives_fps {

@@ -57,7 +57,9 @@ impl Pick {
 
     fn refuse(&self, row: &Row, why: &str) -> Error {
         let (cell, header) = (excerpt(row.cell(self.column)), excerpt(&self.heading.text));
-        Error::new(Code::Samples, format!("`{cell}` in `{header}` {why}")).at_line(row.line)
+        Error::new(Code::Samples, format!("`{cell}` in `{header}` {why}"))
+            .at_line(row.line)
+            .with_hint("Correct the cell, or the recorder that wrote it.")
     }
 
     /// In the heading's unit. `None` for an empty cell.

@@ -56,6 +56,7 @@ fn bad_json_names_the_metric_and_the_position() {
         (r#"{"a": [1], "a": [2]}"#, "`a` occurs twice"),
         (r#"{"frame_ms": [16.1, 16."#, "ends early"),
         (r#"{"frame_ms": []}"#, "no samples in frame_ms"),
+        ("// scene 4\n[1]", "line 1: the JSON is not valid"),
         ("[1] [2]", "trailing characters"),
         (
             &UNITY.replace("0.5", "0.5, NaN"),

@@ -50,6 +50,9 @@ fn frame_times_are_found_under_their_usual_names_and_units() {
         "16,5\n17\n",
         "# scene 4\n16.5 ms\n17 ms\n",
         "16,500\n17,000\n",
+        "Nightly report\n\n16.5\n17\n",
+        "frame, scene, frame_ms\n0, Level 1, 16.5\n1, Level 1, 17\n",
+        "frame;frametime (ns)\n0;16.500.000\n1;17.000.000\n",
         "frametime(nanoseconds)\n16500000\n17000000\n",
         "Frame time [µs]\n16500\n17000\n",
         "frame_ms\n16,5\n17,0\n",
@@ -76,6 +79,12 @@ fn counters_clocks_and_ids_are_no_metrics_but_leaking_memory_is() {
 }
 
 #[test]
+fn a_mean_of_bytes_keeps_its_decimals() {
+    let capture = capture("frame_ms,gc_bytes\n16,123.456\n");
+    assert_eq!(shown(&capture), "frame_ms=[16.0] gc_bytes=[123.456]");
+}
+
+#[test]
 fn what_is_passed_over_is_said() {
     let capture = capture("scene,frame_ms\nA,16\nA,NA\nMax,17\nA,18\nAverage,17\n");
     assert_eq!(shown(&capture), "frame_ms=[16.0, 17.0, 18.0]");
@@ -92,6 +101,14 @@ fn ambiguous_and_broken_tables_name_the_cause() {
     assert_refused(&[
         (" \n", "the file is empty"),
         ("frame_ms\n", "no samples"),
+        (
+            "about 16\n17\n18\n",
+            "line 1: `about 16` in `column 1` is not a number",
+        ),
+        (
+            "id;gpu (us)\n7;11.920\n8;10.100\n",
+            "`11.920` in `gpu (us)` is ambiguous",
+        ),
         ("some words\nand more words\n", "no "),
         (
             "frame_ms\n16\nabc\n17\n",
