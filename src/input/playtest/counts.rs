@@ -5,6 +5,7 @@ use crate::error::{Code, Error, Result};
 use crate::input::table::{Cell, Mark, Row, Table, is_summary_label, key};
 use crate::input::text::{Stream, excerpt};
 
+const MAX_WARNINGS: usize = 10;
 const MAX_COUNT: f64 = 1e12;
 
 struct Columns {
@@ -57,7 +58,7 @@ fn refuse(row: &Row, message: impl Into<String>) -> Error {
     Error::new(Code::Events, message).at_line(row.line)
 }
 
-pub fn read(stream: Stream, reader: &mut Reader) -> Result<()> {
+pub fn read(name: &str, stream: Stream, reader: &mut Reader) -> Result<()> {
     let mut table = Table::open(stream, Code::Events)?;
     let columns = loop {
         let Some(row) = table.head.pop_front() else {
@@ -70,6 +71,9 @@ pub fn read(stream: Stream, reader: &mut Reader) -> Result<()> {
         }
     };
     refuse_three_decimals(&table, &columns)?;
+    // Where `1.0` stands beside `1.1` it is a name, and not a number format's way to write 1.
+    let mut levels = table.head.iter().map(|row| number(row.cell(columns.level)));
+    let are_whole = levels.all(|level| level.is_none_or(|it| it.fract() == 0.0));
     let mut row = Row::default();
     while table.next(&mut row)? {
         let (level, attempts) = (row.cell(columns.level), row.cell(columns.attempts));
@@ -78,6 +82,16 @@ pub fn read(stream: Stream, reader: &mut Reader) -> Result<()> {
         let is_remark = is_blank(columns.attempts) && is_blank(columns.passed);
         let is_total = row.filled().next().is_some_and(is_summary_label);
         let is_comment = row.is_comment() && !Cell::is_number(attempts);
+        if is_total && !is_remark {
+            let label = row.filled().next().unwrap_or_default();
+            let warning = format!(
+                "{name}:{}: passed over the row `{label}` as a summary",
+                row.line
+            );
+            reader
+                .warnings
+                .extend((reader.warnings.len() < MAX_WARNINGS).then_some(warning));
+        }
         if is_remark || is_total || is_comment || key(attempts) == "attempts" {
             continue;
         }
@@ -99,11 +113,11 @@ pub fn read(stream: Stream, reader: &mut Reader) -> Result<()> {
             let message = "the row has counts, but no level or no version";
             return Err(refuse(&row, message).with_hint("Fill in every row, and merge no cells."));
         }
-        let added = reader.add_count(
-            &with_decimal_point(version.unwrap_or("")),
-            &with_decimal_point(level),
-            count,
-        );
+        let level = match number(level) {
+            Some(whole) if are_whole && level.contains(['.', ',']) => whole.to_string(),
+            _ => with_decimal_point(level),
+        };
+        let added = reader.add_count(&with_decimal_point(version.unwrap_or("")), &level, count);
         added.map_err(|error| error.at_line(row.line))?;
     }
     Ok(())
@@ -115,6 +129,10 @@ fn with_decimal_point(cell: &str) -> String {
         1 if Cell::is_number(cell) => cell.replace(',', "."),
         _ => cell.to_owned(),
     }
+}
+
+fn number(cell: &str) -> Option<f64> {
+    cell.replace(',', ".").parse().ok()
 }
 
 /// Counts are whole, so the mark in `1,200` and in `1.200` groups thousands.

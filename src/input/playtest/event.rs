@@ -96,7 +96,9 @@ impl<'a> Event<'a> {
         if whole(fields.v, "v")? != 0 {
             return Err(Reason::Wrong("v", "0, the only version that is read"));
         }
-        let time = DateTime::parse_from_rfc3339(&text(fields.ts, "ts")?);
+        let time = text(fields.ts, "ts")?;
+        // The second parser is slower, and also takes an offset with no colon.
+        let time = DateTime::parse_from_rfc3339(&time).or_else(|_| time.parse());
         let time = time.map_err(|_| Reason::Wrong("ts", "an RFC 3339 time"))?;
         let player = text(fields.install_id, "install_id")?;
         text(fields.session_id, "session_id")?;

@@ -105,10 +105,13 @@ impl Reader {
             if stream.start().is_empty() {
                 self.warnings.push(format!("{name} is empty"));
                 Ok(())
+            } else if matches!(stream.start(), [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{")) {
+                Err(Error::new(Code::Events, "the file is one JSON list, not an event a line")
+                    .with_hint("Convert it with `jq -c '.[]'`."))
             } else if lines.any(|line| line.trim_ascii_start().starts_with(b"{")) {
                 self.add_events(name, stream)
             } else {
-                counts::read(stream, self)
+                counts::read(name, stream, self)
             }
         });
         added.map_err(|error| error.in_file(name))

@@ -43,7 +43,7 @@ fn the_latest_ending_wins_wherever_it_stands() {
         event(2, "a", 1, "level_fail"),
         event(2, "a", 2, "level_quit").replace(":4,", ":\"4\","),
         // An hour earlier, although it reads later.
-        event(0, "a", 1, "level_fail").replace("10:00:00Z", "11:00:00+02:00"),
+        event(0, "a", 1, "level_fail").replace("10:00:00Z", "11:00:00+0200"),
     ];
     let (first, second) = (first.join("\n"), second.join("\r\n"));
     assert_eq!(counts(&[&first, &second]), "1.0/4=1/3");
@@ -84,6 +84,7 @@ fn tables_as_spreadsheets_save_them() {
         "\u{feff}Panel\r\n\r\nGame Version;PASSED;Attempts (count);Level\r\n1,2;5;1.200;1\r\n1,2;0;7;Boss\r\n;;;\r\n",
         "level,attempts,passed,version,Passed (%)\n1,\"1,200\",5.0,1.2,0\nBoss,7,0,1.2,0\nTotal,1207,5\nby QA\n",
         "level\tattempts\tpassed\tbuild\n1\t600\t2\t1.2\n1\t600\t3\t1.2\nBoss\t7\t0\t1.2\n9\t0\t0\t1.2\n",
+        "level;attempts;passed;version\n1,00;1200,00;5,00;1.2\nBoss;7,00;0,00;1.2\n",
     ] {
         assert_eq!(counts(&[table]), "1.2/1=5/1200 1.2/Boss=0/7");
     }
@@ -104,6 +105,8 @@ fn a_wrong_table_names_the_line_and_the_cause() {
         let error = read(&[&format!("level,attempts,passed\n{rows}\n")]).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
     }
+    let list = read(&["[\n{}\n]"]).unwrap_err().to_string();
+    assert_eq!(list, "f0: the file is one JSON list, not an event a line");
     let error = read(&["player,level\nsecret,1\n"]).unwrap_err().to_string();
     assert!(error.contains("neither event lines nor a table") && !error.contains("secret"));
 }
