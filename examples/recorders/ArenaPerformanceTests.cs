@@ -26,7 +26,7 @@ namespace Arena.Performance
             }
 
             yield return Measure.Frames()
-                .SampleGroup(new SampleGroup("FrameTime", SampleUnit.Millisecond))
+                .SampleGroup("FrameTime")
                 .WarmupCount(60)
                 .MeasurementCount(1800)
                 .Run();

@@ -8,7 +8,6 @@ pub fn table(report: &Report) -> Table {
     let mut levels: Vec<&Level> = report.gated_levels().collect();
     // Stable, so that levels stay in natural order within each kind.
     levels.sort_by_key(|level| (level.verdict.is_none(), level.verdict));
-    let has_bands = levels.iter().any(|it| it.target.is_some()) || !report.unplayed.is_empty();
     let row = |level: &Level| {
         let humans = level.human_pass_rate.zip(level.human_attempts);
         let played = |(rate, attempts)| format!("{} of {attempts}", percent(rate));
@@ -36,18 +35,20 @@ pub fn table(report: &Report) -> Table {
         "Band",
         "Verdict",
     ];
-    let width = if has_bands {
-        columns.len()
-    } else {
-        columns.len() - 2
-    };
+    let banded = levels
+        .iter()
+        .filter(|level| level.verdict.is_some())
+        .count();
     let mut rows: Vec<Vec<String>> = levels.into_iter().map(row).collect();
-    rows.extend(report.unplayed.iter().map(unplayed));
-    rows.iter_mut().for_each(|row| row.truncate(width));
+    rows.splice(banded..banded, report.unplayed.iter().map(unplayed));
+    // Often there are no bands, and the panel has seldom played the newest build.
+    let is_used = |column: &usize| rows.iter().any(|row| !row[*column].is_empty());
+    let used: Vec<usize> = (0..columns.len()).filter(is_used).collect();
+    let narrowed = |row: &Vec<String>| used.iter().map(|&it| row[it].clone()).collect();
     Table {
         title: title(report),
-        columns: columns[..width].iter().map(|&it| it.to_owned()).collect(),
-        rows,
+        columns: used.iter().map(|&it| columns[it].to_owned()).collect(),
+        rows: rows.iter().map(narrowed).collect(),
         notes: notes(report),
     }
 }

@@ -93,19 +93,19 @@ fn finding(level: &Level, verdict: Verdict, with_version: bool) -> Finding {
     let (status, summary) = match verdict {
         Verdict::TooHard => (
             Status::Failed,
-            format!("too hard: {prediction}, below the band of {band}"),
+            format!("too hard: {prediction}, below the band of {band}."),
         ),
         Verdict::TooEasy => (
             Status::Failed,
-            format!("too easy: {prediction}, above the band of {band}"),
+            format!("too easy: {prediction}, above the band of {band}."),
         ),
         Verdict::OnTarget => (
             Status::Passed,
-            format!("{prediction}, inside the band of {band}"),
+            format!("{prediction}, inside the band of {band}."),
         ),
         Verdict::Inconclusive => (
             Status::Inconclusive,
-            format!("{prediction}: outside the band of {band}, but the interval reaches into it"),
+            format!("{prediction}: outside the band of {band}, but the interval reaches into it."),
         ),
     };
     let bots = percent(level.bot_pass_rate);
@@ -122,7 +122,8 @@ fn unplayed_finding(level: &str, report: &Report) -> Finding {
     let build = build
         .map(|version| format!(" in {version}"))
         .unwrap_or_default();
-    let summary = format!("no bot played it: the level has a band, but no finished attempt{build}");
+    let summary =
+        format!("no bot played it: the level has a band, but no finished attempt{build}.");
     let subject = format!("level {level}");
     Finding::new(Gate::Difficulty, Status::NotJudged, "", &subject, summary)
         .with_detail("Have the bots play it, or correct its name among the targets.")

@@ -16,6 +16,7 @@ use crate::error::{Code, Error, Result};
 /// Levels of all builds together, and builds.
 const MAX_LEVELS: usize = 100_000;
 const MAX_ATTEMPTS: usize = 25_000_000;
+const MAX_NAME_BYTES: usize = 500;
 const SHOWN_BAD_LINES: usize = 5;
 
 /// What one side, the humans or the bots, has played.
@@ -244,7 +245,6 @@ fn entry<'a, T: Default>(
     name: &str,
     entries: &mut usize,
 ) -> Result<&'a mut T> {
-    const MAX_NAME_BYTES: usize = 500;
     if !map.contains_key(name) {
         *entries += 1;
         if *entries > MAX_LEVELS {

@@ -9,6 +9,9 @@ use crate::error::{Code, Error, Result};
 use crate::input::table::key;
 use crate::input::text::{Stream, excerpt, listed};
 
+/// Numbers in one record.
+const MAX_FIELDS: usize = 200;
+
 pub fn read(document: Node, options: &ReadOptions) -> Result<Capture> {
     let members = match document {
         Node::Object(members) => members,
@@ -136,7 +139,6 @@ fn is_records(node: &Node) -> bool {
 
 /// Records are a table, so they are read as one: the first record's numbers are the columns.
 fn read_records(records: &[Node], options: &ReadOptions) -> Result<Capture> {
-    const MAX_FIELDS: usize = 200;
     let Some(Node::Object(first)) = records.first() else {
         return Ok(Capture::default());
     };

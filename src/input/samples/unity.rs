@@ -9,6 +9,9 @@ use crate::error::{Code, Error, Result};
 use crate::input::results::{self, Outcome};
 use crate::input::text::excerpt;
 
+/// Of all metrics together: each repeats its test's name, so a small file can make many.
+const MAX_NAME_BYTES: usize = 32 << 20;
+
 /// In the order of the package's `SampleUnit`. Its kilobyte is 1000 bytes.
 const UNITS: [(&str, Option<Scale>); 10] = [
     ("Nanosecond", Some(Scale::Time(TimeUnit::Ns))),
@@ -125,6 +128,7 @@ struct Reader {
     empty: Vec<String>,
     short: Vec<String>,
     unnamed: usize,
+    name_bytes: usize,
 }
 
 impl Reader {
@@ -140,6 +144,11 @@ impl Reader {
                 continue;
             };
             let metric = format!("{test}/{name}");
+            self.name_bytes += metric.len();
+            if self.name_bytes > MAX_NAME_BYTES {
+                let message = format!("the metrics' names take more than {MAX_NAME_BYTES} bytes");
+                return Err(Error::new(Code::Limit, message));
+            }
             let series = series(&metric, definition, samples)?;
             let claimed = group.get("SampleCount").number().unwrap_or(0.0);
             if series.values.is_empty() {

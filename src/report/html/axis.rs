@@ -78,6 +78,10 @@ impl Axis {
         }
     }
 
+    pub fn is_log(&self) -> bool {
+        self.spacing == Spacing::Log
+    }
+
     /// From 0 to 1. A value beyond an end lies at that end.
     pub fn place(&self, value: f64) -> f64 {
         let spaced = |value: f64| match self.spacing {

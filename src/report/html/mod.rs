@@ -97,6 +97,8 @@ struct Problem<'a> {
 #[derive(Serialize)]
 struct Section {
     table: Table,
+    /// The class of each cell.
+    classes: Vec<Vec<&'static str>>,
     strips: Option<Strips>,
     chart: Option<Chart>,
     cards: Vec<Card>,
@@ -185,12 +187,31 @@ impl Section {
         table
             .notes
             .extend((more > 0).then(|| format!("{more} more rows are in report.json.")));
+        let classes = |row: &Vec<String>| {
+            let cells = table.columns.iter().zip(row);
+            cells
+                .map(|(column, cell)| cell_class(column, cell))
+                .collect()
+        };
         Self {
+            classes: table.rows.iter().map(classes).collect(),
             table,
             strips,
             chart,
             cards,
         }
+    }
+}
+
+/// Tables are plain text, so a verdict's colour comes from its words.
+fn cell_class(column: &str, cell: &str) -> &'static str {
+    let says = |words: &[&str]| words.iter().any(|word| cell.contains(word));
+    match column {
+        "History" => "spark",
+        "Verdict" if says(&["slower", "breaks", "too "]) => "bad",
+        "Verdict" if says(&["inconclusive", "accepted", "may break"]) => "open",
+        "Verdict" if says(&["same", "faster", "within", "on target"]) => "good",
+        _ => "",
     }
 }
 

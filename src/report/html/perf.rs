@@ -53,10 +53,10 @@ fn intervals(metrics: &[(&String, &MetricReport)]) -> Option<Strips> {
     };
     let rows: Vec<Strip> = metrics.iter().filter_map(strip).collect();
     let (low, high) = extent(rows.iter().flat_map(|row| row.interval));
-    let room = 1.5
-        * extent(metrics.iter().map(|(_, it)| it.tolerance))
-            .1
-            .max(0.02);
+    let drawn = metrics
+        .iter()
+        .filter(|(_, it)| it.ci95.is_some() && it.change.is_some());
+    let room = 1.5 * drawn.map(|(_, it)| it.tolerance).fold(0.02, f64::max);
     // One metric that has grown tenfold must not squeeze the others into a dot.
     let (low, high) = (
         (low * 1.1).max(-1.0).min(-room),
@@ -100,6 +100,10 @@ fn chart(
 ) -> Chart {
     let budget = metric.budget.map(|budget| budget.limit);
     let y_axis = Axis::of_values(values.chain(budget), metric.unit == Unit::Bytes);
+    let title = &format!(
+        "{title}{}",
+        if y_axis.is_log() { " (log scale)" } else { "" }
+    );
     let mut chart = Chart::new(title, SIZE, [x_axis, y_axis])
         .with_grid(x_title, [x_name, &|y| metric.amount(y)]);
     if let Some(limit) = budget {
@@ -204,7 +208,7 @@ fn history(metric: &MetricReport) -> Chart {
         let x = -(step.runs as f64) - 0.5;
         let commit = step.commit.as_deref().map_or("step", short_commit);
         chart.upright("line guide", x);
-        chart.label("middle", [x, f64::MIN], [0.0, -6.0], commit.to_owned());
+        chart.label("end", [x, f64::MIN], [-4.0, -6.0], commit.to_owned());
     }
     let points = past
         .iter()

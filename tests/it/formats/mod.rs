@@ -65,10 +65,13 @@ fn the_config_names_columns_and_finds_downloaded_artifacts() {
     sandbox
         .write("artifacts/run 1/log.csv", &rows)
         .write("artifacts/run 2/log.csv", &rows);
+    sandbox
+        .run(&["baseline", "save", "a", "artifacts/run 1/log.csv"])
+        .exits(0);
     let report = sandbox.run(&["ci", "--all", "--json"]).exits(0).json();
     let metrics = &report["perf"][0]["metrics"];
     assert_eq!(metrics["frame_ms"]["p95_new"], 15.625);
-    assert_eq!(metrics["frame_ms"]["n"], json!([0, 80]));
+    assert_eq!(metrics["frame_ms"]["n"], json!([40, 80]));
     assert_eq!(metrics["gpu_ms"]["p95_new"], 2.5);
 }
 

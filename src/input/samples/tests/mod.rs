@@ -118,3 +118,19 @@ fn damaged_files_are_refused_or_give_finite_values() {
         }
     }
 }
+
+#[test]
+fn files_past_a_limit_are_refused() {
+    let groups = [r#"{"Name": "g", "Unit": 2}"#; 400].join(",");
+    let name = "n".repeat(100_000);
+    let fields: String = (0..200).map(|it| format!(r#""f{it}": 1, "#)).collect();
+    let chains: String = (0..=10_000).map(|it| format!("a,{it},1\n")).collect();
+    for text in [
+        format!(r#"{{"Results": [{{"Name": "{name}", "SampleGroups": [{groups}]}}]}}"#),
+        format!(r#"[{{{fields}"frame_ms": 1}}]"#),
+        format!("Application,SwapChainAddress,FrameTime\n{chains}"),
+    ] {
+        let error = read(text.as_bytes(), &ReadOptions::default()).unwrap_err();
+        assert_eq!(error.code(), Code::Limit, "{error}");
+    }
+}
