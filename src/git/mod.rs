@@ -7,5 +7,6 @@ pub mod objects;
 pub mod origin;
 mod program;
 pub mod snapshot;
+pub mod versions;
 
 pub use program::{Git, Invocation};

@@ -1,7 +1,9 @@
 //! The performance gate's tables: one for each check, worst metric first.
 
 use super::table::Table;
-use crate::gates::perf::{BudgetVerdict, CheckReport, MetricReport, count, percent};
+use crate::gates::perf::{
+    BudgetVerdict, CheckReport, MetricReport, Statistic, Verdict, count, percent,
+};
 
 const SPARK_POINTS: usize = 16;
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -19,9 +21,7 @@ pub fn tables(checks: &[CheckReport]) -> Vec<Table> {
 fn table(check: &CheckReport) -> Table {
     let mut metrics: Vec<(&String, &MetricReport)> = check.metrics.iter().collect();
     let size = |metric: &MetricReport| metric.change.map_or(0.0, f64::abs);
-    let is_calm = |metric: &MetricReport| {
-        !metric.fails() && metric.verdict == crate::gates::perf::Verdict::Same
-    };
+    let is_calm = |metric: &MetricReport| !metric.fails() && metric.verdict == Verdict::Same;
     metrics.sort_by(|(_, a), (_, b)| {
         let by_size = if is_calm(a) {
             std::cmp::Ordering::Equal
@@ -101,22 +101,37 @@ fn cells(name: &str, metric: &MetricReport) -> [String; 6] {
         };
         format!("{word} budget of {}", metric.amount(budget.limit))
     });
+    // A rate near zero changes by huge fractions of itself, so its change is given in points.
+    let (change, interval) = match (metric.statistic, metric.levels.base) {
+        (Statistic::FramesOver(_), Some(base)) => {
+            let ends = metric.ci95.map(|ends| ends.map(|end| points(end * base)));
+            (Some(points(metric.levels.new - base)), ends)
+        }
+        _ => (
+            metric.change.map(percent),
+            metric.ci95.map(|ends| ends.map(percent)),
+        ),
+    };
     [
         format!("{name} ({})", metric.label()),
         or_dash(metric.levels.base.map(|base| metric.amount(base))),
         metric.amount(metric.levels.new),
-        or_dash(metric.change.map(percent)),
-        or_dash(
-            metric
-                .ci95
-                .map(|[low, high]| format!("{} to {}", percent(low), percent(high))),
-        ),
+        or_dash(change),
+        or_dash(interval.map(|ends| ends.join(" to "))),
         compared
             .into_iter()
             .chain(budget)
             .collect::<Vec<String>>()
             .join(", "),
     ]
+}
+
+fn points(change: f64) -> String {
+    if change.abs() < 0.005 {
+        "0 pt".to_owned()
+    } else {
+        format!("{change:+.2} pt")
+    }
 }
 
 /// The latest runs, and then the new level.
@@ -132,7 +147,14 @@ fn sparkline(metric: &MetricReport) -> String {
     let low = values.iter().copied().fold(f64::MAX, f64::min);
     let high = values.iter().copied().fold(f64::MIN, f64::max);
     // The full height is at least twice the tolerance, so that noise does not look like news.
-    let height = (high - low).max(2.0 * metric.tolerance * low.abs());
+    let least = if matches!(metric.statistic, Statistic::FramesOver(_)) {
+        1.0
+    } else {
+        0.0
+    };
+    let height = (high - low)
+        .max(2.0 * metric.tolerance * low.abs())
+        .max(least);
     let bar = |value: &f64| BARS[(((value - low) / height * 7.0).round() as usize).min(7)];
     if values.len() > 1 {
         values.iter().map(bar).collect()

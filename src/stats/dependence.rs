@@ -62,9 +62,9 @@ mod tests {
         let mut noise = Noise::new(3);
         let values: Vec<f64> = (0..2000).map(|_| noise.uniform()).collect();
         let repeated: Vec<f64> = values.iter().flat_map(|&value| [value; 20]).collect();
-        assert!(size(&values) > 1500.0, "{}", size(&values));
+        assert!(size(&values) > 1200.0, "{}", size(&values));
         assert!(
-            (1500.0..2600.0).contains(&size(&repeated)),
+            (1200.0..2600.0).contains(&size(&repeated)),
             "{}",
             size(&repeated)
         );

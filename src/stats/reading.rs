@@ -32,6 +32,8 @@ pub struct Reading {
     /// `None` for a figure that is not a quantile.
     pub median: Option<f64>,
     pub samples: usize,
+    /// How many independent frames the samples are worth.
+    pub effective: f64,
     independent: Table,
     clustered: Table,
 }
@@ -54,6 +56,7 @@ impl Reading {
         Self {
             value,
             median: Some(median),
+            effective: size,
             samples: values.len(),
             independent: table(values.len() as f64),
             clustered: table(size),
@@ -67,9 +70,25 @@ impl Reading {
         Self {
             value: 100.0 * share,
             median: None,
+            effective: size,
             samples: values.len(),
             independent: table(values.len() as f64),
             clustered: table(size),
+        }
+    }
+
+    /// Lets the clustered figure fall as low as that of `other`, a stricter count of the same frames.
+    pub fn reaching_down_to(self, other: &Self) -> Self {
+        let lowest = |z: f64| {
+            if z < 0.0 {
+                self.clustered(z).min(other.clustered(z))
+            } else {
+                self.clustered(z)
+            }
+        };
+        Self {
+            clustered: Table::new(lowest),
+            ..self
         }
     }
 
@@ -102,6 +121,7 @@ impl Reading {
             value: convert(self.value),
             median: self.median.map(convert),
             samples: self.samples,
+            effective: self.effective,
             independent: table(self.independent),
             clustered: table(self.clustered),
         }

@@ -22,6 +22,10 @@ const LEAST_MS: f64 = 26.0;
 const TIMES_P95: f64 = 1.25;
 /// Frames this near the limit cross it from noise alone.
 const MARGIN: f64 = 1.25;
+/// A busy machine makes a stretch or two of mildly long frames. Of hitches that come in so few
+/// clusters, only those this many times the limit are sure to be the game's.
+const FEW_CLUSTERS: f64 = 4.0;
+const SEVERE: f64 = 1.6;
 
 /// The length above which a frame is a hitch.
 #[derive(Clone, Copy, Debug)]
@@ -36,9 +40,12 @@ impl Limit {
         let of_run = |frames: &[f64]| {
             let mut frames = frames.to_vec();
             let median = quantile::select(&mut frames, 0.5);
-            (TIMES_MEDIAN * median).max(TIMES_P95 * quantile::select(&mut frames, 0.95))
+            let p95 = quantile::select(&mut frames, 0.95);
+            (TIMES_MEDIAN * median)
+                .max(TIMES_P95 * p95)
+                .clamp(LEAST_MS, f64::MAX)
         };
-        let derive = || quantile::median(runs.map(of_run)).clamp(LEAST_MS, f64::MAX);
+        let derive = || quantile::median(runs.map(of_run));
         Self {
             ms: configured.unwrap_or_else(derive),
             is_derived: configured.is_none(),
@@ -55,7 +62,15 @@ impl Limit {
     }
 
     pub fn reading(self, frames: &[f64], median: f64) -> Reading {
-        Reading::percent_above(frames, self.for_run(median))
+        let reading = Reading::percent_above(frames, self.for_run(median));
+        let clusters = reading.value / 100.0 * reading.effective;
+        if clusters >= FEW_CLUSTERS || reading.effective > frames.len() as f64 / 4.0 {
+            return reading;
+        }
+        reading.reaching_down_to(&Reading::percent_above(
+            frames,
+            SEVERE * self.for_run(median),
+        ))
     }
 
     /// Whether the new hitches are frames that the baseline has too, just short of the limit.

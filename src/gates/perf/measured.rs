@@ -208,7 +208,17 @@ impl<'a> Measured<'a> {
         let difference = trial.difference;
         let base = difference.figure(0.0);
         let change = |offset| tidy((difference.figure(offset) - base) / base.abs());
-        let [low, high] = [difference.low, difference.high].map(change);
+        let mut ends = [difference.low, difference.high].map(change);
+        // A figure that has never been negative cannot fall by more than all of it.
+        if self
+            .base
+            .iter()
+            .chain(&self.new)
+            .all(|run| run.value >= 0.0)
+        {
+            ends = ends.map(|end| end.max(-1.0));
+        }
+        let [low, high] = ends;
         report.levels.base = Some(base);
         report.levels.new = difference.figure(difference.estimate);
         report.change = (base != 0.0).then(|| change(difference.estimate));

@@ -169,13 +169,7 @@ impl Trial<'_> {
                 });
             }
         }
-        let alike = difference
-            .comparison()?
-            .base
-            .outliers
-            .iter()
-            .filter(|&&run| self.is_like_new(run));
-        (alike.count() >= 2 && difference.runs[1] < 3).then_some(Reason::SeenBefore)
+        (difference.comparison()?.chance_of_relapse() > alpha).then_some(Reason::SeenBefore)
     }
 
     /// Whether a run with this scaled value is much nearer the new level than the baseline's.

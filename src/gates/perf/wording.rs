@@ -170,7 +170,9 @@ pub fn why(report: &MetricReport, reason: &Reason, trial: &Trial, exceeded: Opti
         report.amount(report.levels.new),
     );
     let mut text = format!("{} went from {base} to {new}", report.subject());
-    if let (Some(change), Some([low, high])) = (report.change, report.ci95) {
+    if let (Some(change), Some([low, high]), Statistic::Percentile(_)) =
+        (report.change, report.ci95, report.statistic)
+    {
         text += &format!(
             " ({}, 95% interval {} to {})",
             percent(change),

@@ -1,5 +1,6 @@
 //! Telling the reviewer when a change edits the settings or baselines that it is judged by.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::config::diff::{self, Edit};
@@ -8,7 +9,8 @@ use crate::error::Result;
 use crate::files;
 use crate::gates::perf::list;
 use crate::gates::{Finding, Gate, Status};
-use crate::git::Git;
+use crate::git::objects::Network;
+use crate::git::versions;
 use crate::input::text::excerpt;
 use crate::pipeline::Context;
 use crate::pipeline::change::{Change, Scope};
@@ -35,7 +37,8 @@ pub fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
     let folder = folder
         .and_then(|folder| inside(&folder.join("baselines")))
         .map(|folder| folder + "/");
-    let changed = changed_among(context, change, configs.iter().chain(&folder).collect())?;
+    let paths: Vec<&str> = configs.iter().chain(&folder).map(String::as_str).collect();
+    let changed = changed_among(context, change, &paths)?;
 
     let notice = |subject: &str, file: &String, summary: String| Finding {
         file: Some(file.clone()),
@@ -70,64 +73,52 @@ pub fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-/// The changed files, or at least those at or below `paths`.
-fn changed_among(context: &Context, change: &Change, paths: Vec<&String>) -> Result<Vec<String>> {
-    match (&change.scope, &context.git, &change.base) {
-        (Scope::Paths(listed), ..) => Ok(listed.clone()),
-        (_, Some(git), Some(base)) if !paths.is_empty() => {
-            let diff = git.command([
-                "--literal-pathspecs",
-                "diff",
-                "--name-only",
-                "-z",
-                "--no-renames",
-                "--no-ext-diff",
-                base,
-            ]);
-            let diff = diff
-                .args(change.head.iter().filter(|_| !change.working_tree))
-                .args(["--"])
-                .args(paths);
-            let names = if context.dry_run {
-                diff.offline()
-            } else {
-                diff
-            }
-            .text()?;
-            Ok(names.split_terminator('\0').map(str::to_owned).collect())
-        }
-        _ => Ok(Vec::new()),
+fn network(context: &Context) -> Network {
+    if context.dry_run {
+        Network::Forbidden
+    } else {
+        Network::Allowed
     }
 }
 
-/// `None` when either version cannot be had. The file is then reported without details.
+/// The changed files, or at least those at or below `paths`.
+fn changed_among(context: &Context, change: &Change, paths: &[&str]) -> Result<BTreeSet<String>> {
+    let mut changed = BTreeSet::new();
+    if let Scope::Paths(listed) = &change.scope {
+        changed.extend(listed.iter().cloned());
+    } else if let (Some(git), Some(base), Some(head), false) =
+        (&context.git, &change.base, &change.head, paths.is_empty())
+    {
+        if base != head {
+            changed.extend(versions::changed(
+                git,
+                network(context),
+                [base, head],
+                paths,
+            )?);
+        }
+        if change.working_tree {
+            changed.extend(versions::edited(git, network(context), paths)?);
+        }
+    }
+    Ok(changed)
+}
+
+/// `None` when the old version cannot be had. The file is then reported without details.
 fn edits(context: &Context, change: &Change, file: &str) -> Option<Vec<Edit>> {
     let git = context.git.as_ref()?;
-    let old = stored(context, git, change.base.as_deref()?, file)?;
-    let new = match change.working_tree {
-        true => files::read_if_present(
-            &context.workspace.confine(&git.root().join(file)).ok()?,
-            config::MAX_BYTES,
-        )
-        .ok()?
-        .unwrap_or_default(),
-        false => stored(context, git, change.head.as_deref()?, file).unwrap_or_default(),
+    let stored =
+        |commit: &str| versions::read(git, network(context), commit, file, config::MAX_BYTES);
+    let old = stored(change.base.as_deref()?)?;
+    let new = if change.working_tree {
+        let path = context.workspace.confine(&git.root().join(file)).ok()?;
+        files::read_if_present(&path, config::MAX_BYTES).ok()?
+    } else {
+        stored(change.head.as_deref()?)
     };
-    let mut edits = diff::edits(&old, &new).ok()?;
+    let mut edits = diff::edits(&old, &new.unwrap_or_default()).ok()?;
     edits.retain(|edit| !edit.key.starts_with("checkpoint."));
     Some(edits)
-}
-
-fn stored(context: &Context, git: &Git, commit: &str, file: &str) -> Option<Vec<u8>> {
-    let read = git.command(["cat-file", "blob", &format!("{commit}:{file}")]);
-    let bytes = if context.dry_run {
-        read.offline()
-    } else {
-        read
-    }
-    .bytes()
-    .ok()?;
-    (bytes.len() as u64 <= config::MAX_BYTES).then_some(bytes)
 }
 
 fn tell(edits: &[Edit]) -> String {

@@ -16,6 +16,9 @@ use super::{mean, quantile, t_for, z_for};
 
 /// One side of a 95% interval.
 pub const ALPHA: f64 = 0.025;
+/// With several runs a side, an unchanged build is far from failing, so the interval's 5% is split
+/// unevenly: this much below, and the rest above. More slowdowns fail, and fewer pass as the same.
+const AMPLE_ALPHA: f64 = 0.035;
 pub const Z95: f64 = 1.959_963_984_540_054;
 const ROUNDS: usize = 1000;
 const SEED: u64 = 42;
@@ -24,7 +27,8 @@ const SEED: u64 = 42;
 pub const MIN_FREEDOM: f64 = 4.0;
 /// A burst only ever adds, so its error is a bias, and is counted at more than its variance.
 const BURST_WEIGHT: f64 = 1.5;
-const BURST_EXTRA_Z: f64 = 0.6;
+/// One burst is too little to tell how clustered a run is, so its reach is taken further out.
+const BURST_REACH: f64 = 1.65;
 
 const JOB_EFFECT_ALPHA: f64 = 0.02;
 
@@ -121,10 +125,38 @@ impl Comparison {
         self.freedom < 1e-9
     }
 
+    /// The chance that every new run would be as bad as it is from what the baseline's own runs
+    /// did now and then: bursts, or a second mode. Zero unless two of them are like the new level.
+    pub fn chance_of_relapse(&self) -> f64 {
+        let (base, new, margin) = (&self.base, &self.new, self.estimate() / 3.0);
+        let all_burst = new
+            .runs
+            .iter()
+            .all(|run| burst_reach(&run.reading, &base.calm, Z95) > margin);
+        let kept = base
+            .runs
+            .iter()
+            .filter(|run| all_burst && run.reading.value >= new.level - 2.0 * margin);
+        let alike = kept.count()
+            + base
+                .outliers
+                .iter()
+                .filter(|&run| (run - new.level).abs() <= margin)
+                .count();
+        let share = (alike + 1) as f64 / (base.runs.len() + base.outliers.len() + 2) as f64;
+        if alike < 2 {
+            0.0
+        } else {
+            share.powf(new.runs.len() as f64)
+        }
+    }
+
     /// The 95% interval of [`Self::estimate`].
     pub fn interval(&self) -> (f64, f64) {
         if !self.is_lone() {
-            return self.bounds(ALPHA);
+            let is_ample = self.base.runs.len() >= 5 && self.new.runs.len() >= 3;
+            let below = if is_ample { AMPLE_ALPHA } else { ALPHA };
+            return (self.bounds(below).0, self.bounds(2.0 * ALPHA - below).1);
         }
         let (base, new) = (&self.base.runs[0].reading, &self.new.runs[0].reading);
         let mut random = Xoshiro256PlusPlus::seed_from_u64(SEED);
@@ -153,8 +185,7 @@ impl Comparison {
             let t = t_for(alpha, self.freedom.max(MIN_FREEDOM));
             let runs = t * t * (spread + self.job_variance);
             let reach = |side: &Side, z| side.variance(|run| run.independent(z) - run.value);
-            let burst =
-                |side: &Side| side.variance(|run| burst_reach(run, &side.calm, z + BURST_EXTRA_Z));
+            let burst = |side: &Side| side.variance(|run| burst_reach(run, &side.calm, z));
             (
                 runs.max(reach(new, -z) + reach(base, z)) + burst(new),
                 runs.max(reach(new, z) + reach(base, -z)) + burst(base),
@@ -226,10 +257,18 @@ impl Side {
             .sum()
     }
 
-    /// The values of each job's runs.
+    /// The values of each job's runs, but for those that a burst has moved.
     fn jobs(&self) -> Vec<Vec<f64>> {
-        let jobs = self.runs.chunk_by(|a, b| a.job == b.job);
-        jobs.map(|job| job.iter().map(|run| run.reading.value).collect())
+        let trusted = self
+            .runs
+            .iter()
+            .zip(&self.trust)
+            .filter(|(_, trust)| **trust > 0.5);
+        let runs: Vec<(u64, f64)> = trusted
+            .map(|(run, _)| (run.job, run.reading.value))
+            .collect();
+        let jobs = runs.chunk_by(|a, b| a.0 == b.0);
+        jobs.map(|job| job.iter().map(|run| run.1).collect())
             .collect()
     }
 }
@@ -243,17 +282,22 @@ fn downward(run: &Reading, z: f64) -> f64 {
     run.value - run.clustered(-z)
 }
 
-/// The run at the lower quartile of uncertainty.
+/// One of the least uncertain runs.
 fn calm_reading(runs: &[Observation]) -> &Reading {
     let mut readings: Vec<&Reading> = runs.iter().map(|run| &run.reading).collect();
     readings.sort_by(|a, b| downward(a, Z95).total_cmp(&downward(b, Z95)));
-    readings[readings.len() / 4]
+    readings[readings.len() / 8]
 }
 
 /// How far clustered slow frames may have pushed `run` up, beyond what a calm run shows.
 fn burst_reach(run: &Reading, calm: &Reading, z: f64) -> f64 {
-    let usual = downward(calm, z).max(run.value - run.independent(-z));
-    (downward(run, z).powi(2) - usual.powi(2)).max(0.0).sqrt()
+    // A scripted phase that got slower is deeper than the calm run's, but no more clustered.
+    let is_as_clustered = run.effective * 1.5 >= calm.effective;
+    let usual = downward(calm, z * BURST_REACH) * if is_as_clustered { 2.0 } else { 1.0 };
+    let usual = usual.max(run.value - run.independent(-z));
+    (downward(run, z * BURST_REACH).powi(2) - usual.powi(2))
+        .max(0.0)
+        .sqrt()
 }
 
 /// Five runs on one slow machine are not five pieces of evidence. If the baseline's jobs differ
@@ -267,13 +311,10 @@ fn job_effect(base: &Side, new: &Side) -> Option<(f64, f64)> {
             .map(|value| (value - middle).powi(2))
             .sum::<f64>()
     };
-    let (count, runs, new_runs) = (
-        jobs.len() as f64,
-        base.runs.len() as f64,
-        new.runs.len() as f64,
-    );
+    let size = |jobs: &[Vec<f64>]| jobs.iter().map(Vec::len).sum::<usize>() as f64;
+    let (count, runs, new_runs) = (jobs.len() as f64, size(&jobs), size(&new_jobs));
     let freedom = runs - count + new_runs - new_jobs.len() as f64;
-    if count < 2.0 || freedom < 2.0 {
+    if count < 2.0 || new_jobs.is_empty() || freedom < 2.0 {
         return None;
     }
     let within = jobs.iter().chain(&new_jobs).map(squares).sum::<f64>() / freedom;
