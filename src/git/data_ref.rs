@@ -71,7 +71,8 @@ impl DataRef {
             };
             if !self.has(tip)? {
                 // Into no ref, so that writers in one clone do not fight over a lock.
-                let fetch = self.online(["fetch", "--quiet", "--no-tags", "--refmap="]);
+                let fetch =
+                    self.online(["fetch", "--quiet", "--no-tags", "--no-filter", "--refmap="]);
                 let fetch = fetch.args(["--no-write-fetch-head", "--recurse-submodules=no"]);
                 let fetched = fetch.args(["--", remote, &self.name]).bytes();
                 if !self.has(tip)? {
@@ -180,7 +181,10 @@ impl DataRef {
         ]);
         let walked = walk
             .offline()
-            .args([&format!("--max-count={MAX_COMMITS}"), commit])
+            .args([
+                format!("--max-count={MAX_COMMITS}"),
+                format!("{commit}^{{commit}}"),
+            ])
             .text_if_ok()?;
         Ok(walked.is_some())
     }

@@ -13,6 +13,8 @@ pub const MAX_RUNS: usize = 1000;
 /// Past this many samples, older runs are thinned, and then dropped down to `LEAST_RUNS`.
 pub const MAX_SAMPLES: usize = 2_000_000;
 const THINNED_SAMPLES: usize = 2001;
+/// A shorter series counts as this many samples, for its name and its upkeep.
+const SERIES_COST: usize = 20;
 const LEAST_RUNS: usize = 30;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,7 +44,7 @@ impl Entry {
             .run
             .metrics
             .values()
-            .map(|series| series.values.len())
+            .map(|series| series.values.len().max(SERIES_COST))
             .sum()
     }
 

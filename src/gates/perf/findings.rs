@@ -18,11 +18,10 @@ pub fn findings(report: &CheckReport, settings: &Settings) -> Vec<Finding> {
             "A CI run on the default branch records a baseline, and so does `playcal-ci baseline save {} FILE... --append`.",
             report.name
         );
-        findings.push(match (&settings.check.measure, settings.missing_baseline) {
-            (Some(_), _) => unjudged,
-            _ if why.starts_with("not run") => unjudged,
-            (None, Severity::Warn) => unjudged.with_detail(hint),
-            (None, Severity::Fail) => Finding {
+        findings.push(match settings.missing_baseline {
+            None => unjudged,
+            Some(Severity::Warn) => unjudged.with_detail(hint),
+            Some(Severity::Fail) => Finding {
                 status: Status::Error,
                 code: Some(Code::BaselineMissing),
                 ..unjudged.with_detail(hint)

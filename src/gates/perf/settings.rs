@@ -23,7 +23,8 @@ pub struct Settings {
     /// Metrics that must be there, besides the listed ones.
     pub required: BTreeSet<String>,
     pub inconclusive: Severity,
-    pub missing_baseline: Severity,
+    /// `None` when a baseline would not have been used.
+    pub missing_baseline: Option<Severity>,
 }
 
 /// How one metric is judged.
@@ -60,7 +61,7 @@ impl Settings {
                 .collect(),
             required: BTreeSet::new(),
             inconclusive: perf.inconclusive,
-            missing_baseline: perf.missing_baseline,
+            missing_baseline: check.measure.is_none().then_some(perf.missing_baseline),
         }
     }
 

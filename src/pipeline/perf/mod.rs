@@ -106,9 +106,11 @@ struct Step<'a> {
 
 impl Step<'_> {
     fn judge(&mut self, settings: &mut Settings, found: &[Found]) -> Result<CheckReport> {
-        // A baseline is required of a change that is judged, not of a run that makes one.
-        if self.records || found.is_empty() {
-            settings.missing_baseline = Severity::Warn;
+        if found.is_empty() {
+            settings.missing_baseline = None;
+        } else if self.records {
+            // This is the run that makes one.
+            settings.missing_baseline = Some(Severity::Warn);
         }
         match &settings.check.measure {
             Some(_) => self.measure(settings),

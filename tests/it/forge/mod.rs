@@ -4,7 +4,7 @@ mod comment;
 mod faults;
 mod github_base;
 mod gitlab_base;
-mod job;
+pub mod job;
 mod local_change;
 mod outputs;
 mod publish;
