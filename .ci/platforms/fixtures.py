@@ -53,9 +53,9 @@ class Case(unittest.TestCase):
 
     def git(self, folder: Path, *args: str) -> str:
         identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-        done = subprocess.run(["git", *identity, *args], cwd=folder, env=self.env, text=True, capture_output=True)
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return done.stdout.strip()
+        code, log = run(["git", *identity, *args], folder, self.env)
+        self.assertEqual(code, 0, log)
+        return log.strip()
 
     def commit(self, game: Path, file: str = "README.md", line: str = "// changed") -> str:
         with (game / file).open("a") as changed:
@@ -108,6 +108,14 @@ class Case(unittest.TestCase):
 class QuietHandler(http.server.SimpleHTTPRequestHandler):
     def log_message(self, *_: object) -> None:
         pass
+
+
+def run(command: list[str], folder: Path, env: dict[str, str]) -> tuple[int, str]:
+    """The exit code, and both streams as one log."""
+    done = subprocess.run(
+        command, cwd=folder, env=env, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
+    )
+    return done.returncode, done.stdout
 
 
 def write(path: Path, text: str) -> Path:

@@ -66,7 +66,7 @@ class Gitea:
         gitea = [str(shutil.which("gitea")), "--config", str(self.home / "app.ini")]
 
         def run(arguments: str) -> str:
-            return subprocess.check_output([*gitea, *arguments.split()], **how).strip()
+            return str(subprocess.check_output([*gitea, *arguments.split()], **how)).strip()
 
         run("migrate")
         run("admin user create --username studio --random-password --email studio@example.invalid --admin")
@@ -80,10 +80,10 @@ class Gitea:
 
     def make_certificates(self) -> None:
         new = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1"
+        signed = "-CA authority.pem -CAkey authority.key -addext basicConstraints=CA:FALSE"
         for details in [
             "-subj /CN=authority -keyout authority.key -out authority.pem -addext keyUsage=keyCertSign",
-            "-subj /CN=server -keyout server.key -out server.pem -CA authority.pem -CAkey authority.key"
-            " -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
+            f"-subj /CN=server -keyout server.key -out server.pem {signed} -addext subjectAltName=IP:127.0.0.1",
         ]:
             subprocess.run(f"{new} {details}".split(), cwd=self.home, check=True, capture_output=True)
 

@@ -6,13 +6,12 @@ Their own steps really run. Other people's actions are played by the methods of 
 import json
 import re
 import shutil
-import subprocess
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from fixtures import ROOT, Case, write
+from fixtures import ROOT, Case, run, write
 from ruamel.yaml import YAML
 
 Yaml = dict[str, Any]
@@ -20,7 +19,7 @@ TOKEN = re.compile(r"'[^']*'|&&|\|\||!(?!=)|[A-Za-z_][\w.-]*\(?")
 
 
 def load(path: Path) -> Yaml:
-    return YAML(typ="safe").load(path)
+    return dict(YAML(typ="safe").load(path))
 
 
 def evaluate(expression: str, contexts: Yaml) -> Any:
@@ -59,6 +58,7 @@ class Job:
     remote: Path | None = None
     log: str = ""
     path: list[str] = field(default_factory=list)
+    step_outputs: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.home = self.case.top / "a runner"
@@ -117,11 +117,11 @@ class Job:
             **env,
         }
         command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script]
-        done = subprocess.run(command, cwd=self.workspace / folder, env=everything, text=True, capture_output=True)
-        self.log += done.stdout + done.stderr
+        code, log = run(command, self.workspace / folder, everything)
+        self.log += log
         self.path[:0] = commands["GITHUB_PATH"].read_text().splitlines()
         lines = commands["GITHUB_OUTPUT"].read_text().splitlines()
-        return done.returncode == 0, dict(line.split("=", 1) for line in lines)
+        return code == 0, dict(line.split("=", 1) for line in lines)
 
     def action(self, given: dict[str, str]) -> tuple[bool, dict[str, str]]:
         action = load(self.action_path / "action.yml")
@@ -169,7 +169,8 @@ class Job:
 
 def run_workflow(case: Case, file: Path, remote: Path, variables: dict[str, str]) -> tuple[dict[str, str], str]:
     """The result of each job, and the log."""
-    workflow, needs, log = load(file), {}, ""
+    workflow, log = load(file), ""
+    needs: dict[str, Yaml] = {}
     shutil.rmtree(case.top / "artifacts", ignore_errors=True)
     for name, definition in workflow["jobs"].items():
         contexts: Yaml = {"needs": needs, "env": workflow.get("env", {})}

@@ -3,10 +3,9 @@
 import json
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
-from fixtures import ROOT, Case, write
+from fixtures import ROOT, Case, run, write
 from gitea import Gitea
 
 
@@ -28,7 +27,7 @@ class WithGitea(Case):
 
 
 class Comment(WithGitea):
-    def run_job(self, run: int, **variables: str) -> str:
+    def run_job(self, run_id: int, **variables: str) -> str:
         head = {"sha": self.git(self.game, "rev-parse", "feature")}
         payload = {"pull_request": {"number": 1, "head": head, "base": {"ref": "main"}}}
         clone = self.shallow_clone("feature")
@@ -37,13 +36,13 @@ class Comment(WithGitea):
             "GITHUB_EVENT_NAME": "pull_request",
             "GITHUB_EVENT_PATH": str(write(self.top / "event.json", json.dumps(payload))),
             "GITHUB_REPOSITORY": "studio/game",
-            "GITHUB_RUN_ID": str(run),
+            "GITHUB_RUN_ID": str(run_id),
             "GITHUB_API_URL": f"{self.gitea.url}/api/v1",
             "GITHUB_TOKEN": self.gitea.token,
         }
         script = """mkdir artifacts; unity-editor -runTests -projectPath . -testPlatform EditMode \
-            -assemblyNames Core.Tests -testResults artifacts/editmode-results.xml; playcal-ci ci 2>&1"""
-        return subprocess.run(["sh", "-c", script], cwd=clone, env=env, text=True, capture_output=True).stdout
+            -assemblyNames Core.Tests -testResults artifacts/editmode-results.xml; playcal-ci ci"""
+        return run(["sh", "-c", script], clone, env)[1]
 
     def comments(self) -> list[tuple[int, str]]:
         return [(it["id"], it["body"]) for it in self.gitea.call("/repos/studio/game/issues/1/comments")]
@@ -86,9 +85,8 @@ class GitLabExamples(WithGitea):
         variables |= {"GITLAB_CI": "true", "CI_DEFAULT_BRANCH": "main", "CI_API_V4_URL": f"{self.gitea.url}/api/v4"}
         command = ["gitlab-ci-local", "--force-shell-executor", "--shell-isolation", "--no-color"]
         command += [f"--variable={name}={value}" for name, value in variables.items()]
-        done = subprocess.run(command, cwd=clone, env=self.env, text=True, capture_output=True)
-        self.log = done.stdout + done.stderr
-        verdicts = re.findall(r"(PASS|FAIL) +playcal-report", self.log)
+        _, self.log = run(command, clone, self.env)
+        verdicts: list[str] = re.findall(r"(PASS|FAIL) +playcal-report", self.log)
         self.assertEqual(len(verdicts), 1, self.log)
         for file in ("junit.xml", "playcal.env", "metrics.txt"):
             self.assertTrue((clone / "playcal-out" / file).exists(), self.log)

@@ -2,10 +2,9 @@
 
 import platform
 import re
-import subprocess
 from typing import Any
 
-from fixtures import ROOT, VERSION, Case, echoing_binary, write
+from fixtures import ROOT, VERSION, Case, echoing_binary, run, write
 from ruamel.yaml import YAML
 
 COMPONENT = ROOT / "templates/playcal-ci.yml"
@@ -23,8 +22,7 @@ class Component(Case):
         script = "\n".join(scripts(JOBS)[:2])
         variables = {"REPOSITORY": repository, "VERSION": VERSION, "NAME": "playcal", "CONFIG": "a b", "SHARDS": "0"}
         env = self.env | {f"PLAYCAL_JOB_{name}": value for name, value in variables.items()}
-        done = subprocess.run(["sh", "-ec", script], cwd=self.top, env=env, text=True, capture_output=True)
-        return done.stdout + done.stderr
+        return run(["sh", "-ec", script], self.top, env)[1]
 
     def test_the_release_is_fetched_once_and_run(self) -> None:
         repository = self.serve_release(ASSET, echoing_binary("release")) + "/tools/playcal-ci"
@@ -54,5 +52,5 @@ class Component(Case):
         found += [("bash", script) for example in examples for script in scripts(example)]
         self.assertEqual(len(found), 7)
         for shell, script in found:
-            done = subprocess.run(["shellcheck", "-s", shell, "-"], input=script, text=True, capture_output=True)
-            self.assertEqual(done.returncode, 0, done.stdout)
+            write(self.top / "script", script)
+            self.assertEqual(run(["shellcheck", "--shell", shell, "script"], self.top, self.env), (0, ""))

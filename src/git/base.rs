@@ -23,7 +23,11 @@ const DEFAULT_BRANCHES: [&str; 10] = [
 
 /// Whether `text` is a whole SHA-1 or SHA-256 id.
 pub fn is_full_id(text: &str) -> bool {
-    matches!(text.len(), 40 | 64) && text.bytes().all(|digit| digit.is_ascii_hexdigit())
+    matches!(text.len(), 40 | 64) && is_hex(text)
+}
+
+fn is_hex(text: &str) -> bool {
+    text.bytes().all(|digit| digit.is_ascii_hexdigit())
 }
 
 /// The commits that a change is measured between, as far as the clone has them.
@@ -144,9 +148,16 @@ impl<'a> Fetcher<'a> {
         if is_full_id(name) {
             return self.commit(name);
         }
+        if let Some(at) = name.find(['~', '^']) {
+            let (start, steps) = name.split_at(at);
+            let start = commit_id(self.git, start)?.map_or_else(|| self.revision(start), Ok)?;
+            let stepped = format!("{start}{steps}");
+            let found = self.deepen_until(&[&start], || commit_id(self.git, &stepped))?;
+            return found.ok_or_else(|| absent(name));
+        }
         // These would make a refspec of the name, or a pattern.
-        if name.contains(['~', '^', ':', '*', '@']) {
-            return self.in_history(name);
+        if name.is_empty() || name.contains([':', '*']) {
+            return Err(absent(name));
         }
         let prefixes = ["refs/remotes/origin/", "refs/heads/", "origin/"];
         let branch = prefixes.iter().find_map(|prefix| name.strip_prefix(prefix));
@@ -154,12 +165,17 @@ impl<'a> Fetcher<'a> {
             let tag = format!("refs/tags/{}", name.trim_start_matches("refs/tags/"));
             let fetched = self.fetch("--depth=1", &[&format!("{tag}:{tag}")]);
             let id = fetched.and_then(|()| commit_id(self.git, &tag));
-            id.ok().flatten().ok_or(refusal)
+            match id {
+                Ok(Some(id)) => Ok(id),
+                // No server is asked for a shortened id.
+                _ if name.len() >= 7 && is_hex(name) => self.in_history(name),
+                _ => Err(refusal),
+            }
         })
     }
 
     /// Deepens the head's history until `name` is in it.
-    pub fn in_history(&self, name: &str) -> Result<String> {
+    fn in_history(&self, name: &str) -> Result<String> {
         self.deepen_until(&[self.head], || commit_id(self.git, name))?
             .ok_or_else(|| absent(name))
     }

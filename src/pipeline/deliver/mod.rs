@@ -199,9 +199,7 @@ fn folder_for_later_steps(context: &Context, out: &Path) -> String {
 fn write_shards(plan: &Plan, folder: &Path) -> Result<()> {
     let launches = outputs::launches(plan);
     let file = |number: usize| folder.join(format!("{number}.args"));
-    if folder.is_symlink() {
-        std::fs::remove_file(folder).map_err(|cause| Error::write(folder, cause))?;
-    }
+    files::own_folder(folder)?;
     for (launch, number) in launches.iter().zip(1..) {
         files::write(&file(number), gitlab::argument_lines(launch).as_bytes())?;
     }
@@ -210,7 +208,7 @@ fn write_shards(plan: &Plan, folder: &Path) -> Result<()> {
         .map(file)
         .take_while(|file| file.exists())
     {
-        std::fs::remove_file(&stale).map_err(|cause| Error::write(&stale, cause))?;
+        files::remove(&stale)?;
     }
     Ok(())
 }

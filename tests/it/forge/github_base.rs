@@ -261,6 +261,7 @@ fn a_named_base_is_fetched_whatever_kind_of_name_it_has() {
         "origin/main",
         "v1",
         "HEAD~1",
+        "origin/main^",
         &pull.target,
         &pull.branch_point[..12],
     ] {
