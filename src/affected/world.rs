@@ -144,15 +144,13 @@ impl<'a> World<'a> {
         if changed.is_empty() {
             return;
         }
-        let is_changed = |path: &str| {
-            snapshot
+        let is_new = |path: &str| {
+            let found = snapshot
                 .changes
-                .binary_search_by(|it| it.path.as_str().cmp(path))
-                .is_ok()
+                .binary_search_by(|it| it.path.as_str().cmp(path));
+            snapshot.is_diff && found.is_ok_and(|index| snapshot.changes[index].before.is_none())
         };
-        base.retain(|it| {
-            self.earlier(it.path).is_none() && !(snapshot.is_diff && is_changed(it.path))
-        });
+        base.retain(|it| self.earlier(it.path).is_none() && !is_new(it.path));
         base.extend(
             self.files[self.head_count..]
                 .iter()
@@ -178,7 +176,9 @@ impl<'a> World<'a> {
         for path in changed {
             let scripts = self.files[self.below(paths::parent(path))]
                 .iter()
-                .filter(|it| it.location.kind == Kind::Script && it.location.imported);
+                .filter(|it| {
+                    it.location.kind == Kind::Script && it.location.imported && !is_new(it.path)
+                });
             let mut moved: Vec<AssemblyId> = scripts
                 .map(|script| [script.assembly, owner(script.path)])
                 .filter(|[now, before]| now != before)

@@ -99,6 +99,8 @@ pub struct Asset {
     pub guids: Vec<Guid>,
     /// Paths and shader names, as written.
     pub links: Vec<String>,
+    /// The last names of the C# types that it holds by name: `SerializeReference` fields, UXML elements.
+    pub types: Vec<String>,
     /// What `Shader.Find` calls it.
     pub shader_name: Option<String>,
     pub addressables: Vec<Addressable>,
@@ -114,7 +116,9 @@ impl Asset {
         };
         if kind == Kind::Linked {
             asset.read_links(text);
+            asset.types = elements(text).collect();
         } else {
+            asset.types = named_types(text).collect();
             asset.links = project_paths(text).collect();
         }
         if kind == Kind::Serialized {
@@ -123,8 +127,10 @@ impl Asset {
             asset.tests_everywhere = head.contains_str("PlayerSettings:")
                 && text.contains_str("playModeTestRunnerEnabled: 1");
         }
-        asset.links.sort_unstable();
-        asset.links.dedup();
+        for list in [&mut asset.links, &mut asset.types] {
+            list.sort_unstable();
+            list.dedup();
+        }
         asset
     }
 
@@ -183,6 +189,68 @@ pub fn project_paths(text: &[u8]) -> impl Iterator<Item = String> {
         let end = rest.find_byteset(b"\r\n\"'\\<,?").unwrap_or(rest.len());
         rest[..end].trim_ascii().to_str_lossy().into_owned()
     })
+}
+
+const MAX_TYPE_BYTES: usize = 200;
+
+fn is_type_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_.:+/".contains(&byte)
+}
+
+/// `Outer` for `Game.Outer+Inner`, `Outer/Inner` and `game:Outer`.
+fn outer_type(name: &[u8]) -> String {
+    let outer = name
+        .split(|byte| b"+/".contains(byte))
+        .next()
+        .unwrap_or(name);
+    outer
+        .rsplit(|byte| b".:".contains(byte))
+        .next()
+        .unwrap_or(outer)
+        .to_str_lossy()
+        .into_owned()
+}
+
+fn name_at(text: &[u8]) -> &[u8] {
+    &text[..text
+        .iter()
+        .take(MAX_TYPE_BYTES)
+        .take_while(|&&it| is_type_byte(it))
+        .count()]
+}
+
+/// `{class: Sword, ns: Game, asm: Game}` and `Game.Sword, Game, Version=0.0.0.0`.
+fn named_types(text: &[u8]) -> impl Iterator<Item = String> {
+    static MARKS: LazyLock<[Finder; 2]> =
+        LazyLock::new(|| [Finder::new("{class: "), Finder::new("Version=")]);
+    let managed = MARKS[0]
+        .find_iter(text)
+        .map(|at| name_at(&text[at + MARKS[0].needle().len()..]));
+    let qualified = MARKS[1].find_iter(text).filter_map(|at| {
+        let before = text[at.saturating_sub(2 * MAX_TYPE_BYTES)..at]
+            .rsplit(|&it| it == b',')
+            .nth(2)?;
+        before.rsplit(|&it| !is_type_byte(it)).next()
+    });
+    managed.chain(qualified).map(outer_type)
+}
+
+/// UXML elements that are not Unity's own.
+fn elements(text: &[u8]) -> impl Iterator<Item = String> {
+    let built_in = [
+        "ui:",
+        "uie:",
+        "engine:",
+        "editor:",
+        "UnityEngine.",
+        "UnityEditor.",
+    ];
+    let is_markup = text.trim_ascii_start().starts_with(b"<");
+    let names = memchr::memchr_iter(b'<', if is_markup { text } else { &[] })
+        .map(|at| name_at(&text[at + 1..]));
+    names
+        .filter(move |name| !built_in.iter().any(|it| name.starts_with(it.as_bytes())))
+        .map(outer_type)
 }
 
 fn addressables(text: &[u8]) -> Vec<Addressable> {

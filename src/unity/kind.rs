@@ -133,16 +133,14 @@ pub fn in_plugin_bundle(path: &str) -> bool {
 }
 
 pub fn is_documentation_folder(name: &str) -> bool {
-    let name = name.trim_end_matches('~').to_ascii_lowercase();
-    [
-        "doc",
-        "docs",
-        "documentation",
-        "documents",
-        "wiki",
-        "manual",
-    ]
-    .contains(&name.as_str())
+    let name = name.trim_end_matches('~');
+    ["doc", "docs", "documentation", "wiki"]
+        .iter()
+        .any(|it| name.eq_ignore_ascii_case(it))
+}
+
+pub fn is_in_documentation(folder: &str) -> bool {
+    folder.split('/').any(is_documentation_folder)
 }
 
 /// Whether a file serves the repository and its tools rather than the game.

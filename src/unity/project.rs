@@ -72,7 +72,18 @@ impl Candidates {
 
     /// The likely ones, for a command that runs in the folder `here`.
     pub fn likely(&self, here: &str) -> Vec<&str> {
-        let projects = self.projects.iter().map(String::as_str);
+        // One in another's `Assets` or `Packages` came with a plugin.
+        let is_imported = |folder: &str| {
+            paths::upwards(folder).any(|it| {
+                matches!(paths::name(it), "Assets" | "Packages")
+                    && self.projects.contains(paths::parent(it))
+            })
+        };
+        let projects = self
+            .projects
+            .iter()
+            .map(String::as_str)
+            .filter(|it| !is_imported(it));
         if let Some(around) = projects
             .clone()
             .rfind(|it| paths::below(here, it).is_some())

@@ -181,7 +181,14 @@ impl<'a> Analysis<'a> {
     /// All of the plan but its tests.
     fn outline(&self, reach: &Reach, run_all: bool) -> Plan {
         let (world, triage) = (&self.world, &self.triage);
-        let reaches_game = run_all || triage.reaches_game;
+        let is_game_code =
+            |file| reach.distance(file).is_some() && !self.code.catalog.is_test_code(file);
+        let reaches_game = run_all
+            || triage.reaches_game
+            || world
+                .scripts
+                .iter()
+                .any(|it| world.is_at_head(it.0) && is_game_code(it.0));
         // An assembly that cannot be seen may be affected by anything.
         let is_affected = |name: &String| {
             id_of(world, name).map_or(reaches_game, |id| reach.nearest(id).is_some())

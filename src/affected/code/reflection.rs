@@ -6,11 +6,11 @@ use super::Code;
 use super::values::is_type_parameter;
 use crate::affected::world::{FileId, World};
 use crate::unity::assemblies::AssemblyId;
-use crate::unity::csharp::{Api, Source, Span};
+use crate::unity::csharp::{Source, Span};
 
 pub struct Scan {
     pub scanner: FileId,
-    pub is_test: bool,
+    is_test: bool,
     finds: Finds,
 }
 
@@ -21,6 +21,24 @@ enum Finds {
 }
 
 impl Scan {
+    /// What `scanner` finds by using the member at position `at` of `file`.
+    pub fn new(
+        world: &World,
+        code: &Code,
+        scanner: FileId,
+        file: FileId,
+        at: usize,
+    ) -> Option<Self> {
+        let node = &world.files[file];
+        let script = node.script()?;
+        let member = script.outline.member_at(at)?.span.clone();
+        Some(Self {
+            scanner,
+            is_test: code.catalog.is_test_code(scanner),
+            finds: what_it_finds(world, code, node.assembly?, &script.source, member)?,
+        })
+    }
+
     pub fn finds(&self, world: &World, code: &Code, file: FileId) -> bool {
         let (Some(own), Some(other)) = (
             world.files[self.scanner].assembly,
@@ -37,26 +55,6 @@ impl Scan {
             Finds::Everything => may_see,
         }
     }
-}
-
-pub fn find(world: &World, code: &Code) -> Vec<Scan> {
-    let mut scans = Vec::new();
-    for &(scanner, assembly, script) in world.scripts.iter().filter(|it| world.is_at_head(it.0)) {
-        let calls = script.calls.iter().filter(|call| call.api == Api::Types);
-        let mut members: Vec<Span> = calls
-            .filter_map(|call| Some(script.outline.member_at(call.at)?.span.clone()))
-            .collect();
-        members.dedup();
-        for member in members {
-            let finds = what_it_finds(world, code, assembly, &script.source, member);
-            scans.extend(finds.map(|finds| Scan {
-                scanner,
-                is_test: code.catalog.is_test_code(scanner),
-                finds,
-            }));
-        }
-    }
-    scans
 }
 
 fn what_it_finds(
@@ -91,9 +89,12 @@ fn what_it_finds(
             "GetTypesWithAttribute" | "GetMethodsWithAttribute" | "GetFieldsWithAttribute" => {
                 attributes.push(type_after(source, at))
             }
+            "GetInterfaces" if source.word(at + 4) == Some("Contains") => {
+                bases.push(type_after(source, at + 4))
+            }
             "GetAssembly" => anchors.push(type_after(source, at)),
             "typeof" => {
-                let close = source.close(at + 1);
+                let close = source.after_type_arguments(source.path_end(at + 2) + 1);
                 match source
                     .word(close + 2)
                     .filter(|_| source.punct(close + 1) == b'.')

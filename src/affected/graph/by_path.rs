@@ -49,6 +49,11 @@ impl Graph<'_> {
                 .and_then(|it| it.shader_name.as_deref())
                 .map(|it| Key::of(&names::lower(it))),
         );
+        // Any code may load by those names, whatever the file is.
+        found.extend(
+            keys.iter()
+                .filter_map(|key| Some((*self.by_name.get(key)?, Tie::Named))),
+        );
         for spelling in spellings(world, &path) {
             keys.extend(paths::suffixes(&spelling).map(Key::of));
             // Only a scene goes by its bare name.

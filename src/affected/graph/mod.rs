@@ -14,7 +14,7 @@ pub use walk::Walk;
 use super::code::Code;
 use super::code::listing::Listing;
 use super::code::loads::{self, Need};
-use super::code::reflection::{self, Scan};
+use super::code::reflection::Scan;
 use super::world::{FileId, Node, World};
 use crate::unity::assemblies::AssemblyId;
 use crate::unity::assets::Guid;
@@ -44,6 +44,8 @@ pub struct Graph<'a> {
     /// Names in test code, which alone can mean documentation, source text or a folder.
     by_test_name: FxHashMap<Key, Group>,
     by_name: FxHashMap<Key, Group>,
+    /// Assets that hold a C# type by its name.
+    by_type: FxHashMap<&'a str, Group>,
     /// By the deepest folder that holds all of a listing's matches.
     listings: FxHashMap<String, Vec<(Listing, Tie, Group)>>,
     scene_loaders: Option<Group>,
@@ -67,11 +69,8 @@ pub struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub fn new(world: &World<'a>, code: &Code) -> Self {
-        let (mut this, (needs, scans)) = rayon::join(
-            || Self::of_references(world),
-            || (loads::find(world, code), reflection::find(world, code)),
-        );
-        this.scans = scans;
+        let (mut this, needs) =
+            rayon::join(|| Self::of_references(world), || loads::find(world, code));
         this.add_code(world, code, needs);
         this.add_settings(world);
         let folders = world
@@ -125,6 +124,9 @@ impl<'a> Graph<'a> {
             guids
                 .iter()
                 .for_each(|&guid| this.groups.add_to(&mut this.by_guid, guid, holder));
+            for name in node.asset().into_iter().flat_map(|it| &it.types) {
+                this.groups.add_to(&mut this.by_type, name, file);
+            }
             for link in node.asset().into_iter().flat_map(|it| &it.links) {
                 // A path from the file's own folder is exact. Otherwise its end has to do.
                 let near = paths::resolve(paths::parent(node.path), link)
@@ -173,6 +175,9 @@ impl<'a> Graph<'a> {
                 }
                 Need::BuildScenes => {
                     self.scene_loaders = Some(self.groups.add(self.scene_loaders, file))
+                }
+                Need::Types(script, at) => {
+                    self.scans.extend(Scan::new(world, code, file, script, at))
                 }
                 Need::Blind(script, at) => self.blind_spots.push((file, script, at)),
             }
@@ -252,6 +257,14 @@ impl<'a> Graph<'a> {
             self.by_preload
                 .get(&file)
                 .map(|&group| (group, Tie::Listed)),
+        );
+        let types = node
+            .script()
+            .into_iter()
+            .flat_map(|it| &it.outline.types)
+            .filter(|it| it.outer.is_empty());
+        found.extend(
+            types.filter_map(|it| Some((*self.by_type.get(it.name.as_str())?, Tie::Named))),
         );
         // Code that reads a script's text does not depend on what that script calls.
         if (location.kind != Kind::Script || is_changed) && location.place != Place::OtherProject {

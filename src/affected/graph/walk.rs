@@ -51,9 +51,11 @@ impl<'a> Walk<'a> {
                 scripts[assembly].push(file);
             }
         }
-        // Between whole assemblies, only a test's own scan adds to what the references show.
-        let counts =
-            |&index: &usize| granularity == Granularity::Fixture || graph.scans[index].is_test;
+        // Between whole assemblies, only a fixture's own scan adds to what the references show.
+        let counts = |&index: &usize| {
+            granularity == Granularity::Fixture
+                || code.catalog.has_fixtures(graph.scans[index].scanner)
+        };
         Self {
             world,
             code,

@@ -100,6 +100,35 @@ fn every_format_of_reference_is_followed() {
 }
 
 #[test]
+fn an_asset_may_hold_a_type_by_its_name() {
+    let holders = [
+        (
+            "Brain.asset",
+            "type: {class: Skill/Burn, ns: Spells, asm: Magic}",
+        ),
+        (
+            "Mode.asset",
+            "reference: Spells.Skill, Magic,\n  Version=0.0.0.0, Culture=neutral",
+        ),
+        ("Bar.uxml", "<ui:UXML><Spells.Skill name=\"a\" /></ui:UXML>"),
+    ];
+    for (name, content) in holders {
+        let holder = format!("Assets/Art/{name}");
+        let game = arena().assembly("Magic", &[]).with(
+            "Assets/Magic/Skill.cs",
+            "namespace Spells { class Skill {} }",
+        );
+        assert_eq!(
+            game.with(&holder, content)
+                .with(KNIGHT, yaml(&[&holder]))
+                .selects("Assets/Magic/Skill.cs"),
+            "Play",
+            "{name}"
+        );
+    }
+}
+
+#[test]
 fn shaders_are_reached_by_include_and_by_name() {
     let game = Game::new()
         .with(

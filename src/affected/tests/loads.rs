@@ -220,3 +220,22 @@ fn values_that_refer_to_themselves_or_explode_end_quickly() {
         );
     }
 }
+
+#[test]
+fn a_script_with_too_many_loads_depends_on_everything() {
+    let body = r#"File.Exists("a");"#.repeat(crate::affected::code::loads::MAX_CALLS + 1);
+    assert_eq!(game().lone_test("T", &body).selects("Docs/Manual.md"), "T");
+}
+
+#[test]
+fn documentation_that_the_game_loads_is_content() {
+    let game = game().with(
+        "Assets/Game/Ui.cs",
+        r#"class Ui { object a = Resources.Load("Credits"); }"#,
+    );
+    let plan = game.plan("Assets/Resources/Credits.md");
+    assert_eq!(
+        (selected(&plan).as_str(), plan.reaches_game),
+        ("Tests", true)
+    );
+}

@@ -56,6 +56,8 @@ fn documentation_and_housekeeping_select_nothing() {
         "Game.sln",
         "UserSettings/Layout.dwlt",
         "Assets/Game/Notes.md",
+        "Assets/Docs/map.png",
+        "Assets/Docs/site.css",
         "Assets/Game.meta",
         "Assets/Tests.meta",
         "Assets/Game/.editorconfig",

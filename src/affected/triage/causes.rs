@@ -173,7 +173,10 @@ impl Judge<'_> {
             {
                 return None;
             }
-            _ if location.kind == Kind::Unknown && !kind::is_housekeeping(&name) => {
+            _ if location.kind == Kind::Unknown
+                && !kind::is_housekeeping(&name)
+                && !kind::is_in_documentation(inner) =>
+            {
                 "is of an unknown type and nothing claims it"
             }
             _ if name.ends_with(".asset")

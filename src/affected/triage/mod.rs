@@ -13,7 +13,7 @@ use super::{Changed, Fallback, Settings, Snapshot};
 use crate::files::Glob;
 use crate::unity::assemblies::AssemblyId;
 use crate::unity::facts::Facts;
-use crate::unity::kind::Kind;
+use crate::unity::kind::{self, Kind};
 use crate::unity::paths;
 use crate::unity::project::{MANIFEST, Place};
 
@@ -166,6 +166,8 @@ impl Judge<'_> {
                     .assembly
                     .is_some_and(|it| world.assemblies.all[it].is_for_tests());
             let is_inert = node.location.kind == Kind::Documentation
+                || (!is_code
+                    && kind::is_in_documentation(world.project.place(paths::parent(node.path)).1))
                 || node.location.package_manifest
                 || world.is_folder_meta(file);
             triage.reaches_game |= node.location.imported && !is_for_tests && !is_inert;

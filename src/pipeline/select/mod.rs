@@ -44,15 +44,18 @@ pub fn plan(context: &Context, change: &Change, options: Options) -> Result<Plan
     let objects = open_objects(context);
     let mut selector = Selector::new(context, objects.as_ref(), options.project.as_deref())?;
     let mut plan = match selector.read(change)? {
-        Some(snapshot) => selector.analyse(&snapshot, change, |analysis| {
-            let mut plan = analysis.plan(
-                options
-                    .granularity
-                    .unwrap_or(context.config.affected.granularity),
-            );
-            plan.warnings.extend(check_names(context, analysis)?);
-            Ok::<_, Error>(plan)
-        })?,
+        Some(snapshot) => {
+            let granularity = options
+                .granularity
+                .unwrap_or(context.config.affected.granularity);
+            let (mut plan, warnings) = selector.analyse(&snapshot, change, |it| {
+                (it.plan(granularity), check_names(context, it))
+            });
+            plan.warnings.extend(warnings?);
+            // Freeing a large project takes a while, and nothing has to wait for it.
+            rayon::spawn(move || drop(snapshot));
+            plan
+        }
         None => without_project(context, &selector)?,
     };
     plan.base.clone_from(&change.base);

@@ -98,7 +98,8 @@ fn several_projects_are_listed_until_one_is_chosen() {
     let game = Sandbox::new();
     game.project("Client")
         .project("tools/Server")
-        .project("Client/Samples~/Demo");
+        .project("Client/Samples~/Demo")
+        .project("Client/Assets/Plugins/Video");
     game.run(&["affected", "--all"])
         .exits(2)
         .says("PLAYCAL_E_PROJECT")

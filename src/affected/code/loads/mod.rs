@@ -2,7 +2,7 @@
 //!
 //! A path that comes in as a parameter is followed to the callers, and the caller that supplies it
 //! depends on the files. Editor tools list the whole project all the time, so a listing counts only
-//! where calls lead to it from test code.
+//! where calls lead to it from test code, and a tool's scan of types from test code or game code.
 
 mod callers;
 
@@ -12,10 +12,13 @@ use super::Code;
 use super::listing::{Listing, Space};
 use super::values::{ELSEWHERE, Evaluator, Site, Values, receiver};
 use crate::affected::world::{FileId, World};
-use crate::unity::csharp::Api;
+use crate::unity::csharp::{Api, Condition};
 use crate::unity::names::{self, Key};
 use crate::unity::paths;
 use crate::unity::project::Place;
+
+/// A script with more loading calls than this is taken to read every file.
+pub const MAX_CALLS: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Need {
@@ -29,6 +32,8 @@ pub enum Need {
     BuildScenes,
     /// What it lists is known only at run time. The call stands at this place of that script.
     Blind(FileId, usize),
+    /// The types that a scan finds. The member that scans starts at this place of that script.
+    Types(FileId, usize),
 }
 
 pub fn find(world: &World, code: &Code) -> Vec<(FileId, Need)> {
@@ -43,7 +48,12 @@ pub fn find(world: &World, code: &Code) -> Vec<(FileId, Need)> {
             .any(|it| it.obstacle().is_some() && it.path.contains("AddressableAssetsData/")),
     };
     for &(file, _, script) in world.scripts.iter().filter(|it| world.is_at_head(it.0)) {
-        for call in script.calls.iter().filter(|call| call.api != Api::Types) {
+        if script.calls.len() > MAX_CALLS {
+            tracer
+                .needs
+                .push((file, Need::Possible(Listing::below(Space::Files, ""))));
+        }
+        for call in script.calls.iter().take(MAX_CALLS) {
             tracer.trace(call.api, Site::new(file, script, call.at));
         }
     }
@@ -75,8 +85,13 @@ impl<'a> Tracer<'a> {
             let is_test = self.code.catalog.is_test_code(last.file);
             let needs = self.needs_of(api, is_test);
             let is_open = self.evaluator.needs_caller;
-            let counts =
-                |need: &Need| is_test || !is_tooling(api) || matches!(need, Need::Described(_));
+            let is_live = is_test
+                || if api == Api::Types {
+                    !self.is_tool(&last)
+                } else {
+                    !is_tooling(api)
+                };
+            let counts = |need: &Need| is_live || matches!(need, Need::Described(_));
             let member = last.script.outline.member_at(last.at);
             let goes_on = member.filter(|it| {
                 is_open || (!needs.iter().all(counts) && followed.insert((last.file, it.at)))
@@ -98,6 +113,30 @@ impl<'a> Tracer<'a> {
                     .map(|caller| chain.iter().cloned().chain([caller]).collect()),
             );
         }
+    }
+
+    /// Whether `site` is in editor code that Unity does not call by itself on a component.
+    fn is_tool(&self, site: &Site) -> bool {
+        const MESSAGES: [&str; 7] = [
+            "Awake",
+            "OnEnable",
+            "Start",
+            "Update",
+            "OnValidate",
+            "Reset",
+            "OnAfterDeserialize",
+        ];
+        let (source, outline) = (&site.script.source, &site.script.outline);
+        let runs_by_itself = outline.member_at(site.at).is_some_and(|member| {
+            let is_message =
+                |name| MESSAGES.contains(&name) || name == outline.types[member.owner].name;
+            member.condition != Condition::InEditor
+                || source.word(member.at).is_some_and(is_message)
+        });
+        self.world.files[site.file]
+            .assembly
+            .is_some_and(|it| self.world.assemblies.all[it].editor_only)
+            || !runs_by_itself
     }
 
     /// The values of an argument of the chain's first call, in lower case.
@@ -168,7 +207,16 @@ impl<'a> Tracer<'a> {
             }
             Api::BuildScenes if is_in_test => vec![Need::BuildScenes],
             // Elsewhere the list of scenes is read for their names, not their contents.
-            Api::BuildScenes | Api::Types => Vec::new(),
+            Api::BuildScenes => Vec::new(),
+            Api::Types => {
+                let call = &self.evaluator.chain[0];
+                call.script
+                    .outline
+                    .member_at(call.at)
+                    .map(|it| Need::Types(file, it.span.start))
+                    .into_iter()
+                    .collect()
+            }
         }
     }
 
@@ -178,6 +226,9 @@ impl<'a> Tracer<'a> {
     }
 
     fn read(&self, path: &str, is_test: bool) -> Option<Need> {
+        let call = &self.evaluator.chain[0];
+        // Tests mostly ask that of files that they have just made.
+        let is_blind = is_test && call.script.source.word(call.at) != Some("Exists");
         let (folder, name) = paths::split(path);
         if path.starts_with('*') {
             // It starts at a folder that is unknown, so only its end tells anything.
@@ -186,14 +237,14 @@ impl<'a> Tracer<'a> {
             return if is_named {
                 Some(Need::Name(Key::of(tail)))
             } else {
-                (is_test && path != "*").then(|| self.blind())
+                (is_blind && path != "*").then(|| self.blind())
             };
         }
         let is_streamed = path.contains("assets/streamingassets");
         let is_vague = name.starts_with('*')
             && ["", ".", "assets", "./assets", "packages"].contains(&folder.split("/*").next()?);
         if is_vague {
-            return is_test.then(|| self.blind());
+            return is_blind.then(|| self.blind());
         }
         let space = if is_test || is_streamed || !path.contains('*') {
             Space::Files

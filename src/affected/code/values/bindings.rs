@@ -191,6 +191,9 @@ impl<'a> Evaluator<'a> {
                 (ARROW, ..) if matches!(source.punct(at - 1), b'(' | b',') => (at + 1, false),
                 _ => continue,
             };
+            if !self.spend(0) {
+                return Some(gap());
+            }
             self.active.push((scope.file, at));
             let more = self.value(scope, start..source.find(start, span.end, b";,"));
             self.active.pop();
@@ -265,7 +268,7 @@ pub(in crate::affected::code) fn receiver(site: &Site) -> Span {
     let creates = |&at: &usize| {
         source.word(at) == Some("new")
             && source.find(at, site.at, b"(") < last
-            && source.close(source.find(at, site.at, b"(")) == last
+            && source.find(source.find(at, site.at, b"(") + 1, site.at, &[]) == last
     };
     let start = match source.punct(last) {
         b')' => (last.saturating_sub(MAX_TOKENS)..last)

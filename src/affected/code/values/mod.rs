@@ -33,10 +33,13 @@ pub struct Site<'a> {
 
 impl<'a> Site<'a> {
     pub fn new(file: FileId, script: &'a Script, at: usize) -> Self {
+        const MAX_ARGUMENT_TOKENS: usize = 2000;
         let source = &script.source;
+        let close =
+            |open: usize| source.find(open + 1, source.len().min(open + MAX_ARGUMENT_TOKENS), &[]);
         let arguments = source
             .call_at(at)
-            .map(|open| source.split(open + 1..source.close(open), b','));
+            .map(|open| source.split(open + 1..close(open), b','));
         Self {
             file,
             script,
