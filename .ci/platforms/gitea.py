@@ -1,5 +1,6 @@
 """A throw-away Gitea on loopback, behind a private certificate authority."""
 
+import contextlib
 import json
 import os
 import pwd
@@ -75,7 +76,7 @@ class Gitea:
         server = subprocess.Popen([*gitea, "web"], stdout=subprocess.DEVNULL, **how)
         case.addCleanup(server.wait)
         case.addCleanup(server.kill)
-        self.wait_until_up()
+        self.call_when_ready("/version")
         self.call("/user/repos", {"name": "game", "default_branch": "main"})
 
     def make_certificates(self) -> None:
@@ -87,14 +88,13 @@ class Gitea:
         ]:
             subprocess.run(f"{new} {details}".split(), cwd=self.home, check=True, capture_output=True)
 
-    def wait_until_up(self) -> None:
+    def call_when_ready(self, route: str, fields: dict[str, str] | None = None) -> Any:
+        """Gitea takes a moment to start, and to notice a pushed branch."""
         for _ in range(300):
-            try:
-                self.call("/version")
-                return
-            except OSError:
-                time.sleep(0.2)
-        raise TimeoutError("Gitea did not start")
+            with contextlib.suppress(OSError):
+                return self.call(route, fields)
+            time.sleep(0.2)
+        return self.call(route, fields)
 
     def call(self, route: str, fields: dict[str, str] | None = None) -> Any:
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}

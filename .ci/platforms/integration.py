@@ -52,7 +52,7 @@ class Comment(WithGitea):
         self.git(self.game, "checkout", "-q", "-b", "feature")
         self.commit(self.game, "Assets/Core/Core.cs")
         self.push("feature")
-        self.gitea.call("/repos/studio/game/pulls", {"title": "Change", "head": "feature", "base": "main"})
+        self.gitea.call_when_ready("/repos/studio/game/pulls", {"title": "Change", "head": "feature", "base": "main"})
         authority = str(self.gitea.authority)
 
         self.assertRegex(self.run_job(1), "not posted.*certificate.*SSL_CERT_FILE")
@@ -73,6 +73,8 @@ class GitLabExamples(WithGitea):
         """As pasted, but with the component included from a file rather than from the web."""
         text = (ROOT / "examples/workflows" / example).read_text()
         text = re.sub(r"remote: .*", "local: component.yml", text)
+        # gitlab-ci-local resets an isolated job's folder before `after_script`, and loses its artifacts.
+        text = re.sub(r"  after_script:\n.*\n", "", text)
         write(self.game / ".gitlab-ci.yml", re.sub(r"repository: .*", 'repository: ""', text))
         shutil.copy(ROOT / "templates/playcal-ci.yml", self.game / "component.yml")
         self.commit(self.game)
