@@ -99,12 +99,17 @@ fn mistakes_name_their_line_and_their_fix() {
 }
 
 #[test]
-fn an_unquoted_pattern_gets_a_hint() {
-    let error = parse(b"affected:\n  ignore:\n    - **/*.md").unwrap_err();
-    assert!(
-        error.to_string().starts_with("line 3") && error.hint().contains("quotes"),
-        "{error}"
-    );
+fn slips_of_syntax_get_their_own_hints() {
+    for (text, hint) in [
+        ("affected:\n  ignore:\n    - **/*.md", "quotes"),
+        ("perf:\n\tnoise: 1", "tabs"),
+        ("perf:\n  noise:\u{a0}1\n  tolerance: 2", "no-break space"),
+        ("```yaml\nversion: 1\n```", "fence"),
+        ("project: \"Games\\Rpg\\mine\"", "forward slashes"),
+    ] {
+        let error = parse(text.as_bytes()).unwrap_err();
+        assert!(error.hint().contains(hint), "{text}: {}", error.hint());
+    }
 }
 
 #[test]

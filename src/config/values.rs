@@ -105,7 +105,7 @@ impl TryFrom<String> for Name {
             Ok(Self(text))
         } else {
             Err(format!(
-                "`{text}` is not a name: use up to 200 letters, digits, `.`, `_` and `-`"
+                "`{text}` is not a name: use up to 200 ASCII letters, digits, `.`, `_` and `-`"
             ))
         }
     }

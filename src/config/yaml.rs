@@ -83,6 +83,10 @@ fn syntax_error(error: &serde_yaml::Error, text: &str, too_large: bool) -> Error
         "Keep one of the two."
     } else if message.contains("alias") || message.contains("unknown anchor") {
         "YAML reads a leading * as an alias. Put a pattern in quotes, as in \"**/*.cs\"."
+    } else if text.contains('\u{a0}') {
+        "The file holds a no-break space, as text copied from a web page can. Type that space again."
+    } else if source.starts_with("```") {
+        "Remove the Markdown fence; the file holds only the YAML."
     } else if source.contains('\t') {
         "Indent with spaces; YAML allows no tabs."
     } else if source.contains('\\') {
