@@ -2,11 +2,13 @@
 //!
 //! It is only ever a shortcut: a file that is damaged or from another version counts as empty.
 
-use std::path::Path;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::disk::{self, Stamp};
 use super::path::RelPath;
+use super::scan::Scan;
 use crate::files::{self, MIB};
 
 const HEADER: &[u8] = b"playcal-ci checkpoint cache 1\n";
@@ -65,6 +67,35 @@ impl Cache {
         }
         // Without it the next save is only slower.
         let _ = files::write(file, &bytes);
+    }
+}
+
+/// That a scan with exactly these stamps came to a digest. It spares an unchanged save the rest.
+pub struct Witness {
+    file: PathBuf,
+    fingerprint: u64,
+}
+
+impl Witness {
+    pub fn of(state: &Path, scan: &Scan) -> Self {
+        Self {
+            file: state.join("unchanged"),
+            fingerprint: BuildHasherDefault::<DefaultHasher>::new().hash_one(scan),
+        }
+    }
+
+    pub fn confirms(&self, digest: &str) -> bool {
+        files::read(&self.file, MIB).is_ok_and(|known| known == self.text(digest).as_bytes())
+    }
+
+    pub fn store(&self, scan: &Scan, scanned: SystemTime, digest: &str) {
+        if scan.files.iter().all(|it| is_settled(it.stamp, scanned)) {
+            let _ = files::write(&self.file, self.text(digest).as_bytes());
+        }
+    }
+
+    fn text(&self, digest: &str) -> String {
+        format!("{:016x} {digest}\n", self.fingerprint)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Looking at and changing the file system without following a symlink.
 
 use std::collections::HashSet;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -44,21 +44,79 @@ impl Stamp {
 }
 
 impl Node {
+    #[cfg(unix)]
+    pub fn at(path: &Path) -> Self {
+        Self::of(rustix::fs::lstat(path))
+    }
+
+    /// What is at each of `names` in `folder`. Walking the folder's path once halves the cost.
+    #[cfg(unix)]
+    pub fn all_in<'a>(folder: &Path, names: impl Iterator<Item = &'a [u8]>) -> Vec<Self> {
+        use rustix::fs::{AtFlags, Mode, OFlags, open, statat};
+        let opened = open(folder, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty());
+        let look = |name: &[u8]| match &opened {
+            Ok(folder) => Self::of(statat(folder, name, AtFlags::SYMLINK_NOFOLLOW)),
+            Err(_) => Self::at(&folder.join(name.to_path_lossy())),
+        };
+        names.map(look).collect()
+    }
+
+    #[cfg(unix)]
+    fn of(stat: rustix::io::Result<rustix::fs::Stat>) -> Self {
+        use rustix::fs::FileType;
+        use rustix::io::Errno;
+        // The widths of these fields differ between systems.
+        fn wide(number: impl Into<i128>) -> u64 {
+            number.into() as u64
+        }
+        let stat = match stat {
+            Ok(stat) => stat,
+            Err(Errno::NOENT | Errno::NOTDIR) => return Self::Absent,
+            Err(_) => return Self::Unreadable,
+        };
+        let time = |seconds: u64, nanos| seconds.wrapping_mul(1_000_000_000).wrapping_add(nanos);
+        let stamp = Stamp {
+            size: wide(stat.st_size),
+            modified: time(wide(stat.st_mtime), wide(stat.st_mtime_nsec)),
+            changed: time(wide(stat.st_ctime), wide(stat.st_ctime_nsec)),
+            inode: wide(stat.st_ino),
+        };
+        let mode = wide(stat.st_mode) as u32;
+        match FileType::from_raw_mode(stat.st_mode) {
+            FileType::RegularFile => Self::Saveable(Kind::File(mode & 0o777), stamp),
+            FileType::Symlink => Self::Saveable(Kind::Symlink, stamp),
+            FileType::Directory => Self::Folder(mode & 0o3777),
+            _ => Self::Special,
+        }
+    }
+
+    #[cfg(not(unix))]
     pub fn at(path: &Path) -> Self {
         use io::ErrorKind::{NotADirectory, NotFound};
-        match path.symlink_metadata() {
-            Ok(metadata) => {
-                let (mode, stamp) = describe(&metadata);
-                match metadata.file_type() {
-                    kind if kind.is_file() => Self::Saveable(Kind::File(mode & 0o777), stamp),
-                    kind if kind.is_symlink() => Self::Saveable(Kind::Symlink, stamp),
-                    kind if kind.is_dir() => Self::Folder(mode & 0o3777),
-                    _ => Self::Special,
-                }
-            }
-            Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => Self::Absent,
-            Err(_) => Self::Unreadable,
+        let metadata = match path.symlink_metadata() {
+            Ok(metadata) => metadata,
+            Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => return Self::Absent,
+            Err(_) => return Self::Unreadable,
+        };
+        let modified = metadata.modified().map_or(u64::MAX, nanoseconds);
+        let stamp = Stamp {
+            size: metadata.len(),
+            modified,
+            changed: modified,
+            inode: 0,
+        };
+        match metadata.file_type() {
+            kind if kind.is_symlink() => Self::Saveable(Kind::Symlink, stamp),
+            kind if kind.is_dir() => Self::Folder(0o755),
+            _ if metadata.permissions().readonly() => Self::Saveable(Kind::File(0o444), stamp),
+            _ => Self::Saveable(Kind::File(0o644), stamp),
         }
+    }
+
+    #[cfg(not(unix))]
+    pub fn all_in<'a>(folder: &Path, names: impl Iterator<Item = &'a [u8]>) -> Vec<Self> {
+        let look = |name: &[u8]| Self::at(&folder.join(name.to_path_lossy()));
+        names.map(look).collect()
     }
 
     /// What is at `path` when only real folders are followed.
@@ -73,35 +131,6 @@ impl Node {
 
 pub fn nanoseconds(time: SystemTime) -> u64 {
     (time.duration_since(UNIX_EPOCH)).map_or(0, |since| since.as_nanos() as u64)
-}
-
-#[cfg(unix)]
-fn describe(metadata: &Metadata) -> (u32, Stamp) {
-    use std::os::unix::fs::MetadataExt;
-    let time = |seconds: i64, nanos| seconds.wrapping_mul(1_000_000_000).wrapping_add(nanos) as u64;
-    let stamp = Stamp {
-        size: metadata.len(),
-        modified: time(metadata.mtime(), metadata.mtime_nsec()),
-        changed: time(metadata.ctime(), metadata.ctime_nsec()),
-        inode: metadata.ino(),
-    };
-    (metadata.mode(), stamp)
-}
-
-#[cfg(not(unix))]
-fn describe(metadata: &Metadata) -> (u32, Stamp) {
-    let modified = metadata.modified().map_or(u64::MAX, nanoseconds);
-    let stamp = Stamp {
-        size: metadata.len(),
-        modified,
-        changed: modified,
-        inode: 0,
-    };
-    match (metadata.is_dir(), metadata.permissions().readonly()) {
-        (true, _) => (0o755, stamp),
-        (false, true) => (0o444, stamp),
-        (false, false) => (0o644, stamp),
-    }
 }
 
 /// `path` is no symlink.

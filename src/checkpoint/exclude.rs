@@ -80,8 +80,14 @@ impl Exclusions {
     }
 
     pub fn of(&self, path: &RelPath) -> Option<Excluded> {
-        let names = || path.bytes().split(|&byte| byte == b'/');
-        let name = names().next_back()?;
+        let (folder, name) = path.split();
+        // Few paths have a dot in a folder's name, and this runs for every file.
+        let dotted = if folder.contains(&b'.') {
+            path.bytes()
+        } else {
+            name
+        };
+        let names = || dotted.split(|&byte| byte == b'/');
         let holds = |own: &RelPath| {
             let rest = path.bytes().strip_prefix(own.bytes());
             rest.is_some_and(|rest| matches!(rest, [] | [b'/', ..]))

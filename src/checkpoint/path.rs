@@ -18,7 +18,7 @@ pub struct RelPath(Vec<u8>);
 impl RelPath {
     pub fn new(bytes: impl Into<Vec<u8>>) -> Result<Self, Vec<u8>> {
         let bytes = bytes.into();
-        match bytes.split(|&byte| byte == b'/').all(is_safe_name) {
+        match !bytes.contains(&0) && bytes.split(|&byte| byte == b'/').all(is_safe_name) {
             true => Ok(Self(bytes)),
             false => Err(bytes),
         }
@@ -41,6 +41,14 @@ impl RelPath {
     /// For JSON and globs. Bytes that are not UTF-8 are replaced.
     pub fn text(&self) -> Cow<'_, str> {
         self.0.to_str_lossy()
+    }
+
+    /// The folder that holds it, which is empty for the root, and its name.
+    pub fn split(&self) -> (&[u8], &[u8]) {
+        match self.0.iter().rposition(|&byte| byte == b'/') {
+            Some(slash) => (&self.0[..slash], &self.0[slash + 1..]),
+            None => (&[], &self.0),
+        }
     }
 
     /// The folders above, outermost first, without the root.
@@ -75,9 +83,7 @@ fn is_safe_name(name: &[u8]) -> bool {
         true => name.trim_end_with(|c| c == '.' || c == ' '),
         false => name,
     };
-    !matches!(plain, b"" | b"." | b"..")
-        && !plain.eq_ignore_ascii_case(b".git")
-        && !name.contains(&0)
+    !matches!(plain, b"" | b"." | b"..") && !plain.eq_ignore_ascii_case(b".git")
 }
 
 impl Borrow<[u8]> for RelPath {

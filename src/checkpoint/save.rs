@@ -1,10 +1,12 @@
 //! Making a save.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::SystemTime;
 
 use chrono::{SubsecRound, Utc};
 
 use super::Tree;
+use super::cache::Witness;
 use super::history::{History, Save};
 use super::lock::Lock;
 use super::model::{Details, Modes, Record, VERSION};
@@ -128,7 +130,22 @@ impl Tree {
         undo: Option<&Undo>,
     ) -> Result<Saved> {
         let at_risk = undo.map(|undo| undo.at_risk.clone()).unwrap_or_default();
-        let mut snapshot = self.snapshot(store, Keep::Yes, at_risk.iter().copied(), &at_risk)?;
+        let (scanned, scan) = (SystemTime::now(), self.scan(at_risk.iter().copied())?);
+        let witness = Witness::of(&self.state, &scan);
+        if !label.needs_details
+            && let Some(save) = self.list(1)?.pop().filter(|it| it.store == store.kind())
+            && (save.record.details.as_ref()).is_some_and(|it| witness.confirms(&it.digest))
+            && store.is_sound(&save.record)?
+        {
+            return Ok(Saved {
+                save,
+                is_new: false,
+                files: scan.files.len(),
+                left_out: scan.left_out,
+                dropped: 0,
+            });
+        }
+        let mut snapshot = self.snapshot(store, Keep::Yes, (scanned, scan), &at_risk)?;
         if let Some(path) = at_risk.iter().find(|&&it| !snapshot.files.contains_key(it)) {
             let message =
                 format!("{path} cannot be saved first, so the restore could not be undone");
@@ -187,6 +204,10 @@ impl Tree {
             0
         };
         self.rewrite(lock, &old, &mut new)?;
+        let is_complete = snapshot.files.len() == snapshot.scan.files.len();
+        if let Some(details) = new.0[0].record.details.as_ref().filter(|_| is_complete) {
+            witness.store(&snapshot.scan, scanned, &details.digest);
+        }
         Ok(Saved {
             save: new.0.swap_remove(0),
             is_new,

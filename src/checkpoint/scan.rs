@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::git::snapshot::{Listing, Origin, Repository};
 
 /// Why something is not in a save.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
     Secret,
@@ -43,14 +43,14 @@ impl Reason {
 
 pub type LeftOut = BTreeMap<RelPath, Reason>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Found {
     pub path: RelPath,
     pub kind: Kind,
     pub stamp: Stamp,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Hash)]
 pub struct Scan {
     /// Sorted by path.
     pub files: Vec<Found>,
@@ -85,18 +85,24 @@ impl Tree {
         let paths = candidates(listing, also);
         let mut scan = Scan::default();
         let folders = self.survey(paths.iter().map(|(path, _)| path), &mut scan);
-        let look = |(path, _): &(RelPath, Origin)| {
-            let above = path.folders().next_back().and_then(|at| folders.get(at));
-            let reach = above.map_or(Reach::Open, |&(reach, _)| reach);
-            let node = match reach {
-                Reach::Open => Node::at(&path.on(&self.root)),
-                Reach::Gone => Node::Absent,
-                Reach::Unreadable => Node::Unreadable,
+        let look = |siblings: &[(RelPath, Origin)]| {
+            let folder = siblings[0].0.split().0;
+            let names = siblings.iter().map(|(path, _)| path.split().1);
+            let nodes = match folders.get(folder).map_or(Reach::Open, |&(reach, _)| reach) {
+                Reach::Open => Node::all_in(&self.root.join(folder.to_path_lossy()), names),
+                Reach::Gone => vec![Node::Absent; siblings.len()],
+                Reach::Unreadable => vec![Node::Unreadable; siblings.len()],
             };
-            (node, self.exclusions.of(path))
+            let excluded = siblings.iter().map(|(path, _)| self.exclusions.of(path));
+            nodes.into_iter().zip(excluded).collect()
         };
-        let looks: Vec<(Node, Option<Excluded>)> = paths.par_iter().map(look).collect();
-        for ((path, origin), (node, excluded)) in paths.into_iter().zip(looks) {
+        let groups: Vec<_> = paths
+            .chunk_by(|a, b| a.0.split().0 == b.0.split().0)
+            .collect();
+        let looks: Vec<Vec<(Node, Option<Excluded>)>> = groups.into_par_iter().map(look).collect();
+        scan.files.reserve(paths.len());
+        for ((path, origin), (node, excluded)) in paths.into_iter().zip(looks.into_iter().flatten())
+        {
             match (node, origin, excluded) {
                 (_, _, Some(Excluded::OwnState)) => {}
                 (Node::Absent, Origin::Sparse(blob), _) => {
@@ -119,8 +125,8 @@ impl Tree {
                     scan.left_out.insert(path, Reason::Secret);
                 }
                 (Node::Saveable(kind, stamp), _, None) => {
-                    let parent = path.folders().next_back();
-                    if parent.is_some_and(|parent| !scan.folders.contains_key(parent)) {
+                    if (scan.files.last()).is_none_or(|last| last.path.split().0 != path.split().0)
+                    {
                         let with_mode = |at| folders.get(&at).map(|&(_, mode)| (at, mode));
                         scan.folders.extend(path.parents().filter_map(with_mode));
                     }
@@ -148,7 +154,7 @@ impl Tree {
         let mut folders = BTreeMap::new();
         let mut previous = None;
         for path in paths {
-            let parent = path.folders().next_back();
+            let parent = Some(path.split().0);
             if std::mem::replace(&mut previous, parent) != parent {
                 folders.extend(path.parents().map(|folder| (folder, (Reach::Open, 0))));
             }

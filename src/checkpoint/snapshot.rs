@@ -22,17 +22,16 @@ pub struct Snapshot {
 }
 
 impl Tree {
-    /// Identifies what [`Tree::scan`] finds. Files in `distrusted` are read whatever the cache says.
-    pub(super) fn snapshot<'a>(
+    /// Identifies the files of a scan that began at `scanned`. Those in `distrusted` are read
+    /// whatever the cache says.
+    pub(super) fn snapshot(
         &self,
         store: &dyn Store,
         keep: Keep,
-        also: impl Iterator<Item = &'a RelPath>,
+        (scanned, mut scan): (SystemTime, Scan),
         distrusted: &BTreeSet<&RelPath>,
     ) -> Result<Snapshot> {
-        let scanned = SystemTime::now();
         let cache_file = self.state.join(store.kind().cache_name());
-        let mut scan = self.scan(also)?;
         let cache = Cache::load(&cache_file);
         let mut known = cache.reader();
         let cached = |found: &Found| {

@@ -1,6 +1,7 @@
 //! How the live tree differs from a save.
 
 use std::collections::{BTreeSet, HashSet};
+use std::time::SystemTime;
 
 use crate::checkpoint::Tree;
 use crate::checkpoint::disk::{Node, Stamp};
@@ -68,7 +69,12 @@ impl Tree {
         let store = self.store(save.store);
         let mut target = self.target(save)?;
         let also = (target.files.keys()).chain(target.details.absent.iter().flatten());
-        let live = self.snapshot(store, Keep::No, also, &BTreeSet::new())?;
+        let live = self.snapshot(
+            store,
+            Keep::No,
+            (SystemTime::now(), self.scan(also)?),
+            &BTreeSet::new(),
+        )?;
         if let (None, Some(repository)) = (&save.record.details, &self.repository) {
             super::legacy::convert(repository, store, &save.record, &live, keep, &mut target)?;
         }

@@ -1,6 +1,7 @@
 //! The parts of a repository that a checkpoint must leave as they are.
 
 use std::fs;
+use std::time::SystemTime;
 
 use bstr::ByteSlice;
 
@@ -14,7 +15,8 @@ pub struct State {
     refs: Vec<u8>,
     head_file: Option<Vec<u8>>,
     stash_log: Option<Vec<u8>>,
-    index: Option<Vec<u8>>,
+    /// Its size and time. Git replaces the file whenever it changes it.
+    index: Option<(u64, SystemTime)>,
 }
 
 impl Repository {
@@ -32,7 +34,8 @@ impl Repository {
             refs,
             head_file: fs::read(self.git_dir.join("HEAD")).ok(),
             stash_log: fs::read(self.common_dir.join("logs/refs/stash")).ok(),
-            index: fs::read(self.git_dir.join("index")).ok(),
+            index: (self.git_dir.join("index").metadata().ok())
+                .and_then(|file| Some((file.len(), file.modified().ok()?))),
         })
     }
 

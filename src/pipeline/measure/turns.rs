@@ -167,7 +167,7 @@ mod tests {
         (slower as f64 / trials as f64, pairs as f64 / trials as f64)
     }
 
-    /// With `PLAYCAL_TRIALS=2000` and `--nocapture`, this prints the table in docs/measure.md.
+    /// With `PLAYCAL_TRIALS=400` and `--nocapture`, this prints the table in docs/measure.md.
     #[test]
     fn error_rates_on_the_noise_model() {
         let trials = std::env::var("PLAYCAL_TRIALS")

@@ -73,7 +73,7 @@ impl Editor<'_> {
 
 /// Whether the restore went ahead.
 fn check(seed: u64) -> bool {
-    let in_git = seed % 4 != 0;
+    let in_git = !seed.is_multiple_of(4);
     let sandbox = if in_git {
         Sandbox::repo()
     } else {
