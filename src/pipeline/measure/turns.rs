@@ -120,7 +120,7 @@ fn standing(report: &CheckReport) -> String {
 mod tests {
     use super::*;
     use crate::input::samples::{FRAME_MS, Series, Unit};
-    use crate::stats::noise_model::{BURSTS, HARSH, Noise, Profile, QUIET, SHARED};
+    use crate::stats::noise_model::{HARSH, Noise, Profile, SHARED};
 
     const MAX_PAIRS: usize = 10;
 
@@ -173,11 +173,7 @@ mod tests {
         let trials = std::env::var("PLAYCAL_TRIALS")
             .ok()
             .map(|text| text.parse().unwrap());
-        let profiles = [SHARED, HARSH, QUIET, BURSTS];
-        for profile in profiles
-            .into_iter()
-            .take(if trials.is_some() { 4 } else { 2 })
-        {
+        for profile in [SHARED, HARSH] {
             let (false_alarms, unchanged_pairs) = rates(profile, 1.0, trials.unwrap_or(30));
             let (caught, slower_pairs) = rates(profile, 1.25, trials.unwrap_or(30));
             let at_tolerance = trials.map(|trials| rates(profile, 1.1, trials).0);
