@@ -31,8 +31,7 @@ switch() {
 }
 
 case "$INPUT_COMMAND" in
-  # The real verdict follows this one, unless the run stops before it has any.
-  ci) echo verdict=error >>"$GITHUB_OUTPUT" ;;
+  ci) ;;
   affected) INPUT_OUT=${INPUT_OUT:-playcal-plan} ;;
   publish) [[ -n $INPUT_REPORT ]] || fail "The command 'publish' needs the input 'report'." ;;
   *) fail "The input 'command' must be ci, affected or publish." ;;
@@ -56,4 +55,8 @@ fi
 code=0
 playcal-ci "${args[@]}" || code=$?
 echo "exit-code=$code" >>"$GITHUB_OUTPUT"
+# A run that stops at its arguments, or at the repository, has set no verdict.
+if [[ $INPUT_COMMAND == ci && $code -gt 1 ]] && ! grep -q '^verdict=' "$GITHUB_OUTPUT"; then
+  echo verdict=error >>"$GITHUB_OUTPUT"
+fi
 exit "$code"

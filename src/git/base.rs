@@ -1,6 +1,6 @@
 //! Finding commits and merge bases, and fetching what a shallow clone lacks.
 
-use super::{Git, Invocation};
+use super::Git;
 use crate::error::{Code, Error, Result};
 
 /// How many commits each round adds to a shallow clone. Past their sum the search gives up,
@@ -55,7 +55,9 @@ fn commit_ids(git: &Git, names: &[String]) -> Result<Vec<Option<String>>> {
     let lines = names
         .iter()
         .map(|name| format!("{}^{{commit}}\n", name.replace(['\n', '\r'], " ")));
-    let answers = offline(git, ["cat-file", "--batch-check=%(objectname)"])
+    let answers = git
+        .command(["cat-file", "--batch-check=%(objectname)"])
+        .offline()
         .input(lines.collect::<String>())
         .text();
     let answers = match answers {
@@ -72,16 +74,18 @@ fn commit_ids(git: &Git, names: &[String]) -> Result<Vec<Option<String>>> {
 
 fn commit_id(git: &Git, name: &str) -> Result<Option<String>> {
     let commit = format!("{name}^{{commit}}");
-    let id = offline(
-        git,
-        ["rev-parse", "-q", "--verify", "--end-of-options", &commit],
-    );
+    let id = git
+        .command(["rev-parse", "-q", "--verify", "--end-of-options", &commit])
+        .offline();
     Ok(id.text_if_ok()?.filter(|id| is_full_id(id)))
 }
 
 /// The parents as the commit itself lists them. A shallow clone hides them everywhere else.
 pub fn raw_parents(git: &Git, commit: &str) -> Result<Vec<String>> {
-    let text = offline(git, ["cat-file", "commit", commit]).text()?;
+    let text = git
+        .command(["cat-file", "commit", commit])
+        .offline()
+        .text()?;
     let header = text.lines().take_while(|line| !line.is_empty());
     let parents = header.filter_map(|line| line.strip_prefix("parent "));
     Ok(parents
@@ -95,14 +99,9 @@ pub fn merge_base(git: &Git, one: &str, other: &str) -> Result<Option<String>> {
     if one == other {
         return Ok(Some(one.to_owned()));
     }
-    offline(git, ["merge-base", one, other]).text_if_ok()
-}
-
-/// A question about what is here. A partial clone would otherwise fetch what it is asked about.
-fn offline<const N: usize>(git: &Git, args: [&str; N]) -> Invocation {
-    git.command(args)
-        .env("GIT_NO_LAZY_FETCH", "1")
-        .env("GIT_ALLOW_PROTOCOL", "none")
+    git.command(["merge-base", one, other])
+        .offline()
+        .text_if_ok()
 }
 
 /// Gets commits from the remote. An error says why one could not be had.
@@ -204,7 +203,11 @@ impl<'a> Fetcher<'a> {
     }
 
     fn is_shallow(&self) -> Result<bool> {
-        let answer = offline(self.git, ["rev-parse", "--is-shallow-repository"]).text()?;
+        let answer = self
+            .git
+            .command(["rev-parse", "--is-shallow-repository"])
+            .offline()
+            .text()?;
         Ok(answer == "true")
     }
 
