@@ -13,9 +13,8 @@ pub struct Guid([u8; 16]);
 
 impl Guid {
     pub fn parse(hex: &[u8]) -> Option<Self> {
-        let mut bytes = [0; 16];
-        hex::decode_to_slice(hex, &mut bytes).ok()?;
-        Some(Self(bytes))
+        let digits = std::str::from_utf8(hex).ok().filter(|it| it.len() == 32)?;
+        Some(Self(u128::from_str_radix(digits, 16).ok()?.to_be_bytes()))
     }
 }
 
