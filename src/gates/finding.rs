@@ -106,16 +106,6 @@ impl Finding {
         }
     }
 
-    /// The detail, without a first line that the summary already ends with.
-    pub fn new_detail(&self) -> &str {
-        let (first, rest) = self.detail.split_once('\n').unwrap_or((&self.detail, ""));
-        if self.summary.ends_with(first.trim()) {
-            rest
-        } else {
-            &self.detail
-        }
-    }
-
     pub fn exit(&self) -> Exit {
         match self.status {
             Status::Failed => Exit::GateFailed,

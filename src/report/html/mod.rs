@@ -5,8 +5,6 @@ mod chart;
 mod difficulty;
 mod perf;
 
-use std::fmt::Write;
-
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
@@ -168,7 +166,7 @@ impl<'a> Problem<'a> {
             tone,
             title: finding.title(),
             summary: bounded(&finding.summary),
-            detail: bounded(finding.new_detail().trim_end()),
+            detail: bounded(finding.detail.trim_end()),
             file: finding.file.as_deref(),
             line: finding.line,
         }
