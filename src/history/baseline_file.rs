@@ -1,12 +1,12 @@
 //! A baseline as JSON, with one run a line so that a diff shows what was added.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::baseline::{Baseline, Entry, MAX_RUNS};
+use super::packed::Values;
 use super::store::MAX_FILE_BYTES;
 use crate::error::{Code, Error, Result};
 use crate::gates::perf::Recorded;
@@ -70,7 +70,7 @@ struct StoredSeries<'a> {
     better: Option<Direction>,
     #[serde(skip_serializing_if = "Option::is_none")]
     column: Option<String>,
-    values: Cow<'a, [f64]>,
+    values: Values<'a>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -99,7 +99,7 @@ impl Baseline {
         })?;
         let first_format = file.samples.map(|samples| {
             let series = |values: Vec<f64>| StoredSeries {
-                values: values.into(),
+                values: Values(values.into()),
                 ..StoredSeries::default()
             };
             vec![StoredRun {
@@ -187,7 +187,7 @@ impl From<StoredRun<'_>> for Entry {
                 unit,
                 better,
                 column,
-                values,
+                values: Values(values),
             } = stored;
             (!values.is_empty()).then(|| {
                 (
@@ -239,7 +239,7 @@ impl<'a> From<&'a Entry> for StoredRun<'a> {
                     unit: *unit,
                     better: *better,
                     column: column.clone(),
-                    values: values.into(),
+                    values: Values(values.into()),
                 },
             )
         };

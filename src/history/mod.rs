@@ -3,6 +3,7 @@
 mod baseline;
 mod baseline_file;
 mod folder;
+mod packed;
 mod store;
 mod summary;
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use super::folder;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::files::{self, Workspace};
 use crate::git::Git;
 use crate::git::data_ref::DataRef;
@@ -28,6 +28,8 @@ enum Place {
         offline: bool,
         /// Looked up at the first read, so that a run that reads nothing fetches nothing.
         tip: RefCell<Option<Option<String>>>,
+        /// The file that the last read could not have offline, as in a partial clone.
+        lacking: RefCell<Option<String>>,
     },
 }
 
@@ -46,6 +48,7 @@ impl Store {
             data,
             offline,
             tip: RefCell::default(),
+            lacking: RefCell::default(),
         }))
     }
 
@@ -54,10 +57,21 @@ impl Store {
             Place::Folder { path, workspace } => {
                 files::read_if_present(&confined(path, workspace.as_ref(), name)?, MAX_FILE_BYTES)
             }
-            Place::Ref { data, offline, .. } => match self.tip()? {
-                Some(tip) => data.read(&tip, name, MAX_FILE_BYTES, *offline),
-                None => Ok(None),
-            },
+            Place::Ref {
+                data,
+                offline,
+                lacking,
+                ..
+            } => {
+                let Some(tip) = self.tip()? else {
+                    return Ok(None);
+                };
+                let read = data.read(&tip, name, MAX_FILE_BYTES, *offline);
+                let is_lacking =
+                    *offline && read.as_ref().is_err_and(|error| error.code() == Code::Git);
+                lacking.replace(is_lacking.then(|| format!("{tip}:{name}")));
+                if is_lacking { Ok(None) } else { read }
+            }
         }
     }
 
@@ -96,7 +110,7 @@ impl Store {
         }
     }
 
-    /// The command to run when an offline store is empty only because its ref was never fetched.
+    /// The command to run when the last read found nothing only because nothing may be fetched.
     pub fn fetch_needed(&self) -> Result<Option<String>> {
         match &self.0 {
             Place::Ref {
@@ -104,12 +118,20 @@ impl Store {
                 offline: true,
                 ..
             } if self.tip()?.is_none() => Ok(data.fetch_command()),
-            _ => Ok(None),
+            // A partial clone fetches what it is asked about.
+            Place::Ref { lacking, .. } => Ok(lacking
+                .borrow()
+                .as_ref()
+                .map(|file| format!("git cat-file -s {file}"))),
+            Place::Folder { .. } => Ok(None),
         }
     }
 
     fn tip(&self) -> Result<Option<String>> {
-        let Place::Ref { data, offline, tip } = &self.0 else {
+        let Place::Ref {
+            data, offline, tip, ..
+        } = &self.0
+        else {
             return Ok(None);
         };
         let mut tip = tip.borrow_mut();

@@ -241,3 +241,29 @@ fn the_ref_starts_again_to_stay_small_unless_the_host_forbids_that() {
     );
     assert_eq!(clone.git(&["status", "--porcelain"]), "");
 }
+
+#[test]
+fn a_dry_run_in_a_partial_clone_says_how_to_get_the_baseline() {
+    let game = remote();
+    game.run_with_input(&["baseline", "save", "fight"], frames(10.0))
+        .exits(0);
+    game.git(&["config", "uploadpack.allowFilter", "true"]);
+    game.git(&["config", "uploadpack.allowAnySHA1InWant", "true"]);
+    let clone = Sandbox::new();
+    clone.git(&[
+        "clone",
+        "-q",
+        "--filter=blob:none",
+        &format!("file://{}", game.root().display()),
+        ".",
+    ]);
+    let file = format!("{}:baselines/fight.json", game.git(&["rev-parse", REF]));
+    let dry_run = ["ci", "--dry-run", "--all"];
+    clone
+        .write("run.json", frames(15.0))
+        .run(&dry_run)
+        .exits(0)
+        .says(&format!("git cat-file -s {file}"));
+    clone.git(&["cat-file", "-s", &file]);
+    clone.run(&dry_run).exits(1);
+}

@@ -1,4 +1,5 @@
 mod history;
+mod hitches;
 mod rates;
 mod shapes;
 

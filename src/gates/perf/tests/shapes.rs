@@ -3,9 +3,9 @@
 use super::super::{BudgetVerdict, CheckReport, CheckVerdict, MetricReport, Verdict};
 use super::{check, recorded, run, steady};
 use crate::input::samples::{Run, Unit};
-use crate::stats::noise_model::{Noise, QUIET};
+use crate::stats::noise_model::Noise;
 
-fn report(keys: &str, metric: &str, base: &[Vec<f64>], new: &[Vec<f64>]) -> CheckReport {
+pub fn report(keys: &str, metric: &str, base: &[Vec<f64>], new: &[Vec<f64>]) -> CheckReport {
     let runs = |side: &[Vec<f64>]| {
         side.iter()
             .map(|values| run(metric, values.clone()))
@@ -17,7 +17,7 @@ fn report(keys: &str, metric: &str, base: &[Vec<f64>], new: &[Vec<f64>]) -> Chec
     check(keys, &past, &runs(new))
 }
 
-fn compare(metric: &str, base: &[Vec<f64>], new: &[Vec<f64>]) -> MetricReport {
+pub fn compare(metric: &str, base: &[Vec<f64>], new: &[Vec<f64>]) -> MetricReport {
     report("", metric, base, new).metrics[metric].clone()
 }
 
@@ -26,7 +26,7 @@ fn runs_at(level: f64, count: u64) -> Vec<Vec<f64>> {
 }
 
 /// `frames` with every `period`-th one replaced.
-fn spiked(mut frames: Vec<f64>, period: usize, ms: f64) -> Vec<f64> {
+pub fn spiked(mut frames: Vec<f64>, period: usize, ms: f64) -> Vec<f64> {
     frames
         .iter_mut()
         .step_by(period)
@@ -149,89 +149,6 @@ fn constant_series_are_judged_exactly() {
             [Verdict::Same, Verdict::Same, Verdict::Slower]
         );
     }
-}
-
-#[test]
-fn vsync_does_not_turn_a_few_more_missed_frames_into_a_doubling() {
-    let mut noise = Noise::new(5);
-    let mut frames = |missed: f64| -> Vec<f64> {
-        (0..600)
-            .map(|_| {
-                if noise.uniform() < missed {
-                    33.33
-                } else {
-                    16.67
-                }
-            })
-            .collect()
-    };
-    for trial in 0..60 {
-        let base: Vec<Vec<f64>> = (0..[1, 3, 10][trial % 3]).map(|_| frames(0.045)).collect();
-        assert!(
-            report("", "frame_ms", &base, &[frames(0.045)]).ok,
-            "{trial}"
-        );
-    }
-    let base: Vec<Vec<f64>> = (0..3).map(|_| frames(0.002)).collect();
-    assert_eq!(
-        compare("frame_ms", &base, &[frames(0.2)]).verdict,
-        Verdict::Slower
-    );
-    assert_eq!(
-        report("", "frame_ms", &base, &[spiked(frames(0.002), 28, 33.33)]).metrics["hitch_rate"]
-            .verdict,
-        Verdict::Slower
-    );
-}
-
-#[test]
-fn hitches_fail_although_the_percentile_does_not_move() {
-    let mut noise = Noise::new(6);
-    let mut stalled = noise.run_at(QUIET, 0.0, 1.0);
-    stalled[900..954].fill(100.0);
-    for new in [spiked(steady(20, 12.0), 33, 100.0), stalled] {
-        for count in [1, 2, 10] {
-            let base: Vec<Vec<f64>> = (0..count).map(|_| noise.run(QUIET, 1.0)).collect();
-            let found = report("", "frame_ms", &base, std::slice::from_ref(&new));
-            assert_ne!(found.metrics["frame_ms"].verdict, Verdict::Slower);
-            assert_eq!(
-                (found.metrics["hitch_rate"].verdict, found.ok),
-                (Verdict::Slower, false),
-                "{count}"
-            );
-            assert!(
-                report(
-                    "hitches: false",
-                    "frame_ms",
-                    &base,
-                    std::slice::from_ref(&new)
-                )
-                .ok
-            );
-        }
-    }
-}
-
-#[test]
-fn what_is_not_more_hitching_passes() {
-    let hitches = |base: Vec<f64>, new: Vec<f64>| {
-        report("", "frame_ms", &[base], &[new]).metrics["hitch_rate"].verdict
-    };
-    let calm = || steady(1, 12.0);
-    assert_eq!(hitches(calm(), spiked(calm(), 600, 200.0)), Verdict::Same);
-    assert_eq!(
-        hitches(spiked(calm(), 33, 100.0), spiked(calm(), 30, 100.0)),
-        Verdict::Same
-    );
-    assert_eq!(hitches(calm(), steady(1, 40.0)), Verdict::Same);
-    assert_eq!(
-        hitches(spiked(steady(1, 20.0), 33, 30.0), spiked(calm(), 33, 30.0)),
-        Verdict::Same
-    );
-    assert_eq!(
-        hitches(spiked(calm(), 25, 25.5), spiked(calm(), 25, 26.5)),
-        Verdict::Inconclusive
-    );
 }
 
 #[test]
