@@ -73,7 +73,7 @@ fn what_it_finds(
         "Assembly",
         "assembly",
         "GetAssemblies",
-    ]);
+    ]) || !has(&["GetTypes"]);
     if !is_reflection
         || (has(&["CompilationPipeline"])
             && !has(&["GetTypes", "GetExportedTypes", "DefinedTypes"]))

@@ -146,6 +146,19 @@ fn a_scan_in_editor_code_counts_only_where_something_else_calls_it() {
 }
 
 #[test]
+fn a_helper_that_is_handed_the_assembly_scans_for_its_caller() {
+    let helper =
+        "static class Scans { public static Type[] Loadable(this Assembly a) => a.GetTypes(); }";
+    let game = game("class Sword {}", &fixture("T", "Pick().Loadable();"))
+        .with("Assets/Game/Scans.cs", helper)
+        .with(
+            "Assets/Tests/Near.cs",
+            fixture("Near", "Use(typeof(Scans));"),
+        );
+    assert_eq!(game.fixtures(LIBRARY), "T");
+}
+
+#[test]
 fn a_name_counts_at_base_and_at_head() {
     let base = game("class Sword {}", &fixture("T", "new Sword();"));
     for head in [

@@ -208,16 +208,23 @@ impl<'a> Tracer<'a> {
             Api::BuildScenes if is_in_test => vec![Need::BuildScenes],
             // Elsewhere the list of scenes is read for their names, not their contents.
             Api::BuildScenes => Vec::new(),
-            Api::Types => {
-                let call = &self.evaluator.chain[0];
-                call.script
-                    .outline
-                    .member_at(call.at)
-                    .map(|it| Need::Types(file, it.span.start))
-                    .into_iter()
-                    .collect()
+            Api::Types => self.scan().into_iter().collect(),
+        }
+    }
+
+    /// A method that is handed the assembly scans for its caller, which tells what is looked for.
+    fn scan(&mut self) -> Option<Need> {
+        let mut need = None;
+        for site in &self.evaluator.chain {
+            let member = site.script.outline.member_at(site.at)?;
+            need = Some(Need::Types(site.file, member.span.start));
+            let mut parameters = member.parameters.clone().into_iter().flatten();
+            if !parameters.any(|at| site.script.source.word(at) == Some("Assembly")) {
+                return need;
             }
         }
+        self.evaluator.needs_caller = true;
+        need
     }
 
     fn blind(&self) -> Need {
