@@ -30,10 +30,5 @@ pub fn run(bench: &Bench) -> Vec<Row> {
         bench.git(&["status"]),
     );
     let name = "Unchanged `checkpoint save`, 30,000 files";
-    vec![Row::new(
-        name,
-        "`git status`",
-        costs,
-        &[Target::RatioAtMost(2.0)],
-    )]
+    vec![Row::new(name, "`git status`", costs, &[Target::Ratio(2.0)])]
 }

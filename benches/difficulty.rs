@@ -20,7 +20,7 @@ pub fn run(bench: &Bench) -> Vec<Row> {
         "`calibrate`, 5 million events",
         "itself on 1 million",
         in_turns(3, calibrate("all.jsonl"), calibrate("fifth.jsonl")),
-        &[Target::RatioAtMost(6.5), Target::MegabytesAtMost(300.0)],
+        &[Target::Ratio(6.5), Target::Megabytes(300.0)],
     )]
 }
 

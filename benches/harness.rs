@@ -63,7 +63,7 @@ pub struct Cost {
 /// Runs a command once. It must exit with 0.
 pub fn once(command: &mut Command) -> Cost {
     let start = Instant::now();
-    let mut child = command
+    let child = command
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
@@ -99,12 +99,13 @@ pub fn median(costs: &[Cost]) -> Cost {
     }
 }
 
+/// An upper bound.
 #[derive(Clone, Copy, Debug)]
 pub enum Target {
     /// Our time over the peer's.
-    RatioAtMost(f64),
-    MegabytesAtMost(f64),
-    MillisecondsAtMost(f64),
+    Ratio(f64),
+    Megabytes(f64),
+    Milliseconds(f64),
 }
 
 pub struct Row {
@@ -139,9 +140,9 @@ impl Row {
 
     pub fn is_met(&self) -> bool {
         self.targets.iter().all(|target| match *target {
-            Target::RatioAtMost(limit) => self.ratio() <= limit,
-            Target::MegabytesAtMost(limit) => self.ours.megabytes <= limit,
-            Target::MillisecondsAtMost(limit) => self.ours.seconds * 1e3 <= limit,
+            Target::Ratio(limit) => self.ratio() <= limit,
+            Target::Megabytes(limit) => self.ours.megabytes <= limit,
+            Target::Milliseconds(limit) => self.ours.seconds * 1e3 <= limit,
         })
     }
 }
@@ -149,9 +150,9 @@ impl Row {
 impl fmt::Display for Row {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let target = |target: &Target| match target {
-            Target::RatioAtMost(limit) => format!("ratio ≤ {limit}"),
-            Target::MegabytesAtMost(limit) => format!("≤ {limit} MB"),
-            Target::MillisecondsAtMost(limit) => format!("≤ {limit} ms"),
+            Target::Ratio(limit) => format!("ratio ≤ {limit}"),
+            Target::Megabytes(limit) => format!("≤ {limit} MB"),
+            Target::Milliseconds(limit) => format!("≤ {limit} ms"),
         };
         let targets: Vec<String> = self.targets.iter().map(target).collect();
         let digits = if self.ratio() < 0.1 { 4 } else { 2 };

@@ -25,7 +25,7 @@ pub fn run(bench: &Bench) -> Vec<Row> {
             "`baseline check`, 100,000 frames a side",
             "`scipy.stats.bootstrap`, 400 resamples",
             in_turns(5, small, scipy),
-            &[Target::RatioAtMost(0.01)],
+            &[Target::Ratio(0.01)],
         ),
         Row::new(
             "`baseline check`, 10 million frames a side",
@@ -35,7 +35,7 @@ pub fn run(bench: &Bench) -> Vec<Row> {
                 check(bench, "large", 10_000_000),
                 check(bench, "tenth", 1_000_000),
             ),
-            &[Target::RatioAtMost(13.0), Target::MegabytesAtMost(400.0)],
+            &[Target::Ratio(13.0), Target::Megabytes(400.0)],
         ),
     ]
 }

@@ -14,7 +14,7 @@ use crate::harness::{Bench, Row, Target, in_turns, once};
 const ROUNDS: usize = 5;
 const PEER: [&str; 4] = ["grep", "-IcF", "guid:", "HEAD"];
 const LAST_COMMIT: [&str; 5] = ["affected", "--base", "HEAD~1", "--head", "HEAD"];
-const TARGETS: [Target; 2] = [Target::RatioAtMost(1.5), Target::MegabytesAtMost(500.0)];
+const TARGETS: [Target; 2] = [Target::Ratio(1.5), Target::Megabytes(500.0)];
 /// Each has 500 files, and a `.meta` for each.
 const FILES_PER_MODULE: usize = 1000;
 
@@ -38,7 +38,7 @@ pub fn run(bench: &Bench) -> Vec<Row> {
                 &format!("`affected` by fixture, {name}"),
                 "by assembly",
                 finer,
-                &[Target::RatioAtMost(2.0)],
+                &[Target::Ratio(2.0)],
             ),
         ]
     };
@@ -53,7 +53,7 @@ pub fn run(bench: &Bench) -> Vec<Row> {
         "`affected`, 100,000 files",
         "10,000 files",
         growth,
-        &[Target::RatioAtMost(12.0)],
+        &[Target::Ratio(12.0)],
     ));
     once(&mut within(&large, bench.git(&["reset", "-q", "--hard"])));
     // Git reads again each file that is as young as the index.

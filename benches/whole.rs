@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::harness::{Bench, Row, Target, in_turns, once};
 
 /// Ten times the work, and a little for caches that no longer hold it.
-const LINEAR: Target = Target::RatioAtMost(13.0);
+const LINEAR: Target = Target::Ratio(13.0);
 
 pub fn example(bench: &Bench) -> Vec<Row> {
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/arena");
@@ -35,7 +35,7 @@ pub fn example(bench: &Bench) -> Vec<Row> {
         "`ci` on the example, all files written",
         "`git status`",
         costs,
-        &[Target::MillisecondsAtMost(50.0)],
+        &[Target::Milliseconds(50.0)],
     )]
 }
 

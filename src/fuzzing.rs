@@ -34,6 +34,10 @@ pub fn config(bytes: &[u8]) {
     let _ = crate::config::parse(bytes);
 }
 
+pub fn baseline(bytes: &[u8]) {
+    let _ = crate::history::Baseline::parse(bytes);
+}
+
 pub fn csharp(bytes: &[u8]) {
     Reader::Script.read(bytes);
 }

@@ -1,6 +1,7 @@
 //! The implementation of the `playcal-ci` binary. Its interface is the command line.
 //!
 //! `docs/architecture.md` says what each module does and what it must not know.
+#![cfg_attr(fuzzing, allow(unused))]
 
 mod affected;
 mod checkpoint;
@@ -21,5 +22,8 @@ mod process;
 mod report;
 mod stats;
 mod unity;
+mod words;
 
+// Without it, a fuzzer builds only the parsers.
+#[cfg(not(fuzzing))]
 pub use cli::run;

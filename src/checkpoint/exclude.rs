@@ -37,17 +37,6 @@ const SECRET_NAMES: [&str; 7] = [
     "UnityEntitlementLicense.xml",
 ];
 
-// Only these, because the config may put them in a folder that the user's files share.
-const IN_REPORT_FOLDER: [&str; 7] = [
-    "junit.xml",
-    "comment.md",
-    "report.json",
-    "report.html",
-    "plan.json",
-    "playcal.env",
-    "metrics.txt",
-];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Excluded {
     Secret,
@@ -67,7 +56,7 @@ impl Exclusions {
     pub fn new(root: &Path, config_dir: &Path, config: &Config) -> Self {
         let tests = format!("tests/{}.json", config.report.id);
         let history = ["baselines", ".lock", &tests].map(|name| config.history.dir.join(name));
-        let report = IN_REPORT_FOLDER.map(|name| config.report.out.join(name));
+        let report = crate::config::Report::FILES.map(|name| config.report.out.join(name));
         let usual_out = Config::default().report.out;
         let own = history.iter().chain(&report).chain([&usual_out]);
         let config_folder = RelPath::below(root, config_dir);

@@ -119,13 +119,7 @@ impl TryFrom<String> for RelPath {
 
 /// Some of `names`, and the number of the rest.
 pub fn some_of(names: impl IntoIterator<Item = impl fmt::Display>) -> String {
-    let mut names = names.into_iter();
-    let shown = names.by_ref().take(10).map(|name| name.to_string());
-    let shown = shown.collect::<Vec<_>>().join(", ");
-    match names.count() {
-        0 => shown,
-        rest => format!("{shown} and {rest} more"),
-    }
+    crate::words::listed(names, 10)
 }
 
 #[cfg(test)]

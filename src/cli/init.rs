@@ -62,8 +62,9 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
         return console::json(&outcome).map(|()| Exit::Ok);
     }
     let mut lines = vec![format!(
-        "The project is `{}`, with {} test assemblies.",
-        outcome.project, outcome.test_assemblies
+        "The project is `{}`, with {}.",
+        outcome.project,
+        crate::words::count(outcome.test_assemblies, "test assembly")
     )];
     lines.extend(outcome.wrote.iter().map(|file| format!("Wrote {file}.")));
     lines.extend(

@@ -315,6 +315,19 @@ pub struct Report {
     pub template: Option<PathBuf>,
 }
 
+impl Report {
+    /// What `ci` writes into `out`, a folder that the user's own files may share.
+    pub const FILES: [&str; 7] = [
+        "junit.xml",
+        "comment.md",
+        "report.json",
+        "report.html",
+        "plan.json",
+        "playcal.env",
+        "metrics.txt",
+    ];
+}
+
 impl Default for Report {
     fn default() -> Self {
         Self {

@@ -224,8 +224,7 @@ impl<'a> Fetcher<'a> {
             .args(["--end-of-options", "origin"])
             .args(wanted)
             // A stalled transfer ends after a minute, rather than with the job.
-            .env("GIT_HTTP_LOW_SPEED_LIMIT", "1")
-            .env("GIT_HTTP_LOW_SPEED_TIME", "60");
+            .impatient();
         let output = fetch.output()?;
         if output.status.success() {
             return Ok(());

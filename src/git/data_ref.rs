@@ -190,8 +190,7 @@ impl DataRef {
     }
 
     fn online(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Invocation {
-        let command = self.git.command(args).env("GIT_HTTP_LOW_SPEED_LIMIT", "1");
-        command.env("GIT_HTTP_LOW_SPEED_TIME", "60")
+        self.git.command(args).impatient()
     }
 
     /// How many commits lead to `tip`, or a refusal if they are not ours.

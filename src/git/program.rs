@@ -107,6 +107,12 @@ impl Invocation {
             .env("GIT_ALLOW_PROTOCOL", "none")
     }
 
+    /// Gives up on a server that sends nothing for a minute.
+    pub fn impatient(self) -> Self {
+        self.env("GIT_HTTP_LOW_SPEED_LIMIT", "1")
+            .env("GIT_HTTP_LOW_SPEED_TIME", "60")
+    }
+
     /// Bytes for standard input.
     pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
         self.input = Some(bytes.into());

@@ -2,10 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::checkpoint::Tree;
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
 use crate::files::{self, Found, Glob, Workspace};
-use crate::forge::CiRun;
+use crate::forge::{self, CiRun};
 use crate::git::Git;
 
 #[derive(Debug)]
@@ -115,6 +116,25 @@ impl Context {
     fn is_beyond_root(&self, path: &Path) -> bool {
         !path.starts_with(self.workspace.root())
             || path.components().any(|part| part == Component::ParentDir)
+    }
+
+    /// Whether results for the commit `head` belong in the history.
+    pub fn may_record(&self, head: Option<&str>) -> bool {
+        self.ci.as_ref().is_some_and(|ci| ci.may_record(head))
+    }
+
+    /// In a dry run at a desk, evidence that does not exist was simply not made.
+    pub fn is_local_dry_run(&self) -> bool {
+        self.dry_run && self.ci.is_none() && !forge::other_ci_system()
+    }
+
+    pub fn working_tree(&self) -> Result<Tree> {
+        Tree::open(
+            self.git.as_ref(),
+            self.workspace.root(),
+            &self.config_dir,
+            &self.config,
+        )
     }
 
     /// The files that globs from the config match.

@@ -38,7 +38,7 @@ fn judge(
         let absent = format!("no {side} file matches {globs}");
         return if !plan.reaches_game {
             Ok((None, Vec::new()))
-        } else if context.dry_run && context.ci.is_none() {
+        } else if context.is_local_dry_run() {
             let summary = format!("not run: {absent}");
             Ok((
                 None,

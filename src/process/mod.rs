@@ -62,10 +62,7 @@ impl Command {
     pub fn shown(&self) -> String {
         let words = self.argv.join(OsStr::new(" "));
         let words = words.to_string_lossy().replace('\n', " ");
-        match words.char_indices().nth(200) {
-            Some((end, _)) => format!("{}...", &words[..end]),
-            None => words,
-        }
+        crate::words::shortened(&words, 200)
     }
 
     fn build(&self) -> Result<std::process::Command> {

@@ -1,17 +1,15 @@
 //! The Markdown comment, from a template, trimmed to fit.
 
-use std::fmt::Write;
-
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 
-use super::headline::shortened;
 use super::{Report, Table, Verdict, markdown, selection};
 use crate::console;
 use crate::error::{Code, Error, Result};
 use crate::gates::{Finding, Gate, Status};
+use crate::words::shortened;
 
 const BUILT_IN: &str = include_str!("../../templates/comment.md.j2");
 

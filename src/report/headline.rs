@@ -2,6 +2,7 @@
 
 use super::{Report, Verdict};
 use crate::gates::{Finding, Gate, Status};
+use crate::words::{count, listed, shortened};
 
 const MAX_NAMED: usize = 3;
 const MAX_NOT_JUDGED: usize = 20;
@@ -103,25 +104,12 @@ fn passes(report: &Report) -> Vec<String> {
     reasons
 }
 
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 fn title(finding: &Finding) -> String {
     shortened(&finding.title(), 120)
 }
 
 fn titles<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
-    listed(&findings.map(title).collect::<Vec<_>>(), MAX_NAMED)
-}
-
-fn listed(names: &[String], most: usize) -> String {
-    match names.split_at_checked(most) {
-        Some((shown, rest)) if !rest.is_empty() => {
-            format!("{} and {} more", shown.join(", "), rest.len())
-        }
-        _ => names.join(", "),
-    }
+    listed(findings.map(title), MAX_NAMED)
 }
 
 /// A sentence's first clause.
@@ -133,12 +121,4 @@ fn gist(sentence: &str, most: usize) -> String {
         sentence[..ends.min().unwrap_or(sentence.len())].trim_end_matches('.'),
         most,
     )
-}
-
-/// At most `most` characters, and an ellipsis if there were more.
-pub fn shortened(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }

@@ -6,11 +6,11 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
 use super::Report;
-use super::headline::shortened;
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
 use crate::gates::tests::{State, Test};
 use crate::gates::{Finding, Gate, Status};
+use crate::words::shortened;
 
 /// GitLab refuses a file over 30 MB, so long messages share this much.
 const MAX_TEXT_CHARS: usize = 8_000_000;

@@ -1,9 +1,8 @@
 //! The performance gate's tables: one for each check, worst metric first.
 
 use super::table::Table;
-use crate::gates::perf::{
-    BudgetVerdict, CheckReport, MetricReport, Statistic, Verdict, count, percent,
-};
+use crate::gates::perf::{BudgetVerdict, CheckReport, MetricReport, Statistic, Verdict, percent};
+use crate::words::count;
 
 const SPARK_POINTS: usize = 16;
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];

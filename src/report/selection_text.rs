@@ -1,6 +1,7 @@
 //! A selection in plain sentences, for the terminal and the comment.
 
 use crate::affected::{Mode, Plan, Run};
+use crate::words::count;
 
 /// Longer lists end with a count of the rest.
 const MAX_LISTED: usize = 20;
@@ -68,16 +69,16 @@ pub fn summary(plan: &Plan) -> String {
     } else if plan.run_all {
         format!(
             "Selected everything: {} ({}).",
-            count(known, "test assembly", "test assemblies"),
-            count(plan.known_tests, "test", "tests")
+            count(known, "test assembly"),
+            count(plan.known_tests, "test")
         )
     } else if plan.runs_tests() {
         format!(
             "Selected {} of {} ({} of {}).",
             plan.assemblies.len(),
-            count(known, "test assembly", "test assemblies"),
+            count(known, "test assembly"),
             plan.selected_tests,
-            count(plan.known_tests, "test", "tests")
+            count(plan.known_tests, "test")
         )
     } else if plan.compile {
         "No test is affected, but Unity has to compile the change.".to_owned()
@@ -96,7 +97,7 @@ pub fn modes(plan: &Plan) -> Vec<String> {
             (Run::Some, 0) => selection.assemblies.join(", "),
             (Run::Some, fixtures) => format!(
                 "{} in {}",
-                count(fixtures, "fixture", "fixtures"),
+                count(fixtures, "fixture"),
                 selection.assemblies.join(", ")
             ),
         };
@@ -149,8 +150,4 @@ fn abridged(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {
     let rest = lines.len().saturating_sub(MAX_LISTED);
     let more = (rest > 0).then(|| format!("And {rest} more, which --json lists."));
     lines.take(MAX_LISTED).chain(more).collect()
-}
-
-fn count(number: usize, one: &str, many: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { many })
 }

@@ -2,10 +2,10 @@
 
 use anstyle::Style;
 
-use super::headline::shortened;
 use super::{Report, Table, Verdict, selection};
 use crate::console::{GREEN, RED, YELLOW};
 use crate::gates::{Finding, Status};
+use crate::words::shortened;
 
 const MAX_PROBLEMS: usize = 100;
 const MAX_DETAIL_LINES: usize = 25;

@@ -43,7 +43,7 @@ fn generate(dice: &mut Dice) -> Generated {
     for id in 0..ASSEMBLIES {
         let references: Vec<usize> = (0..id).filter(|_| dice.below(3) == 0).collect();
         let spell = |it: &usize| {
-            if it % 2 == 0 {
+            if it.is_multiple_of(2) {
                 format!("A{it}")
             } else {
                 format!("GUID:{}", guid(&format!("Assets/A{it}/A{it}.asmdef")))

@@ -231,7 +231,7 @@ impl Judge<'_> {
         let manifest = paths::join(&project.folder, MANIFEST);
         let manifest = project
             .broken_manifest
-            .then(|| (manifest.as_str(), "is not valid JSON"));
+            .then_some((manifest.as_str(), "is not valid JSON"));
         let definitions = self
             .world
             .assemblies

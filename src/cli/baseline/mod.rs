@@ -14,10 +14,11 @@ use crate::config::{Check, HistoryStore};
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
 use crate::gates::Finding;
-use crate::gates::perf::{self, Evidence, Recorded, Settings, count, list};
+use crate::gates::perf::{self, Evidence, Recorded, Settings, list};
 use crate::history::{Baseline, Store};
 use crate::pipeline::Context;
 use crate::pipeline::perf::{Job, Loaded, Saving, Shelf, open_store};
+use crate::words::count;
 
 /// Save performance baselines, and check new runs against them
 #[derive(Debug, clap::Args)]
@@ -132,10 +133,7 @@ fn job(context: &Context, check: &Check, files: &[PathBuf], is_shared: bool) -> 
         .map(|git| git.commit_id("HEAD"))
         .transpose()?
         .flatten();
-    let from_ci = context
-        .ci
-        .as_ref()
-        .is_some_and(|ci| ci.may_record(commit.as_deref()));
+    let from_ci = context.may_record(commit.as_deref());
     if is_shared && context.ci.is_some() && !from_ci {
         return Err(Error::new(
             Code::Usage,

@@ -70,12 +70,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
         return Err(Error::new(Code::Usage, "--repo takes a folder").in_file(args.repo.display()));
     }
     let context = Context::load_in(&folder, None).or_else(|error| without_git(&folder, error))?;
-    let tree = Tree::open(
-        context.git.as_ref(),
-        context.workspace.root(),
-        &context.config_dir,
-        &context.config,
-    )?;
+    let tree = context.working_tree()?;
     if let Some(interruption) = tree.interruption()? {
         console::warn(&interruption);
     }
@@ -173,7 +168,7 @@ fn title(Save { record, back, .. }: &Save) -> String {
 }
 
 fn files(count: usize) -> String {
-    format!("{count} file{}", if count == 1 { "" } else { "s" })
+    crate::words::count(count, "file")
 }
 
 fn change_line(word: &str, change: &Change) -> String {

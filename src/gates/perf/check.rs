@@ -8,8 +8,9 @@ use super::measured::{Measured, Samples};
 use super::report::{CheckReport, CheckVerdict, MetricReport, Verdict};
 use super::settings::Settings;
 use super::verdict::Family;
-use super::wording::{count, list};
+use super::wording::list;
 use crate::input::samples::{FRAME_MS, Run, Series, Unit};
+use crate::words::count;
 
 /// Of each check's metrics, this many get pictures, and this many keep their history points.
 const PICTURED_METRICS: usize = 6;

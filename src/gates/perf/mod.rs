@@ -21,4 +21,4 @@ pub use comparable::Recorded;
 pub use findings::findings;
 pub use report::*;
 pub use settings::Settings;
-pub use wording::{amount, count, list, percent, short_commit};
+pub use wording::{amount, list, percent, short_commit};

@@ -4,6 +4,7 @@ use super::difference::Design;
 use super::report::{BudgetVerdict, MetricReport, Shift, Statistic};
 use super::verdict::{Reason, Trial};
 use crate::input::samples::{Direction, Unit};
+use crate::words::{self, count};
 
 const LISTED_NAMES: usize = 5;
 
@@ -50,26 +51,16 @@ pub fn percent(fraction: f64) -> String {
     }
 }
 
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 pub fn short_commit(commit: &str) -> &str {
     commit.get(..8).unwrap_or(commit)
 }
 
 /// The first few names, quoted.
 pub fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let mut names = names.into_iter();
-    let shown: Vec<String> = names
-        .by_ref()
-        .take(LISTED_NAMES)
-        .map(|name| format!("`{}`", name.as_ref()))
-        .collect();
-    match names.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
+    words::listed(
+        names.into_iter().map(|name| format!("`{}`", name.as_ref())),
+        LISTED_NAMES,
+    )
 }
 
 impl MetricReport {

@@ -11,11 +11,7 @@ use crate::git::{Git, Invocation};
 fn command(git: &Git, network: Network, args: &[&str]) -> Invocation {
     match network {
         Network::Allowed => git.command(args),
-        // The empty list of protocols stops the versions of git that lack the first switch.
-        Network::Forbidden => git
-            .command(args)
-            .env("GIT_NO_LAZY_FETCH", "1")
-            .env("GIT_ALLOW_PROTOCOL", ""),
+        Network::Forbidden => git.command(args).offline(),
     }
 }
 
@@ -164,7 +160,7 @@ pub fn fetch(git: &Git, ids: &[ObjectId]) -> Result<bool> {
             "--",
             remote,
         ]);
-    Ok(fetch.input(lines(ids)).text_if_ok()?.is_some())
+    Ok(fetch.impatient().input(lines(ids)).text_if_ok()?.is_some())
 }
 
 fn lines(ids: &[ObjectId]) -> String {

@@ -82,8 +82,7 @@ impl Repository {
     fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Invocation {
         (self.git.command(args))
             .env("GIT_NO_REPLACE_OBJECTS", "1")
-            .env("GIT_NO_LAZY_FETCH", "1")
-            .env("GIT_ALLOW_PROTOCOL", "none")
+            .offline()
             .env("GIT_FLUSH", "1")
     }
 

@@ -9,6 +9,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 pub use stream::{Lines, MAX_LINE_BYTES, Stream};
 
 use crate::error::{Code, Error, Result};
+use crate::words;
 
 /// How much of a file's start shows whether it is text. Git looks at as much.
 const SNIFF_BYTES: usize = 8000;
@@ -94,23 +95,12 @@ fn is_utf8(encoding: Option<&'static Encoding>) -> bool {
 
 /// The start of a user's text, short enough for a message.
 pub fn excerpt(text: &str) -> String {
-    const LENGTH: usize = 60;
-    match text.char_indices().nth(LENGTH) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
+    words::shortened(text, 60)
 }
 
 /// The first few of `items` for a message, and how many more there are.
 pub fn listed<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
-    const SHOWN: usize = 12;
-    let mut items = items.into_iter();
-    let shown = items.by_ref().take(SHOWN);
-    let shown: Vec<String> = shown.map(|item| excerpt(item.as_ref())).collect();
-    match items.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
+    words::listed(items.into_iter().map(|item| excerpt(item.as_ref())), 12)
 }
 
 #[cfg(test)]

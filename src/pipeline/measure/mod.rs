@@ -5,7 +5,7 @@ mod turns;
 
 use super::Context;
 use super::change::{self, Change, Request, Scope};
-use crate::checkpoint::{Scratch, Tree, short};
+use crate::checkpoint::{Scratch, short};
 use crate::config::Measure;
 use crate::console;
 use crate::error::{Code, Error, Result};
@@ -38,13 +38,7 @@ pub fn run(
         let why = "not run: this run has no base to measure against; name one with --base";
         return Ok(CheckReport::not_judged(name, why));
     };
-    let root = context.workspace.root();
-    let tree = Tree::open(
-        context.git.as_ref(),
-        root,
-        &context.config_dir,
-        &context.config,
-    )?;
+    let tree = context.working_tree()?;
     console::note(&format!("{name}: checking out the base, {}", short(&base)));
     let base_tree = tree.scratch_at_commit(&base)?;
     let head_tree = other_head(context, change)?

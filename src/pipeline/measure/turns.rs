@@ -1,9 +1,10 @@
 //! Whose turn it is, and when to stop. No I/O, so that its error rates can be measured.
 
 use crate::error::Result;
-use crate::gates::perf::{self, CheckReport, CheckVerdict, Evidence, Settings, count, percent};
+use crate::gates::perf::{self, CheckReport, CheckVerdict, Evidence, Settings, percent};
 use crate::input::samples::Run;
 use crate::stats::paired::FIRST_LOOK;
+use crate::words::count;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

@@ -14,10 +14,10 @@ use crate::affected::Plan;
 use crate::config::{Check, Severity};
 use crate::error::{Code, Error, Result};
 use crate::files::Found;
-use crate::forge;
-use crate::gates::perf::{self, CheckReport, Evidence, Settings, count};
+use crate::gates::perf::{self, CheckReport, Evidence, Settings};
 use crate::gates::{Finding, Gate};
 use crate::history::Store;
+use crate::words::count;
 
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -30,10 +30,7 @@ pub struct Outcome {
 
 /// One check's error does not stop the others.
 pub fn run(context: &Context, change: &Change, plan: &Plan, store: &Store) -> Outcome {
-    let records = context
-        .ci
-        .as_ref()
-        .is_some_and(|ci| ci.may_record(change.head.as_deref()));
+    let records = context.may_record(change.head.as_deref());
     let mut step = Step {
         context,
         change,
@@ -136,8 +133,9 @@ impl Step<'_> {
     fn without_samples(&self, check: &Check) -> Result<CheckReport> {
         let globs: Vec<&str> = check.samples.iter().map(|glob| glob.as_str()).collect();
         let absent = format!("no sample file matches `{}`", globs.join("` or `"));
-        let in_ci = self.context.ci.is_some() || forge::other_ci_system();
-        if self.context.dry_run && (!in_ci || self.context.config.tests.command.is_some()) {
+        let context = self.context;
+        if context.is_local_dry_run() || (context.dry_run && context.config.tests.command.is_some())
+        {
             return Ok(CheckReport::not_judged(
                 check.name.as_str(),
                 format!("not run: {absent}"),
@@ -175,7 +173,7 @@ impl Step<'_> {
                 "no baseline: the history is not fetched, and a dry run uses no network; run `{command}`"
             ));
         }
-        if context.dry_run && context.ci.is_none() {
+        if context.is_local_dry_run() {
             report.notes.extend(samples::age(found));
         }
         if self.records {

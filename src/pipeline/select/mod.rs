@@ -21,17 +21,6 @@ use scanner::Scanner;
 use snapshot::Purpose;
 use tree::Tree;
 
-/// What `ci` writes, wherever `--out` put it.
-const REPORT_FILES: [&str; 7] = [
-    "junit.xml",
-    "comment.md",
-    "report.json",
-    "report.html",
-    "plan.json",
-    "playcal.env",
-    "metrics.txt",
-];
-
 /// What the command line adds to the config.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -288,7 +277,7 @@ fn is_evidence(context: &Context, path: &str) -> bool {
         .into_iter()
         .chain(&config.report.template);
     let mut own = own.filter_map(|it| Glob::new(&it.to_string_lossy()).ok());
-    REPORT_FILES.contains(&paths::name(path))
+    crate::config::Report::FILES.contains(&paths::name(path))
         || globs.any(|it| it.covers(&relative))
         || own.any(|it| it.covers(&relative))
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::Gathered;
 use crate::affected::{Launch, Plan};
-use crate::checkpoint::{self, Label, Tree};
+use crate::checkpoint::{self, Label};
 use crate::config::Argv;
 use crate::console;
 use crate::error::Result;
@@ -37,12 +37,7 @@ pub fn run(
     if !context.config.tests.checkpoint || context.dry_run || launches.is_empty() {
         return run_all();
     }
-    let tree = Tree::open(
-        context.git.as_ref(),
-        context.workspace.root(),
-        &context.config_dir,
-        &context.config,
-    )?;
+    let tree = context.working_tree()?;
     let interruption = tree.interruption()?;
     let label = Label::new("before tests.command", None)?;
     let (outcome, around) = checkpoint::around(&tree, &label, "tests.command", |_| run_all())?;

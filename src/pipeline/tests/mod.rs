@@ -70,12 +70,7 @@ pub fn run(context: &Context, change: &Change, plan: &Plan, store: &Store, out: 
         startups,
     } = gathered;
     let commit = change.head.as_deref().filter(|_| !change.working_tree);
-    let trusted = commit.filter(|&commit| {
-        context
-            .ci
-            .as_ref()
-            .is_some_and(|ci| ci.may_record(Some(commit)))
-    });
+    let trusted = commit.filter(|&commit| context.may_record(Some(commit)));
     let record = if evidence.files.is_empty() {
         Default::default()
     } else {
@@ -134,14 +129,14 @@ impl Gathered {
         for found in find()? {
             let stale = before.get(&found.path) == Some(&modified(&found.path));
             self.read(&found, None, stale);
-            if context.dry_run && context.ci.is_none() {
+            if context.is_local_dry_run() {
                 let age = modified(&found.path).and_then(|time| time.elapsed().ok());
                 self.notes.extend(
                     age.map(|age| format!("{} is {} old.", found.name, process::spoken(age))),
                 );
             }
         }
-        if context.dry_run && context.ci.is_none() {
+        if context.is_local_dry_run() {
             let not_run = Mode::BOTH
                 .into_iter()
                 .filter(|&mode| !self.evidence.files.iter().any(|file| file.may_cover(mode)));

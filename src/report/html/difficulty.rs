@@ -5,7 +5,7 @@ use super::axis::Axis;
 use super::chart::{Chart, Strip, Strips};
 use crate::gates::difficulty::{Level, Report, Verdict, percent};
 use crate::report::difficulty_table;
-use crate::report::headline::shortened;
+use crate::words::shortened;
 
 const MAX_DOTS: usize = 500;
 /// More names than this would cover each other.

@@ -11,11 +11,11 @@ use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde::Serialize;
 
 use self::chart::{Chart, Strips};
-use super::headline::shortened;
 use super::{Report, Table, Verdict, markdown, selection};
 use crate::console;
 use crate::error::{Code, Error, Result};
 use crate::gates::{Finding, Status};
+use crate::words::shortened;
 
 const TEMPLATE: &str = include_str!("../../../templates/report.html.j2");
 

@@ -13,7 +13,8 @@ fn a_file_moved_between_assemblies_selects_both() {
 
 #[test]
 fn a_deleted_renamed_or_renumbered_asmdef_selects_its_former_users() {
-    let changes: [(fn(&Sandbox) -> &Sandbox, &str); 3] = [
+    type Edit = fn(&Sandbox) -> &Sandbox;
+    let changes: [(Edit, &str); 3] = [
         (
             |game| {
                 game.remove("Assets/Core/Definition.asmdef")

@@ -36,7 +36,7 @@ impl<'a> Tracer<'a> {
             })
         };
         let is_private =
-            !(has("public") || has("internal") || has("protected")) && !source.mentions("partial");
+            !(has("public") || has("internal") || has("protected") || source.mentions("partial"));
         let mut files = if is_private {
             vec![site.file]
         } else {

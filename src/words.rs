@@ -1,0 +1,34 @@
+//! Counts, lists and excerpts, as every message writes them.
+
+use std::fmt::Display;
+
+/// "1 test", "2 tests", "2 assemblies".
+pub fn count(number: usize, noun: &str) -> String {
+    match (number, noun.strip_suffix("ly")) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) => format!("{number} {stem}lies"),
+        (_, None) => format!("{number} {noun}s"),
+    }
+}
+
+/// The first `most` items, and the number of the rest.
+pub fn listed(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items
+        .by_ref()
+        .take(most)
+        .map(|item| item.to_string())
+        .collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// At most `most` characters, and an ellipsis if there were more.
+pub fn shortened(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
