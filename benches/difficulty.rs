@@ -9,9 +9,7 @@ const EVENTS: u64 = 5_000_000;
 const LEVELS: u64 = 50;
 
 pub fn run(bench: &Bench) -> Vec<Row> {
-    let panel: String = (0..20)
-        .map(|level| format!("{level},40,{}\n", 35 - level))
-        .collect();
+    let panel: String = (0..20).map(|level| format!("{level},40,{}\n", 35 - level)).collect();
     bench.write("panel.csv", format!("level,attempts,passed\n{panel}"));
     write_events(bench, "all.jsonl", EVENTS);
     write_events(bench, "fifth.jsonl", EVENTS / 5);

@@ -30,9 +30,7 @@ impl Bench {
         let mut command = Command::new(program.as_ref());
         command.args(args).current_dir(self.0.path());
         command.env_remove("GITHUB_ACTIONS").env_remove("GITLAB_CI");
-        command
-            .env("GIT_CONFIG_GLOBAL", "/dev/null")
-            .env("GIT_CONFIG_NOSYSTEM", "1");
+        command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "Bench");
             command.env(format!("GIT_{role}_EMAIL"), "bench@example.invalid");
@@ -43,10 +41,7 @@ impl Bench {
     /// The binary that cargo built, or the one that `PLAYCAL_BENCH_BINARY` names.
     pub fn playcal(&self, args: &[&str]) -> Command {
         let other = std::env::var_os("PLAYCAL_BENCH_BINARY");
-        self.command(
-            other.unwrap_or_else(|| env!("CARGO_BIN_EXE_playcal-ci").into()),
-            args,
-        )
+        self.command(other.unwrap_or_else(|| env!("CARGO_BIN_EXE_playcal-ci").into()), args)
     }
 
     pub fn git(&self, args: &[&str]) -> Command {
@@ -63,29 +58,17 @@ pub struct Cost {
 /// Runs a command once. It must exit with 0.
 pub fn once(command: &mut Command) -> Cost {
     let start = Instant::now();
-    let child = command
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
+    let child =
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let usage = child.wait4().unwrap();
-    assert!(
-        usage.status.success(),
-        "{command:?} ended with {}",
-        usage.status
-    );
-    Cost {
-        seconds: start.elapsed().as_secs_f64(),
-        megabytes: usage.rusage.maxrss as f64 / 1e6,
-    }
+    assert!(usage.status.success(), "{command:?} ended with {}", usage.status);
+    Cost { seconds: start.elapsed().as_secs_f64(), megabytes: usage.rusage.maxrss as f64 / 1e6 }
 }
 
 /// The median time and peak memory of two commands, run in turns after one warm-up each.
 pub fn in_turns(rounds: usize, mut ours: Command, mut peer: Command) -> (Cost, Cost) {
-    let (ours, peer): (Vec<Cost>, Vec<Cost>) = (0..=rounds)
-        .map(|_| (once(&mut ours), once(&mut peer)))
-        .unzip();
+    let (ours, peer): (Vec<Cost>, Vec<Cost>) =
+        (0..=rounds).map(|_| (once(&mut ours), once(&mut peer))).unzip();
     (median(&ours[1..]), median(&peer[1..]))
 }
 
@@ -93,10 +76,7 @@ pub fn median(costs: &[Cost]) -> Cost {
     let mut seconds: Vec<f64> = costs.iter().map(|cost| cost.seconds).collect();
     seconds.sort_by(f64::total_cmp);
     let megabytes = costs.iter().map(|cost| cost.megabytes).fold(0.0, f64::max);
-    Cost {
-        seconds: seconds[seconds.len() / 2],
-        megabytes,
-    }
+    Cost { seconds: seconds[seconds.len() / 2], megabytes }
 }
 
 /// An upper bound.
@@ -170,11 +150,6 @@ impl fmt::Display for Row {
             self.peer.seconds * 1e3,
             self.ratio()
         )?;
-        write!(
-            f,
-            "| {} | {} |",
-            targets.join(", "),
-            if self.is_met() { "yes" } else { "**no**" }
-        )
+        write!(f, "| {} | {} |", targets.join(", "), if self.is_met() { "yes" } else { "**no**" })
     }
 }

@@ -24,10 +24,8 @@ const GROUPS: [Group; 6] = [
 ];
 
 fn main() -> ExitCode {
-    let wanted: Vec<String> = std::env::args()
-        .skip(1)
-        .filter(|arg| !arg.starts_with('-'))
-        .collect();
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     println!("{}", Row::HEADER);
     let mut all_met = true;
     for (name, run) in GROUPS {

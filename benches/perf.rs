@@ -16,10 +16,7 @@ use crate::harness::{Bench, Row, Target, in_turns, once};
 pub fn run(bench: &Bench) -> Vec<Row> {
     let small = check(bench, "small", 100_000);
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/scipy_bootstrap.py");
-    let scipy = bench.command(
-        python(bench),
-        &[script, "small-base.json", "small-new.json"],
-    );
+    let scipy = bench.command(python(bench), &[script, "small-base.json", "small-new.json"]);
     vec![
         Row::new(
             "`baseline check`, 100,000 frames a side",
@@ -30,11 +27,7 @@ pub fn run(bench: &Bench) -> Vec<Row> {
         Row::new(
             "`baseline check`, 10 million frames a side",
             "itself on 1 million",
-            in_turns(
-                3,
-                check(bench, "large", 10_000_000),
-                check(bench, "tenth", 1_000_000),
-            ),
+            in_turns(3, check(bench, "large", 10_000_000), check(bench, "tenth", 1_000_000)),
             &[Target::Ratio(13.0), Target::Megabytes(400.0)],
         ),
     ]
@@ -69,11 +62,7 @@ fn python(bench: &Bench) -> PathBuf {
         return python.into();
     }
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("scipy");
-    let python = folder.join(if cfg!(windows) {
-        "Scripts/python.exe"
-    } else {
-        "bin/python"
-    });
+    let python = folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
     if !python.exists() {
         once(bench.command("python3", &["-m", "venv"]).arg(&folder));
     }

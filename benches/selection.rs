@@ -27,11 +27,7 @@ pub fn run(bench: &Bench) -> Vec<Row> {
     let by_fixture = [&LAST_COMMIT[..], &["--granularity", "fixture"]].concat();
     let pair = |name: &str, folder: &Path, root: &Path| {
         let cost = in_turns(ROUNDS, ours(folder, &LAST_COMMIT), peer(root));
-        let finer = in_turns(
-            ROUNDS,
-            ours(folder, &by_fixture),
-            ours(folder, &LAST_COMMIT),
-        );
+        let finer = in_turns(ROUNDS, ours(folder, &by_fixture), ours(folder, &LAST_COMMIT));
         [
             Row::new(&format!("`affected`, {name}"), "`git grep`", cost, &TARGETS),
             Row::new(
@@ -44,11 +40,7 @@ pub fn run(bench: &Bench) -> Vec<Row> {
     };
 
     let mut rows = Vec::from(pair("100,000 files", &large, &large));
-    let growth = in_turns(
-        ROUNDS,
-        ours(&large, &LAST_COMMIT),
-        ours(&small, &LAST_COMMIT),
-    );
+    let growth = in_turns(ROUNDS, ours(&large, &LAST_COMMIT), ours(&small, &LAST_COMMIT));
     rows.push(Row::new(
         "`affected`, 100,000 files",
         "10,000 files",
@@ -69,15 +61,8 @@ pub fn run(bench: &Bench) -> Vec<Row> {
 
     let real = std::env::var_os("PLAYCAL_BENCH_PROJECTS");
     for project in real.iter().flat_map(std::env::split_paths) {
-        let root = project
-            .ancestors()
-            .find(|it| it.join(".git").exists())
-            .unwrap();
-        rows.extend(pair(
-            &root.file_name().unwrap().to_string_lossy(),
-            &project,
-            root,
-        ));
+        let root = project.ancestors().find(|it| it.join(".git").exists()).unwrap();
+        rows.extend(pair(&root.file_name().unwrap().to_string_lossy(), &project, root));
     }
     rows
 }
@@ -94,10 +79,7 @@ fn guid(path: &str) -> String {
 /// Two commits. The second edits the script that nearly everything depends on.
 fn generate(bench: &Bench, folder: &Path, modules: usize) {
     std::fs::create_dir(folder).unwrap();
-    once(&mut within(
-        folder,
-        bench.git(&["init", "-q", "-b", "main"]),
-    ));
+    once(&mut within(folder, bench.git(&["init", "-q", "-b", "main"])));
     let mut import = within(folder, bench.git(&["fast-import", "--quiet"]))
         .stdin(Stdio::piped())
         .spawn()
@@ -106,18 +88,12 @@ fn generate(bench: &Bench, folder: &Path, modules: usize) {
     let commit =
         "commit refs/heads/main\ncommitter Bench <bench@example.invalid> 0 +0000\ndata 0\n";
     let file = |path: &str, content: &str| {
-        format!(
-            "M 100644 inline {path}\ndata {}\n{content}\n",
-            content.len()
-        )
+        format!("M 100644 inline {path}\ndata {}\n{content}\n", content.len())
     };
     write!(
         stream,
         "{commit}{}",
-        file(
-            "ProjectSettings/ProjectVersion.txt",
-            "m_EditorVersion: 6000.0.1f1"
-        )
+        file("ProjectSettings/ProjectVersion.txt", "m_EditorVersion: 6000.0.1f1")
     )
     .unwrap();
     for (path, content) in (0..modules).flat_map(module) {
@@ -125,21 +101,13 @@ fn generate(bench: &Bench, folder: &Path, modules: usize) {
             "fileFormatVersion: 2\nguid: {}\nDefaultImporter:\n  externalObjects: {{}}\n  userData: \n  assetBundleName: \n  assetBundleVariant: \n",
             guid(&path)
         );
-        write!(
-            stream,
-            "{}{}",
-            file(&path, &content),
-            file(&format!("{path}.meta"), &meta)
-        )
-        .unwrap();
+        write!(stream, "{}{}", file(&path, &content), file(&format!("{path}.meta"), &meta))
+            .unwrap();
     }
     write!(
         stream,
         "{commit}{}",
-        file(
-            "Assets/M0/Code/C0x0.cs",
-            &(script(0, 0, "") + "// Edited\n")
-        )
+        file("Assets/M0/Code/C0x0.cs", &(script(0, 0, "") + "// Edited\n"))
     )
     .unwrap();
     drop(stream);
@@ -153,11 +121,7 @@ fn module(id: usize) -> Vec<(String, String)> {
     let prefab = |it: usize| path("Prefabs", format!("P{id}x{}.prefab", it % 100));
     let material = |it: usize| path("Materials", format!("M{it}.mat"));
     let texture = |it: usize| path("Textures", format!("T{it}.png"));
-    let parent = if id == 0 {
-        String::new()
-    } else {
-        format!("\"M{}\"", id / 2)
-    };
+    let parent = if id == 0 { String::new() } else { format!("\"M{}\"", id / 2) };
     let mut files = vec![
         (
             path("Code", "Code.asmdef".into()),
@@ -171,19 +135,14 @@ fn module(id: usize) -> Vec<(String, String)> {
         ),
     ];
     files.extend((0..85).map(|it| (code(it), script(id, it, ""))));
-    files.extend((85..100).map(|it| {
-        (
-            path("Tests", format!("C{id}x{it}.cs")),
-            script(id, it, &prefab(it)),
-        )
-    }));
+    files.extend(
+        (85..100).map(|it| (path("Tests", format!("C{id}x{it}.cs")), script(id, it, &prefab(it)))),
+    );
     files.extend((0..100).map(|it| {
         (
             prefab(it),
             objects(
-                &(0..4)
-                    .flat_map(|_| [code(it), code(it * 7), material(it)])
-                    .collect::<Vec<_>>(),
+                &(0..4).flat_map(|_| [code(it), code(it * 7), material(it)]).collect::<Vec<_>>(),
             ),
         )
     }));
@@ -199,9 +158,7 @@ fn module(id: usize) -> Vec<(String, String)> {
             texture(it),
             format!(
                 "\0{}",
-                (0..30)
-                    .map(|row| guid(&format!("{id} {it} {row}")))
-                    .collect::<String>()
+                (0..30).map(|row| guid(&format!("{id} {it} {row}"))).collect::<String>()
             ),
         )
     }));
@@ -210,17 +167,10 @@ fn module(id: usize) -> Vec<(String, String)> {
 
 /// About 3 KB. With a `prefab` to load, it is a fixture.
 fn script(module: usize, id: usize, prefab: &str) -> String {
-    let used = if id == 0 {
-        format!("C{}x0", module / 2)
-    } else {
-        format!("C{module}x{}", id / 2)
-    };
+    let used = if id == 0 { format!("C{}x0", module / 2) } else { format!("C{module}x{}", id / 2) };
     let (attribute, load) = match prefab {
         "" => ("", String::new()),
-        path => (
-            "[Test] ",
-            format!("AssetDatabase.LoadAssetAtPath<GameObject>(\"{path}\");"),
-        ),
+        path => ("[Test] ", format!("AssetDatabase.LoadAssetAtPath<GameObject>(\"{path}\");")),
     };
     let mut text = format!(
         "using UnityEngine;\n\nnamespace Game\n{{\n    public class C{module}x{id} : MonoBehaviour\n    {{\n"

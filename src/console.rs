@@ -27,19 +27,14 @@ pub fn hide_secret(secret: &str) {
 
 pub fn redact(text: &str) -> String {
     let secrets = SECRETS.lock().unwrap_or_else(PoisonError::into_inner);
-    secrets
-        .iter()
-        .fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
+    secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
 }
 
 /// `text` with no control characters, and nothing that a runner would take for a command.
 pub fn inert(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for line in text.replace("\r\n", "\n").split_inclusive('\n') {
-        let line = line.replace(
-            |c: char| c.is_control() && c != '\n' && c != '\t',
-            "\u{fffd}",
-        );
+        let line = line.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}");
         let line = line.replace("##[", "## [");
         if line.trim_start().starts_with("::") {
             safe.push_str(&line.replacen("::", "\\::", 1));
@@ -57,10 +52,7 @@ pub fn out(text: &str) -> Result<()> {
 
 pub fn out_styled(style: Style, text: &str) -> Result<()> {
     let text = inert(&redact(text.strip_suffix('\n').unwrap_or(text)));
-    finish(writeln!(
-        anstream::stdout().lock(),
-        "{style}{text}{style:#}"
-    ))
+    finish(writeln!(anstream::stdout().lock(), "{style}{text}{style:#}"))
 }
 
 /// Prints the one document of `--json`.
@@ -79,11 +71,7 @@ pub fn to_json(document: &impl Serialize) -> Result<String> {
 /// Prints text that the caller has made safe, such as a completion script.
 pub fn out_verbatim(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    finish(
-        stdout
-            .write_all(text.as_bytes())
-            .and_then(|()| stdout.flush()),
-    )
+    finish(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
 }
 
 /// Prints a line that the caller has made safe to standard error, such as an annotation.

@@ -21,10 +21,7 @@ pub fn results(bytes: &[u8]) {
 
 pub fn playtest(bytes: &[u8]) {
     let mut reader = playtest::Reader::default();
-    if let Ok(playtest) = reader
-        .add("fuzz", bytes)
-        .and_then(|()| reader.finish("bot"))
-    {
+    if let Ok(playtest) = reader.add("fuzz", bytes).and_then(|()| reader.finish("bot")) {
         let mut levels = playtest.builds.iter().flat_map(|build| &build.levels);
         assert!(levels.all(|(_, count)| count.passed <= count.attempts));
     }
@@ -43,13 +40,9 @@ pub fn csharp(bytes: &[u8]) {
 }
 
 pub fn assets(bytes: &[u8]) {
-    for reader in [
-        Reader::Meta,
-        Reader::Definition,
-        Reader::Serialized,
-        Reader::Linked,
-        Reader::Data,
-    ] {
+    for reader in
+        [Reader::Meta, Reader::Definition, Reader::Serialized, Reader::Linked, Reader::Data]
+    {
         reader.read(bytes);
     }
 }

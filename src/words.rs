@@ -14,11 +14,7 @@ pub fn count(number: usize, noun: &str) -> String {
 /// The first `most` items, and the number of the rest.
 pub fn listed(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
     let mut items = items.into_iter();
-    let shown: Vec<String> = items
-        .by_ref()
-        .take(most)
-        .map(|item| item.to_string())
-        .collect();
+    let shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
     match items.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

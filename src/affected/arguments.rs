@@ -69,11 +69,7 @@ pub fn for_mode(assemblies: &mut [&mut TestAssembly], notes: &mut Vec<String>) -
 
 /// `args` as one string, or nothing if game-ci would split or expand one of them.
 pub fn game_ci(args: &[String]) -> String {
-    if args.iter().all(|arg| survives_game_ci(arg)) {
-        args.join(" ")
-    } else {
-        String::new()
-    }
+    if args.iter().all(|arg| survives_game_ci(arg)) { args.join(" ") } else { String::new() }
 }
 
 fn survives_game_ci(arg: &str) -> bool {
@@ -152,9 +148,7 @@ fn fit_filter(
         let whole = assemblies.iter().filter(|it| it.selected == Run::All);
         let mut parts: Vec<String> = whole.map(|it| assembly_pattern(&it.name)).collect();
         parts.extend(namespaces.iter().map(|name| format!("^{}", escape(name))));
-        parts.extend(fixture_patterns(
-            selected(assemblies).filter(|fixture| !covered(fixture)),
-        ));
+        parts.extend(fixture_patterns(selected(assemblies).filter(|fixture| !covered(fixture))));
         let filter = parts.join(";");
         if filter.len() <= room {
             let mut widened = None;

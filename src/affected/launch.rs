@@ -11,10 +11,7 @@ pub struct Launch {
 impl Plan {
     /// Stands in when selection itself failed. It tells later steps to run everything.
     pub fn unknown() -> Self {
-        let mut plan = Self {
-            compile: true,
-            ..Self::default()
-        };
+        let mut plan = Self { compile: true, ..Self::default() };
         plan.select_everything();
         plan
     }
@@ -25,13 +22,8 @@ impl Plan {
 
     /// One launch per selected mode, or else one just to compile.
     pub fn launches(&self) -> Vec<Launch> {
-        let selected = Mode::BOTH
-            .into_iter()
-            .filter(|&mode| self.modes.get(mode).run != Run::None);
-        let launch = |mode| Launch {
-            mode,
-            filter: self.modes.get(mode).clone(),
-        };
+        let selected = Mode::BOTH.into_iter().filter(|&mode| self.modes.get(mode).run != Run::None);
+        let launch = |mode| Launch { mode, filter: self.modes.get(mode).clone() };
         selected.map(launch).chain(self.compile_launch()).collect()
     }
 
@@ -41,29 +33,16 @@ impl Plan {
         if !self.compile || self.runs_tests() {
             return None;
         }
-        let candidates = self
-            .test_assemblies
-            .iter()
-            .filter(|it| it.mode == Mode::EditMode);
-        let smallest = candidates.min_by_key(|it| {
-            it.fixtures
-                .iter()
-                .map(|fixture| fixture.tests)
-                .sum::<usize>()
-        });
+        let candidates = self.test_assemblies.iter().filter(|it| it.mode == Mode::EditMode);
+        let smallest = candidates
+            .min_by_key(|it| it.fixtures.iter().map(|fixture| fixture.tests).sum::<usize>());
         let filter = match smallest.cloned() {
             Some(mut assembly) => {
                 assembly.selected = Run::All;
                 arguments::for_mode(&mut [&mut assembly], &mut Vec::new())
             }
-            None => ModePlan {
-                run: Run::All,
-                ..ModePlan::default()
-            },
+            None => ModePlan { run: Run::All, ..ModePlan::default() },
         };
-        Some(Launch {
-            mode: Mode::EditMode,
-            filter,
-        })
+        Some(Launch { mode: Mode::EditMode, filter })
     }
 }

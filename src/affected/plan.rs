@@ -174,9 +174,7 @@ impl Modes {
 impl Plan {
     /// Whether any test is selected.
     pub fn runs_tests(&self) -> bool {
-        Mode::BOTH
-            .iter()
-            .any(|&mode| self.modes.get(mode).run != Run::None)
+        Mode::BOTH.iter().any(|&mode| self.modes.get(mode).run != Run::None)
     }
 
     /// Whether the samples of the check `name` are expected.

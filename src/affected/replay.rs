@@ -35,10 +35,7 @@ impl From<&Plan> for Outcome {
         Self {
             run_all: plan.run_all,
             compile: plan.compile,
-            modes: Mode::BOTH
-                .iter()
-                .filter(|&&it| plan.modes.get(it).run != Run::None)
-                .count(),
+            modes: Mode::BOTH.iter().filter(|&&it| plan.modes.get(it).run != Run::None).count(),
             selected_tests: plan.selected_tests,
         }
     }
@@ -89,10 +86,7 @@ impl Replay {
         }
         let mut culprits: Vec<Culprit> = counts
             .into_iter()
-            .map(|(file, commits)| Culprit {
-                file: file.clone(),
-                commits,
-            })
+            .map(|(file, commits)| Culprit { file: file.clone(), commits })
             .collect();
         culprits.sort_by_key(|it| std::cmp::Reverse(it.commits));
         culprits.truncate(MAX_CULPRITS);
@@ -116,13 +110,11 @@ impl Savings {
         let share =
             |selected: usize, known: usize| (known > 0).then(|| selected as f64 / known as f64);
         let code_only = history.iter().filter(|it| it.code_only);
-        let mut shares: Vec<f64> = code_only
-            .filter_map(|it| share(outcome(it).selected_tests, it.known_tests))
-            .collect();
+        let mut shares: Vec<f64> =
+            code_only.filter_map(|it| share(outcome(it).selected_tests, it.known_tests)).collect();
         shares.sort_by(f64::total_cmp);
-        let middle = shares
-            .get(shares.len() / 2)
-            .zip(shares.get(shares.len().saturating_sub(1) / 2));
+        let middle =
+            shares.get(shares.len() / 2).zip(shares.get(shares.len().saturating_sub(1) / 2));
         Self {
             skipped_unity: count(|it| it.modes == 0 && !it.compile),
             compile_only: count(|it| it.modes == 0 && it.compile),

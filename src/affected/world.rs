@@ -54,8 +54,7 @@ impl<'a> Node<'a> {
 
     /// The assembly that compiles it, if it is a script that Unity compiles.
     pub fn compiled_into(&self) -> Option<AssemblyId> {
-        self.assembly
-            .filter(|_| self.location.kind == Kind::Script && self.location.imported)
+        self.assembly.filter(|_| self.location.kind == Kind::Script && self.location.imported)
     }
 }
 
@@ -85,12 +84,8 @@ impl<'a> World<'a> {
             subject: None,
         };
         let mut files = Vec::with_capacity(snapshot.files.len() + snapshot.changes.len());
-        files.extend(
-            snapshot
-                .files
-                .iter()
-                .map(|file| node(&file.path, file.location, &file.facts)),
-        );
+        files
+            .extend(snapshot.files.iter().map(|file| node(&file.path, file.location, &file.facts)));
         let head_count = files.len();
         for change in &snapshot.changes {
             let is_gone = || find(&files, 0..head_count, &change.path).is_none();
@@ -103,10 +98,8 @@ impl<'a> World<'a> {
         pair_metas(&mut files, head_count);
 
         let project = &snapshot.project;
-        let head: Vec<DefinitionFile> = files[..head_count]
-            .iter()
-            .filter_map(|it| definition(it, it.guid))
-            .collect();
+        let head: Vec<DefinitionFile> =
+            files[..head_count].iter().filter_map(|it| definition(it, it.guid)).collect();
         let mut world = Self {
             project,
             assemblies: Assemblies::new(project, &head),
@@ -116,11 +109,7 @@ impl<'a> World<'a> {
             scripts: Vec::new(),
         };
         let mut last = None;
-        for file in world
-            .files
-            .iter_mut()
-            .filter(|it| it.location.place.imports())
-        {
+        for file in world.files.iter_mut().filter(|it| it.location.place.imports()) {
             let folder = paths::parent(file.path);
             let known = last.filter(|&(it, _)| it == folder);
             let (_, owner) = *last
@@ -129,9 +118,8 @@ impl<'a> World<'a> {
         }
         world.add_base_assemblies(snapshot, head);
         let scripts = world.files.iter().enumerate();
-        world.scripts = scripts
-            .filter_map(|(id, it)| Some((id, it.compiled_into()?, it.script()?)))
-            .collect();
+        world.scripts =
+            scripts.filter_map(|(id, it)| Some((id, it.compiled_into()?, it.script()?))).collect();
         world
     }
 
@@ -145,17 +133,11 @@ impl<'a> World<'a> {
             return;
         }
         let is_new = |path: &str| {
-            let found = snapshot
-                .changes
-                .binary_search_by(|it| it.path.as_str().cmp(path));
+            let found = snapshot.changes.binary_search_by(|it| it.path.as_str().cmp(path));
             snapshot.is_diff && found.is_ok_and(|index| snapshot.changes[index].before.is_none())
         };
         base.retain(|it| self.earlier(it.path).is_none() && !is_new(it.path));
-        base.extend(
-            self.files[self.head_count..]
-                .iter()
-                .filter_map(|it| definition(it, None)),
-        );
+        base.extend(self.files[self.head_count..].iter().filter_map(|it| definition(it, None)));
         for file in &mut base {
             let meta = format!("{}.meta", file.path);
             file.guid = match self
@@ -169,16 +151,11 @@ impl<'a> World<'a> {
         }
         let base = Assemblies::new(self.project, &base);
         let ids = self.assemblies.merge(&base);
-        let owner = |path: &str| {
-            base.owner(self.project, paths::parent(path))
-                .map(|id| ids[id])
-        };
+        let owner = |path: &str| base.owner(self.project, paths::parent(path)).map(|id| ids[id]);
         for path in changed {
-            let scripts = self.files[self.below(paths::parent(path))]
-                .iter()
-                .filter(|it| {
-                    it.location.kind == Kind::Script && it.location.imported && !is_new(it.path)
-                });
+            let scripts = self.files[self.below(paths::parent(path))].iter().filter(|it| {
+                it.location.kind == Kind::Script && it.location.imported && !is_new(it.path)
+            });
             let mut moved: Vec<AssemblyId> = scripts
                 .map(|script| [script.assembly, owner(script.path)])
                 .filter(|[now, before]| now != before)
@@ -187,8 +164,7 @@ impl<'a> World<'a> {
                 .collect();
             moved.sort_unstable();
             moved.dedup();
-            self.regrouped
-                .extend(moved.into_iter().map(|id| (path, id)));
+            self.regrouped.extend(moved.into_iter().map(|id| (path, id)));
         }
         for file in &mut self.files[self.head_count..] {
             file.assembly = owner(file.path);
@@ -225,10 +201,7 @@ impl<'a> World<'a> {
     /// Whether `file` is the `.meta` of a folder, which holds nothing that a test can see.
     pub fn is_folder_meta(&self, file: FileId) -> bool {
         let node = &self.files[file];
-        let described = node
-            .path
-            .strip_suffix(".meta")
-            .filter(|_| node.subject.is_none());
+        let described = node.path.strip_suffix(".meta").filter(|_| node.subject.is_none());
         described.is_some_and(|folder| {
             matches!(node.facts, Facts::Meta(meta) if meta.folder)
                 || !self.below(folder).is_empty()
@@ -250,39 +223,20 @@ fn find(files: &[Node], range: Range<usize>, path: &str) -> Option<FileId> {
 
 fn pair_metas(files: &mut [Node], head_count: usize) {
     for id in 0..files.len() {
-        let Node {
-            path,
-            facts,
-            location,
-            ..
-        } = files[id];
-        let Some(described) = path
-            .strip_suffix(".meta")
-            .filter(|_| location.kind == Kind::Meta)
+        let Node { path, facts, location, .. } = files[id];
+        let Some(described) = path.strip_suffix(".meta").filter(|_| location.kind == Kind::Meta)
         else {
             continue;
         };
-        let side = if id < head_count {
-            0..id
-        } else {
-            head_count..id
-        };
+        let side = if id < head_count { 0..id } else { head_count..id };
         // A file nearly always sorts directly before its `.meta`.
-        let neighbour = side
-            .clone()
-            .next_back()
-            .filter(|&it| files[it].path == described);
+        let neighbour = side.clone().next_back().filter(|&it| files[it].path == described);
         let own = neighbour.or_else(|| find(files, side, described));
         if let Facts::Meta(meta) = facts {
             files[own.unwrap_or(id)].guid = meta.guid;
         }
-        files[id].subject = own.or_else(|| {
-            find(
-                files,
-                0..if id < head_count { 0 } else { head_count },
-                described,
-            )
-        });
+        files[id].subject =
+            own.or_else(|| find(files, 0..if id < head_count { 0 } else { head_count }, described));
     }
 }
 
@@ -295,9 +249,5 @@ fn definition<'a>(file: &Node<'a>, guid: Option<Guid>) -> Option<DefinitionFile<
         Facts::Unreadable(obstacle) => Err(obstacle.to_string()),
         _ => return None,
     };
-    Some(DefinitionFile {
-        path: file.path,
-        guid,
-        content,
-    })
+    Some(DefinitionFile { path: file.path, guid, content })
 }

@@ -39,10 +39,7 @@ pub fn around<T>(
     let saved = tree.save(&label.needing_details())?;
     let outcome = action(&saved);
     let changes = tree.record_effect(&saved, command).inspect_err(|error| {
-        console::warn(&format!(
-            "cannot record what the command changed: {}",
-            error.describe()
-        ));
+        console::warn(&format!("cannot record what the command changed: {}", error.describe()));
     });
     let changes = changes.ok();
     Ok((outcome, Around { saved, changes }))
@@ -64,10 +61,7 @@ impl Tree {
             details.around = Some(effect);
         }
         self.rewrite(&lock, &old, &mut new)?;
-        let unmarked = |change| Change {
-            outside: None,
-            ..change
-        };
+        let unmarked = |change| Change { outside: None, ..change };
         Ok(changes.into_iter().map(unmarked).collect())
     }
 }

@@ -22,11 +22,7 @@ pub struct Cache(Vec<u8>);
 impl Cache {
     pub fn load(file: &Path) -> Self {
         let bytes = files::read(file, MAX_BYTES).ok();
-        Self(
-            bytes
-                .filter(|bytes| bytes.starts_with(HEADER))
-                .unwrap_or_default(),
-        )
+        Self(bytes.filter(|bytes| bytes.starts_with(HEADER)).unwrap_or_default())
     }
 
     /// A function that gives a file's id if its stamp is the same. Ask in the order of the paths.
@@ -46,9 +42,7 @@ impl Cache {
             rest = after;
             if path == wanted.bytes() {
                 let is_id = id.len() >= 40 && id.iter().all(u8::is_ascii_hexdigit);
-                return str::from_utf8(id)
-                    .ok()
-                    .filter(|_| is_id && known == encode(stamp));
+                return str::from_utf8(id).ok().filter(|_| is_id && known == encode(stamp));
             }
         }
     }
@@ -121,22 +115,11 @@ mod tests {
     fn only_settled_files_with_the_same_stamp_are_known() {
         let folder = tempfile::tempdir().unwrap();
         let (file, now, id) = (folder.path().join("c"), SystemTime::now(), "a".repeat(40));
-        let stamp = |changed| Stamp {
-            size: 1,
-            modified: 1,
-            changed,
-            inode: 1,
-        };
+        let stamp = |changed| Stamp { size: 1, modified: 1, changed, inode: 1 };
         let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| RelPath::new(name).unwrap());
         let fresh = stamp(disk::nanoseconds(now));
         let entries = [(&a, stamp(5)), (&b, fresh), (&c, stamp(5)), (&d, stamp(5))];
-        Cache::store(
-            &file,
-            now,
-            entries
-                .into_iter()
-                .map(|(path, at)| (path, at, id.as_str())),
-        );
+        Cache::store(&file, now, entries.into_iter().map(|(path, at)| (path, at, id.as_str())));
         let cache = Cache::load(&file);
         let mut known = cache.reader();
         assert_eq!(known(&b, fresh), None);

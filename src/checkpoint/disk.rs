@@ -99,12 +99,7 @@ impl Node {
             Err(_) => return Self::Unreadable,
         };
         let modified = metadata.modified().map_or(u64::MAX, nanoseconds);
-        let stamp = Stamp {
-            size: metadata.len(),
-            modified,
-            changed: modified,
-            inode: 0,
-        };
+        let stamp = Stamp { size: metadata.len(), modified, changed: modified, inode: 0 };
         match metadata.file_type() {
             kind if kind.is_symlink() => Self::Saveable(Kind::Symlink, stamp),
             kind if kind.is_dir() => Self::Folder(0o755),
@@ -189,10 +184,7 @@ pub fn create(path: &Path, kind: Kind, content: &mut dyn Read) -> io::Result<()>
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode & 0o777);
-    io::copy(
-        content,
-        &mut options.write(true).create_new(true).open(path)?,
-    )?;
+    io::copy(content, &mut options.write(true).create_new(true).open(path)?)?;
     set_mode(path, mode & 0o777)
 }
 
@@ -216,10 +208,7 @@ pub struct Folders<'a> {
 
 impl<'a> Folders<'a> {
     pub fn new(root: &'a Path) -> Self {
-        Self {
-            root,
-            real: HashSet::new(),
-        }
+        Self { root, real: HashSet::new() }
     }
 
     /// The place of `path`, with the folders above it made.

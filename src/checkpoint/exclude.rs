@@ -71,11 +71,7 @@ impl Exclusions {
     pub fn of(&self, path: &RelPath) -> Option<Excluded> {
         let (folder, name) = path.split();
         // Few paths have a dot in a folder's name, and this runs for every file.
-        let dotted = if folder.contains(&b'.') {
-            path.bytes()
-        } else {
-            name
-        };
+        let dotted = if folder.contains(&b'.') { path.bytes() } else { name };
         let names = || dotted.split(|&byte| byte == b'/');
         let holds = |own: &RelPath| {
             let rest = path.bytes().strip_prefix(own.bytes());
@@ -118,9 +114,7 @@ fn is_secret(name: &[u8]) -> bool {
     let extension = name.rfind_byte(b'.').map(|dot| &name[dot + 1..]);
     extension.is_some_and(|extension| is_one_of(extension, &SECRET_EXTENSIONS))
         || is_one_of(name, &SECRET_NAMES)
-        || SECRET_PREFIXES
-            .iter()
-            .any(|prefix| starts_with(name, prefix))
+        || SECRET_PREFIXES.iter().any(|prefix| starts_with(name, prefix))
 }
 
 #[cfg(test)]

@@ -40,15 +40,9 @@ impl Tree {
         let age = |record: &Record| (record.time, record.details.as_ref().map(|it| it.sequence));
         // Only the heads are compared, so a store keeps its order even if the clock was set back.
         let next = |back| {
-            let heads = lists
-                .iter_mut()
-                .filter_map(|list| Some((age(list.1.peek()?), list)));
+            let heads = lists.iter_mut().filter_map(|list| Some((age(list.1.peek()?), list)));
             let (_, (store, records)) = heads.max_by_key(|&(age, _)| age)?;
-            Some(Save {
-                record: records.next()?,
-                store: *store,
-                back: Some(back),
-            })
+            Some(Save { record: records.next()?, store: *store, back: Some(back) })
         };
         Ok((0..limit).map_while(next).collect())
     }
@@ -74,11 +68,7 @@ impl Tree {
         if repository.is_linked_worktree() {
             let shared = GitStore::on_shared_ref(repository).records(usize::MAX)?;
             let old = shared.into_iter().filter(|it| it.details.is_none());
-            saves.extend(old.map(|record| Save {
-                record,
-                store: StoreKind::Ref,
-                back: None,
-            }));
+            saves.extend(old.map(|record| Save { record, store: StoreKind::Ref, back: None }));
         }
         Ok((saves.into_iter()).find(|save| save.record.commit.as_ref() == Some(&commit)))
     }
@@ -120,9 +110,7 @@ impl Tree {
                 replaced => replaced?,
             }
             let saves = new.0.iter_mut().filter(|save| save.store == store.kind());
-            saves
-                .zip(after)
-                .for_each(|(save, record)| save.record = record);
+            saves.zip(after).for_each(|(save, record)| save.record = record);
         }
         Ok(())
     }

@@ -27,11 +27,7 @@ impl Lock {
             return Err(io::Error::other("it is a symlink"));
         }
         // One that another user made can still be locked through reading.
-        let file = File::options()
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(path);
+        let file = File::options().write(true).create(true).truncate(false).open(path);
         let file = file.or_else(|cause| File::open(path).map_err(|_| cause))?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Self { _file: file })),
@@ -53,10 +49,7 @@ impl Tree {
             if let Some(lock) = Lock::try_at(&path).map_err(|cause| Error::write(&path, cause))? {
                 return Ok(lock);
             }
-            if quiet_since
-                .take_if(|since| since.elapsed() > QUIET_WAIT)
-                .is_some()
-            {
+            if quiet_since.take_if(|since| since.elapsed() > QUIET_WAIT).is_some() {
                 console::note("Waiting for another checkpoint command in this tree.");
             }
             interrupt::check()?;

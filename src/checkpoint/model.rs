@@ -107,12 +107,7 @@ pub struct Modes {
 
 impl Default for Modes {
     fn default() -> Self {
-        Self {
-            file: 0o644,
-            executable: 0o755,
-            folder: 0o755,
-            other: BTreeMap::new(),
-        }
+        Self { file: 0o644, executable: 0o755, folder: 0o755, other: BTreeMap::new() }
     }
 }
 
@@ -148,11 +143,7 @@ impl Modes {
     }
 
     pub fn file(&self, path: &RelPath, executable: bool) -> u32 {
-        let usual = if executable {
-            self.executable
-        } else {
-            self.file
-        };
+        let usual = if executable { self.executable } else { self.file };
         self.other.get(path).copied().unwrap_or(usual)
     }
 

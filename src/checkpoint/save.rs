@@ -56,10 +56,7 @@ impl Label {
     }
 
     pub(super) fn needing_details(&self) -> Self {
-        Self {
-            needs_details: true,
-            ..self.clone()
-        }
+        Self { needs_details: true, ..self.clone() }
     }
 }
 
@@ -177,14 +174,7 @@ impl Tree {
                 }),
             };
             let (store, back) = (store.kind(), Some(0));
-            new.0.insert(
-                0,
-                Save {
-                    record,
-                    store,
-                    back,
-                },
-            );
+            new.0.insert(0, Save { record, store, back });
         } else if let (Some(details), Some(_)) = (&mut new.0[0].record.details, undo) {
             *details = Details {
                 sequence: details.sequence,
@@ -198,11 +188,7 @@ impl Tree {
         }
         let mut pinned = self.pinned()?;
         pinned.extend(undo.map(|undo| undo.target.to_owned()));
-        let dropped = if is_new {
-            new.trim(self.keep, &pinned)
-        } else {
-            0
-        };
+        let dropped = if is_new { new.trim(self.keep, &pinned) } else { 0 };
         self.rewrite(lock, &old, &mut new)?;
         let is_complete = snapshot.files.len() == snapshot.scan.files.len();
         if let Some(details) = new.0[0].record.details.as_ref().filter(|_| is_complete) {
@@ -234,9 +220,7 @@ impl Tree {
             }
             Some(_) => Ok(false),
             None => Ok(!needs_details
-                && store
-                    .read_tree(record)
-                    .is_ok_and(|it| it.files == snapshot.files)),
+                && store.read_tree(record).is_ok_and(|it| it.files == snapshot.files)),
         }
     }
 
@@ -245,9 +229,8 @@ impl Tree {
         let ids: Vec<&str> = snapshot.files.values().map(|it| it.id.as_str()).collect();
         let missing = store.missing(&ids)?;
         let gaps = (snapshot.files.iter()).filter(|(_, entry)| missing.contains(&entry.id));
-        let (paths, sources): (Vec<RelPath>, Vec<Source>) = gaps
-            .map(|(path, entry)| (path.clone(), self.source(path, entry.kind)))
-            .unzip();
+        let (paths, sources): (Vec<RelPath>, Vec<Source>) =
+            gaps.map(|(path, entry)| (path.clone(), self.source(path, entry.kind))).unzip();
         for (path, id) in paths.into_iter().zip(store.hash(&sources, Keep::Yes)?) {
             if let (Some(entry), Some(id)) = (snapshot.files.get_mut(&path), id) {
                 entry.id = id;
@@ -307,9 +290,7 @@ fn verify(before: &State, after: &State, record: &Record) -> Result<()> {
     }
     // No error, because editors refresh the index in the background all day.
     if !after.has_index_of(before) {
-        console::warn(&format!(
-            "git's index changed while checkpoint {id} was made"
-        ));
+        console::warn(&format!("git's index changed while checkpoint {id} was made"));
     }
     Ok(())
 }

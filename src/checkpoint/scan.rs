@@ -96,9 +96,7 @@ impl Tree {
             let excluded = siblings.iter().map(|(path, _)| self.exclusions.of(path));
             nodes.into_iter().zip(excluded).collect()
         };
-        let groups: Vec<_> = paths
-            .chunk_by(|a, b| a.0.split().0 == b.0.split().0)
-            .collect();
+        let groups: Vec<_> = paths.chunk_by(|a, b| a.0.split().0 == b.0.split().0).collect();
         let looks: Vec<Vec<(Node, Option<Excluded>)>> = groups.into_par_iter().map(look).collect();
         scan.files.reserve(paths.len());
         for ((path, origin), (node, excluded)) in paths.into_iter().zip(looks.into_iter().flatten())
@@ -193,10 +191,7 @@ fn candidates<'a>(
     let checked = |(path, origin)| match RelPath::new(path) {
         Ok(path) => Some((path, origin)),
         Err(name) => {
-            console::warn(&format!(
-                "{:?} is not saved: git reserves its name",
-                name.as_bstr()
-            ));
+            console::warn(&format!("{:?} is not saved: git reserves its name", name.as_bstr()));
             None
         }
     };

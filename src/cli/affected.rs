@@ -42,30 +42,20 @@ pub struct Args {
 pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let context = select::context_for(args.project.as_deref(), args.config.as_deref())?;
     let change = change::resolve(&context, args.change.request()?)?;
-    let granularity = args
-        .granularity
-        .unwrap_or(context.config.affected.granularity);
-    let options = select::Options {
-        project: args.project,
-        granularity: Some(granularity),
-    };
+    let granularity = args.granularity.unwrap_or(context.config.affected.granularity);
+    let options = select::Options { project: args.project, granularity: Some(granularity) };
     let mut plan = select::plan(&context, &change, options)?;
     plan.warnings.splice(0..0, change.warnings);
     if let Some(limit) = args.shards {
         shards::apply(&context, &mut plan, limit, granularity)?;
     }
-    let out = args
-        .out
-        .map(|flag| context.named_by_flag(&flag))
-        .transpose()?;
+    let out = args.out.map(|flag| context.named_by_flag(&flag)).transpose()?;
     if let Some(out) = &out {
         output::create_folder(out)?;
         files::write(&out.join("plan.json"), console::to_json(&plan)?.as_bytes())?;
     }
     deliver::plan(&context, &plan, out.as_deref())?;
-    plan.warnings
-        .iter()
-        .for_each(|warning| console::warn(warning));
+    plan.warnings.iter().for_each(|warning| console::warn(warning));
     if output.json {
         console::json(&plan)?;
     } else {

@@ -63,10 +63,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
 }
 
 fn named(paths: Vec<PathBuf>) -> Vec<Found> {
-    let found = |path: PathBuf| Found {
-        name: path.display().to_string(),
-        path,
-    };
+    let found = |path: PathBuf| Found { name: path.display().to_string(), path };
     paths.into_iter().map(found).collect()
 }
 

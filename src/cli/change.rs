@@ -38,10 +38,7 @@ impl ChangeArgs {
         } else if self.all {
             Request::All
         } else if self.changed.is_empty() {
-            Request::Revisions {
-                base: self.base,
-                head: self.head,
-            }
+            Request::Revisions { base: self.base, head: self.head }
         } else {
             Request::Paths(self.changed.iter().map(|path| unquote(path)).collect())
         })
@@ -78,18 +75,14 @@ fn parse_list(bytes: &[u8]) -> Result<Vec<String>> {
 
 /// `M`, `R100` and the like.
 fn is_status(field: &str) -> bool {
-    field
-        .strip_prefix(['A', 'C', 'D', 'M', 'R', 'T', 'U'])
-        .is_some_and(|score| {
-            matches!(score.len(), 0 | 3) && score.bytes().all(|b| b.is_ascii_digit())
-        })
+    field.strip_prefix(['A', 'C', 'D', 'M', 'R', 'T', 'U']).is_some_and(|score| {
+        matches!(score.len(), 0 | 3) && score.bytes().all(|b| b.is_ascii_digit())
+    })
 }
 
 /// Undoes the quoting that git gives a name with unusual characters.
 fn unquote(name: &str) -> String {
-    let quoted = name
-        .strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'));
+    let quoted = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     let Some(quoted) = quoted else {
         return name.to_owned();
     };
@@ -102,13 +95,9 @@ fn unescape(mut rest: &[u8]) -> Option<String> {
     loop {
         let (byte, length) = match *rest {
             [] => return Some(String::from_utf8_lossy(&bytes).into_owned()),
-            [
-                b'\\',
-                high @ b'0'..=b'3',
-                middle @ b'0'..=b'7',
-                low @ b'0'..=b'7',
-                ..,
-            ] => ((high - b'0') << 6 | (middle - b'0') << 3 | (low - b'0'), 4),
+            [b'\\', high @ b'0'..=b'3', middle @ b'0'..=b'7', low @ b'0'..=b'7', ..] => {
+                ((high - b'0') << 6 | (middle - b'0') << 3 | (low - b'0'), 4)
+            }
             [b'\\', letter, ..] => {
                 let index = br#"abtnvfr"\"#.iter().position(|known| *known == letter)?;
                 (b"\x07\x08\t\n\x0b\x0c\r\"\\"[index], 2)
@@ -126,18 +115,13 @@ mod tests {
 
     #[test]
     fn reads_every_form_of_list() {
-        let utf16 = "\u{feff}a.cs\r\né.cs\r\n"
-            .encode_utf16()
-            .flat_map(u16::to_le_bytes);
+        let utf16 = "\u{feff}a.cs\r\né.cs\r\n".encode_utf16().flat_map(u16::to_le_bytes);
         let cases: [(&[u8], &[&str]); 8] = [
             (b"a.cs\r\n\r\nb c.cs", &["a.cs", "b c.cs"]),
             (b"\"\\303\\251\\t\\\"x\\\\.cs\"\n", &["é\t\"x\\.cs"]),
             (b"\"Assets\\Core\\A.cs\"\n", &["Assets\\Core\\A.cs"]),
             (b"a\nb.cs\0\"q\"\0", &["a\nb.cs", "\"q\"", ""]),
-            (
-                b"M\ta.cs\nR087\tb.cs\t\"\\303\\251\"\n",
-                &["a.cs", "b.cs", "é"],
-            ),
+            (b"M\ta.cs\nR087\tb.cs\t\"\\303\\251\"\n", &["a.cs", "b.cs", "é"]),
             (b"M\0a.cs\0R100\0b.cs\0c.cs", &["a.cs", "b.cs", "c.cs"]),
             (&utf16.collect::<Vec<u8>>(), &["a.cs", "é.cs"]),
             (b"\"\n\"a\\\"\n", &["\"", "a\\"]),

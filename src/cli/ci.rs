@@ -34,27 +34,12 @@ pub struct Args {
 pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let mut context = Context::without_config(Path::new("."))?;
     context.dry_run = args.dry_run;
-    let request = context
-        .read_config(args.config.as_deref())
-        .and_then(|()| args.change.request());
+    let request = context.read_config(args.config.as_deref()).and_then(|()| args.change.request());
     let request = request
         .inspect_err(|error| ci::report_error(&context, args.out.as_deref(), error, false))?;
-    let Finished {
-        report,
-        comment,
-        actions,
-    } = ci::run(
-        &context,
-        Options {
-            request,
-            plan: args.plan,
-            out: args.out,
-        },
-    )?;
-    report
-        .warnings
-        .iter()
-        .for_each(|warning| console::warn(warning));
+    let Finished { report, comment, actions } =
+        ci::run(&context, Options { request, plan: args.plan, out: args.out })?;
+    report.warnings.iter().for_each(|warning| console::warn(warning));
     if output.json {
         console::json(&report)?;
     } else if args.dry_run {

@@ -34,14 +34,8 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
             Health::Warn => (console::YELLOW, "warn"),
             Health::Fail => (console::RED, "FAIL"),
         };
-        let code = check
-            .code
-            .map(|code| format!(" ({})", code.name()))
-            .unwrap_or_default();
-        console::out_styled(
-            style,
-            &format!("{label}  {}: {}{code}", check.name, check.message),
-        )?;
+        let code = check.code.map(|code| format!(" ({})", code.name())).unwrap_or_default();
+        console::out_styled(style, &format!("{label}  {}: {}{code}", check.name, check.message))?;
         if let Some(fix) = check.fix {
             console::out(&format!("      fix: {fix}"))?;
         }

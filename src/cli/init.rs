@@ -33,30 +33,20 @@ enum Forge {
 
 fn repository(text: &str) -> Result<String, String> {
     let is_name = |part: &str| part.parse::<crate::config::Name>().is_ok();
-    let is_valid = text
-        .split_once('/')
-        .is_some_and(|(owner, name)| is_name(owner) && is_name(name));
-    is_valid
-        .then(|| text.to_owned())
-        .ok_or_else(|| "expected OWNER/NAME".to_owned())
+    let is_valid =
+        text.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name));
+    is_valid.then(|| text.to_owned()).ok_or_else(|| "expected OWNER/NAME".to_owned())
 }
 
 pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
-    let context = Context {
-        dry_run: true,
-        ..Context::load(None)?
-    };
+    let context = Context { dry_run: true, ..Context::load(None)? };
     let platform = args.forge.map(|forge| match forge {
         Forge::Github => Platform::GitHub,
         Forge::Gitlab => Platform::GitLab,
     });
     let outcome = init::run(
         &context,
-        Options {
-            project: args.project,
-            platform,
-            repository: args.repository,
-        },
+        Options { project: args.project, platform, repository: args.repository },
     )?;
     if output.json {
         return console::json(&outcome).map(|()| Exit::Ok);
@@ -67,19 +57,8 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
         crate::words::count(outcome.test_assemblies, "test assembly")
     )];
     lines.extend(outcome.wrote.iter().map(|file| format!("Wrote {file}.")));
-    lines.extend(
-        outcome
-            .kept
-            .iter()
-            .map(|file| format!("Kept {file}, which exists.")),
-    );
+    lines.extend(outcome.kept.iter().map(|file| format!("Kept {file}, which exists.")));
     lines.push("\nNext:".to_owned());
-    lines.extend(
-        outcome
-            .next
-            .iter()
-            .zip(1..)
-            .map(|(step, number)| format!("  {number}. {step}")),
-    );
+    lines.extend(outcome.next.iter().zip(1..).map(|(step, number)| format!("  {number}. {step}")));
     console::out(&lines.join("\n")).map(|()| Exit::Ok)
 }

@@ -87,11 +87,8 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> ExitCode {
 /// Flags with no command before them belong to `ci`.
 fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
     let is_global = |arg: &&OsString| ["--json", "--verbose", "-v"].iter().any(|flag| arg == flag);
-    let is_own = |arg: &OsString| {
-        ["--help", "-h", "--version", "-V"]
-            .iter()
-            .any(|flag| arg == flag)
-    };
+    let is_own =
+        |arg: &OsString| ["--help", "-h", "--version", "-V"].iter().any(|flag| arg == flag);
     let first = args.iter().skip(1).find(|arg| !is_global(arg));
     if first.is_none_or(|arg| arg.as_encoded_bytes().starts_with(b"-") && !is_own(arg)) {
         args.insert(args.len().min(1), "ci".into());
@@ -131,20 +128,8 @@ fn usage_exit(usage: &clap::Error, args: &[OsString]) -> Exit {
         return Exit::Ok;
     }
     let text = usage.render().to_string();
-    let text = text
-        .split("\n\nFor more information")
-        .next()
-        .unwrap_or_default();
+    let text = text.split("\n\nFor more information").next().unwrap_or_default();
     let message = text.trim_start_matches("error: ").trim_end();
-    let json = args
-        .iter()
-        .take_while(|arg| *arg != "--")
-        .any(|arg| arg == "--json");
-    fail(
-        &Error::new(Code::Usage, message),
-        Output {
-            json,
-            verbose: false,
-        },
-    )
+    let json = args.iter().take_while(|arg| *arg != "--").any(|arg| arg == "--json");
+    fail(&Error::new(Code::Usage, message), Output { json, verbose: false })
 }

@@ -30,11 +30,7 @@ pub struct Args {
 pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let mut context = Context::load(args.config.as_deref())?;
     context.dry_run = args.dry_run;
-    let Published {
-        text,
-        posted,
-        warning,
-    } = publish::run(&context, &args.report)?;
+    let Published { text, posted, warning } = publish::run(&context, &args.report)?;
     let warnings = warning.as_slice();
     warnings.iter().for_each(|warning| console::warn(warning));
     if context.ci.is_some_and(|ci| ci.platform == Platform::GitHub) {

@@ -38,26 +38,15 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
         bar.set_length(total as u64);
         bar.set_position(done as u64);
     };
-    let replay = replay::run(
-        &context,
-        &args.head,
-        args.commits,
-        args.project.as_deref(),
-        progress,
-    );
+    let replay = replay::run(&context, &args.head, args.commits, args.project.as_deref(), progress);
     bar.finish_and_clear();
     let replay = replay?;
-    replay
-        .warnings
-        .iter()
-        .for_each(|warning| console::warn(warning));
+    replay.warnings.iter().for_each(|warning| console::warn(warning));
     if output.json {
         console::json(&replay)?;
     } else {
-        let tables: Vec<String> = replay_table::tables(&replay)
-            .iter()
-            .map(|it| it.to_text())
-            .collect();
+        let tables: Vec<String> =
+            replay_table::tables(&replay).iter().map(|it| it.to_text()).collect();
         console::out(&tables.join("\n\n"))?;
     }
     Ok(Exit::Ok)

@@ -19,11 +19,7 @@ pub struct Edit {
 pub fn edits(old: &[u8], new: &[u8]) -> Result<Vec<Edit>> {
     let settings = |bytes| -> Result<BTreeMap<String, String>> {
         let mut settings = BTreeMap::new();
-        flatten(
-            &super::yaml::read(&text::decode(bytes)?)?,
-            "",
-            &mut settings,
-        );
+        flatten(&super::yaml::read(&text::decode(bytes)?)?, "", &mut settings);
         Ok(settings)
     };
     let (old, new) = (settings(old)?, settings(new)?);
@@ -33,36 +29,22 @@ pub fn edits(old: &[u8], new: &[u8]) -> Result<Vec<Edit>> {
         old: old.get(key).cloned(),
         new: new.get(key).cloned(),
     };
-    Ok(keys
-        .into_iter()
-        .map(edit)
-        .filter(|edit| edit.old != edit.new)
-        .collect())
+    Ok(keys.into_iter().map(edit).filter(|edit| edit.old != edit.new).collect())
 }
 
 // The YAML reader has bounded the depth.
 fn flatten(value: &Value, path: &str, settings: &mut BTreeMap<String, String>) {
     let below = |step: &Value| {
-        if path.is_empty() {
-            show(step)
-        } else {
-            format!("{path}.{}", show(step))
-        }
+        if path.is_empty() { show(step) } else { format!("{path}.{}", show(step)) }
     };
     match value {
         Value::Null => {}
         Value::Mapping(members) if !members.is_empty() => {
-            members
-                .iter()
-                .for_each(|(key, member)| flatten(member, &below(key), settings));
+            members.iter().for_each(|(key, member)| flatten(member, &below(key), settings));
         }
         Value::Sequence(items) if items.iter().any(Value::is_mapping) => {
             for (index, item) in items.iter().enumerate() {
-                flatten(
-                    item,
-                    &below(item.get("name").unwrap_or(&(index + 1).into())),
-                    settings,
-                );
+                flatten(item, &below(item.get("name").unwrap_or(&(index + 1).into())), settings);
             }
         }
         _ => drop(settings.insert(path.to_owned(), show(value))),
@@ -72,14 +54,10 @@ fn flatten(value: &Value, path: &str, settings: &mut BTreeMap<String, String>) {
 fn show(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
-        Value::Sequence(items) => format!(
-            "[{}]",
-            items.iter().map(show).collect::<Vec<String>>().join(", ")
-        ),
-        _ => serde_yaml::to_string(value)
-            .unwrap_or_default()
-            .trim()
-            .to_owned(),
+        Value::Sequence(items) => {
+            format!("[{}]", items.iter().map(show).collect::<Vec<String>>().join(", "))
+        }
+        _ => serde_yaml::to_string(value).unwrap_or_default().trim().to_owned(),
     }
 }
 

@@ -19,10 +19,8 @@ pub struct KeyPath(pub Vec<Step>);
 impl KeyPath {
     /// From the dotted form, where a number is a list index.
     pub fn of(dotted: &str) -> Self {
-        let step = |part: &str| {
-            part.parse()
-                .map_or_else(|_| Step::Key(part.to_owned()), Step::Index)
-        };
+        let step =
+            |part: &str| part.parse().map_or_else(|_| Step::Key(part.to_owned()), Step::Index);
         Self(dotted.split('.').map(step).collect())
     }
 
@@ -39,14 +37,11 @@ impl KeyPath {
 
 impl fmt::Display for KeyPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0
-            .iter()
-            .enumerate()
-            .try_for_each(|(position, step)| match step {
-                Step::Key(key) if position == 0 => write!(f, "{key}"),
-                Step::Key(key) => write!(f, ".{key}"),
-                Step::Index(index) => write!(f, "[{index}]"),
-            })
+        self.0.iter().enumerate().try_for_each(|(position, step)| match step {
+            Step::Key(key) if position == 0 => write!(f, "{key}"),
+            Step::Key(key) => write!(f, ".{key}"),
+            Step::Index(index) => write!(f, "[{index}]"),
+        })
     }
 }
 

@@ -13,11 +13,7 @@ pub fn check(config: &Config) -> Result<(), Problem> {
     )?;
     for (index, rule) in config.affected.rules.iter().enumerate() {
         let at = format!("affected.rules.{index}");
-        require(
-            !rule.paths.is_empty(),
-            &format!("{at}.paths"),
-            "name at least one pattern",
-        )?;
+        require(!rule.paths.is_empty(), &format!("{at}.paths"), "name at least one pattern")?;
         let message = "name at least one assembly; `affected.ignore` selects nothing";
         require(!rule.select.is_empty(), &format!("{at}.select"), message)?;
     }
@@ -54,21 +50,11 @@ fn check_source(check: &Check, at: &str) -> Result<(), Problem> {
     )?;
     for (index, accept) in check.accept.iter().enumerate() {
         let at = format!("{at}.accept.{index}.reason");
-        require(
-            !accept.reason.trim().is_empty(),
-            &at,
-            "tell the reviewer why",
-        )?;
+        require(!accept.reason.trim().is_empty(), &at, "tell the reviewer why")?;
     }
-    let pairs_fit = check
-        .measure
-        .as_ref()
-        .is_none_or(|measure| (2..=1000).contains(&measure.max_pairs));
-    require(
-        pairs_fit,
-        &format!("{at}.measure.max_pairs"),
-        "out of range, expected 2 to 1000",
-    )
+    let pairs_fit =
+        check.measure.as_ref().is_none_or(|measure| (2..=1000).contains(&measure.max_pairs));
+    require(pairs_fit, &format!("{at}.measure.max_pairs"), "out of range, expected 2 to 1000")
 }
 
 fn is_ref_name(name: &str) -> bool {
@@ -76,9 +62,7 @@ fn is_ref_name(name: &str) -> bool {
         !part.is_empty()
             && !part.starts_with('.')
             && !part.ends_with(".lock")
-            && part
-                .chars()
-                .all(|c| c.is_alphanumeric() || matches!(c, '.' | '_' | '-'))
+            && part.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '_' | '-'))
     };
     name.starts_with("refs/")
         && !name.contains("..")
@@ -90,9 +74,5 @@ fn require(holds: bool, at: &str, message: &str) -> Result<(), Problem> {
     if holds {
         return Ok(());
     }
-    Err(Problem {
-        path: KeyPath::of(at),
-        message: message.to_owned(),
-        hint: None,
-    })
+    Err(Problem { path: KeyPath::of(at), message: message.to_owned(), hint: None })
 }

@@ -31,26 +31,14 @@ fn mistakes_name_their_line_and_their_fix() {
             "tests:\n  command: ./run.sh".into(),
             "line 2: tests.command: wrong type: string \"./run.sh\", expected a list, as in [a, b]",
         ),
-        (
-            "tests:\n  command: []".into(),
-            "line 2: tests.command: a command needs a program",
-        ),
-        (
-            "perf:\n  percentile: 101".into(),
-            "line 2: perf.percentile: 101 is out of range",
-        ),
-        (
-            "perf:\n  tolerance: .nan".into(),
-            "line 2: perf.tolerance: NaN is out of range",
-        ),
+        ("tests:\n  command: []".into(), "line 2: tests.command: a command needs a program"),
+        ("perf:\n  percentile: 101".into(), "line 2: perf.percentile: 101 is out of range"),
+        ("perf:\n  tolerance: .nan".into(), "line 2: perf.tolerance: NaN is out of range"),
         (
             "checkpoint:\n  keep: 0".into(),
             "line 2: checkpoint.keep: invalid value: integer `0`, expected a whole number from 1",
         ),
-        (
-            "project: a\nversion: 1\nproject: b".into(),
-            "line 3: duplicate key `project`",
-        ),
+        ("project: a\nversion: 1\nproject: b".into(), "line 3: duplicate key `project`"),
         (
             in_check("      metrics:\n        fps: {}\n        fps: {}"),
             "line 7: perf.checks[0].metrics: duplicate key `fps`",
@@ -79,14 +67,8 @@ fn mistakes_name_their_line_and_their_fix() {
             "affected:\n  ignore:\n    - ok\n    - \"[a\"".into(),
             "line 4: affected.ignore[1]: `[a` is not a valid pattern",
         ),
-        (
-            "history:\n  ref: main".into(),
-            "line 2: history.ref: give a full ref",
-        ),
-        (
-            "\nversion: 2".into(),
-            "line 2: version: this playcal-ci reads version 1 only",
-        ),
+        ("history:\n  ref: main".into(), "line 2: history.ref: give a full ref"),
+        ("\nversion: 2".into(), "line 2: version: this playcal-ci reads version 1 only"),
         ("- a".to_owned(), "line 1: wrong type: list"),
     ];
     for (text, expected) in cases {
@@ -121,11 +103,7 @@ fn empty_files_and_sections_give_the_defaults() {
         "affected:\nperf:\n  checks:\n",
         "\u{feff}version: 1\r\nperf: {}\r\n",
     ] {
-        assert_eq!(
-            parse(text.as_bytes()).unwrap().perf.tolerance,
-            Percent(10.0),
-            "{text}"
-        );
+        assert_eq!(parse(text.as_bytes()).unwrap().perf.tolerance, Percent(10.0), "{text}");
     }
 }
 
@@ -134,13 +112,7 @@ fn merge_keys_apply_through_several_levels() {
     let text = "perf:\n  checks:\n    - &a { name: a, samples: [x], warmup_frames: 30, columns: { frame_ms: { clock: 1, unit: s } } }\n    - &b { <<: *a, name: b }\n    - { <<: *b, name: c }";
     let check = &parse(text.as_bytes()).unwrap().perf.checks[2];
     assert_eq!((check.name.as_str(), check.warmup_frames), ("c", 30));
-    assert!(matches!(
-        check.columns["frame_ms"],
-        Column::Clock {
-            unit: TimeUnit::S,
-            ..
-        }
-    ));
+    assert!(matches!(check.columns["frame_ms"], Column::Clock { unit: TimeUnit::S, .. }));
 }
 
 #[test]
@@ -154,20 +126,14 @@ fn numbers_in_commands_and_level_names_stay_as_written() {
 #[test]
 fn runaway_aliases_and_nesting_are_refused() {
     let wide = format!("a: &a [{}]\nb: [{}]", "x,".repeat(2000), "*a,".repeat(2000));
-    let doubling: String = (1..40)
-        .map(|n| format!("k{n}: &k{n} [*k{0}, *k{0}]\n", n - 1))
-        .collect();
+    let doubling: String =
+        (1..40).map(|n| format!("k{n}: &k{n} [*k{0}, *k{0}]\n", n - 1)).collect();
     for text in [
         wide,
         format!("k0: &k0 x\n{doubling}"),
         format!("a: {}", "[".repeat(5000)),
         format!("{}a", "- ".repeat(5000)),
     ] {
-        assert_eq!(
-            parse(text.as_bytes()).unwrap_err().code(),
-            Code::Limit,
-            "{}",
-            &text[..40]
-        );
+        assert_eq!(parse(text.as_bytes()).unwrap_err().code(), Code::Limit, "{}", &text[..40]);
     }
 }

@@ -218,20 +218,15 @@ impl<'de> Visitor<'de> for ColumnVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Column, A::Error> {
-        let Times {
-            clock,
-            column,
-            unit,
-        } = Times::deserialize(de::value::MapAccessDeserializer::new(map))?;
+        let Times { clock, column, unit } =
+            Times::deserialize(de::value::MapAccessDeserializer::new(map))?;
         match (clock, column) {
-            (Some(plain @ (Column::Header(_) | Column::Number(_))), None) => Ok(Column::Clock {
-                column: Box::new(plain),
-                unit,
-            }),
-            (None, Some(plain @ (Column::Header(_) | Column::Number(_)))) => Ok(Column::Timed {
-                column: Box::new(plain),
-                unit,
-            }),
+            (Some(plain @ (Column::Header(_) | Column::Number(_))), None) => {
+                Ok(Column::Clock { column: Box::new(plain), unit })
+            }
+            (None, Some(plain @ (Column::Header(_) | Column::Number(_)))) => {
+                Ok(Column::Timed { column: Box::new(plain), unit })
+            }
             _ => Err(de::Error::custom(
                 "set one of `clock` and `column`, to a header or a column number",
             )),

@@ -24,11 +24,7 @@ pub fn read<T: DeserializeOwned + Default>(text: &str) -> Result<T> {
     if !survey.has_content.get() {
         return Ok(T::default());
     }
-    let merged = survey
-        .has_merge
-        .get()
-        .then(|| apply_merges(text))
-        .transpose();
+    let merged = survey.has_merge.get().then(|| apply_merges(text)).transpose();
     let merged = merged.map_err(|error| syntax_error(&error, text, false))?;
     let source = serde_yaml::Deserializer::from_str(merged.as_deref().unwrap_or(text));
     serde_path_to_error::deserialize(source).map_err(|error| explain(&error).into_error(text))
@@ -37,10 +33,8 @@ pub fn read<T: DeserializeOwned + Default>(text: &str) -> Result<T> {
 /// The scanner's work grows with the square of the bracket depth, before serde can refuse it.
 fn check_nesting(text: &str) -> Result<()> {
     let mut depth = 0_usize;
-    for (index, line) in text
-        .lines()
-        .enumerate()
-        .filter(|(_, line)| !line.trim_start().starts_with('#'))
+    for (index, line) in
+        text.lines().enumerate().filter(|(_, line)| !line.trim_start().starts_with('#'))
     {
         for byte in line.bytes() {
             match byte {
@@ -76,9 +70,7 @@ fn syntax_error(error: &serde_yaml::Error, text: &str, too_large: bool) -> Error
         let message = "the config nests too deeply, or its aliases expand past the limit";
         return Error::new(Code::Limit, message).at_line(line);
     }
-    let source = line
-        .and_then(|line| text.lines().nth(line.saturating_sub(1)))
-        .unwrap_or_default();
+    let source = line.and_then(|line| text.lines().nth(line.saturating_sub(1))).unwrap_or_default();
     let hint = if message.contains("duplicate key") {
         "Keep one of the two."
     } else if message.contains("alias") || message.contains("unknown anchor") {
@@ -94,9 +86,7 @@ fn syntax_error(error: &serde_yaml::Error, text: &str, too_large: bool) -> Error
     } else {
         "Check the indentation, brackets and quotes on this line and the one before it."
     };
-    Error::new(Code::Config, message)
-        .at_line(line)
-        .with_hint(hint)
+    Error::new(Code::Config, message).at_line(line).with_hint(hint)
 }
 
 fn explain(error: &serde_path_to_error::Error<serde_yaml::Error>) -> Problem {
@@ -113,9 +103,8 @@ fn explain(error: &serde_path_to_error::Error<serde_yaml::Error>) -> Problem {
         .find_map(|length| full.strip_prefix(&format!("{}: ", KeyPath(path.0[..length].to_vec()))))
         .unwrap_or(&full);
     for (serde_says, noun) in [("unknown field `", "key"), ("unknown variant `", "value")] {
-        if let Some((found, valid)) = message
-            .strip_prefix(serde_says)
-            .and_then(|rest| rest.rsplit_once("`, expected"))
+        if let Some((found, valid)) =
+            message.strip_prefix(serde_says).and_then(|rest| rest.rsplit_once("`, expected"))
         {
             let valid: Vec<&str> = valid.split('`').skip(1).step_by(2).collect();
             let nearest = nearest(found, valid.iter().copied()).unwrap_or_default();
@@ -140,16 +129,9 @@ fn explain(error: &serde_path_to_error::Error<serde_yaml::Error>) -> Problem {
         ("u32", "a whole number"),
         ("struct ", "the keys of "),
     ];
-    let message = plain
-        .iter()
-        .fold(message.to_owned(), |text, (jargon, word)| {
-            text.replace(jargon, word)
-        });
-    Problem {
-        path,
-        message,
-        hint: None,
-    }
+    let message =
+        plain.iter().fold(message.to_owned(), |text, (jargon, word)| text.replace(jargon, word));
+    Problem { path, message, hint: None }
 }
 
 /// The candidate that is fewest edits away from `found`.
@@ -162,11 +144,7 @@ fn nearest<'a>(found: &str, candidates: impl Iterator<Item = &'a str>) -> Option
 fn without_position(error: &serde_yaml::Error) -> String {
     let text = error.to_string();
     match error.location() {
-        Some(at) => text.replacen(
-            &format!(" at line {} column {}", at.line(), at.column()),
-            "",
-            1,
-        ),
+        Some(at) => text.replacen(&format!(" at line {} column {}", at.line(), at.column()), "", 1),
         None => text,
     }
 }
@@ -219,11 +197,7 @@ impl<'de> Visitor<'de> for &Survey {
 
     fn visit_unit<E: de::Error>(self) -> Result<(), E> {
         // At the top, null is an empty file.
-        if self.has_content.get() {
-            self.count(0)
-        } else {
-            Ok(())
-        }
+        if self.has_content.get() { self.count(0) } else { Ok(()) }
     }
 
     fn visit_none<E: de::Error>(self) -> Result<(), E> {

@@ -21,10 +21,7 @@ impl Glob {
             .literal_separator(true)
             .build()
             .map_err(|error| format!("`{text}` is not a valid pattern: {}", error.kind()))?;
-        Ok(Self {
-            text: text.to_owned(),
-            matcher: glob.compile_matcher(),
-        })
+        Ok(Self { text: text.to_owned(), matcher: glob.compile_matcher() })
     }
 
     pub fn as_str(&self) -> &str {
@@ -46,9 +43,7 @@ impl Glob {
         match self.text.find(['*', '?', '[', '{']) {
             None => (&self.text, ""),
             Some(wildcard) => {
-                let rest = self.text[..wildcard]
-                    .rfind('/')
-                    .map_or(0, |slash| slash + 1);
+                let rest = self.text[..wildcard].rfind('/').map_or(0, |slash| slash + 1);
                 self.text.split_at(rest)
             }
         }

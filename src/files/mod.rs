@@ -86,9 +86,7 @@ pub fn own_folder(path: &Path) -> Result<()> {
 
 // The rename replaces a symlink at `path` rather than following it.
 fn replace(path: &Path, bytes: &[u8], flush: fn(&File) -> io::Result<()>) -> io::Result<()> {
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty());
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let folder = folder.unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // Opened here so that the umask, not tempfile's 0600, decides who may read the result.

@@ -56,10 +56,7 @@ impl Workspace {
 
     /// `path` relative to the root with `/` separators, or whole when it lies elsewhere.
     pub fn name(&self, path: &Path) -> String {
-        let name = path
-            .strip_prefix(&self.root)
-            .unwrap_or(path)
-            .to_string_lossy();
+        let name = path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy();
         name.replace(std::path::MAIN_SEPARATOR, "/")
     }
 
@@ -72,10 +69,8 @@ impl Workspace {
                 names.insert(self.confine(&path)?, self.name(&path));
             }
         }
-        let mut found: Vec<Found> = names
-            .into_iter()
-            .map(|(path, name)| Found { path, name })
-            .collect();
+        let mut found: Vec<Found> =
+            names.into_iter().map(|(path, name)| Found { path, name }).collect();
         found.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
         Ok(found)
     }
@@ -90,29 +85,18 @@ impl Workspace {
         let pattern = Glob::new(if wild.is_empty() { "*" } else { wild })
             .map_err(|message| Error::new(Code::Config, message))?;
         // One level more than the pattern has, for the files of a folder that it matches.
-        let depth = if wild.contains("**") {
-            usize::MAX
-        } else {
-            wild.split('/').count() + 1
-        };
+        let depth = if wild.contains("**") { usize::MAX } else { wild.split('/').count() + 1 };
         let wants_hidden = wild.split('/').any(|part| part.starts_with('.'));
-        let walk = WalkDir::new(&start)
-            .min_depth(1)
-            .max_depth(depth)
-            .into_iter();
+        let walk = WalkDir::new(&start).min_depth(1).max_depth(depth).into_iter();
         let mut paths = Vec::new();
         for entry in walk.filter_entry(|entry| {
             wants_hidden || !entry.file_name().as_encoded_bytes().starts_with(b".")
         }) {
-            let path = entry
-                .map_err(|cause| Error::read(&start, cause.into()))?
-                .into_path();
+            let path = entry.map_err(|cause| Error::read(&start, cause.into()))?.into_path();
             let inner = path.strip_prefix(&start).unwrap_or(&path).to_string_lossy();
             let inner = inner.replace(std::path::MAIN_SEPARATOR, "/");
             let in_matched_folder = !inner.ends_with(".meta")
-                && inner
-                    .rsplit_once('/')
-                    .is_some_and(|(folder, _)| pattern.matches(folder));
+                && inner.rsplit_once('/').is_some_and(|(folder, _)| pattern.matches(folder));
             if (pattern.matches(&inner) || in_matched_folder) && path.is_file() {
                 paths.push(path);
             }

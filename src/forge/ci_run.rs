@@ -101,9 +101,8 @@ impl CiRun {
     /// Whether results for `head` belong in the history. A job on the default branch can still
     /// check out, or be told to judge, some other commit.
     pub fn may_record(&self, head: Option<&str>) -> bool {
-        let elsewhere = head
-            .zip(self.commit.as_deref())
-            .is_some_and(|(head, started_for)| head != started_for);
+        let elsewhere =
+            head.zip(self.commit.as_deref()).is_some_and(|(head, started_for)| head != started_for);
         self.on_default_branch && !elsewhere
     }
 }

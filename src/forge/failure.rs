@@ -71,36 +71,23 @@ impl Failure {
             "Check the server's status, and HTTPS_PROXY and NO_PROXY on the runner.";
         let (message, fix) = match self {
             Self::Unreachable(cause) => {
-                let fix = if cause.contains("certificate") {
-                    CERTIFICATE_FIX
-                } else {
-                    NETWORK
-                };
+                let fix = if cause.contains("certificate") { CERTIFICATE_FIX } else { NETWORK };
                 (format!("{platform} could not be reached: {cause}"), fix)
             }
-            Self::TimedOut(limit) => (
-                format!("{platform} did not answer within {} s", limit.as_secs_f64()),
-                NETWORK,
-            ),
+            Self::TimedOut(limit) => {
+                (format!("{platform} did not answer within {} s", limit.as_secs_f64()), NETWORK)
+            }
             Self::Busy { answer, wait: None } => (format!("{platform} answered {answer}"), LATER),
-            Self::Busy {
-                answer,
-                wait: Some(wait),
-            } => (
-                format!(
-                    "{platform} answered {answer}, and asks to wait {} s",
-                    wait.as_secs()
-                ),
+            Self::Busy { answer, wait: Some(wait) } => (
+                format!("{platform} answered {answer}, and asks to wait {} s", wait.as_secs()),
                 "Run the job again after that time.",
             ),
-            Self::Refused { status, answer } => (
-                format!("{platform} answered {answer}"),
-                refusal_fix(status, platform, from_fork),
-            ),
-            Self::Unusable(why) => (
-                why,
-                "Check that the API's address, and any proxy, lead to the API.",
-            ),
+            Self::Refused { status, answer } => {
+                (format!("{platform} answered {answer}"), refusal_fix(status, platform, from_fork))
+            }
+            Self::Unusable(why) => {
+                (why, "Check that the API's address, and any proxy, lead to the API.")
+            }
         };
         Error::new(Code::Comment, console::redact(&message)).with_hint(fix)
     }
@@ -131,10 +118,7 @@ fn message(reply: &Reply) -> String {
     let parts = ["/message", "/error", "/errors/0/message"].into_iter();
     let parts: Vec<String> = parts
         .filter_map(|pointer| json.pointer(pointer))
-        .map(|part| {
-            part.as_str()
-                .map_or_else(|| part.to_string(), str::to_owned)
-        })
+        .map(|part| part.as_str().map_or_else(|| part.to_string(), str::to_owned))
         .collect();
     // Redacted first, since half a token would no longer be recognised.
     let message = console::redact(&parts.join(": "));
@@ -144,23 +128,15 @@ fn message(reply: &Reply) -> String {
 fn asked_wait(reply: &Reply, message: &str, now: DateTime<Utc>) -> Option<Duration> {
     let until = |time: DateTime<Utc>| (time - now).to_std().unwrap_or_default();
     let retry_after = reply.header("retry-after").and_then(|value| {
-        let date = || {
-            DateTime::parse_from_rfc2822(value)
-                .ok()
-                .map(|date| until(date.to_utc()))
-        };
+        let date = || DateTime::parse_from_rfc2822(value).ok().map(|date| until(date.to_utc()));
         value.parse().ok().map(Duration::from_secs).or_else(date)
     });
     let reset = ["x-ratelimit", "ratelimit"].into_iter().find_map(|prefix| {
-        reply
-            .header(&format!("{prefix}-remaining"))
-            .filter(|left| *left == "0")?;
+        reply.header(&format!("{prefix}-remaining")).filter(|left| *left == "0")?;
         let seconds = reply.header(&format!("{prefix}-reset"))?.parse().ok()?;
         DateTime::from_timestamp(seconds, 0).map(until)
     });
-    let secondary = message
-        .contains("secondary rate limit")
-        .then_some(SECONDARY_LIMIT_WAIT);
+    let secondary = message.contains("secondary rate limit").then_some(SECONDARY_LIMIT_WAIT);
     retry_after.or(reset).or(secondary)
 }
 
@@ -173,9 +149,8 @@ mod tests {
         let now = DateTime::from_timestamp(1_445_412_450, 0).unwrap();
         let reset = ("x-ratelimit-reset", "1445412470");
         let wait = |headers: &[(&str, &str)], message| {
-            let headers = headers
-                .iter()
-                .map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
+            let headers =
+                headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
             let reply = Reply {
                 status: StatusCode::FORBIDDEN,
                 headers: headers.collect(),
@@ -184,25 +159,13 @@ mod tests {
             asked_wait(&reply, message, now).map(|wait| wait.as_secs())
         };
         assert_eq!(
-            wait(
-                &[("retry-after", "7"), ("x-ratelimit-remaining", "0"), reset],
-                ""
-            ),
+            wait(&[("retry-after", "7"), ("x-ratelimit-remaining", "0"), reset], ""),
             Some(7)
         );
-        assert_eq!(
-            wait(&[("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT")], ""),
-            Some(30)
-        );
-        assert_eq!(
-            wait(&[("retry-after", "Wed, 21 Oct 2015 07:00:00 GMT")], ""),
-            Some(0)
-        );
+        assert_eq!(wait(&[("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT")], ""), Some(30));
+        assert_eq!(wait(&[("retry-after", "Wed, 21 Oct 2015 07:00:00 GMT")], ""), Some(0));
         assert_eq!(wait(&[("x-ratelimit-remaining", "0"), reset], ""), Some(20));
         assert_eq!(wait(&[("x-ratelimit-remaining", "12"), reset], ""), None);
-        assert_eq!(
-            wait(&[("retry-after", "-1")], "exceeded a secondary rate limit"),
-            Some(60)
-        );
+        assert_eq!(wait(&[("retry-after", "-1")], "exceeded a secondary rate limit"), Some(60));
     }
 }

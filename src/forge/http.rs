@@ -22,11 +22,8 @@ const MAX_REDIRECTS: usize = 5;
 /// GitHub itself gives up on a request after ten seconds.
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// Where runners and their administrators name a private certificate authority.
-const AUTHORITY_FILES: [&str; 3] = [
-    "CI_SERVER_TLS_CA_FILE",
-    "NODE_EXTRA_CA_CERTS",
-    "SSL_CERT_FILE",
-];
+const AUTHORITY_FILES: [&str; 3] =
+    ["CI_SERVER_TLS_CA_FILE", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"];
 
 /// A platform's REST API, with the job's token.
 pub struct Api {
@@ -38,11 +35,7 @@ pub struct Api {
 
 enum Transport {
     GitHub(Box<Octocrab>),
-    GitLab {
-        client: Client,
-        root: String,
-        token: HeaderValue,
-    },
+    GitLab { client: Client, root: String, token: HeaderValue },
 }
 
 #[derive(Debug)]
@@ -72,9 +65,7 @@ impl Api {
         let unready = |cause: Box<dyn std::error::Error + Send + Sync>| {
             Error::new(Code::Comment, "cannot set up the HTTP client").caused_by(cause)
         };
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build();
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|cause| unready(cause.into()))?;
         let client = client(&root)?;
         let root = root.as_str().trim_end_matches('/');
@@ -90,19 +81,10 @@ impl Api {
                 let mut token =
                     HeaderValue::try_from(token).map_err(|cause| unready(cause.into()))?;
                 token.set_sensitive(true);
-                Transport::GitLab {
-                    client,
-                    root: root.to_owned(),
-                    token,
-                }
+                Transport::GitLab { client, root: root.to_owned(), token }
             }
         };
-        Ok(Self {
-            platform,
-            transport,
-            timeout: timeout(),
-            runtime,
-        })
+        Ok(Self { platform, transport, timeout: timeout(), runtime })
     }
 
     /// Sends one request, once. `route` starts with a slash, and follows the API's root.
@@ -120,11 +102,7 @@ impl Api {
             .runtime
             .block_on(async { tokio::time::timeout(self.timeout, exchange).await })
             .map_err(|_| Failure::TimedOut(self.timeout))??;
-        if reply.status.is_success() {
-            Ok(reply)
-        } else {
-            Err(Failure::of(&reply))
-        }
+        if reply.status.is_success() { Ok(reply) } else { Err(Failure::of(&reply)) }
     }
 }
 
@@ -139,29 +117,16 @@ impl Transport {
             // Octocrab's typed calls update with POST and fail on a comment with no author.
             Self::GitHub(octocrab) => {
                 let request = http::Request::builder().method(method).uri(route);
-                let request = octocrab
-                    .build_request(request, body)
-                    .map_err(Failure::transport)?;
-                let response = octocrab
-                    .execute(request)
-                    .await
-                    .map_err(Failure::transport)?;
+                let request = octocrab.build_request(request, body).map_err(Failure::transport)?;
+                let response = octocrab.execute(request).await.map_err(Failure::transport)?;
                 Ok(response.map(reqwest::Body::wrap).into())
             }
-            Self::GitLab {
-                client,
-                root,
-                token,
-            } => {
+            Self::GitLab { client, root, token } => {
                 let mut request = client.request(method, format!("{root}{route}"));
                 if let Some(body) = body {
                     request = request.json(body);
                 }
-                request
-                    .header("PRIVATE-TOKEN", token)
-                    .send()
-                    .await
-                    .map_err(Failure::transport)
+                request.header("PRIVATE-TOKEN", token).send().await.map_err(Failure::transport)
             }
         }
     }
@@ -178,11 +143,7 @@ async fn read(mut response: reqwest::Response) -> Result<Reply, Failure> {
         }
         body.extend_from_slice(&chunk);
     }
-    Ok(Reply {
-        status: response.status(),
-        headers: std::mem::take(response.headers_mut()),
-        body,
-    })
+    Ok(Reply { status: response.status(), headers: std::mem::take(response.headers_mut()), body })
 }
 
 /// The token for comments, or an error that says how to provide one.
@@ -201,11 +162,10 @@ pub fn token(platform: Platform) -> Result<String> {
     match var(name) {
         None => Err(Error::new(Code::Comment, format!("{name} is not set")).with_hint(fix)),
         Some(token) if token.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(token),
-        Some(_) => Err(Error::new(
-            Code::Comment,
-            format!("{name} holds characters that no token has"),
-        )
-        .with_hint("Store the token again, with no spaces or line breaks in it.")),
+        Some(_) => {
+            Err(Error::new(Code::Comment, format!("{name} holds characters that no token has"))
+                .with_hint("Store the token again, with no spaces or line breaks in it."))
+        }
     }
 }
 
@@ -216,24 +176,16 @@ fn root(platform: Platform) -> Result<Url> {
         Platform::GitLab => "CI_API_V4_URL",
     };
     let url = var(name).and_then(|text| Url::parse(&text).ok());
-    url.filter(|url| matches!(url.scheme(), "http" | "https"))
-        .ok_or_else(|| {
-            Error::new(
-                Code::Comment,
-                format!("{name} is not set to the API's address"),
-            )
-            .with_hint(format!(
-                "The runner sets {name}; pass it on to the container."
-            ))
-        })
+    url.filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
+        Error::new(Code::Comment, format!("{name} is not set to the API's address"))
+            .with_hint(format!("The runner sets {name}; pass it on to the container."))
+    })
 }
 
 fn timeout() -> Duration {
     let seconds = var("PLAYCAL_HTTP_TIMEOUT").and_then(|text| text.parse::<f64>().ok());
     let seconds = seconds.filter(|seconds| *seconds > 0.0);
-    seconds.map_or(TIMEOUT, |seconds| {
-        Duration::from_secs_f64(seconds.min(600.0))
-    })
+    seconds.map_or(TIMEOUT, |seconds| Duration::from_secs_f64(seconds.min(600.0)))
 }
 
 fn client(root: &Url) -> Result<Client> {
@@ -270,11 +222,8 @@ fn authorities() -> Result<Vec<Certificate>> {
             continue;
         };
         let unusable = || {
-            Error::new(
-                Code::Comment,
-                format!("cannot use the certificates that {name} names"),
-            )
-            .with_hint(super::failure::CERTIFICATE_FIX)
+            Error::new(Code::Comment, format!("cannot use the certificates that {name} names"))
+                .with_hint(super::failure::CERTIFICATE_FIX)
         };
         let pem = files::read(Path::new(&file), 16 * files::MIB)
             .map_err(|cause| unusable().caused_by(cause))?;

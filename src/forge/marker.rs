@@ -29,9 +29,7 @@ impl Marker {
     }
 
     pub fn is_newer_than(&self, other: &Self) -> bool {
-        self.run
-            .zip(other.run)
-            .is_some_and(|(own, other)| own > other)
+        self.run.zip(other.run).is_some_and(|(own, other)| own > other)
     }
 }
 
@@ -62,11 +60,7 @@ mod tests {
 
     #[test]
     fn a_quoted_marker_is_none() {
-        for body in [
-            "> <!-- playcal-ci v1 id=a -->",
-            "see\n<!-- playcal-ci v1 id=a -->",
-            "",
-        ] {
+        for body in ["> <!-- playcal-ci v1 id=a -->", "see\n<!-- playcal-ci v1 id=a -->", ""] {
             assert_eq!(Marker::split(body), None);
         }
     }

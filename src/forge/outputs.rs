@@ -18,11 +18,7 @@ pub struct Output {
 
 impl Output {
     pub fn new(name: &'static str, value: impl ToString) -> Self {
-        Self {
-            name,
-            value: value.to_string(),
-            wider: Vec::new(),
-        }
+        Self { name, value: value.to_string(), wider: Vec::new() }
     }
 
     pub(super) fn or(mut self, wider: impl Into<String>) -> Self {
@@ -58,11 +54,7 @@ pub fn selection(plan: &Plan, node: Option<(usize, usize)>) -> Result<Vec<Output
     let runs = |mode| modes.get(mode).run != Run::None;
     let compile_launch = plan.compile_launch();
     let compile_only = compile_launch.is_some();
-    let checks = plan
-        .checks
-        .iter()
-        .filter(|check| check.run)
-        .map(|check| &check.name);
+    let checks = plan.checks.iter().filter(|check| check.run).map(|check| &check.name);
     Ok(vec![
         Output::new("run-editmode", runs(Mode::EditMode)),
         Output::new("run-playmode", runs(Mode::PlayMode)),
@@ -72,12 +64,7 @@ pub fn selection(plan: &Plan, node: Option<(usize, usize)>) -> Result<Vec<Output
         args("playmode-args", &modes.playmode),
         Output::new("compile", plan.compile),
         Output::new("compile-only", compile_only),
-        args(
-            "compile-args",
-            &compile_launch
-                .map(|launch| launch.filter)
-                .unwrap_or_default(),
-        ),
+        args("compile-args", &compile_launch.map(|launch| launch.filter).unwrap_or_default()),
         Output::new("checks", json!(checks.collect::<Vec<_>>())),
         Output::new("matrix", matrix(&launches)?),
         Output::new("run-any", Mode::BOTH.into_iter().any(runs) || compile_only),
@@ -88,23 +75,18 @@ pub fn selection(plan: &Plan, node: Option<(usize, usize)>) -> Result<Vec<Output
 fn assemblies(name: &'static str, mode: &ModePlan) -> Output {
     Output::new(
         name,
-        assembly_filter(&mode.args)
-            .and_then(<[String]>::last)
-            .map_or("", String::as_str),
+        assembly_filter(&mode.args).and_then(<[String]>::last).map_or("", String::as_str),
     )
     .or("")
 }
 
 fn args(name: &'static str, mode: &ModePlan) -> Output {
     let by_assembly = assembly_filter(&mode.args).map(arguments::game_ci);
-    Output::new(name, &mode.game_ci_args)
-        .or(by_assembly.unwrap_or_default())
-        .or("")
+    Output::new(name, &mode.game_ci_args).or(by_assembly.unwrap_or_default()).or("")
 }
 
 fn assembly_filter(args: &[String]) -> Option<&[String]> {
-    args.chunks_exact(2)
-        .find(|pair| pair[0] == "-assemblyNames")
+    args.chunks_exact(2).find(|pair| pair[0] == "-assemblyNames")
 }
 
 /// Jobs take the shards in turn, so that one job can have a shard of each mode.
@@ -113,10 +95,8 @@ fn share(launches: &[Launch], (index, total): (usize, usize)) -> Result<Modes> {
     for launch in launches.iter().skip(index - 1).step_by(total) {
         let mode = modes.get_mut(launch.mode);
         if mode.run != Run::None {
-            let message = format!(
-                "{} shards are too many for {total} parallel jobs",
-                launches.len()
-            );
+            let message =
+                format!("{} shards are too many for {total} parallel jobs", launches.len());
             return Err(
                 Error::new(Code::Usage, message).with_hint("Pass --shards \"$CI_NODE_TOTAL\".")
             );
@@ -157,19 +137,12 @@ mod tests {
                 args,
             }
         });
-        Plan {
-            shards: shards.collect(),
-            ..plan
-        }
+        Plan { shards: shards.collect(), ..plan }
     }
 
     fn value(plan: &Plan, node: Option<(usize, usize)>, name: &str) -> String {
         let outputs = selection(plan, node).unwrap();
-        outputs
-            .into_iter()
-            .find(|output| output.name == name)
-            .unwrap()
-            .value
+        outputs.into_iter().find(|output| output.name == name).unwrap().value
     }
 
     #[test]

@@ -31,10 +31,7 @@ struct Spent {
 
 impl Session {
     pub fn new(api: Api) -> Self {
-        Self {
-            api,
-            spent: Cell::default(),
-        }
+        Self { api, spent: Cell::default() }
     }
 
     /// For requests that do no harm when they arrive twice.
@@ -88,9 +85,7 @@ mod tests {
 
     fn pauses_ms(failure: &Failure) -> Vec<u128> {
         let mut spent = Spent::default();
-        std::iter::from_fn(|| spent.pause_after(failure))
-            .map(|pause| pause.as_millis())
-            .collect()
+        std::iter::from_fn(|| spent.pause_after(failure)).map(|pause| pause.as_millis()).collect()
     }
 
     #[test]

@@ -59,11 +59,7 @@ pub(super) fn post_in(
     review: &Review,
     draft: &Draft,
 ) -> Result<Posted, Failure> {
-    let marker = Marker {
-        id: draft.id.clone(),
-        run: draft.run,
-        head: review.head.clone(),
-    };
+    let marker = Marker { id: draft.id.clone(), run: draft.run, head: review.head.clone() };
     let text = console::redact(&draft.text);
     let text = match session.api.platform {
         Platform::GitHub => text,
@@ -142,10 +138,8 @@ impl Sticky<'_> {
             }
             // The write may have landed although its answer was lost.
             let marked = self.marked_comments()?;
-            let landed = marked
-                .iter()
-                .rfind(|comment| same_text(comment.body(), &self.body))
-                .cloned();
+            let landed =
+                marked.iter().rfind(|comment| same_text(comment.body(), &self.body)).cloned();
             let own = self.own_among(marked)?;
             match landed {
                 _ if !own.is_empty() => return Ok(own),
@@ -188,9 +182,7 @@ impl Sticky<'_> {
         for duplicate in duplicates {
             if let Err(failure) = self.thread.delete(duplicate.id) {
                 let error = failure.into_error(self.thread.session.api.platform, false);
-                console::warn(&format!(
-                    "A duplicate comment could not be deleted: {error}."
-                ));
+                console::warn(&format!("A duplicate comment could not be deleted: {error}."));
                 break;
             }
         }

@@ -61,9 +61,7 @@ pub struct Thread<'a> {
 
 impl<'a> Thread<'a> {
     pub fn new(session: &'a Session, review: &Review) -> Self {
-        let Review {
-            project, number, ..
-        } = review;
+        let Review { project, number, .. } = review;
         match session.api.platform {
             Platform::GitHub => Self {
                 session,
@@ -74,12 +72,7 @@ impl<'a> Thread<'a> {
             Platform::GitLab => {
                 let review = format!("/projects/{}/merge_requests/{number}", encode(project));
                 let notes = format!("{review}/notes");
-                Self {
-                    session,
-                    review,
-                    collection: notes.clone(),
-                    items: notes,
-                }
+                Self { session, review, collection: notes.clone(), items: notes }
             }
         }
     }
@@ -89,9 +82,7 @@ impl<'a> Thread<'a> {
         let reply = self.session.api.send(&Method::GET, &self.review, None);
         let review: Value = reply.and_then(|reply| reply.json()).unwrap_or_default();
         let current = review["head"]["sha"].as_str().or(review["sha"].as_str());
-        current
-            .zip(head)
-            .is_some_and(|(current, head)| current != head)
+        current.zip(head).is_some_and(|(current, head)| current != head)
     }
 
     /// The comments that `keep` accepts, from all pages, oldest first.
@@ -118,10 +109,7 @@ impl<'a> Thread<'a> {
     /// Sent once only: after a failure the comment may exist all the same.
     pub fn create(&self, body: &str) -> Result<Comment, Failure> {
         let fields = json!({ "body": body });
-        self.session
-            .api
-            .send(&Method::POST, &self.collection, Some(&fields))?
-            .json()
+        self.session.api.send(&Method::POST, &self.collection, Some(&fields))?.json()
     }
 
     pub fn update(&self, id: u64, body: &str) -> Result<(), Failure> {
@@ -130,16 +118,11 @@ impl<'a> Thread<'a> {
             Platform::GitLab => Method::PUT,
         };
         let route = format!("{}/{id}", self.items);
-        self.session
-            .send(&method, &route, Some(&json!({ "body": body })))
-            .map(drop)
+        self.session.send(&method, &route, Some(&json!({ "body": body }))).map(drop)
     }
 
     pub fn delete(&self, id: u64) -> Result<(), Failure> {
-        match self
-            .session
-            .send(&Method::DELETE, &format!("{}/{id}", self.items), None)
-        {
+        match self.session.send(&Method::DELETE, &format!("{}/{id}", self.items), None) {
             Err(failure) if !failure.is_not_found() => Err(failure),
             _ => Ok(()),
         }

@@ -84,17 +84,11 @@ impl Finding {
     /// An error that stops one part of a gate while the rest is still judged.
     pub fn error(gate: Gate, group: &str, error: &Error) -> Self {
         let finding = Self::new(gate, Status::Error, group, "", error.describe());
-        Self {
-            code: Some(error.code()),
-            ..finding.with_detail(error.hint())
-        }
+        Self { code: Some(error.code()), ..finding.with_detail(error.hint()) }
     }
 
     pub fn with_detail(self, detail: impl Into<String>) -> Self {
-        Self {
-            detail: detail.into(),
-            ..self
-        }
+        Self { detail: detail.into(), ..self }
     }
 
     /// The group and the subject, for display. A test's full name usually starts with its assembly's.

@@ -45,16 +45,12 @@ pub fn tips(git: &Git, head: &str, base: Option<&str>) -> Result<Tips> {
         None => names.extend(DEFAULT_BRANCHES.map(str::to_owned)),
     }
     let mut ids = commit_ids(git, &names)?.into_iter();
-    Ok(Tips {
-        head: ids.next().flatten(),
-        base: ids.flatten().next(),
-    })
+    Ok(Tips { head: ids.next().flatten(), base: ids.flatten().next() })
 }
 
 fn commit_ids(git: &Git, names: &[String]) -> Result<Vec<Option<String>>> {
-    let lines = names
-        .iter()
-        .map(|name| format!("{}^{{commit}}\n", name.replace(['\n', '\r'], " ")));
+    let lines =
+        names.iter().map(|name| format!("{}^{{commit}}\n", name.replace(['\n', '\r'], " ")));
     let answers = git
         .command(["cat-file", "--batch-check=%(objectname)"])
         .offline()
@@ -74,24 +70,16 @@ fn commit_ids(git: &Git, names: &[String]) -> Result<Vec<Option<String>>> {
 
 fn commit_id(git: &Git, name: &str) -> Result<Option<String>> {
     let commit = format!("{name}^{{commit}}");
-    let id = git
-        .command(["rev-parse", "-q", "--verify", "--end-of-options", &commit])
-        .offline();
+    let id = git.command(["rev-parse", "-q", "--verify", "--end-of-options", &commit]).offline();
     Ok(id.text_if_ok()?.filter(|id| is_full_id(id)))
 }
 
 /// The parents as the commit itself lists them. A shallow clone hides them everywhere else.
 pub fn raw_parents(git: &Git, commit: &str) -> Result<Vec<String>> {
-    let text = git
-        .command(["cat-file", "commit", commit])
-        .offline()
-        .text()?;
+    let text = git.command(["cat-file", "commit", commit]).offline().text()?;
     let header = text.lines().take_while(|line| !line.is_empty());
     let parents = header.filter_map(|line| line.strip_prefix("parent "));
-    Ok(parents
-        .filter(|id| is_full_id(id))
-        .map(str::to_owned)
-        .collect())
+    Ok(parents.filter(|id| is_full_id(id)).map(str::to_owned).collect())
 }
 
 /// The best common ancestor of two commit ids, within the history that the clone has.
@@ -99,9 +87,7 @@ pub fn merge_base(git: &Git, one: &str, other: &str) -> Result<Option<String>> {
     if one == other {
         return Ok(Some(one.to_owned()));
     }
-    git.command(["merge-base", one, other])
-        .offline()
-        .text_if_ok()
+    git.command(["merge-base", one, other]).offline().text_if_ok()
 }
 
 /// Gets commits from the remote. An error says why one could not be had.
@@ -175,15 +161,13 @@ impl<'a> Fetcher<'a> {
 
     /// Deepens the head's history until `name` is in it.
     fn in_history(&self, name: &str) -> Result<String> {
-        self.deepen_until(&[self.head], || commit_id(self.git, name))?
-            .ok_or_else(|| absent(name))
+        self.deepen_until(&[self.head], || commit_id(self.git, name))?.ok_or_else(|| absent(name))
     }
 
     /// The merge base of the head and the commit `other`, after deepening both as needed.
     pub fn merge_base(&self, other: &str) -> Result<String> {
-        let found = self.deepen_until(&[self.head, other], || {
-            merge_base(self.git, self.head, other)
-        })?;
+        let found =
+            self.deepen_until(&[self.head, other], || merge_base(self.git, self.head, other))?;
         found.ok_or_else(|| Error::new(Code::Revision, "no common ancestor was found"))
     }
 
@@ -203,11 +187,7 @@ impl<'a> Fetcher<'a> {
     }
 
     fn is_shallow(&self) -> Result<bool> {
-        let answer = self
-            .git
-            .command(["rev-parse", "--is-shallow-repository"])
-            .offline()
-            .text()?;
+        let answer = self.git.command(["rev-parse", "--is-shallow-repository"]).offline().text()?;
         Ok(answer == "true")
     }
 

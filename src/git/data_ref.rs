@@ -62,9 +62,7 @@ impl DataRef {
         };
         let mut last = None;
         loop {
-            let listing = self
-                .online(["ls-remote", "--", remote, &self.name])
-                .text()?;
+            let listing = self.online(["ls-remote", "--", remote, &self.name]).text()?;
             let mut refs = listing.lines().filter_map(|line| line.split_once('\t'));
             let Some((tip, _)) = refs.find(|(_, name)| *name == self.name) else {
                 return Ok(None);
@@ -81,10 +79,7 @@ impl DataRef {
                         continue;
                     }
                     fetched?;
-                    return Err(Error::new(
-                        Code::Git,
-                        format!("cannot fetch {}", self.describe()),
-                    ));
+                    return Err(Error::new(Code::Git, format!("cannot fetch {}", self.describe())));
                 }
             }
             self.remember(tip)?;
@@ -165,26 +160,16 @@ impl DataRef {
 
     /// Lets a later dry run see `tip`. Losing a race for the ref's lock does no harm.
     fn remember(&self, tip: &str) -> Result<()> {
-        self.git
-            .command(["update-ref", &self.copy(), tip])
-            .output()
-            .map(drop)
+        self.git.command(["update-ref", &self.copy(), tip]).output().map(drop)
     }
 
     /// Whether `commit` is here with all that it refers to, which a fetch under way does not ensure.
     fn has(&self, commit: &str) -> Result<bool> {
-        let walk = self.git.command([
-            "rev-list",
-            "--quiet",
-            "--objects",
-            "--missing=allow-promisor",
-        ]);
+        let walk =
+            self.git.command(["rev-list", "--quiet", "--objects", "--missing=allow-promisor"]);
         let walked = walk
             .offline()
-            .args([
-                format!("--max-count={MAX_COMMITS}"),
-                format!("{commit}^{{commit}}"),
-            ])
+            .args([format!("--max-count={MAX_COMMITS}"), format!("{commit}^{{commit}}")])
             .text_if_ok()?;
         Ok(walked.is_some())
     }
@@ -195,16 +180,9 @@ impl DataRef {
 
     /// How many commits lead to `tip`, or a refusal if they are not ours.
     fn own_depth(&self, tip: &str) -> Result<usize> {
-        if self
-            .git
-            .command(["ls-tree", "--full-tree", tip, "--", MARKER])
-            .text()?
-            .is_empty()
-        {
-            let message = format!(
-                "{} holds something other than playcal-ci's history",
-                self.describe()
-            );
+        if self.git.command(["ls-tree", "--full-tree", tip, "--", MARKER]).text()?.is_empty() {
+            let message =
+                format!("{} holds something other than playcal-ci's history", self.describe());
             return Err(Error::new(Code::History, message)
                 .with_hint("Set `history.ref` to a ref that nothing else uses."));
         }
@@ -227,32 +205,22 @@ impl DataRef {
         // Two writers with the same data in the same second must still make different commits.
         let writer = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), path);
         let message = format!("Record {path} [skip ci]\n\nWriter: {writer:016x}");
-        let mut command = self
-            .git
-            .command(["commit-tree", "--no-gpg-sign", "-m", &message, &tree]);
+        let mut command = self.git.command(["commit-tree", "--no-gpg-sign", "-m", &message, &tree]);
         for role in ["AUTHOR", "COMMITTER"] {
             command = command.env(&format!("GIT_{role}_NAME"), "playcal-ci");
             command = command.env(&format!("GIT_{role}_EMAIL"), "playcal-ci@localhost");
         }
-        command
-            .args(parent.into_iter().flat_map(|parent| ["-p", parent]))
-            .text()
+        command.args(parent.into_iter().flat_map(|parent| ["-p", parent])).text()
     }
 
     fn blob(&self, bytes: Vec<u8>) -> Result<String> {
-        self.git
-            .command(["hash-object", "-w", "--stdin"])
-            .input(bytes)
-            .text()
+        self.git.command(["hash-object", "-w", "--stdin"]).input(bytes).text()
     }
 
     /// The id of `tree` with `blob` at `path`.
     fn tree_with(&self, tree: Option<&str>, path: &str, blob: &str) -> Result<String> {
         let listing = match tree {
-            Some(tree) => self
-                .git
-                .command(["ls-tree", "-z", "--full-tree", tree])
-                .text()?,
+            Some(tree) => self.git.command(["ls-tree", "-z", "--full-tree", tree]).text()?,
             None => String::new(),
         };
         let (name, below) = path.split_once('/').unwrap_or((path, ""));
@@ -262,39 +230,23 @@ impl DataRef {
         let entry = if below.is_empty() {
             format!("100644 blob {blob}\t{name}")
         } else {
-            let folder = old
-                .first()
-                .and_then(|entry| entry.strip_prefix("040000 tree "));
+            let folder = old.first().and_then(|entry| entry.strip_prefix("040000 tree "));
             let folder = folder.and_then(|entry| entry.split('\t').next());
-            format!(
-                "040000 tree {}\t{name}",
-                self.tree_with(folder, below, blob)?
-            )
+            format!("040000 tree {}\t{name}", self.tree_with(folder, below, blob)?)
         };
         entries.extend([&entry, ""]);
-        self.git
-            .command(["mktree", "-z", "--missing"])
-            .input(entries.join("\0"))
-            .text()
+        self.git.command(["mktree", "-z", "--missing"]).input(entries.join("\0")).text()
     }
 
     /// Moves the ref to `new` only if it still is at `old`.
     fn swap(&self, old: Option<&str>, new: &str) -> Result<Output> {
         let old = old.unwrap_or_default();
         let Some(remote) = &self.remote else {
-            return self
-                .git
-                .command(["update-ref", &self.name, new, old])
-                .output();
+            return self.git.command(["update-ref", &self.name, new, old]).output();
         };
         let lease = format!("--force-with-lease={}:{old}", self.name);
-        let push = self.online([
-            "push",
-            "--quiet",
-            "--no-verify",
-            "--no-signed",
-            "--no-follow-tags",
-        ]);
+        let push =
+            self.online(["push", "--quiet", "--no-verify", "--no-signed", "--no-follow-tags"]);
         let push = push.args(["--recurse-submodules=no", &lease, "--", remote]);
         let output = push.args([format!("{new}:{}", self.name)]).output()?;
         if output.status.success() {

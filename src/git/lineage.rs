@@ -17,21 +17,13 @@ pub struct Stamp {
 }
 
 pub fn stamp(git: &Git, commit: &str) -> Result<Option<Stamp>> {
-    let text = git
-        .command(["cat-file", "commit", commit])
-        .offline()
-        .text_if_ok()?
-        .unwrap_or_default();
+    let text =
+        git.command(["cat-file", "commit", commit]).offline().text_if_ok()?.unwrap_or_default();
     let field = |name: &str| {
-        text.lines()
-            .take_while(|line| !line.is_empty())
-            .find_map(|line| line.strip_prefix(name))
+        text.lines().take_while(|line| !line.is_empty()).find_map(|line| line.strip_prefix(name))
     };
     let time = field("committer ").and_then(|who| who.rsplit(' ').nth(1)?.parse().ok());
-    Ok(time.map(|time| Stamp {
-        time,
-        first_parent: field("parent ").map(str::to_owned),
-    }))
+    Ok(time.map(|time| Stamp { time, first_parent: field("parent ").map(str::to_owned) }))
 }
 
 /// A commit and those before it.
@@ -43,21 +35,10 @@ pub struct Ancestors {
 
 pub fn ancestors(git: &Git, commit: &str) -> Result<Ancestors> {
     let ids = ids(git
-        .command([
-            "rev-list",
-            &format!("--max-count={MAX_ANCESTORS}"),
-            commit,
-            "--",
-        ])
+        .command(["rev-list", &format!("--max-count={MAX_ANCESTORS}"), commit, "--"])
         .offline())?;
-    let is_shallow = git
-        .command(["rev-parse", "--is-shallow-repository"])
-        .text()?
-        == "true";
-    Ok(Ancestors {
-        is_complete: !is_shallow && ids.len() < MAX_ANCESTORS,
-        ids,
-    })
+    let is_shallow = git.command(["rev-parse", "--is-shallow-repository"]).text()? == "true";
+    Ok(Ancestors { is_complete: !is_shallow && ids.len() < MAX_ANCESTORS, ids })
 }
 
 /// Of `commits` and their ancestors, those known to come after one of `tips` and before none.
@@ -66,12 +47,8 @@ pub fn beyond<'a>(
     tips: &[&str],
     commits: impl Iterator<Item = &'a str>,
 ) -> Result<HashSet<String>> {
-    let wanted = commits
-        .filter(|commit| is_full_id(commit))
-        .map(|commit| format!("{commit}\n"));
-    let input: String = wanted
-        .chain(tips.iter().map(|tip| format!("^{tip}\n")))
-        .collect();
+    let wanted = commits.filter(|commit| is_full_id(commit)).map(|commit| format!("{commit}\n"));
+    let input: String = wanted.chain(tips.iter().map(|tip| format!("^{tip}\n"))).collect();
     ids(git
         .command(["rev-list", "--ignore-missing", "--ancestry-path", "--stdin"])
         .offline()

@@ -4,16 +4,13 @@ use super::Git;
 use crate::error::Result;
 
 pub fn url(git: &Git) -> Result<Option<String>> {
-    git.command(["config", "--get", "remote.origin.url"])
-        .text_if_ok()
+    git.command(["config", "--get", "remote.origin.url"]).text_if_ok()
 }
 
 /// The remote's default branch, else a branch with a usual name, else the current one.
 pub fn default_branch(git: &Git) -> Result<Option<String>> {
-    let target = |name: &str| {
-        git.command(["symbolic-ref", "--quiet", "--short", name])
-            .text_if_ok()
-    };
+    let target =
+        |name: &str| git.command(["symbolic-ref", "--quiet", "--short", name]).text_if_ok();
     if let Some(branch) = target("refs/remotes/origin/HEAD")? {
         return Ok(branch.strip_prefix("origin/").map(str::to_owned));
     }

@@ -42,37 +42,17 @@ impl Git {
         let mut command = Command::new("git");
         command
             .current_dir(&self.root)
-            .args([
-                "-c",
-                "core.hooksPath=/dev/null",
-                "-c",
-                "core.fsmonitor=false",
-            ])
+            .args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"])
             .args(["-c", "gc.auto=0", "-c", "maintenance.auto=false"])
-            .envs([
-                ("LC_ALL", "C"),
-                ("GIT_TERMINAL_PROMPT", "0"),
-                ("GIT_OPTIONAL_LOCKS", "0"),
-            ]);
-        let invocation = Invocation {
-            command,
-            shown: "git".to_owned(),
-            input: None,
-        };
+            .envs([("LC_ALL", "C"), ("GIT_TERMINAL_PROMPT", "0"), ("GIT_OPTIONAL_LOCKS", "0")]);
+        let invocation = Invocation { command, shown: "git".to_owned(), input: None };
         invocation.args(args)
     }
 
     /// The full id of the commit that `revision` names, if it is in the repository.
     pub fn commit_id(&self, revision: &str) -> Result<Option<String>> {
         let commit = format!("{revision}^{{commit}}");
-        self.command([
-            "rev-parse",
-            "--quiet",
-            "--verify",
-            "--end-of-options",
-            &commit,
-        ])
-        .text_if_ok()
+        self.command(["rev-parse", "--quiet", "--verify", "--end-of-options", &commit]).text_if_ok()
     }
 }
 
@@ -103,14 +83,12 @@ impl Invocation {
     /// Keeps a partial clone from fetching what it is asked about.
     pub fn offline(self) -> Self {
         // The second variable is for versions of git that do not know the first.
-        self.env("GIT_NO_LAZY_FETCH", "1")
-            .env("GIT_ALLOW_PROTOCOL", "none")
+        self.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none")
     }
 
     /// Gives up on a server that sends nothing for a minute.
     pub fn impatient(self) -> Self {
-        self.env("GIT_HTTP_LOW_SPEED_LIMIT", "1")
-            .env("GIT_HTTP_LOW_SPEED_TIME", "60")
+        self.env("GIT_HTTP_LOW_SPEED_LIMIT", "1").env("GIT_HTTP_LOW_SPEED_TIME", "60")
     }
 
     /// Bytes for standard input.
@@ -187,7 +165,5 @@ impl Invocation {
 }
 
 fn trimmed(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes)
-        .trim_end_matches(['\n', '\r'])
-        .to_owned()
+    String::from_utf8_lossy(bytes).trim_end_matches(['\n', '\r']).to_owned()
 }

@@ -11,30 +11,14 @@ pub fn changed(
     [base, head]: [&str; 2],
     paths: &[&str],
 ) -> Result<Vec<String>> {
-    let diff = [
-        "diff-tree",
-        "-r",
-        "--name-only",
-        "-z",
-        "--no-renames",
-        base,
-        head,
-        "--",
-    ];
+    let diff = ["diff-tree", "-r", "--name-only", "-z", "--no-renames", base, head, "--"];
     let names = command(git, network, &diff).args(paths).text()?;
     Ok(names.split_terminator('\0').map(str::to_owned).collect())
 }
 
 /// The tracked files at or below `paths` that differ from `HEAD`.
 pub fn edited(git: &Git, network: Network, paths: &[&str]) -> Result<Vec<String>> {
-    let status = [
-        "status",
-        "--porcelain",
-        "-z",
-        "--untracked-files=no",
-        "--no-renames",
-        "--",
-    ];
+    let status = ["status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--"];
     let entries = command(git, network, &status).args(paths).text()?;
     Ok(entries
         .split_terminator('\0')
@@ -46,23 +30,12 @@ pub fn edited(git: &Git, network: Network, paths: &[&str]) -> Result<Vec<String>
 /// `None` if the commit has no such file, or it cannot be had, or it is longer than `limit`.
 pub fn read(git: &Git, network: Network, commit: &str, path: &str, limit: u64) -> Option<Vec<u8>> {
     let object = format!("{commit}:{path}");
-    let size: u64 = command(git, network, &["cat-file", "-s", &object])
-        .text()
-        .ok()?
-        .parse()
-        .ok()?;
-    (size <= limit).then(|| {
-        command(git, network, &["cat-file", "blob", &object])
-            .bytes()
-            .ok()
-    })?
+    let size: u64 =
+        command(git, network, &["cat-file", "-s", &object]).text().ok()?.parse().ok()?;
+    (size <= limit).then(|| command(git, network, &["cat-file", "blob", &object]).bytes().ok())?
 }
 
 fn command(git: &Git, network: Network, args: &[&str]) -> Invocation {
     let command = git.command(["--literal-pathspecs"]).args(args);
-    if network == Network::Allowed {
-        command
-    } else {
-        command.offline()
-    }
+    if network == Network::Allowed { command } else { command.offline() }
 }

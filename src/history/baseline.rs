@@ -40,12 +40,7 @@ pub struct Entry {
 
 impl Entry {
     fn samples(&self) -> usize {
-        self.recorded
-            .run
-            .metrics
-            .values()
-            .map(|series| series.values.len().max(SERIES_COST))
-            .sum()
+        self.recorded.run.metrics.values().map(|series| series.values.len().max(SERIES_COST)).sum()
     }
 
     fn is_ci_run_of(&self, commit: &Option<String>) -> bool {
@@ -88,9 +83,7 @@ impl Baseline {
         let is_same = |old: &Entry| {
             old.recorded.key == entry.recorded.key && old.recorded.run == entry.recorded.run
         };
-        self.entries
-            .iter()
-            .any(|old| old.is_ci_run_of(&entry.recorded.commit) && is_same(old))
+        self.entries.iter().any(|old| old.is_ci_run_of(&entry.recorded.commit) && is_same(old))
     }
 
     pub fn stats(&self) -> BTreeMap<&str, Summary> {
@@ -99,44 +92,26 @@ impl Baseline {
 
     /// The files of the latest job.
     pub fn source(&self) -> String {
-        let latest = self
-            .entries
-            .chunk_by(|a, b| a.recorded.job == b.recorded.job)
-            .next_back();
-        let mut files: Vec<&str> = latest
-            .into_iter()
-            .flatten()
-            .map(|entry| entry.source.as_str())
-            .collect();
+        let latest = self.entries.chunk_by(|a, b| a.recorded.job == b.recorded.job).next_back();
+        let mut files: Vec<&str> =
+            latest.into_iter().flatten().map(|entry| entry.source.as_str()).collect();
         files.dedup();
         files.join(", ")
     }
 
     pub fn saved_at(&self) -> &str {
-        self.entries
-            .iter()
-            .map(|entry| entry.saved_at.as_str())
-            .max()
-            .unwrap_or_default()
+        self.entries.iter().map(|entry| entry.saved_at.as_str()).max().unwrap_or_default()
     }
 
     /// Pipelines finish out of order, so a CI run goes where its commit belongs.
     fn place_for(&self, entry: &Entry) -> (usize, u64) {
-        let fresh = self
-            .entries
-            .iter()
-            .map(|old| old.recorded.job.saturating_add(1))
-            .max()
-            .unwrap_or(1);
+        let fresh =
+            self.entries.iter().map(|old| old.recorded.job.saturating_add(1)).max().unwrap_or(1);
         let commit = &entry.recorded.commit;
         if !entry.recorded.from_ci {
             return (self.entries.len(), fresh);
         }
-        if let Some(last) = self
-            .entries
-            .iter()
-            .rposition(|old| old.is_ci_run_of(commit))
-        {
+        if let Some(last) = self.entries.iter().rposition(|old| old.is_ci_run_of(commit)) {
             return (last + 1, self.entries[last].recorded.job);
         }
         let is_child =
@@ -149,23 +124,13 @@ impl Baseline {
         };
         let by_time =
             || self.entries.len() - self.entries.iter().rev().take_while(is_later).count();
-        (
-            self.entries
-                .iter()
-                .position(is_child)
-                .unwrap_or_else(by_time),
-            fresh,
-        )
+        (self.entries.iter().position(is_child).unwrap_or_else(by_time), fresh)
     }
 
     /// The runs that were just `added` stay whole.
     fn bound(&mut self, added: &Range<usize>) {
         let mut samples: usize = self.entries.iter().map(Entry::samples).sum();
-        let older = self
-            .entries
-            .iter_mut()
-            .enumerate()
-            .filter(|(index, _)| !added.contains(index));
+        let older = self.entries.iter_mut().enumerate().filter(|(index, _)| !added.contains(index));
         for (_, entry) in older {
             if samples <= MAX_SAMPLES {
                 break;
@@ -207,38 +172,21 @@ mod tests {
     use crate::input::samples::Series;
 
     fn entry(commit: &str, time: i64, samples: usize) -> Entry {
-        let mut entry = Entry {
-            commit_time: Some(time),
-            ..Entry::default()
-        };
+        let mut entry = Entry { commit_time: Some(time), ..Entry::default() };
         (entry.recorded.commit, entry.recorded.from_ci) = (Some(commit.to_owned()), true);
-        let series = Series {
-            values: vec![16.0; samples],
-            ..Series::default()
-        };
-        entry
-            .recorded
-            .run
-            .metrics
-            .insert("frame_ms".to_owned(), series);
+        let series = Series { values: vec![16.0; samples], ..Series::default() };
+        entry.recorded.run.metrics.insert("frame_ms".to_owned(), series);
         entry
     }
 
     fn commits(baseline: &Baseline) -> Vec<&str> {
-        baseline
-            .entries
-            .iter()
-            .filter_map(|entry| entry.recorded.commit.as_deref())
-            .collect()
+        baseline.entries.iter().filter_map(|entry| entry.recorded.commit.as_deref()).collect()
     }
 
     #[test]
     fn runs_are_kept_in_the_order_of_their_commits() {
         let mut baseline = Baseline::default();
-        let child = Entry {
-            parent: Some("d".to_owned()),
-            ..entry("e", 4, 1)
-        };
+        let child = Entry { parent: Some("d".to_owned()), ..entry("e", 4, 1) };
         for entry in [
             entry("a", 1, 1),
             entry("c", 3, 1),
@@ -250,10 +198,7 @@ mod tests {
             baseline.add(vec![entry], &[]);
         }
         assert_eq!(commits(&baseline), ["a", "a", "b", "c", "d", "e"]);
-        assert_eq!(
-            baseline.entries[0].recorded.job,
-            baseline.entries[1].recorded.job
-        );
+        assert_eq!(baseline.entries[0].recorded.job, baseline.entries[1].recorded.job);
         assert!(baseline.holds(&entry("a", 1, 2)) && !baseline.holds(&entry("b", 2, 2)));
     }
 
@@ -261,9 +206,7 @@ mod tests {
     fn a_busy_device_does_not_push_out_a_rare_one() {
         let mut rare = entry("rare", 0, 1);
         rare.recorded.key = Some("console".to_owned());
-        let mut baseline = Baseline {
-            entries: vec![rare],
-        };
+        let mut baseline = Baseline { entries: vec![rare] };
         for time in 1..=MAX_RUNS_OF_KEY + 5 {
             baseline.add(vec![entry(&time.to_string(), time as i64, 1)], &[]);
         }

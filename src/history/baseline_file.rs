@@ -105,20 +105,12 @@ impl Baseline {
             vec![StoredRun {
                 source: as_text(file.source),
                 saved_at: as_text(file.saved_at),
-                metrics: samples
-                    .into_iter()
-                    .map(|(name, values)| (name, series(values)))
-                    .collect(),
+                metrics: samples.into_iter().map(|(name, values)| (name, series(values))).collect(),
                 ..StoredRun::default()
             }]
         });
-        let mut entries: Vec<Entry> = file
-            .runs
-            .or(first_format)
-            .into_iter()
-            .flatten()
-            .map(Entry::from)
-            .collect();
+        let mut entries: Vec<Entry> =
+            file.runs.or(first_format).into_iter().flatten().map(Entry::from).collect();
         entries.retain(|entry| !entry.recorded.run.metrics.is_empty());
         match entries.len() {
             0 => Err(Error::new(Code::Baseline, "the baseline holds no samples")),
@@ -139,11 +131,7 @@ impl Baseline {
         for (index, entry) in self.entries.iter().enumerate() {
             append(
                 &mut bytes,
-                if index == 0 {
-                    ",\n\"runs\": [\n"
-                } else {
-                    ",\n"
-                },
+                if index == 0 { ",\n\"runs\": [\n" } else { ",\n" },
                 &StoredRun::from(entry),
             )?;
         }
@@ -160,10 +148,7 @@ impl Baseline {
 }
 
 fn too_many_runs() -> Error {
-    Error::new(
-        Code::Limit,
-        format!("a baseline holds at most {MAX_RUNS} runs"),
-    )
+    Error::new(Code::Limit, format!("a baseline holds at most {MAX_RUNS} runs"))
 }
 
 fn append(bytes: &mut Vec<u8>, prefix: &str, value: &impl Serialize) -> Result<()> {
@@ -183,31 +168,14 @@ fn as_text(value: Value) -> String {
 impl From<StoredRun<'_>> for Entry {
     fn from(stored: StoredRun) -> Self {
         let series = |(name, stored): (String, StoredSeries)| {
-            let StoredSeries {
-                unit,
-                better,
-                column,
-                values: Values(values),
-            } = stored;
-            (!values.is_empty()).then(|| {
-                (
-                    name,
-                    Series {
-                        values: values.into_owned(),
-                        unit,
-                        better,
-                        column,
-                    },
-                )
-            })
+            let StoredSeries { unit, better, column, values: Values(values) } = stored;
+            (!values.is_empty())
+                .then(|| (name, Series { values: values.into_owned(), unit, better, column }))
         };
         let metrics = stored.metrics.into_iter().filter_map(series).collect();
         Self {
             recorded: Recorded {
-                run: Run {
-                    metrics,
-                    environment: stored.environment,
-                },
+                run: Run { metrics, environment: stored.environment },
                 job: stored.job,
                 commit: stored.commit,
                 from_ci: stored.from_ci,
@@ -227,12 +195,7 @@ impl From<StoredRun<'_>> for Entry {
 impl<'a> From<&'a Entry> for StoredRun<'a> {
     fn from(entry: &'a Entry) -> Self {
         let series = |(name, series): (&String, &'a Series)| {
-            let Series {
-                values,
-                unit,
-                better,
-                column,
-            } = series;
+            let Series { values, unit, better, column } = series;
             (
                 name.clone(),
                 StoredSeries {

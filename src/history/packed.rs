@@ -41,9 +41,7 @@ impl fmt::Display for Values<'_> {
 
 impl<'de> Deserialize<'de> for Values<'_> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer
-            .deserialize_any(ValuesVisitor)
-            .map(|values| Self(values.into()))
+        deserializer.deserialize_any(ValuesVisitor).map(|values| Self(values.into()))
     }
 }
 
@@ -81,17 +79,14 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> Option<Vec<f64>> {
-        serde_json::from_str(text)
-            .ok()
-            .map(|Values(values)| values.into_owned())
+        serde_json::from_str(text).ok().map(|Values(values)| values.into_owned())
     }
 
     #[test]
     fn only_long_numbers_are_packed_and_all_read_back_exactly() {
         for (divisor, start) in [(7.3, '"'), (4.0, '[')] {
-            let values: Vec<f64> = (1..=MIN_PACKED + 1)
-                .map(|index| index as f64 / divisor)
-                .collect();
+            let values: Vec<f64> =
+                (1..=MIN_PACKED + 1).map(|index| index as f64 / divisor).collect();
             let text = serde_json::to_string(&Values(values.as_slice().into())).unwrap();
             assert!(text.starts_with(start));
             assert_eq!(read(&text), Some(values));

@@ -35,21 +35,13 @@ enum Place {
 
 impl Store {
     pub fn in_folder(path: &Path, workspace: Option<&Workspace>) -> Self {
-        Self(Place::Folder {
-            path: path.to_owned(),
-            workspace: workspace.cloned(),
-        })
+        Self(Place::Folder { path: path.to_owned(), workspace: workspace.cloned() })
     }
 
     /// With `offline`, reads see what was last fetched.
     pub fn on_ref(git: &Git, name: &str, offline: bool) -> Result<Self> {
         let data = DataRef::open(git, name)?;
-        Ok(Self(Place::Ref {
-            data,
-            offline,
-            tip: RefCell::default(),
-            lacking: RefCell::default(),
-        }))
+        Ok(Self(Place::Ref { data, offline, tip: RefCell::default(), lacking: RefCell::default() }))
     }
 
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
@@ -57,12 +49,7 @@ impl Store {
             Place::Folder { path, workspace } => {
                 files::read_if_present(&confined(path, workspace.as_ref(), name)?, MAX_FILE_BYTES)
             }
-            Place::Ref {
-                data,
-                offline,
-                lacking,
-                ..
-            } => {
+            Place::Ref { data, offline, lacking, .. } => {
                 let Some(tip) = self.tip()? else {
                     return Ok(None);
                 };
@@ -101,10 +88,7 @@ impl Store {
     /// Where the file `name` is, for messages.
     pub fn describe(&self, name: &str) -> String {
         match &self.0 {
-            Place::Folder {
-                path,
-                workspace: Some(workspace),
-            } => workspace.name(&path.join(name)),
+            Place::Folder { path, workspace: Some(workspace) } => workspace.name(&path.join(name)),
             Place::Folder { path, .. } => path.join(name).display().to_string(),
             Place::Ref { data, .. } => format!("{name} in {}", data.describe()),
         }
@@ -113,34 +97,24 @@ impl Store {
     /// The command to run when the last read found nothing only because nothing may be fetched.
     pub fn fetch_needed(&self) -> Result<Option<String>> {
         match &self.0 {
-            Place::Ref {
-                data,
-                offline: true,
-                ..
-            } if self.tip()?.is_none() => Ok(data.fetch_command()),
+            Place::Ref { data, offline: true, .. } if self.tip()?.is_none() => {
+                Ok(data.fetch_command())
+            }
             // A partial clone fetches what it is asked about.
-            Place::Ref { lacking, .. } => Ok(lacking
-                .borrow()
-                .as_ref()
-                .map(|file| format!("git cat-file -s {file}"))),
+            Place::Ref { lacking, .. } => {
+                Ok(lacking.borrow().as_ref().map(|file| format!("git cat-file -s {file}")))
+            }
             Place::Folder { .. } => Ok(None),
         }
     }
 
     fn tip(&self) -> Result<Option<String>> {
-        let Place::Ref {
-            data, offline, tip, ..
-        } = &self.0
-        else {
+        let Place::Ref { data, offline, tip, .. } = &self.0 else {
             return Ok(None);
         };
         let mut tip = tip.borrow_mut();
         if tip.is_none() {
-            *tip = Some(if *offline {
-                data.local_tip()?
-            } else {
-                data.tip()?
-            });
+            *tip = Some(if *offline { data.local_tip()? } else { data.tip()? });
         }
         Ok(tip.clone().flatten())
     }

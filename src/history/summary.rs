@@ -38,14 +38,6 @@ impl Summary {
         let mean = mean(&values);
         let [p50, p95, p99, max] =
             [0.5, 0.95, 0.99, 1.0].map(|share| quantile::select(&mut values, share));
-        Self {
-            n: values.len(),
-            mean,
-            p50,
-            p95,
-            p99,
-            max,
-            unit,
-        }
+        Self { n: values.len(), mean, p50, p95, p99, max, unit }
     }
 }

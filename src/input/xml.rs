@@ -45,12 +45,7 @@ impl<'a> Walker<'a> {
     pub fn new(text: &'a str, code: Code) -> Self {
         let mut reader = Reader::from_str(text);
         reader.config_mut().expand_empty_elements = true;
-        Self {
-            text,
-            reader,
-            depth: 0,
-            code,
-        }
+        Self { text, reader, depth: 0, code }
     }
 
     /// `None` at the end of a complete document.
@@ -70,9 +65,9 @@ impl<'a> Walker<'a> {
                 Raw::Eof => return Ok(None),
                 Raw::Text(text) => text.decode(),
                 Raw::CData(text) => text.decode(),
-                Raw::GeneralRef(name) => name
-                    .decode()
-                    .map(|name| unescape(&format!("&{name};")).into()),
+                Raw::GeneralRef(name) => {
+                    name.decode().map(|name| unescape(&format!("&{name};")).into())
+                }
                 _ => continue,
             };
             return text

@@ -40,19 +40,12 @@ pub fn run(context: &Context, options: Options) -> Result<Finished> {
         .inspect_err(|error| report_error(context, out_flag, error, false))?;
     let judged = selection(context, options.request, options.plan.as_deref())
         .and_then(|(change, plan)| judge(context, &change, plan, outputs.folder()));
-    let Judged {
-        mut report,
-        tests,
-        mut actions,
-    } = judged.inspect_err(|error| report_error(context, out_flag, error, true))?;
+    let Judged { mut report, tests, mut actions } =
+        judged.inspect_err(|error| report_error(context, out_flag, error, true))?;
     actions.extend(outputs.skipped_action());
     actions.extend(super::deliver::skipped_actions(context));
     let comment = outputs.publish(&mut report, &tests);
-    Ok(Finished {
-        report,
-        comment,
-        actions,
-    })
+    Ok(Finished { report, comment, actions })
 }
 
 fn selection(context: &Context, request: Request, plan: Option<&Path>) -> Result<(Change, Plan)> {
@@ -72,19 +65,11 @@ fn judge(context: &Context, change: &Change, plan: Plan, out: &Path) -> Result<J
     let (difficulty, difficulty_findings) = difficulty::run(context, &plan);
 
     let of_difficulty = difficulty.iter().flat_map(|report| &report.warnings);
-    let warnings = [
-        &change.warnings,
-        &plan.warnings,
-        &tests.warnings,
-        &perf.warnings,
-    ];
+    let warnings = [&change.warnings, &plan.warnings, &tests.warnings, &perf.warnings];
     let mut seen = HashSet::new();
     let warnings = warnings.into_iter().flatten().chain(of_difficulty);
     let report = Report {
-        warnings: warnings
-            .filter(|warning| seen.insert(*warning))
-            .cloned()
-            .collect(),
+        warnings: warnings.filter(|warning| seen.insert(*warning)).cloned().collect(),
         findings: [tests.judgement.findings, perf.findings, difficulty_findings].concat(),
         tests: tests.judgement.summary,
         perf: perf.checks,
@@ -107,9 +92,7 @@ pub fn report_error(
     config_is_sound: bool,
 ) {
     let mut report = new_report(context, Plan::unknown());
-    report
-        .findings
-        .push(Finding::error(Gate::Run, "run", error));
+    report.findings.push(Finding::error(Gate::Run, "run", error));
     if !config_is_sound {
         report.comment = CommentPolicy::Never;
     }

@@ -105,11 +105,7 @@ impl Context {
     /// A folder from the command line. The caller may name any, but a pull request's symlink may not.
     pub fn named_by_flag(&self, flag: &Path) -> Result<PathBuf> {
         let path = std::path::absolute(flag).map_err(|cause| Error::read(flag, cause))?;
-        if self.is_beyond_root(&path) {
-            Ok(path)
-        } else {
-            self.workspace.confine(&path)
-        }
+        if self.is_beyond_root(&path) { Ok(path) } else { self.workspace.confine(&path) }
     }
 
     /// Whether `path` leaves the root as it is written, before any symlink is followed.
@@ -129,12 +125,7 @@ impl Context {
     }
 
     pub fn working_tree(&self) -> Result<Tree> {
-        Tree::open(
-            self.git.as_ref(),
-            self.workspace.root(),
-            &self.config_dir,
-            &self.config,
-        )
+        Tree::open(self.git.as_ref(), self.workspace.root(), &self.config_dir, &self.config)
     }
 
     /// The files that globs from the config match.

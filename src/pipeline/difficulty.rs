@@ -40,16 +40,7 @@ fn judge(
             Ok((None, Vec::new()))
         } else if context.is_local_dry_run() {
             let summary = format!("not run: {absent}");
-            Ok((
-                None,
-                vec![Finding::new(
-                    Gate::Difficulty,
-                    Status::NotJudged,
-                    GROUP,
-                    "",
-                    summary,
-                )],
-            ))
+            Ok((None, vec![Finding::new(Gate::Difficulty, Status::NotJudged, GROUP, "", summary)]))
         } else {
             Err(Error::new(Code::SamplesMissing, absent).with_hint(format!(
                 "Produce or download the files before this step, or correct `difficulty.{side}`."

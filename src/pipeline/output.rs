@@ -27,16 +27,9 @@ pub(super) struct Template {
 impl<'a> Outputs<'a> {
     /// Checks the template at once, rather than after half an hour of Unity.
     pub fn new(context: &'a Context, out_flag: Option<&Path>) -> Result<Self> {
-        let template = context
-            .config
-            .report
-            .template
-            .as_deref()
-            .map(|path| Template::read(context, path));
-        Ok(Self {
-            template: template.transpose()?,
-            ..Self::built_in(context, out_flag)?
-        })
+        let template =
+            context.config.report.template.as_deref().map(|path| Template::read(context, path));
+        Ok(Self { template: template.transpose()?, ..Self::built_in(context, out_flag)? })
     }
 
     /// With the built-in template, whatever the config says.
@@ -49,12 +42,7 @@ impl<'a> Outputs<'a> {
         if writes {
             create_folder(&folder)?;
         }
-        Ok(Self {
-            context,
-            folder,
-            writes,
-            template: None,
-        })
+        Ok(Self { context, folder, writes, template: None })
     }
 
     pub fn folder(&self) -> &Path {
@@ -63,10 +51,7 @@ impl<'a> Outputs<'a> {
 
     pub fn skipped_action(&self) -> Option<String> {
         (!self.writes).then(|| {
-            format!(
-                "write the report's files into {}",
-                self.context.workspace.name(&self.folder)
-            )
+            format!("write the report's files into {}", self.context.workspace.name(&self.folder))
         })
     }
 
@@ -89,10 +74,7 @@ impl<'a> Outputs<'a> {
     fn write(&mut self, report: &mut Report, tests: &[Test]) -> String {
         report.conclude();
         let comment = self.comment(report);
-        if let Some(Err(error)) = self
-            .writes
-            .then(|| self.write_files(report, tests, &comment))
-        {
+        if let Some(Err(error)) = self.writes.then(|| self.write_files(report, tests, &comment)) {
             self.writes = false;
             add_error(report, &error);
         }
@@ -100,14 +82,8 @@ impl<'a> Outputs<'a> {
     }
 
     fn comment(&mut self, report: &mut Report) -> String {
-        let source = self
-            .template
-            .as_ref()
-            .map(|template| template.source.as_str());
-        match (
-            comment::render(report, source, comment::MAX_BYTES),
-            self.template.take(),
-        ) {
+        let source = self.template.as_ref().map(|template| template.source.as_str());
+        match (comment::render(report, source, comment::MAX_BYTES), self.template.take()) {
             (Ok(comment), template) => {
                 self.template = template;
                 comment
@@ -137,9 +113,7 @@ impl<'a> Outputs<'a> {
 }
 
 pub(super) fn add_error(report: &mut Report, error: &Error) {
-    report
-        .findings
-        .push(Finding::error(Gate::Run, "report", error));
+    report.findings.push(Finding::error(Gate::Run, "report", error));
     report.conclude();
 }
 
@@ -156,9 +130,8 @@ impl Template {
         let path = context.path(configured)?;
         let name = context.workspace.name(&path);
         let bytes = files::read(&path, comment::MAX_TEMPLATE_BYTES)?;
-        let source = text::decode(&bytes)
-            .map_err(|error| error.in_file(&name))?
-            .replace("\r\n", "\n");
+        let source =
+            text::decode(&bytes).map_err(|error| error.in_file(&name))?.replace("\r\n", "\n");
         comment::check(&source).map_err(|error| error.in_file(&name))?;
         Ok(Self { name, source })
     }

@@ -27,17 +27,12 @@ pub fn read(context: &Context, path: &Path, request: Request) -> Result<(Change,
     if head != plan.head {
         let name =
             |commit: &Option<String>| commit.clone().unwrap_or_else(|| "no commit".to_owned());
-        let message = format!(
-            "the plan is for {}, but this run is for {}",
-            name(&plan.head),
-            name(&head)
-        );
+        let message =
+            format!("the plan is for {}, but this run is for {}", name(&plan.head), name(&head));
         return Err(Error::new(Code::Plan, message).in_file(path.display()));
     }
-    let planned = Request::Revisions {
-        base: plan.base.clone(),
-        head: named_head.map(str::to_owned),
-    };
+    let planned =
+        Request::Revisions { base: plan.base.clone(), head: named_head.map(str::to_owned) };
     // The selection is made, so a base that is out of reach here only blunts the history.
     let mut change = change::resolve(context, planned).unwrap_or_else(|_| Change {
         base: None,
@@ -56,10 +51,9 @@ fn parse(bytes: &[u8]) -> Result<Plan> {
     let document: serde_json::Value =
         serde_json::from_str(&text::decode(bytes)?).map_err(not_a_plan)?;
     match document["version"].as_u64() {
-        Some(version) if version > PLAN_VERSION.into() => Err(Error::new(
-            Code::FormatVersion,
-            format!("the plan's format is version {version}"),
-        )),
+        Some(version) if version > PLAN_VERSION.into() => {
+            Err(Error::new(Code::FormatVersion, format!("the plan's format is version {version}")))
+        }
         _ => serde_json::from_value(document).map_err(not_a_plan),
     }
 }

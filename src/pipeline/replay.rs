@@ -25,17 +25,12 @@ pub fn run(
             .with_hint("Run it in a clone of the game's repository."));
     };
     let head = git.commit_id(head)?.ok_or_else(|| {
-        Error::new(
-            Code::Revision,
-            format!("`{head}` is not a commit in this repository"),
-        )
+        Error::new(Code::Revision, format!("`{head}` is not a commit in this repository"))
     })?;
     let commits = objects.first_parents(&head, count)?;
     if commits.is_empty() {
-        return Err(
-            Error::new(Code::Revision, "there is no commit with a parent to replay")
-                .with_hint("If the clone is shallow, run `git fetch --unshallow`."),
-        );
+        return Err(Error::new(Code::Revision, "there is no commit with a parent to replay")
+            .with_hint("If the clone is shallow, run `git fetch --unshallow`."));
     }
     let mut selector = Selector::new(context, Some(objects), project)?.remembering();
     let mut history = Vec::new();
@@ -62,10 +57,8 @@ pub fn run(
             if history.is_empty() {
                 warnings.extend(select::check_names(context, analysis)?);
             }
-            let (coarse, fine) = (
-                analysis.plan(Granularity::Assembly),
-                analysis.plan(Granularity::Fixture),
-            );
+            let (coarse, fine) =
+                (analysis.plan(Granularity::Assembly), analysis.plan(Granularity::Fixture));
             Ok::<_, Error>(Commit {
                 commit: commit.clone(),
                 code_only: analysis.is_code_only(),

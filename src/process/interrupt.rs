@@ -8,12 +8,7 @@ use signal_hook::{consts, flag};
 use crate::error::{Code, Error, Result};
 
 #[cfg(unix)]
-const SIGNALS: &[i32] = &[
-    consts::SIGINT,
-    consts::SIGTERM,
-    consts::SIGHUP,
-    consts::SIGQUIT,
-];
+const SIGNALS: &[i32] = &[consts::SIGINT, consts::SIGTERM, consts::SIGHUP, consts::SIGQUIT];
 #[cfg(not(unix))]
 const SIGNALS: &[i32] = &[consts::SIGINT, consts::SIGTERM];
 

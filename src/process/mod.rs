@@ -171,11 +171,7 @@ pub fn run(command: &Command, limit: Duration) -> Result<Finished> {
         let message = format!("`{shown}` timed out after {}", spoken(limit));
         return Err(with_tail(Error::new(Code::CommandTimeout, message), &tail));
     };
-    Ok(Finished {
-        status,
-        tail,
-        shown,
-    })
+    Ok(Finished { status, tail, shown })
 }
 
 /// Where the standard output of an attached command goes.

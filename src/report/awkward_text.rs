@@ -15,11 +15,5 @@ const PIECES: &[&str] = &[
 pub fn samples(count: usize) -> Vec<String> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut below = move |limit: usize| (random.next_u64() % limit as u64) as usize;
-    (0..count)
-        .map(|_| {
-            (0..=below(6))
-                .map(|_| PIECES[below(PIECES.len())])
-                .collect()
-        })
-        .collect()
+    (0..count).map(|_| (0..=below(6)).map(|_| PIECES[below(PIECES.len())]).collect()).collect()
 }

@@ -44,19 +44,14 @@ const ROOMS: [Room; 7] = [
 pub fn render(report: &Report, template: Option<&str>, max_bytes: usize) -> Result<String> {
     let environment = environment()?;
     for source in template.into_iter().chain([BUILT_IN]) {
-        let compiled = environment
-            .template_from_str(source)
-            .map_err(template_error)?;
+        let compiled = environment.template_from_str(source).map_err(template_error)?;
         // Only a template of the user's can want the whole report, which takes time to convert.
         let whole = Value::from(Serde((source != BUILT_IN).then_some(report)));
         for room in ROOMS {
             let view = View::of(report, whole.clone(), room);
-            let text = console::redact(
-                compiled
-                    .render(Serde(&view))
-                    .map_err(template_error)?
-                    .trim_end(),
-            ) + "\n";
+            let text =
+                console::redact(compiled.render(Serde(&view)).map_err(template_error)?.trim_end())
+                    + "\n";
             if text.len() <= max_bytes {
                 return Ok(text);
             }
@@ -67,10 +62,7 @@ pub fn render(report: &Report, template: Option<&str>, max_bytes: usize) -> Resu
 
 /// Finds a template's syntax errors.
 pub fn check(template: &str) -> Result<()> {
-    environment()?
-        .template_from_str(template)
-        .map(drop)
-        .map_err(template_error)
+    environment()?.template_from_str(template).map(drop).map_err(template_error)
 }
 
 fn environment() -> Result<Environment<'static>> {
@@ -86,38 +78,20 @@ fn environment() -> Result<Environment<'static>> {
     environment.set_fuel(Some(MAX_FUEL));
     environment.set_auto_escape_callback(|_| AutoEscape::Custom("markdown".into()));
     environment.set_formatter(|out, _, value| {
-        let text = if value.is_none() {
-            String::new()
-        } else {
-            value.to_string()
-        };
-        Ok(out.write_str(&if value.is_safe() {
-            text
-        } else {
-            markdown::inline(&text)
-        })?)
+        let text = if value.is_none() { String::new() } else { value.to_string() };
+        Ok(out.write_str(&if value.is_safe() { text } else { markdown::inline(&text) })?)
     });
-    environment.add_filter("code_block", |text: &str| {
-        Value::from_safe_string(markdown::code_block(text))
-    });
+    environment
+        .add_filter("code_block", |text: &str| Value::from_safe_string(markdown::code_block(text)));
     Ok(environment)
 }
 
 fn template_error(cause: minijinja::Error) -> Error {
-    let code = if cause.kind() == minijinja::ErrorKind::OutOfFuel {
-        Code::Limit
-    } else {
-        Code::Template
-    };
-    let detail = cause
-        .detail()
-        .map(|detail| format!(": {detail}"))
-        .unwrap_or_default();
-    Error::new(
-        code,
-        format!("the comment template fails: {}{detail}", cause.kind()),
-    )
-    .at_line(cause.line())
+    let code =
+        if cause.kind() == minijinja::ErrorKind::OutOfFuel { Code::Limit } else { Code::Template };
+    let detail = cause.detail().map(|detail| format!(": {detail}")).unwrap_or_default();
+    Error::new(code, format!("the comment template fails: {}{detail}", cause.kind()))
+        .at_line(cause.line())
 }
 
 /// What a template sees. `docs/report.md` lists it.
@@ -170,16 +144,11 @@ impl View {
                 .collect(),
             more_problems: report.problems().count().saturating_sub(room.problems),
             tests: room.fit(report.test_lines()),
-            tables: tables
-                .map(|table| room.fit_table(table, &mut rows_left))
-                .collect(),
+            tables: tables.map(|table| room.fit_table(table, &mut rows_left)).collect(),
             selection: selection::summary(plan),
             reasons: room.fit(selection::lines(plan)),
             warnings: room.fit(report.warnings.clone()),
-            commit: plan
-                .head
-                .as_ref()
-                .map(|head| head.chars().take(10).collect()),
+            commit: plan.head.as_ref().map(|head| head.chars().take(10).collect()),
             run_url: report
                 .run_url
                 .as_deref()
@@ -191,29 +160,17 @@ impl View {
 
 impl Problem {
     fn of(finding: &Finding, with_detail: bool, room: Room) -> Self {
-        let (summary, rest) = finding
-            .summary
-            .split_once('\n')
-            .unwrap_or((&finding.summary, ""));
+        let (summary, rest) = finding.summary.split_once('\n').unwrap_or((&finding.summary, ""));
         let more = [rest, &finding.detail].join("\n");
-        let more = shortened(
-            if with_detail {
-                more.trim_matches('\n')
-            } else {
-                ""
-            },
-            room.characters,
-        );
+        let more =
+            shortened(if with_detail { more.trim_matches('\n') } else { "" }, room.characters);
         let is_trace = finding.gate == Gate::Tests && !finding.subject.is_empty();
         let (advice, detail) = if is_trace || more.contains('\n') {
             (String::new(), more)
         } else {
             (more, String::new())
         };
-        let code = finding
-            .code
-            .map(|code| format!(" ({})", code.name()))
-            .unwrap_or_default();
+        let code = finding.code.map(|code| format!(" ({})", code.name())).unwrap_or_default();
         Self {
             icon: icon(finding.status),
             title: shortened(&finding.title(), room.characters),
@@ -245,9 +202,7 @@ impl Room {
             *cell = shortened(cell, self.characters);
         }
         table.notes = self.fit(table.notes);
-        table
-            .notes
-            .extend((hidden > 0).then(|| format!("{hidden} more rows are in report.html.")));
+        table.notes.extend((hidden > 0).then(|| format!("{hidden} more rows are in report.html.")));
         table
     }
 }

@@ -21,24 +21,10 @@ pub fn table(report: &Report) -> Table {
             level.verdict.map_or("", |it| it.words()).to_owned(),
         ]
     };
-    let unplayed = |level: &String| {
-        [level, "", "", "", "", "", "no bot played it"]
-            .map(str::to_owned)
-            .into()
-    };
-    let columns = [
-        "Level",
-        "Bots",
-        "Humans",
-        "Predicted",
-        "95% interval",
-        "Band",
-        "Verdict",
-    ];
-    let banded = levels
-        .iter()
-        .filter(|level| level.verdict.is_some())
-        .count();
+    let unplayed =
+        |level: &String| [level, "", "", "", "", "", "no bot played it"].map(str::to_owned).into();
+    let columns = ["Level", "Bots", "Humans", "Predicted", "95% interval", "Band", "Verdict"];
+    let banded = levels.iter().filter(|level| level.verdict.is_some()).count();
     let mut rows: Vec<Vec<String>> = levels.into_iter().map(row).collect();
     rows.splice(banded..banded, report.unplayed.iter().map(unplayed));
     // Often there are no bands, and the panel has seldom played the newest build.

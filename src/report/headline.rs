@@ -13,18 +13,13 @@ pub fn of(report: &Report) -> String {
         Verdict::Error => errors(report),
         Verdict::Inconclusive => {
             let open = titles(report.with_status(Status::Inconclusive));
-            [
-                vec![format!("the evidence does not settle {open}")],
-                passes(report),
-            ]
-            .concat()
+            [vec![format!("the evidence does not settle {open}")], passes(report)].concat()
         }
         Verdict::Passed => passes(report),
     };
     let line = format!("{}.", reasons.join("; "));
-    let errors = report
-        .with_status(Status::Error)
-        .skip(usize::from(report.verdict == Verdict::Error));
+    let errors =
+        report.with_status(Status::Error).skip(usize::from(report.verdict == Verdict::Error));
     let errors = errors
         .filter(|finding| finding.gate != Gate::Run)
         .map(|finding| format!("{} (error)", title(finding)));
@@ -38,11 +33,8 @@ pub fn of(report: &Report) -> String {
 }
 
 fn failures(report: &Report) -> Vec<String> {
-    let of = |gate: Gate| {
-        report
-            .with_status(Status::Failed)
-            .filter(move |finding| finding.gate == gate)
-    };
+    let of =
+        |gate: Gate| report.with_status(Status::Failed).filter(move |finding| finding.gate == gate);
     // A finding about missing results names no test.
     let (missing, failed): (Vec<&Finding>, Vec<&Finding>) =
         of(Gate::Tests).partition(|finding| finding.subject.is_empty());
@@ -57,11 +49,7 @@ fn failures(report: &Report) -> Vec<String> {
         (Gate::Difficulty, "difficulty is off target in"),
         (Gate::Run, "the run fails in"),
     ] {
-        reasons.extend(
-            of(gate)
-                .next()
-                .map(|_| format!("{lead} {}", titles(of(gate)))),
-        );
+        reasons.extend(of(gate).next().map(|_| format!("{lead} {}", titles(of(gate)))));
     }
     reasons
 }
@@ -75,10 +63,7 @@ fn errors(report: &Report) -> Vec<String> {
 
 fn passes(report: &Report) -> Vec<String> {
     let passed = |gate: Gate| {
-        report
-            .with_status(Status::Passed)
-            .filter(|finding| finding.gate == gate)
-            .count()
+        report.with_status(Status::Passed).filter(|finding| finding.gate == gate).count()
     };
     let parts = [
         (report.tests.passed, "test", "passed"),
@@ -87,18 +72,12 @@ fn passes(report: &Report) -> Vec<String> {
         (passed(Gate::Difficulty), "level", "on target"),
     ];
     let parts = parts.iter().filter(|(number, ..)| *number > 0);
-    let mut reasons: Vec<String> = parts
-        .map(|(number, noun, state)| format!("{} {state}", count(*number, noun)))
-        .collect();
+    let mut reasons: Vec<String> =
+        parts.map(|(number, noun, state)| format!("{} {state}", count(*number, noun))).collect();
     if reasons.is_empty() && report.verdict == Verdict::Passed {
         let is_idle = report.affected.launches().is_empty();
         reasons.push(
-            if is_idle {
-                "the change cannot break a test"
-            } else {
-                "no gate failed"
-            }
-            .to_owned(),
+            if is_idle { "the change cannot break a test" } else { "no gate failed" }.to_owned(),
         );
     }
     reasons
@@ -114,11 +93,6 @@ fn titles<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
 
 /// A sentence's first clause.
 fn gist(sentence: &str, most: usize) -> String {
-    let ends = [": ", "; ", ". ", ", "]
-        .into_iter()
-        .filter_map(|mark| sentence.find(mark));
-    shortened(
-        sentence[..ends.min().unwrap_or(sentence.len())].trim_end_matches('.'),
-        most,
-    )
+    let ends = [": ", "; ", ". ", ", "].into_iter().filter_map(|mark| sentence.find(mark));
+    shortened(sentence[..ends.min().unwrap_or(sentence.len())].trim_end_matches('.'), most)
 }

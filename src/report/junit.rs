@@ -24,11 +24,7 @@ pub fn render(report: &Report, tests: &[Test]) -> Result<String> {
     for test in tests {
         suites.add_test(test);
     }
-    for finding in report
-        .findings
-        .iter()
-        .filter(|finding| !finding.is_about_a_test_case)
-    {
+    for finding in report.findings.iter().filter(|finding| !finding.is_about_a_test_case) {
         suites.add_finding(finding);
     }
     let mut junit = quick_junit::Report::new("playcal-ci");
@@ -79,21 +75,11 @@ impl Suites {
             .unwrap_or("an earlier try failed");
         rerun.set_message(text(&shortened(message, 300)));
         // A flaky test that fails the run has its failure both as the verdict and as the rerun.
-        let reruns = test
-            .failures
-            .saturating_sub(shown)
-            .max(usize::from(test.state == State::Flaky));
+        let reruns =
+            test.failures.saturating_sub(shown).max(usize::from(test.state == State::Flaky));
         status.add_reruns(std::iter::repeat_n(rerun, reruns.min(MAX_RERUNS)));
-        let suite = source
-            .assembly
-            .as_deref()
-            .or(source.platform.as_deref())
-            .unwrap_or("tests");
-        let class = if source.class.is_empty() {
-            suite
-        } else {
-            &source.class
-        };
+        let suite = source.assembly.as_deref().or(source.platform.as_deref()).unwrap_or("tests");
+        let class = if source.class.is_empty() { suite } else { &source.class };
         let mut case = self.case(class, &source.name, status, test.finding.as_ref());
         case.set_time(Duration::from_secs_f64(source.seconds));
         if test.has_failed_result && !source.output.is_empty() {
@@ -132,10 +118,7 @@ impl Suites {
 
     /// GitLab shows only an element's text, and other tools only its message.
     fn explained(&self, mut status: TestCaseStatus, summary: &str, detail: &str) -> TestCaseStatus {
-        status.set_message(text(&shortened(
-            summary.lines().next().unwrap_or_default(),
-            500,
-        )));
+        status.set_message(text(&shortened(summary.lines().next().unwrap_or_default(), 500)));
         status.set_description(text(&shortened(
             format!("{summary}\n{detail}").trim_end(),
             self.room,
@@ -151,10 +134,7 @@ impl Suites {
         status: TestCaseStatus,
         finding: Option<&Finding>,
     ) -> TestCase {
-        let (class, name) = (
-            text(class).replace('\n', " "),
-            text(name).replace('\n', " "),
-        );
+        let (class, name) = (text(class).replace('\n', " "), text(name).replace('\n', " "));
         let flattened = |name: &str| {
             format!("{class} {name}").replace(|c: char| !c.is_ascii_alphanumeric(), "_")
         };
@@ -174,10 +154,8 @@ impl Suites {
     }
 
     fn add(&mut self, suite: &str, case: TestCase) {
-        let suite = self
-            .by_name
-            .entry(suite.to_owned())
-            .or_insert_with(|| TestSuite::new(text(suite)));
+        let suite =
+            self.by_name.entry(suite.to_owned()).or_insert_with(|| TestSuite::new(text(suite)));
         suite.add_test_case(case);
     }
 }
@@ -203,29 +181,17 @@ mod tests {
     fn any_text_stays_text_and_names_stay_unique() {
         let samples = awkward_text::samples(2000);
         let finding = |sample: &String| {
-            Finding::new(
-                Gate::Perf,
-                Status::Failed,
-                "g",
-                sample,
-                format!("<{sample}>"),
-            )
+            Finding::new(Gate::Perf, Status::Failed, "g", sample, format!("<{sample}>"))
         };
-        let report = Report {
-            findings: samples.iter().map(finding).collect(),
-            ..Report::default()
-        };
+        let report =
+            Report { findings: samples.iter().map(finding).collect(), ..Report::default() };
         let xml = render(&report, &[]).unwrap();
         let document = roxmltree::Document::parse(&xml).unwrap();
-        let cases: Vec<_> = document
-            .descendants()
-            .filter(|node| node.has_tag_name("testcase"))
-            .collect();
+        let cases: Vec<_> =
+            document.descendants().filter(|node| node.has_tag_name("testcase")).collect();
         let flattened = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        let names: HashSet<String> = cases
-            .iter()
-            .map(|case| flattened(case.attribute("name").unwrap()))
-            .collect();
+        let names: HashSet<String> =
+            cases.iter().map(|case| flattened(case.attribute("name").unwrap())).collect();
         assert_eq!(names.len(), samples.len());
         let printable = |text: &str| {
             text.replace(
@@ -235,10 +201,7 @@ mod tests {
         };
         for (case, sample) in cases.iter().zip(&samples) {
             let failure = case.first_element_child().unwrap();
-            assert_eq!(
-                printable(failure.text().unwrap()),
-                printable(&format!("<{sample}>"))
-            );
+            assert_eq!(printable(failure.text().unwrap()), printable(&format!("<{sample}>")));
         }
     }
 }

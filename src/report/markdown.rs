@@ -29,10 +29,7 @@ pub fn inline(text: &str) -> String {
             // Where a bare address would become a link.
             ':' => after == Some('/'),
             '.' => {
-                index >= 3
-                    && chars[index - 3..index]
-                        .iter()
-                        .all(|c| c.eq_ignore_ascii_case(&'w'))
+                index >= 3 && chars[index - 3..index].iter().all(|c| c.eq_ignore_ascii_case(&'w'))
             }
             _ => false,
         };
@@ -57,20 +54,16 @@ pub fn code_block(text: &str) -> String {
     let text = console::inert(text)
         .replace("<!--", &format!("<{BREAK}!--"))
         .replace('@', &format!("@{BREAK}"));
-    let lines = text
-        .lines()
-        .map(|line| match line.trim_start().starts_with('/') {
-            true => format!("  {BREAK}{line}\n"),
-            false => format!("  {line}\n"),
-        });
+    let lines = text.lines().map(|line| match line.trim_start().starts_with('/') {
+        true => format!("  {BREAK}{line}\n"),
+        false => format!("  {line}\n"),
+    });
     format!("  {fence}text\n{}  {fence}", lines.collect::<String>())
 }
 
 /// `url` as a link's target, if it is a web address.
 pub fn link_target(url: &str) -> Option<String> {
-    let is_plain = url
-        .chars()
-        .all(|c| c.is_ascii_alphanumeric() || "-._~:/?=%".contains(c));
+    let is_plain = url.chars().all(|c| c.is_ascii_alphanumeric() || "-._~:/?=%".contains(c));
     (is_plain && (url.starts_with("https://") || url.starts_with("http://")))
         .then(|| url.to_owned())
 }
@@ -109,17 +102,8 @@ mod tests {
                     || line.trim_start().starts_with("::")),
             "{markdown}"
         );
-        assert!(
-            !markdown.contains("##[") && !markdown.contains("<!--"),
-            "{markdown}"
-        );
-        assert!(
-            markdown
-                .split('@')
-                .skip(1)
-                .all(|rest| rest.starts_with(BREAK)),
-            "{markdown}"
-        );
+        assert!(!markdown.contains("##[") && !markdown.contains("<!--"), "{markdown}");
+        assert!(markdown.split('@').skip(1).all(|rest| rest.starts_with(BREAK)), "{markdown}");
     }
 
     #[test]
@@ -136,11 +120,7 @@ mod tests {
             {
                 let markdown = frame.replace('%', &inline(&text));
                 let (plain, elements) = parse(&frame.replace('%', "X"));
-                assert_eq!(
-                    parse(&markdown),
-                    (plain.replace('X', &seen), elements),
-                    "{markdown}"
-                );
+                assert_eq!(parse(&markdown), (plain.replace('X', &seen), elements), "{markdown}");
                 assert_inert(&markdown);
             }
         }
@@ -150,36 +130,23 @@ mod tests {
     fn no_text_closes_its_fence() {
         let frame = |text: &str| format!("- item\n{}\n- next", code_block(text));
         for text in awkward_text::samples(3000) {
-            assert_eq!(
-                parse(&frame(&text)).1,
-                parse(&frame("x")).1,
-                "{}",
-                frame(&text)
-            );
+            assert_eq!(parse(&frame(&text)).1, parse(&frame("x")).1, "{}", frame(&text));
             assert_inert(&frame(&text));
         }
     }
 
     #[test]
     fn ordinary_names_need_no_escapes() {
-        for text in [
-            "frame_ms",
-            "Game.Tests.Hits(1,2)",
-            "+12.5%",
-            "-3% to +4%",
-            "A.cs -> Game",
-            "16.7 ms",
-        ] {
+        for text in
+            ["frame_ms", "Game.Tests.Hits(1,2)", "+12.5%", "-3% to +4%", "A.cs -> Game", "16.7 ms"]
+        {
             assert_eq!(inline(text), text);
         }
     }
 
     #[test]
     fn addresses_are_not_linked() {
-        assert_eq!(
-            inline("https://a.example www.b.example"),
-            r"https\://a.example www\.b.example"
-        );
+        assert_eq!(inline("https://a.example www.b.example"), r"https\://a.example www\.b.example");
         assert_eq!(link_target("javascript:alert(1)"), None);
         assert_eq!(link_target("https://a.example/) [x](y"), None);
     }

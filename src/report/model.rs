@@ -89,8 +89,7 @@ impl Report {
 
     /// Derives the exit code, verdict and headline from the findings. Call it after adding any.
     pub fn conclude(&mut self) {
-        self.findings
-            .sort_by_key(|finding| (finding.status, finding.gate));
+        self.findings.sort_by_key(|finding| (finding.status, finding.gate));
         let exit = self.exit();
         self.ok = exit == Exit::Ok;
         self.exit_code = exit.code();
@@ -108,16 +107,12 @@ impl Report {
     }
 
     pub fn with_status(&self, status: Status) -> impl Iterator<Item = &Finding> {
-        self.findings
-            .iter()
-            .filter(move |finding| finding.status == status)
+        self.findings.iter().filter(move |finding| finding.status == status)
     }
 
     /// Every finding that a reviewer should read, worst first.
     pub fn problems(&self) -> impl Iterator<Item = &Finding> {
-        self.findings
-            .iter()
-            .filter(|finding| finding.status != Status::Passed)
+        self.findings.iter().filter(|finding| finding.status != Status::Passed)
     }
 
     /// The tables of the performance and difficulty gates.
@@ -143,9 +138,6 @@ impl Report {
             .map(|(count, word)| format!("{count} {word}"))
             .collect();
         let sentence = (!counts.is_empty()).then(|| format!("Tests: {}.", counts.join(", ")));
-        sentence
-            .into_iter()
-            .chain(tests.notes.iter().cloned())
-            .collect()
+        sentence.into_iter().chain(tests.notes.iter().cloned()).collect()
     }
 }

@@ -22,28 +22,16 @@ fn table(check: &CheckReport) -> Table {
     let size = |metric: &MetricReport| metric.change.map_or(0.0, f64::abs);
     let is_calm = |metric: &MetricReport| !metric.fails() && metric.verdict == Verdict::Same;
     metrics.sort_by(|(_, a), (_, b)| {
-        let by_size = if is_calm(a) {
-            std::cmp::Ordering::Equal
-        } else {
-            size(b).total_cmp(&size(a))
-        };
+        let by_size =
+            if is_calm(a) { std::cmp::Ordering::Equal } else { size(b).total_cmp(&size(a)) };
         a.rank().cmp(&b.rank()).then(by_size)
     });
     let has_history = metrics.iter().any(|(_, metric)| metric.history.len() > 1);
-    let columns = [
-        "Metric",
-        "Baseline",
-        "New",
-        "Change",
-        "95% interval",
-        "Verdict",
-    ];
+    let columns = ["Metric", "Baseline", "New", "Change", "95% interval", "Verdict"];
     let columns = columns.into_iter().chain(has_history.then_some("History"));
     let row = |(name, metric): &(&String, &MetricReport)| {
         let cells = cells(name, metric).into_iter();
-        cells
-            .chain(has_history.then(|| sparkline(metric)))
-            .collect()
+        cells.chain(has_history.then(|| sparkline(metric))).collect()
     };
     let steps = metrics
         .iter()
@@ -51,10 +39,7 @@ fn table(check: &CheckReport) -> Table {
     let mut notes: Vec<String> = steps.collect();
     if notes.len() > TOLD_STEPS {
         let more = notes.drain(TOLD_STEPS..).count();
-        notes.push(format!(
-            "{} stepped too; report.json has them.",
-            count(more, "more metric")
-        ));
+        notes.push(format!("{} stepped too; report.json has them.", count(more, "more metric")));
     }
     notes.extend(check.notes.iter().cloned());
     Table {
@@ -66,14 +51,8 @@ fn table(check: &CheckReport) -> Table {
 }
 
 fn title(check: &CheckReport) -> String {
-    let most = |side: usize| {
-        check
-            .metrics
-            .values()
-            .map(|metric| metric.runs[side])
-            .max()
-            .unwrap_or(0)
-    };
+    let most =
+        |side: usize| check.metrics.values().map(|metric| metric.runs[side]).max().unwrap_or(0);
     let runs = match check.pairs {
         _ if most(0) == 0 => None,
         Some(pairs) => Some(count(pairs, "pair")),
@@ -106,10 +85,7 @@ fn cells(name: &str, metric: &MetricReport) -> [String; 6] {
             let ends = metric.ci95.map(|ends| ends.map(|end| points(end * base)));
             (Some(points(metric.levels.new - base)), ends)
         }
-        _ => (
-            metric.change.map(percent),
-            metric.ci95.map(|ends| ends.map(percent)),
-        ),
+        _ => (metric.change.map(percent), metric.ci95.map(|ends| ends.map(percent))),
     };
     [
         format!("{name} ({})", metric.label()),
@@ -117,47 +93,23 @@ fn cells(name: &str, metric: &MetricReport) -> [String; 6] {
         metric.amount(metric.levels.new),
         or_dash(change),
         or_dash(interval.map(|ends| ends.join(" to "))),
-        compared
-            .into_iter()
-            .chain(budget)
-            .collect::<Vec<String>>()
-            .join(", "),
+        compared.into_iter().chain(budget).collect::<Vec<String>>().join(", "),
     ]
 }
 
 fn points(change: f64) -> String {
-    if change.abs() < 0.005 {
-        "0 pt".to_owned()
-    } else {
-        format!("{change:+.2} pt")
-    }
+    if change.abs() < 0.005 { "0 pt".to_owned() } else { format!("{change:+.2} pt") }
 }
 
 /// The latest runs, and then the new level.
 fn sparkline(metric: &MetricReport) -> String {
-    let past = metric
-        .history
-        .iter()
-        .skip(metric.history.len().saturating_sub(SPARK_POINTS - 1));
-    let values: Vec<f64> = past
-        .map(|point| point.value)
-        .chain([metric.levels.new])
-        .collect();
+    let past = metric.history.iter().skip(metric.history.len().saturating_sub(SPARK_POINTS - 1));
+    let values: Vec<f64> = past.map(|point| point.value).chain([metric.levels.new]).collect();
     let low = values.iter().copied().fold(f64::MAX, f64::min);
     let high = values.iter().copied().fold(f64::MIN, f64::max);
     // The full height is at least twice the tolerance, so that noise does not look like news.
-    let least = if matches!(metric.statistic, Statistic::FramesOver(_)) {
-        1.0
-    } else {
-        0.0
-    };
-    let height = (high - low)
-        .max(2.0 * metric.tolerance * low.abs())
-        .max(least);
+    let least = if matches!(metric.statistic, Statistic::FramesOver(_)) { 1.0 } else { 0.0 };
+    let height = (high - low).max(2.0 * metric.tolerance * low.abs()).max(least);
     let bar = |value: &f64| BARS[(((value - low) / height * 7.0).round() as usize).min(7)];
-    if values.len() > 1 {
-        values.iter().map(bar).collect()
-    } else {
-        String::new()
-    }
+    if values.len() > 1 { values.iter().map(bar).collect() } else { String::new() }
 }

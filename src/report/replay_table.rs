@@ -8,17 +8,10 @@ pub fn tables(replay: &Replay) -> Vec<Table> {
         share.map_or_else(|| "-".to_owned(), |it| format!("{:.0}%", it * 100.0))
     };
     let part = |count: usize, of: usize| {
-        format!(
-            "{count} ({})",
-            percent((of > 0).then(|| count as f64 / of as f64))
-        )
+        format!("{count} ({})", percent((of > 0).then(|| count as f64 / of as f64)))
     };
     let row = |label: &str, cell: &dyn Fn(&Savings) -> String| {
-        vec![
-            label.to_owned(),
-            cell(&replay.assembly),
-            cell(&replay.fixture),
-        ]
+        vec![label.to_owned(), cell(&replay.assembly), cell(&replay.fixture)]
     };
     let commits =
         |label, count: fn(&Savings) -> usize| row(label, &|it| part(count(it), replay.commits));
@@ -35,9 +28,7 @@ pub fn tables(replay: &Replay) -> Vec<Table> {
             commits("Both modes, filtered", |it| it.both_modes),
             commits("Everything", |it| it.run_all),
             row("Share of tests run", &|it| percent(it.share_of_tests)),
-            row("Scripts only: median share", &|it| {
-                percent(it.median_share_code_only)
-            }),
+            row("Scripts only: median share", &|it| percent(it.median_share_code_only)),
             row("Scripts only: under a quarter", &|it| {
                 part(it.code_only_under_quarter, replay.code_only_commits)
             }),
@@ -56,8 +47,5 @@ pub fn tables(replay: &Replay) -> Vec<Table> {
             "`playcal-ci affected --changed FILE` says why, and how to avoid it.".to_owned(),
         ],
     };
-    [savings, culprits]
-        .into_iter()
-        .filter(|table| !table.rows.is_empty())
-        .collect()
+    [savings, culprits].into_iter().filter(|table| !table.rows.is_empty()).collect()
 }

@@ -4,11 +4,7 @@ use super::selection_text as text;
 use crate::affected::Plan;
 
 pub fn summary(plan: &Plan) -> String {
-    if plan.is_unknown() {
-        "No selection was made.".to_owned()
-    } else {
-        text::summary(plan)
-    }
+    if plan.is_unknown() { "No selection was made.".to_owned() } else { text::summary(plan) }
 }
 
 /// Most useful first, because a long comment loses the last.

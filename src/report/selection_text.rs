@@ -15,11 +15,8 @@ pub fn terminal(plan: &Plan, explain: bool) -> String {
         lines.extend((!args.is_empty()).then(|| format!("    {}", for_shell(args))));
     }
     for (index, shard) in plan.shards.iter().enumerate() {
-        let filter = if shard.args.is_empty() {
-            "no filter".to_owned()
-        } else {
-            for_shell(&shard.args)
-        };
+        let filter =
+            if shard.args.is_empty() { "no filter".to_owned() } else { for_shell(&shard.args) };
         lines.push(format!("  Shard {}, {}: {filter}", index + 1, shard.mode));
     }
     let needed = plan.checks.iter().map(|it| {
@@ -47,16 +44,9 @@ pub fn terminal(plan: &Plan, explain: bool) -> String {
 }
 
 fn for_shell(args: &[String]) -> String {
-    let is_plain = |arg: &str| {
-        arg.chars()
-            .all(|c| c.is_alphanumeric() || "-._".contains(c))
-    };
+    let is_plain = |arg: &str| arg.chars().all(|c| c.is_alphanumeric() || "-._".contains(c));
     let quote = |arg: &String| {
-        if is_plain(arg) {
-            arg.clone()
-        } else {
-            format!("'{}'", arg.replace('\'', "'\\''"))
-        }
+        if is_plain(arg) { arg.clone() } else { format!("'{}'", arg.replace('\'', "'\\''")) }
     };
     args.iter().map(quote).collect::<Vec<_>>().join(" ")
 }
@@ -95,11 +85,9 @@ pub fn modes(plan: &Plan) -> Vec<String> {
             (Run::None, _) => "none".to_owned(),
             (Run::All, _) => "all".to_owned(),
             (Run::Some, 0) => selection.assemblies.join(", "),
-            (Run::Some, fixtures) => format!(
-                "{} in {}",
-                count(fixtures, "fixture"),
-                selection.assemblies.join(", ")
-            ),
+            (Run::Some, fixtures) => {
+                format!("{} in {}", count(fixtures, "fixture"), selection.assemblies.join(", "))
+            }
         };
         format!("{mode}: {what}")
     };

@@ -18,21 +18,13 @@ impl Table {
     pub fn to_text(&self) -> String {
         let header = (!self.rows.is_empty()).then_some(&self.columns);
         let rows: Vec<Vec<String>> = (header.into_iter().chain(&self.rows))
-            .map(|row| {
-                row.iter()
-                    .map(|cell| cell.replace(['\n', '\r', '\t'], " "))
-                    .collect()
-            })
+            .map(|row| row.iter().map(|cell| cell.replace(['\n', '\r', '\t'], " ")).collect())
             .collect();
         let width = |column: usize| {
-            rows.iter()
-                .filter_map(|row| row.get(column))
-                .map(|cell| cell.width())
-                .max()
+            rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max()
         };
-        let widths: Vec<usize> = (0..self.columns.len())
-            .map(|column| width(column).unwrap_or(0).min(80))
-            .collect();
+        let widths: Vec<usize> =
+            (0..self.columns.len()).map(|column| width(column).unwrap_or(0).min(80)).collect();
         let mut lines: Vec<String> = Vec::new();
         lines.extend((!self.title.is_empty()).then(|| self.title.clone()));
         for row in &rows {

@@ -26,24 +26,15 @@ pub fn render(report: &Report) -> Vec<(Style, String)> {
         notes: selection::lines(&report.affected),
         ..Table::default()
     };
-    let tables = report
-        .tables()
+    let tables = report.tables().into_iter().chain([selection]).map(|table| table.to_text());
+    let paragraphs =
+        [problems.join("\n"), report.test_lines().join("\n")].into_iter().chain(tables);
+    let paragraphs =
+        paragraphs.filter(|text| !text.is_empty()).map(|text| (Style::new(), format!("\n{text}")));
+    [(style, format!("{}: {}", report.verdict.title(), report.headline))]
         .into_iter()
-        .chain([selection])
-        .map(|table| table.to_text());
-    let paragraphs = [problems.join("\n"), report.test_lines().join("\n")]
-        .into_iter()
-        .chain(tables);
-    let paragraphs = paragraphs
-        .filter(|text| !text.is_empty())
-        .map(|text| (Style::new(), format!("\n{text}")));
-    [(
-        style,
-        format!("{}: {}", report.verdict.title(), report.headline),
-    )]
-    .into_iter()
-    .chain(paragraphs)
-    .collect()
+        .chain(paragraphs)
+        .collect()
 }
 
 fn problem(finding: &Finding) -> String {
@@ -55,15 +46,7 @@ fn problem(finding: &Finding) -> String {
         Status::Notice | Status::Passed => "note",
     };
     let detail = finding.detail.lines().take(MAX_DETAIL_LINES);
-    let lines: Vec<String> = finding
-        .summary
-        .lines()
-        .chain(detail)
-        .map(|line| shortened(line, 500))
-        .collect();
-    format!(
-        "[{label}] {}: {}",
-        shortened(&finding.title(), 500),
-        lines.join("\n    ")
-    )
+    let lines: Vec<String> =
+        finding.summary.lines().chain(detail).map(|line| shortened(line, 500)).collect();
+    format!("[{label}] {}: {}", shortened(&finding.title(), 500), lines.join("\n    "))
 }

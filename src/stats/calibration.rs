@@ -53,10 +53,7 @@ struct Line {
 impl Line {
     fn through(points: &[Point], tau2: f64) -> Self {
         let sum = |term: &dyn Fn(&Point) -> f64| -> f64 {
-            points
-                .iter()
-                .map(|it| term(it) / (it.variance + tau2))
-                .sum()
+            points.iter().map(|it| term(it) / (it.variance + tau2)).sum()
         };
         let weight = sum(&|_| 1.0);
         let (mean_x, mean_y) = (sum(&|it| it.x) / weight, sum(&|it| it.y) / weight);
@@ -107,11 +104,7 @@ impl Fit {
         let c = first.weight - points.iter().map(leverage).sum::<f64>();
         let excess = q - (points.len() - 2) as f64;
         let tau2 = if c > 0.0 { (excess / c).max(0.0) } else { 0.0 };
-        Some(Self {
-            line: Line::through(points, tau2),
-            tau2,
-            t,
-        })
+        Some(Self { line: Line::through(points, tau2), tau2, t })
     }
 
     pub fn intercept(&self) -> f64 {
@@ -131,11 +124,7 @@ impl Fit {
     /// The human pass rate of a level whose bot logit is `x`, with its 95% interval.
     pub fn predict(&self, x: f64) -> Interval {
         let logit = self.logit_at(x, 0.0);
-        Interval {
-            estimate: expit(logit.estimate),
-            low: expit(logit.low),
-            high: expit(logit.high),
-        }
+        Interval { estimate: expit(logit.estimate), low: expit(logit.low), high: expit(logit.high) }
     }
 
     fn logit_at(&self, x: f64, sampling_variance: f64) -> Interval {
@@ -145,11 +134,7 @@ impl Fit {
 
     fn around(&self, estimate: f64, variance: f64) -> Interval {
         let reach = self.t * variance.sqrt();
-        Interval {
-            estimate,
-            low: estimate - reach,
-            high: estimate + reach,
-        }
+        Interval { estimate, low: estimate - reach, high: estimate + reach }
     }
 }
 
@@ -197,11 +182,7 @@ mod tests {
 
     #[test]
     fn equal_weights_give_ordinary_least_squares() {
-        let at = |x, y| Point {
-            x,
-            y,
-            variance: 0.1,
-        };
+        let at = |x, y| Point { x, y, variance: 0.1 };
         let fit = Fit::new(&[at(-1.0, -1.0), at(0.0, 1.0), at(1.0, 0.0), at(2.0, 2.0)]).unwrap();
         // The residuals' squares sum to 1.8 on 2 degrees of freedom, of which 0.1 is sampling.
         assert!((fit.slope().estimate - 0.8).abs() < 1e-12);
@@ -213,12 +194,8 @@ mod tests {
 
     #[test]
     fn a_line_needs_three_levels_that_differ() {
-        let points = [
-            point(0.0, (1, 9)),
-            point(0.0, (5, 9)),
-            point(0.0, (8, 9)),
-            point(1.0, (9, 9)),
-        ];
+        let points =
+            [point(0.0, (1, 9)), point(0.0, (5, 9)), point(0.0, (8, 9)), point(1.0, (9, 9))];
         assert!(Fit::new(&points[2..]).is_none());
         assert!(Fit::new(&points[..3]).is_none());
         assert_eq!(leave_one_out(&points[1..]), None);
@@ -235,10 +212,7 @@ mod tests {
             let [bot, own]: [f64; 2] = [(); 2].map(|()| random.sample(StandardNormal));
             let (bot, human) = (expit(1.2 * bot), expit(-0.4 + 0.9 * 1.2 * bot + 0.5 * own));
             let mut play = |rate: f64, attempts: u64| {
-                (
-                    random.sample(Binomial::new(attempts, rate).unwrap()),
-                    attempts,
-                )
+                (random.sample(Binomial::new(attempts, rate).unwrap()), attempts)
             };
             let x = logit(play(bot, bot_attempts).0, bot_attempts).0;
             (point(x, play(human, human_attempts)), human)
@@ -261,10 +235,7 @@ mod tests {
         for (attempts, wanted) in [([500, 200], 0.92..=0.99), ([60, 30], 0.85..=0.99)] {
             for levels in [6, 10, 20, 30] {
                 let share = coverage(levels, attempts);
-                println!(
-                    "{attempts:?} attempts, {levels} levels: {:.1}%",
-                    share * 100.0
-                );
+                println!("{attempts:?} attempts, {levels} levels: {:.1}%", share * 100.0);
                 assert!(wanted.contains(&share));
             }
         }

@@ -9,21 +9,12 @@ pub fn share_and_effective_size(values: &[f64], marked: impl Fn(f64) -> bool) ->
     let count = values.len() as f64;
     let length = values.len().div_ceil(STRETCHES).max(1);
     let marks = |stretch: &[f64]| stretch.iter().filter(|&&value| marked(value)).count() as f64;
-    let stretches: Vec<(f64, f64)> = values
-        .chunks(length)
-        .map(|stretch| (marks(stretch), stretch.len() as f64))
-        .collect();
+    let stretches: Vec<(f64, f64)> =
+        values.chunks(length).map(|stretch| (marks(stretch), stretch.len() as f64)).collect();
     let share = stretches.iter().map(|(marks, _)| marks).sum::<f64>() / count;
-    let excess: Vec<f64> = stretches
-        .iter()
-        .map(|(marks, length)| marks - share * length)
-        .collect();
+    let excess: Vec<f64> = stretches.iter().map(|(marks, length)| marks - share * length).collect();
     let covariance = |lag: usize| -> f64 {
-        excess
-            .iter()
-            .zip(excess.iter().skip(lag))
-            .map(|(a, b)| a * b)
-            .sum()
+        excess.iter().zip(excess.iter().skip(lag)).map(|(a, b)| a * b).sum()
     };
     let (mut variance, mut previous) = (-covariance(0), f64::INFINITY);
     for lag in (0..excess.len()).step_by(2) {
@@ -63,11 +54,7 @@ mod tests {
         let values: Vec<f64> = (0..2000).map(|_| noise.uniform()).collect();
         let repeated: Vec<f64> = values.iter().flat_map(|&value| [value; 20]).collect();
         assert!(size(&values) > 1200.0, "{}", size(&values));
-        assert!(
-            (1200.0..2600.0).contains(&size(&repeated)),
-            "{}",
-            size(&repeated)
-        );
+        assert!((1200.0..2600.0).contains(&size(&repeated)), "{}", size(&repeated));
     }
 
     #[test]

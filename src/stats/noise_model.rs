@@ -21,30 +21,10 @@ pub struct Profile {
     pub bursts: f64,
 }
 
-pub const QUIET: Profile = Profile {
-    name: "quiet",
-    rho: 0.9,
-    sigma: 0.03,
-    bursts: 0.0,
-};
-pub const SHARED: Profile = Profile {
-    name: "shared",
-    rho: 0.9,
-    sigma: 0.08,
-    bursts: 0.0,
-};
-pub const BURSTS: Profile = Profile {
-    name: "bursts",
-    rho: 0.9,
-    sigma: 0.0,
-    bursts: 1.0,
-};
-pub const HARSH: Profile = Profile {
-    name: "harsh",
-    rho: 0.95,
-    sigma: 0.08,
-    bursts: 1.0,
-};
+pub const QUIET: Profile = Profile { name: "quiet", rho: 0.9, sigma: 0.03, bursts: 0.0 };
+pub const SHARED: Profile = Profile { name: "shared", rho: 0.9, sigma: 0.08, bursts: 0.0 };
+pub const BURSTS: Profile = Profile { name: "bursts", rho: 0.9, sigma: 0.0, bursts: 1.0 };
+pub const HARSH: Profile = Profile { name: "harsh", rho: 0.95, sigma: 0.08, bursts: 1.0 };
 pub const PROFILES: [Profile; 4] = [QUIET, SHARED, BURSTS, HARSH];
 
 pub struct Noise(Xoshiro256PlusPlus);

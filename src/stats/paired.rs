@@ -134,15 +134,9 @@ mod tests {
     use crate::stats::noise_model::Noise;
 
     fn pair(base: (f64, f64), head: (f64, f64)) -> Pair {
-        let reading = |(centre, tail): (f64, f64)| Reading {
-            value: centre + tail,
-            centre,
-            variance: 0.0,
-        };
-        Pair {
-            base: reading(base),
-            head: reading(head),
-        }
+        let reading =
+            |(centre, tail): (f64, f64)| Reading { value: centre + tail, centre, variance: 0.0 };
+        Pair { base: reading(base), head: reading(head) }
     }
 
     /// How often the low end ever passes a true difference of zero.

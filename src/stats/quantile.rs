@@ -50,9 +50,7 @@ pub fn thin(values: &[f64], count: usize) -> Vec<f64> {
     by_size.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
     let step = (values.len() - 1) as f64 / (count.max(2) - 1) as f64;
     let rank = |index: usize| (index as f64 * step).round() as usize;
-    let mut kept: Vec<usize> = (0..count.max(2))
-        .map(|index| by_size[rank(index)])
-        .collect();
+    let mut kept: Vec<usize> = (0..count.max(2)).map(|index| by_size[rank(index)]).collect();
     kept.sort_unstable();
     kept.into_iter().map(|index| values[index]).collect()
 }
@@ -77,10 +75,7 @@ mod tests {
     #[test]
     fn interpolates_linearly() {
         let values = [40.0, 10.0, 30.0, 20.0];
-        assert_eq!(
-            [0.0, 0.5, 0.75, 1.0].map(|share| of(values, share)),
-            [10.0, 25.0, 32.5, 40.0]
-        );
+        assert_eq!([0.0, 0.5, 0.75, 1.0].map(|share| of(values, share)), [10.0, 25.0, 32.5, 40.0]);
         assert_eq!(of([7.0], 0.95), 7.0);
         assert_eq!(of([f64::MIN, f64::MAX], 0.5), 0.0);
     }

@@ -16,9 +16,7 @@ struct Table([f64; POINTS]);
 
 impl Table {
     fn new(figure: impl Fn(f64) -> f64) -> Self {
-        Self(std::array::from_fn(|index| {
-            figure(index as f64 * Z_STEP - MAX_Z)
-        }))
+        Self(std::array::from_fn(|index| figure(index as f64 * Z_STEP - MAX_Z)))
     }
 
     fn at(&self, z: f64) -> f64 {
@@ -47,11 +45,7 @@ impl Reading {
         // The two differ where many frames tie, as under vsync.
         let above = share_and_effective_size(values, |frame| frame > value).1;
         let size = above.min(share_and_effective_size(values, |frame| frame >= value).1);
-        quantile::sort_between(
-            &mut work,
-            wilson(share, size, -MAX_Z),
-            wilson(share, size, MAX_Z),
-        );
+        quantile::sort_between(&mut work, wilson(share, size, -MAX_Z), wilson(share, size, MAX_Z));
         let table = |size| Table::new(|z| quantile::of_sorted(&work, wilson(share, size, z)));
         Self {
             value,
@@ -80,16 +74,9 @@ impl Reading {
     /// Lets the clustered figure fall as low as that of `other`, a stricter count of the same frames.
     pub fn reaching_down_to(self, other: &Self) -> Self {
         let lowest = |z: f64| {
-            if z < 0.0 {
-                self.clustered(z).min(other.clustered(z))
-            } else {
-                self.clustered(z)
-            }
+            if z < 0.0 { self.clustered(z).min(other.clustered(z)) } else { self.clustered(z) }
         };
-        Self {
-            clustered: Table::new(lowest),
-            ..self
-        }
+        Self { clustered: Table::new(lowest), ..self }
     }
 
     /// The figure `z` deviations from its estimate, were the frames independent.
@@ -104,11 +91,7 @@ impl Reading {
 
     pub fn on(&self, scale: Scale) -> Self {
         // No logarithm of zero: a bound stops at a hundredth of the figure.
-        let least = if scale.is_relative() {
-            self.value / 100.0
-        } else {
-            f64::MIN
-        };
+        let least = if scale.is_relative() { self.value / 100.0 } else { f64::MIN };
         let convert = |value: f64| scale.apply(value.max(least));
         let table = |Table(points): Table| {
             let mut points = points.map(convert);
@@ -150,9 +133,7 @@ impl Scale {
     }
 
     pub fn linear(values: &[f64], higher_is_worse: bool) -> Self {
-        let largest = values
-            .iter()
-            .fold(0.0, |largest, value| value.abs().max(largest));
+        let largest = values.iter().fold(0.0, |largest, value| value.abs().max(largest));
         Self {
             sign: if higher_is_worse { 1.0 } else { -1.0 },
             unit: Some(if largest > 1e-300 { largest } else { 1.0 }),
@@ -165,22 +146,17 @@ impl Scale {
 
     pub fn apply(self, figure: f64) -> f64 {
         self.sign
-            * self
-                .unit
-                .map_or_else(|| figure.ln(), |unit| (figure / unit).clamp(-1e100, 1e100))
+            * self.unit.map_or_else(|| figure.ln(), |unit| (figure / unit).clamp(-1e100, 1e100))
     }
 
     pub fn undo(self, scaled: f64) -> f64 {
         let plain = self.sign * scaled;
-        self.unit
-            .map_or_else(|| plain.exp(), |unit| plain * unit)
-            .clamp(f64::MIN, f64::MAX)
+        self.unit.map_or_else(|| plain.exp(), |unit| plain * unit).clamp(f64::MIN, f64::MAX)
     }
 
     /// The size on this scale of a small `fraction` of the figure `level`.
     pub fn fraction_of(self, level: f64, fraction: f64) -> f64 {
-        self.unit
-            .map_or(fraction, |unit| fraction * (level / unit).abs())
+        self.unit.map_or(fraction, |unit| fraction * (level / unit).abs())
     }
 }
 
@@ -193,33 +169,23 @@ mod tests {
     fn the_clustered_interval_covers_the_true_percentile_and_the_independent_one_does_not() {
         let truth = 12.0 * (1.645 * 0.10_f64.hypot(0.04)).exp();
         let mut noise = Noise::new(4);
-        let readings: Vec<Reading> = (0..150)
-            .map(|_| Reading::quantile(&noise.run_at(QUIET, 0.0, 1.0), 0.95))
-            .collect();
+        let readings: Vec<Reading> =
+            (0..150).map(|_| Reading::quantile(&noise.run_at(QUIET, 0.0, 1.0), 0.95)).collect();
         let covered = |bound: fn(&Reading, f64) -> f64| {
             let covers = |reading: &&Reading| {
                 (bound(reading, -1.96)..=bound(reading, 1.96)).contains(&truth)
             };
             readings.iter().filter(covers).count()
         };
-        assert!(
-            covered(Reading::clustered) >= 130,
-            "{}",
-            covered(Reading::clustered)
-        );
+        assert!(covered(Reading::clustered) >= 130, "{}", covered(Reading::clustered));
         assert!(covered(Reading::independent) < 115);
     }
 
     #[test]
     fn a_scale_makes_higher_worse_and_can_be_undone() {
-        let values: Vec<f64> = (0..100)
-            .map(|index| f64::from(30 + index * 37 % 100))
-            .collect();
+        let values: Vec<f64> = (0..100).map(|index| f64::from(30 + index * 37 % 100)).collect();
         let reading = Reading::quantile(&values, 0.05);
-        for scale in [
-            Scale::fitting([&reading], false),
-            Scale::linear(&[50.0], false),
-        ] {
+        for scale in [Scale::fitting([&reading], false), Scale::linear(&[50.0], false)] {
             let scaled = reading.on(scale);
             assert!(scaled.clustered(-2.0) < scaled.value && scaled.value < scaled.clustered(2.0));
             assert!((scale.undo(scaled.clustered(2.0)) - reading.clustered(-2.0)).abs() < 1e-9);

@@ -65,26 +65,15 @@ fn rise_from(points: &[f64], start: usize) -> Option<Rise> {
     let pairs = || (0..points.len()).flat_map(|late| (0..late).map(move |early| (early, late)));
     let slopes =
         || pairs().map(|(early, late)| (points[late] - points[early]) / (late - early) as f64);
-    let score: f64 = slopes()
-        .filter(|&slope| slope != 0.0)
-        .map(f64::signum)
-        .sum();
+    let score: f64 = slopes().filter(|&slope| slope != 0.0).map(f64::signum).sum();
     let count = points.len() as f64;
     if score < DRIFT_Z * (count * (count - 1.0) * (2.0 * count + 5.0) / 18.0).sqrt() {
         return None;
     }
     let slope = quantile::median(slopes());
-    let from = quantile::median(
-        points
-            .iter()
-            .enumerate()
-            .map(|(at, point)| point - slope * at as f64),
-    );
-    Some(Rise {
-        start,
-        from,
-        to: from + slope * (count - 1.0),
-    })
+    let from =
+        quantile::median(points.iter().enumerate().map(|(at, point)| point - slope * at as f64));
+    Some(Rise { start, from, to: from + slope * (count - 1.0) })
 }
 
 fn misfit(points: &[f64]) -> f64 {
@@ -98,11 +87,8 @@ fn line_misfit(points: &[f64]) -> f64 {
     }
     let (count, middle) = (points.len() as f64, mean(points));
     let place = |at: usize| at as f64 - (count - 1.0) / 2.0;
-    let product: f64 = points
-        .iter()
-        .enumerate()
-        .map(|(at, point)| place(at) * (point - middle))
-        .sum();
+    let product: f64 =
+        points.iter().enumerate().map(|(at, point)| place(at) * (point - middle)).sum();
     misfit(points) - product * product / (count * (count * count - 1.0) / 12.0)
 }
 
@@ -113,9 +99,7 @@ mod tests {
 
     fn noisy(seed: u64, level: impl Fn(usize) -> f64) -> Vec<f64> {
         let mut noise = Noise::new(seed);
-        (0..30)
-            .map(|at| level(at) + 0.02 * noise.normal())
-            .collect()
+        (0..30).map(|at| level(at) + 0.02 * noise.normal()).collect()
     }
 
     #[test]
@@ -125,10 +109,7 @@ mod tests {
             12..20 => 0.3,
             _ => 0.0,
         };
-        assert_eq!(
-            stretches(&noisy(1, level), 0.02),
-            [0..5, 5..6, 6..12, 12..20, 20..30]
-        );
+        assert_eq!(stretches(&noisy(1, level), 0.02), [0..5, 5..6, 6..12, 12..20, 20..30]);
     }
 
     #[test]
@@ -141,9 +122,7 @@ mod tests {
 
     #[test]
     fn noise_is_seldom_a_rise() {
-        let rises = (0..200)
-            .filter(|&seed| rise(&noisy(seed, |_| 0.0)).is_some())
-            .count();
+        let rises = (0..200).filter(|&seed| rise(&noisy(seed, |_| 0.0)).is_some()).count();
         assert!(rises <= 2, "{rises}");
     }
 }

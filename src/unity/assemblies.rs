@@ -17,12 +17,8 @@ const PREDEFINED: [&str; 4] = [
     "Assembly-CSharp",
     "Assembly-CSharp-Editor",
 ];
-const FIRST_PASS: [&str; 4] = [
-    "plugins",
-    "standard assets",
-    "pro standard assets",
-    "iphone standard assets",
-];
+const FIRST_PASS: [&str; 4] =
+    ["plugins", "standard assets", "pro standard assets", "iphone standard assets"];
 
 #[derive(Clone, Debug)]
 pub struct Assembly<'a> {
@@ -54,11 +50,7 @@ pub struct Assemblies<'a> {
 
 impl Assembly<'_> {
     pub fn mode(&self) -> Mode {
-        if self.editor_only {
-            Mode::EditMode
-        } else {
-            Mode::PlayMode
-        }
+        if self.editor_only { Mode::EditMode } else { Mode::PlayMode }
     }
 
     pub fn is_post_processor(&self) -> bool {
@@ -68,8 +60,7 @@ impl Assembly<'_> {
 
     /// Whether its definition says that it is for tests, which helpers' definitions do too.
     pub fn is_for_tests(&self) -> bool {
-        self.definition
-            .is_some_and(|it| it.references_tests() || it.needs_testable())
+        self.definition.is_some_and(|it| it.references_tests() || it.needs_testable())
     }
 }
 
@@ -94,10 +85,8 @@ impl<'a> Assemblies<'a> {
                     this.problems.push((file.path, "has no name".to_owned()))
                 }
                 Ok(content) if !taken.insert(content.name.to_lowercase()) => {
-                    this.problems.push((
-                        file.path,
-                        format!("repeats the assembly name {}", content.name),
-                    ));
+                    this.problems
+                        .push((file.path, format!("repeats the assembly name {}", content.name)));
                 }
                 Ok(content) => {
                     let id = this.all.len();
@@ -132,15 +121,9 @@ impl<'a> Assemblies<'a> {
     }
 
     fn claim_folder(&mut self, path: &'a str, id: AssemblyId) {
-        if self
-            .folders
-            .insert(paths::parent(path).to_lowercase(), id)
-            .is_some()
-        {
-            self.problems.push((
-                path,
-                "shares its folder with another assembly definition".to_owned(),
-            ));
+        if self.folders.insert(paths::parent(path).to_lowercase(), id).is_some() {
+            self.problems
+                .push((path, "shares its folder with another assembly definition".to_owned()));
         }
     }
 
@@ -162,11 +145,8 @@ impl<'a> Assemblies<'a> {
     }
 
     fn link(&mut self, find: impl Fn(&str) -> Option<AssemblyId>) {
-        let automatic = |id: &AssemblyId| {
-            self.all[*id]
-                .definition
-                .is_some_and(Definition::is_auto_referenced)
-        };
+        let automatic =
+            |id: &AssemblyId| self.all[*id].definition.is_some_and(Definition::is_auto_referenced);
         let automatic: Vec<AssemblyId> = (0..self.all.len()).filter(automatic).collect();
         for (id, assembly) in self.all.iter_mut().enumerate() {
             if id < PREDEFINED.len() {
@@ -175,14 +155,8 @@ impl<'a> Assemblies<'a> {
                 // Unity adds uGUI by itself, which matters when that package is embedded.
                 let implicit = ["UnityEngine.UI", "UnityEditor.UI"].into_iter();
                 let implicit = implicit.filter(|_| !definition.no_engine_references);
-                let named = definition
-                    .references
-                    .iter()
-                    .map(String::as_str)
-                    .chain(implicit);
-                assembly
-                    .references
-                    .extend(named.filter_map(&find).filter(|&it| it != id));
+                let named = definition.references.iter().map(String::as_str).chain(implicit);
+                assembly.references.extend(named.filter_map(&find).filter(|&it| it != id));
             }
             assembly.references.sort_unstable();
             assembly.references.dedup();
@@ -197,14 +171,10 @@ impl<'a> Assemblies<'a> {
         }
         let depth = rest.split('/').filter(|part| !part.is_empty()).count();
         let folder = folder.to_lowercase();
-        let defined = paths::upwards(&folder)
-            .take(depth + 1)
-            .find_map(|it| self.folders.get(it));
+        let defined = paths::upwards(&folder).take(depth + 1).find_map(|it| self.folders.get(it));
         defined.copied().or_else(|| {
             let rest = rest.to_lowercase();
-            let first_pass = FIRST_PASS
-                .iter()
-                .any(|root| paths::below(&rest, root).is_some());
+            let first_pass = FIRST_PASS.iter().any(|root| paths::below(&rest, root).is_some());
             let editor = rest.split('/').any(|part| part == "editor");
             (place == Place::Assets).then_some(usize::from(!first_pass) * 2 + usize::from(editor))
         })
@@ -216,19 +186,12 @@ impl<'a> Assemblies<'a> {
 
     /// Adds the assemblies and references of an earlier state, and returns its ids as they are here.
     pub fn merge(&mut self, earlier: &Self) -> Vec<AssemblyId> {
-        let mut by_name: FxHashMap<&str, AssemblyId> = self
-            .all
-            .iter()
-            .enumerate()
-            .map(|(id, it)| (it.name, id))
-            .collect();
+        let mut by_name: FxHashMap<&str, AssemblyId> =
+            self.all.iter().enumerate().map(|(id, it)| (it.name, id)).collect();
         let mut ids = Vec::new();
         for assembly in &earlier.all {
             ids.push(*by_name.entry(assembly.name).or_insert_with(|| {
-                self.all.push(Assembly {
-                    references: Vec::new(),
-                    ..assembly.clone()
-                });
+                self.all.push(Assembly { references: Vec::new(), ..assembly.clone() });
                 self.all.len() - 1
             }));
         }
@@ -245,10 +208,7 @@ impl<'a> Assemblies<'a> {
     pub fn dependents(&self) -> Vec<Vec<AssemblyId>> {
         let mut dependents = vec![Vec::new(); self.all.len()];
         for (id, assembly) in self.all.iter().enumerate() {
-            assembly
-                .references
-                .iter()
-                .for_each(|&it| dependents[it].push(id));
+            assembly.references.iter().for_each(|&it| dependents[it].push(id));
         }
         dependents
     }
@@ -257,9 +217,8 @@ impl<'a> Assemblies<'a> {
     /// A runtime assembly that others use too is what the processor rewrites, not its library.
     pub fn post_processors(&self) -> Vec<Option<AssemblyId>> {
         let dependents = self.dependents();
-        let mut open: Vec<AssemblyId> = (0..self.all.len())
-            .filter(|&id| self.all[id].is_post_processor())
-            .collect();
+        let mut open: Vec<AssemblyId> =
+            (0..self.all.len()).filter(|&id| self.all[id].is_post_processor()).collect();
         let mut served = vec![None; self.all.len()];
         open.iter().for_each(|&id| served[id] = Some(id));
         while let Some(id) = open.pop() {
@@ -288,8 +247,6 @@ fn predefined(id: AssemblyId) -> Assembly<'static> {
         package: None,
         editor_only,
         // Runtime code cannot see editor code.
-        references: (0..id)
-            .filter(|earlier| editor_only || earlier % 2 == 0)
-            .collect(),
+        references: (0..id).filter(|earlier| editor_only || earlier % 2 == 0).collect(),
     }
 }

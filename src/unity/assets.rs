@@ -29,10 +29,7 @@ pub fn guids(text: &[u8]) -> impl Iterator<Item = Guid> {
                 start += other + 1;
                 continue;
             }
-            let more = text[start + 32..]
-                .iter()
-                .take_while(|&&it| is_hex(it))
-                .count();
+            let more = text[start + 32..].iter().take_while(|&&it| is_hex(it)).count();
             start += 32 + more;
             if more == 0 {
                 return Guid::parse(window);
@@ -109,10 +106,7 @@ pub struct Asset {
 
 impl Asset {
     pub fn read(kind: Kind, text: &[u8]) -> Self {
-        let mut asset = Self {
-            guids: distinct(guids(text)),
-            ..Self::default()
-        };
+        let mut asset = Self { guids: distinct(guids(text)), ..Self::default() };
         if kind == Kind::Linked {
             asset.read_links(text);
             asset.types = elements(text).collect();
@@ -135,14 +129,8 @@ impl Asset {
 
     /// Shaders, UXML and USS put each path in quotes or in `url(...)`.
     fn read_links(&mut self, text: &[u8]) {
-        for line in text
-            .lines()
-            .filter(|line| line.find_byteset(b"\"'(<").is_some())
-        {
-            let line = line
-                .to_str_lossy()
-                .replace("&quot;", "'")
-                .replace("&apos;", "'");
+        for line in text.lines().filter(|line| line.find_byteset(b"\"'(<").is_some()) {
+            let line = line.to_str_lossy().replace("&quot;", "'").replace("&apos;", "'");
             let line = line.trim_start_matches(['\u{feff}', ' ', '\t']);
             let keyword = line.split([' ', '\t', '"']).next().unwrap_or_default();
             let quoted = line.split('"').nth(1);
@@ -151,8 +139,7 @@ impl Asset {
                 ("fallback", Some(name)) => self.links.push(name.to_owned()),
                 ("usepass", Some(pass)) => self.links.push(paths::parent(pass).to_owned()),
                 _ if line.starts_with('#') => {
-                    self.links
-                        .extend(line.split(['"', '<', '>']).nth(1).map(str::to_owned));
+                    self.links.extend(line.split(['"', '<', '>']).nth(1).map(str::to_owned));
                 }
                 _ => self.links.extend(urls(line)),
             }
@@ -162,9 +149,7 @@ impl Asset {
 
 fn urls(line: &str) -> impl Iterator<Item = String> {
     let starts = ["url(", "resource(", "src=", "path=", "@import "];
-    let values = starts
-        .into_iter()
-        .flat_map(|start| line.split(start).skip(1));
+    let values = starts.into_iter().flat_map(|start| line.split(start).skip(1));
     values.filter_map(|rest| {
         let rest = rest.trim_start();
         let url = match rest.strip_prefix(['"', '\'']) {
@@ -198,37 +183,22 @@ fn is_type_byte(byte: u8) -> bool {
 
 /// `Outer` for `Game.Outer+Inner`, `Outer/Inner` and `game:Outer`.
 fn outer_type(name: &[u8]) -> String {
-    let outer = name
-        .split(|byte| b"+/".contains(byte))
-        .next()
-        .unwrap_or(name);
-    outer
-        .rsplit(|byte| b".:".contains(byte))
-        .next()
-        .unwrap_or(outer)
-        .to_str_lossy()
-        .into_owned()
+    let outer = name.split(|byte| b"+/".contains(byte)).next().unwrap_or(name);
+    outer.rsplit(|byte| b".:".contains(byte)).next().unwrap_or(outer).to_str_lossy().into_owned()
 }
 
 fn name_at(text: &[u8]) -> &[u8] {
-    &text[..text
-        .iter()
-        .take(MAX_TYPE_BYTES)
-        .take_while(|&&it| is_type_byte(it))
-        .count()]
+    &text[..text.iter().take(MAX_TYPE_BYTES).take_while(|&&it| is_type_byte(it)).count()]
 }
 
 /// `{class: Sword, ns: Game, asm: Game}` and `Game.Sword, Game, Version=0.0.0.0`.
 fn named_types(text: &[u8]) -> impl Iterator<Item = String> {
     static MARKS: LazyLock<[Finder; 2]> =
         LazyLock::new(|| [Finder::new("{class: "), Finder::new("Version=")]);
-    let managed = MARKS[0]
-        .find_iter(text)
-        .map(|at| name_at(&text[at + MARKS[0].needle().len()..]));
+    let managed = MARKS[0].find_iter(text).map(|at| name_at(&text[at + MARKS[0].needle().len()..]));
     let qualified = MARKS[1].find_iter(text).filter_map(|at| {
-        let before = text[at.saturating_sub(2 * MAX_TYPE_BYTES)..at]
-            .rsplit(|&it| it == b',')
-            .nth(2)?;
+        let before =
+            text[at.saturating_sub(2 * MAX_TYPE_BYTES)..at].rsplit(|&it| it == b',').nth(2)?;
         before.rsplit(|&it| !is_type_byte(it)).next()
     });
     managed.chain(qualified).map(outer_type)
@@ -236,14 +206,7 @@ fn named_types(text: &[u8]) -> impl Iterator<Item = String> {
 
 /// UXML elements that are not Unity's own.
 fn elements(text: &[u8]) -> impl Iterator<Item = String> {
-    let built_in = [
-        "ui:",
-        "uie:",
-        "engine:",
-        "editor:",
-        "UnityEngine.",
-        "UnityEditor.",
-    ];
+    let built_in = ["ui:", "uie:", "engine:", "editor:", "UnityEngine.", "UnityEditor."];
     let is_markup = text.trim_ascii_start().starts_with(b"<");
     let names = memchr::memchr_iter(b'<', if is_markup { text } else { &[] })
         .map(|at| name_at(&text[at + 1..]));
@@ -262,10 +225,7 @@ fn addressables(text: &[u8]) -> Vec<Addressable> {
     for line in text[start..].lines().map(<[u8]>::trim_ascii) {
         let name = if let Some(rest) = line.strip_prefix(b"- m_GUID:") {
             in_labels = false;
-            let entry = |guid| Addressable {
-                guid,
-                names: Vec::new(),
-            };
+            let entry = |guid| Addressable { guid, names: Vec::new() };
             entries.extend(guids(rest).next().map(entry));
             None
         } else if let Some(label) = line.strip_prefix(b"- ") {
@@ -275,9 +235,7 @@ fn addressables(text: &[u8]) -> Vec<Addressable> {
             line.strip_prefix(b"m_Address:")
         };
         if let (Some(name), Some(entry)) = (name, entries.last_mut()) {
-            entry
-                .names
-                .push(unquoted(&name.trim_ascii().to_str_lossy()));
+            entry.names.push(unquoted(&name.trim_ascii().to_str_lossy()));
         }
     }
     entries

@@ -29,9 +29,7 @@ pub const TEXTURES: &[&str] = &[
     "png", "jpg", "jpeg", "tga", "psd", "psb", "tif", "tiff", "gif", "bmp", "exr", "hdr", "iff",
     "pict", "dds", "ktx", "pvr", "astc", "svg", "ase", "aseprite",
 ];
-pub const AUDIO: &[&str] = &[
-    "wav", "mp3", "ogg", "aif", "aiff", "flac", "mod", "it", "s3m", "xm",
-];
+pub const AUDIO: &[&str] = &["wav", "mp3", "ogg", "aif", "aiff", "flac", "mod", "it", "s3m", "xm"];
 pub const MODELS: &[&str] = &[
     "fbx", "obj", "dae", "3ds", "dxf", "blend", "max", "ma", "mb", "c4d", "skp", "spm", "st",
     "glb", "gltf", "abc", "usd", "usdz",
@@ -42,14 +40,8 @@ const OTHER_MEDIA: &[&str] = &[
 ];
 
 /// Folders that Unity imports as one native plugin.
-const BUNDLES: &[&str] = &[
-    "bundle",
-    "framework",
-    "xcframework",
-    "androidlib",
-    "androidpack",
-    "plugin",
-];
+const BUNDLES: &[&str] =
+    &["bundle", "framework", "xcframework", "androidlib", "androidpack", "plugin"];
 
 impl Kind {
     pub fn of(path: &str) -> Self {
@@ -89,9 +81,7 @@ impl Kind {
             }
             other if BUNDLES.contains(&other) => Self::Plugin,
             other
-                if [TEXTURES, AUDIO, MODELS, OTHER_MEDIA]
-                    .iter()
-                    .any(|it| it.contains(&other)) =>
+                if [TEXTURES, AUDIO, MODELS, OTHER_MEDIA].iter().any(|it| it.contains(&other)) =>
             {
                 Self::Media
             }
@@ -101,10 +91,7 @@ impl Kind {
 
     /// Whether a file of this kind that cannot be read may refer to anything.
     pub fn holds_references(self) -> bool {
-        matches!(
-            self,
-            Self::Scene | Self::Prefab | Self::Serialized | Self::Linked | Self::Script
-        )
+        matches!(self, Self::Scene | Self::Prefab | Self::Serialized | Self::Linked | Self::Script)
     }
 }
 
@@ -134,9 +121,7 @@ pub fn in_plugin_bundle(path: &str) -> bool {
 
 pub fn is_documentation_folder(name: &str) -> bool {
     let name = name.trim_end_matches('~');
-    ["doc", "docs", "documentation", "wiki"]
-        .iter()
-        .any(|it| name.eq_ignore_ascii_case(it))
+    ["doc", "docs", "documentation", "wiki"].iter().any(|it| name.eq_ignore_ascii_case(it))
 }
 
 pub fn is_in_documentation(folder: &str) -> bool {
@@ -152,14 +137,7 @@ pub fn is_housekeeping(path: &str) -> bool {
         let made_by_unity = ["library", "temp", "logs", "obj", "usersettings"];
         top.starts_with('.') || is_documentation_folder(top) || made_by_unity.contains(&top)
     });
-    let ide_files = [
-        "sln",
-        "slnx",
-        "csproj",
-        "dotsettings",
-        "user",
-        "code-workspace",
-    ];
+    let ide_files = ["sln", "slnx", "csproj", "dotsettings", "user", "code-workspace"];
     let names = [
         "codeowners",
         "jenkinsfile",

@@ -46,11 +46,7 @@ impl Key {
 pub fn lower(text: &str) -> String {
     if text.is_ascii() {
         let lower = |byte: u8| {
-            if byte == b'\\' {
-                '/'
-            } else {
-                char::from(byte.to_ascii_lowercase())
-            }
+            if byte == b'\\' { '/' } else { char::from(byte.to_ascii_lowercase()) }
         };
         text.bytes().map(lower).collect()
     } else {
@@ -64,10 +60,7 @@ pub fn fixed_tail(path: &str) -> &str {
         return path;
     }
     let path = path.strip_prefix("project://database/").unwrap_or(path);
-    let path = path
-        .strip_suffix(']')
-        .and_then(|it| it.rsplit_once('['))
-        .map_or(path, |it| it.0);
+    let path = path.strip_suffix(']').and_then(|it| it.rsplit_once('[')).map_or(path, |it| it.0);
     let path = path.rsplit_once('}').map_or(path, |it| it.1);
     let path = path.rsplit_once("./").map_or(path, |it| it.1);
     path.trim_matches('/')

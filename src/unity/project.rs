@@ -21,30 +21,20 @@ pub struct Candidates {
 impl Candidates {
     /// `files` is sorted by path.
     pub fn find<T>(files: &[T], path: impl Fn(&T) -> &str + Copy) -> Self {
-        let inside = |folder: &str| {
-            files[paths::range_below(files, path, folder)]
-                .iter()
-                .map(path)
-        };
+        let inside = |folder: &str| files[paths::range_below(files, path, folder)].iter().map(path);
         let mut found = Self::default();
         for file in files.iter().map(path) {
-            let marked = |marker| {
-                file.strip_suffix(marker)
-                    .filter(|it| it.is_empty() || it.ends_with('/'))
-            };
+            let marked =
+                |marker| file.strip_suffix(marker).filter(|it| it.is_empty() || it.ends_with('/'));
             let markers = [
                 "ProjectSettings/ProjectVersion.txt",
                 "ProjectSettings/ProjectSettings.asset",
                 MANIFEST,
             ];
             if let Some(folder) = markers.into_iter().find_map(marked) {
-                found
-                    .projects
-                    .insert(folder.trim_end_matches('/').to_owned());
+                found.projects.insert(folder.trim_end_matches('/').to_owned());
             } else if let Some(folder) = marked("package.json") {
-                found
-                    .packages
-                    .insert(folder.trim_end_matches('/').to_owned());
+                found.packages.insert(folder.trim_end_matches('/').to_owned());
             }
         }
         found.packages.retain(|folder| {
@@ -59,13 +49,9 @@ impl Candidates {
                 .map(path)
                 .filter(|it| it.ends_with(".asmdef") || it.ends_with(".cs.meta"));
             let roots = own.filter_map(|it| {
-                paths::upwards(it)
-                    .filter(|it| paths::name(it) == "Assets")
-                    .last()
+                paths::upwards(it).filter(|it| paths::name(it) == "Assets").last()
             });
-            found
-                .projects
-                .extend(roots.map(|it| paths::parent(it).to_owned()));
+            found.projects.extend(roots.map(|it| paths::parent(it).to_owned()));
         }
         found
     }
@@ -79,27 +65,14 @@ impl Candidates {
                     && self.projects.contains(paths::parent(it))
             })
         };
-        let projects = self
-            .projects
-            .iter()
-            .map(String::as_str)
-            .filter(|it| !is_imported(it));
-        if let Some(around) = projects
-            .clone()
-            .rfind(|it| paths::below(here, it).is_some())
-        {
+        let projects = self.projects.iter().map(String::as_str).filter(|it| !is_imported(it));
+        if let Some(around) = projects.clone().rfind(|it| paths::below(here, it).is_some()) {
             return vec![around];
         }
         let visible = |folder: &&str| !paths::is_hidden(folder);
         let mut likely: Vec<&str> = projects.clone().filter(visible).collect();
         if likely.is_empty() {
-            likely.extend(
-                self.packages
-                    .iter()
-                    .map(String::as_str)
-                    .filter(visible)
-                    .chain(projects),
-            );
+            likely.extend(self.packages.iter().map(String::as_str).filter(visible).chain(projects));
         }
         if likely.iter().any(|it| paths::below(it, here).is_some()) {
             likely.retain(|it| paths::below(it, here).is_some());
@@ -155,12 +128,7 @@ impl Project {
         let has = |file: &str| files.binary_search_by(|it| path(it).cmp(file)).is_ok();
         let mut project = Self {
             folder: folder.to_owned(),
-            others: candidates
-                .projects
-                .iter()
-                .filter(|it| *it != folder)
-                .cloned()
-                .collect(),
+            others: candidates.projects.iter().filter(|it| *it != folder).cloned().collect(),
             ..Self::default()
         };
         let packages = paths::join(folder, "Packages");
@@ -174,10 +142,7 @@ impl Project {
         }
         for folder in embedded {
             let fields = read(&paths::join(folder, "package.json"))?.unwrap_or_default();
-            let name = fields
-                .get("name")
-                .and_then(Value::as_str)
-                .unwrap_or(paths::name(folder));
+            let name = fields.get("name").and_then(Value::as_str).unwrap_or(paths::name(folder));
             project.packages.push(Package {
                 name: name.to_owned(),
                 folder: folder.to_owned(),
@@ -196,11 +161,8 @@ impl Project {
 
     fn add_local_packages(&mut self, manifest: &Map<String, Value>, from: &str) {
         let testables = manifest.get("testables").and_then(Value::as_array);
-        let testables: Vec<&str> = testables
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str)
-            .collect();
+        let testables: Vec<&str> =
+            testables.into_iter().flatten().filter_map(Value::as_str).collect();
         let dependencies = manifest.get("dependencies").and_then(Value::as_object);
         for (name, version) in dependencies.into_iter().flatten() {
             let local = version.as_str().and_then(|it| it.strip_prefix("file:"));
@@ -211,11 +173,7 @@ impl Project {
             };
             if folder.ends_with(".tgz") || folder.ends_with(".tar.gz") {
                 self.tarballs.push(folder);
-            } else if !self
-                .packages
-                .iter()
-                .any(|it| it.name == *name || it.folder == folder)
-            {
+            } else if !self.packages.iter().any(|it| it.name == *name || it.folder == folder) {
                 self.packages.push(Package {
                     name: name.clone(),
                     folder,
@@ -223,9 +181,8 @@ impl Project {
                 });
             }
         }
-        self.has_outside_tests = testables
-            .iter()
-            .any(|name| self.packages.iter().all(|it| it.name != *name));
+        self.has_outside_tests =
+            testables.iter().any(|name| self.packages.iter().all(|it| it.name != *name));
     }
 
     /// The place of `folder`, and what follows the place's own folder. The innermost place wins.
@@ -242,11 +199,8 @@ impl Project {
         });
         // Unity imports even another project, if that lies in `Assets` or a package.
         let imported = packages.chain(own).min_by_key(|(_, rest)| rest.len());
-        let other = self
-            .others
-            .iter()
-            .filter_map(|it| paths::below(folder, it))
-            .min_by_key(|it| it.len());
+        let other =
+            self.others.iter().filter_map(|it| paths::below(folder, it)).min_by_key(|it| it.len());
         match (imported, other) {
             (Some((Place::Beside, own)), Some(rest)) if rest.len() < own.len() => {
                 (Place::OtherProject, rest)
@@ -270,15 +224,10 @@ impl Project {
 
     /// The repository path of a lower-case path as code writes it, such as `packages/NAME/...`.
     pub fn locate(&self, address: &str) -> Option<String> {
-        let in_package = address
-            .trim_start_matches("./")
-            .strip_prefix("packages/")
-            .and_then(|rest| {
+        let in_package =
+            address.trim_start_matches("./").strip_prefix("packages/").and_then(|rest| {
                 let named = |it: &Package| {
-                    Some((
-                        it.folder.to_lowercase(),
-                        paths::below(rest, &it.name.to_lowercase())?,
-                    ))
+                    Some((it.folder.to_lowercase(), paths::below(rest, &it.name.to_lowercase())?))
                 };
                 self.packages.iter().find_map(named)
             });
@@ -323,21 +272,15 @@ pub struct Locator<'a> {
 
 impl<'a> Locator<'a> {
     pub fn new(project: &'a Project) -> Self {
-        Self {
-            project,
-            last: None,
-        }
+        Self { project, last: None }
     }
 
     pub fn locate(&mut self, path: &'a str) -> Location {
         let (folder, name) = paths::split(path);
-        let known = self
-            .last
-            .filter(|last| last.0 == folder)
-            .unwrap_or_else(|| {
-                let (place, rest) = self.project.place(folder);
-                (folder, place, rest, paths::is_hidden(rest))
-            });
+        let known = self.last.filter(|last| last.0 == folder).unwrap_or_else(|| {
+            let (place, rest) = self.project.place(folder);
+            (folder, place, rest, paths::is_hidden(rest))
+        });
         self.last = Some(known);
         let (_, place, rest, hidden) = known;
         Location {

@@ -7,33 +7,21 @@ use regex::Regex;
 /// Each source file with its top-level module.
 fn sources() -> Vec<(String, String, String)> {
     let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let files = walkdir::WalkDir::new(&src)
-        .into_iter()
-        .map(|entry| entry.unwrap().into_path());
+    let files = walkdir::WalkDir::new(&src).into_iter().map(|entry| entry.unwrap().into_path());
     let source = |path: std::path::PathBuf| {
-        let name = path
-            .strip_prefix(&src)
-            .unwrap()
-            .to_str()
-            .unwrap()
-            .to_owned();
+        let name = path.strip_prefix(&src).unwrap().to_str().unwrap().to_owned();
         let module = name.split(['/', '\\', '.']).next().unwrap().to_owned();
         (module, name, std::fs::read_to_string(path).unwrap())
     };
-    let sources = files
-        .filter(|path| path.extension().is_some_and(|it| it == "rs"))
-        .map(source);
-    sources
-        .filter(|(module, ..)| !["lib", "main", "fuzzing"].contains(&module.as_str()))
-        .collect()
+    let sources = files.filter(|path| path.extension().is_some_and(|it| it == "rs")).map(source);
+    sources.filter(|(module, ..)| !["lib", "main", "fuzzing"].contains(&module.as_str())).collect()
 }
 
 #[test]
 fn a_module_uses_only_those_above_it() {
     let rows = include_str!("../../docs/architecture.md").lines();
-    let order: Vec<&str> = rows
-        .filter_map(|row| row.strip_prefix("| `")?.split('`').next())
-        .collect();
+    let order: Vec<&str> =
+        rows.filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
     let rank = |module: &str| {
         order
             .iter()
@@ -54,14 +42,8 @@ fn a_module_uses_only_those_above_it() {
 fn crates_and_effects_stay_in_their_modules() {
     let confined = [
         (r"\bserde_yaml::", &["config"][..]),
-        (
-            r#"\bgit2::|Command::new\("git"\)|\bgit\s*\.command\("#,
-            &["git"],
-        ),
-        (
-            r#"\b(octocrab|reqwest|tokio)::|var(_os)?\("(GITHUB|CI)_"#,
-            &["forge"],
-        ),
+        (r#"\bgit2::|Command::new\("git"\)|\bgit\s*\.command\("#, &["git"]),
+        (r#"\b(octocrab|reqwest|tokio)::|var(_os)?\("(GITHUB|CI)_"#, &["forge"]),
         (
             r"\bstd::fs\b|\bfiles::(read|write|store)\b",
             &[

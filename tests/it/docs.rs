@@ -9,19 +9,12 @@ use crate::sandbox::Sandbox;
 
 fn texts(folders: &[&str], extension: &str) -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let entries = folders
-        .iter()
-        .flat_map(|folder| walkdir::WalkDir::new(root.join(folder)));
+    let entries = folders.iter().flat_map(|folder| walkdir::WalkDir::new(root.join(folder)));
     let paths = entries
         .map(|entry| entry.unwrap().into_path())
         .filter(|path| path.extension().is_some_and(|it| it == extension));
     paths
-        .map(|path| {
-            (
-                path.clone(),
-                std::fs::read_to_string(path).unwrap().replace("\r\n", "\n"),
-            )
-        })
+        .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap().replace("\r\n", "\n")))
         .collect()
 }
 
@@ -30,11 +23,7 @@ fn pages() -> Vec<(PathBuf, String)> {
 }
 
 fn matches(pattern: &str, text: &str) -> BTreeSet<String> {
-    Regex::new(pattern)
-        .unwrap()
-        .captures_iter(text)
-        .map(|found| found[1].to_owned())
-        .collect()
+    Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
 }
 
 #[test]
@@ -43,10 +32,7 @@ fn every_config_example_is_accepted() {
     let mut examples = 0;
     for (page, text) in pages() {
         for example in matches(r"(?s)```yaml\n# playcal\.yml\n(.*?)```", &text) {
-            let findings = sandbox
-                .write("playcal.yml", &example)
-                .run(&["doctor", "--json"])
-                .json();
+            let findings = sandbox.write("playcal.yml", &example).run(&["doctor", "--json"]).json();
             assert_eq!(
                 findings["checks"][0]["status"],
                 "ok",
@@ -62,23 +48,14 @@ fn every_config_example_is_accepted() {
 #[test]
 fn the_config_page_names_every_key() {
     let schema = Sandbox::new().run(&["schema"]).exits(0).json();
-    let sections = schema["definitions"]
-        .as_object()
-        .unwrap()
-        .values()
-        .chain([&schema]);
+    let sections = schema["definitions"].as_object().unwrap().values().chain([&schema]);
     let keys: Vec<&String> = sections
         .filter_map(|section| section["properties"].as_object())
         .flat_map(|keys| keys.keys())
         .collect();
     let named = matches(r"[`.\s](\w+)[`:]", include_str!("../../docs/config.md"));
     assert!(keys.len() > 50);
-    assert_eq!(
-        keys.into_iter()
-            .filter(|key| !named.contains(*key))
-            .collect::<Vec<_>>(),
-        [""; 0]
-    );
+    assert_eq!(keys.into_iter().filter(|key| !named.contains(*key)).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]
@@ -97,19 +74,12 @@ fn the_error_table_lists_each_code_with_its_exit_code() {
         .map(documented)
         .collect();
     assert_eq!(
-        matches(
-            r"(`PLAYCAL_E_\w+` \| \d+)",
-            include_str!("../../docs/errors.md")
-        ),
+        matches(r"(`PLAYCAL_E_\w+` \| \d+)", include_str!("../../docs/errors.md")),
         expected
     );
     for (page, text) in pages() {
         for code in matches(r"(PLAYCAL_E_\w+)", &text) {
-            assert!(
-                source.contains(&format!("\"{code}\"")),
-                "{}: {code}",
-                page.display()
-            );
+            assert!(source.contains(&format!("\"{code}\"")), "{}: {code}", page.display());
         }
     }
 }
@@ -118,11 +88,7 @@ fn the_error_table_lists_each_code_with_its_exit_code() {
 fn links_and_cited_pages_exist() {
     for (page, text) in pages() {
         for target in matches(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", &text) {
-            assert!(
-                page.parent().unwrap().join(&target).exists(),
-                "{}: {target}",
-                page.display()
-            );
+            assert!(page.parent().unwrap().join(&target).exists(), "{}: {target}", page.display());
         }
     }
     for (file, text) in texts(&["src"], "rs") {
@@ -145,16 +111,13 @@ fn every_help_has_an_example() {
         let args: Vec<&str> = words.iter().map(String::as_str).chain(["--help"]).collect();
         let help = sandbox.run(&args).exits(0).stdout;
         assert!(
-            help.split_once("Example")
-                .is_some_and(|(_, example)| example.contains("playcal-ci")),
+            help.split_once("Example").is_some_and(|(_, example)| example.contains("playcal-ci")),
             "{words:?}"
         );
         let listed = help
             .split_once("Commands:\n")
             .map_or("", |(_, rest)| rest.split("\n\n").next().unwrap());
-        let names = matches(r"(?m)^  (\w+)", listed)
-            .into_iter()
-            .filter(|name| name != "help");
+        let names = matches(r"(?m)^  (\w+)", listed).into_iter().filter(|name| name != "help");
         commands.extend(names.map(|name| [words.clone(), vec![name]].concat()));
         seen += 1;
     }

@@ -6,24 +6,17 @@ use crate::sandbox::{Outcome, Sandbox};
 fn limited(sandbox: &Sandbox, limit: &str, args: &[&str]) -> Outcome {
     let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" \"$@\"");
     Outcome::of(
-        sandbox
-            .command("sh")
-            .args(["-c", &script, env!("CARGO_BIN_EXE_playcal-ci")])
-            .args(args),
+        sandbox.command("sh").args(["-c", &script, env!("CARGO_BIN_EXE_playcal-ci")]).args(args),
     )
 }
 
 fn refused(sandbox: &Sandbox, args: &[&str]) {
-    limited(sandbox, "-d 262144", args)
-        .exits(2)
-        .says("PLAYCAL_E_LIMIT");
+    limited(sandbox, "-d 262144", args).exits(2).says("PLAYCAL_E_LIMIT");
 }
 
 /// Text, and then a hole that takes no room on the disk.
 fn huge(sandbox: &Sandbox, name: &str, start: &str) {
-    let file = std::fs::File::options()
-        .append(true)
-        .open(sandbox.write(name, start).path(name));
+    let file = std::fs::File::options().append(true).open(sandbox.write(name, start).path(name));
     file.unwrap().set_len(64 << 30).unwrap();
 }
 
@@ -48,11 +41,7 @@ fn a_huge_file_is_refused_unread() {
 #[test]
 fn runaway_nesting_aliases_and_templates_are_refused() {
     let sandbox = Sandbox::new();
-    let aliases = format!(
-        "a: &a {}\nb: [{}]",
-        "x".repeat(500_000),
-        "*a,".repeat(100_000)
-    );
+    let aliases = format!("a: &a {}\nb: [{}]", "x".repeat(500_000), "*a,".repeat(100_000));
     for config in [aliases, format!("a: {}", "[".repeat(900_000))] {
         refused(sandbox.write("playcal.yml", config), &["ci"]);
     }
@@ -60,10 +49,7 @@ fn runaway_nesting_aliases_and_templates_are_refused() {
         .write("playcal.yml", "tests: { results: [deep.xml] }")
         .write("deep.xml", "<testsuite>".repeat(500_000));
     refused(&sandbox, &["ci"]);
-    sandbox.write(
-        "playcal.yml",
-        "report: { template: t }\ntests: { results: [ok.xml] }",
-    );
+    sandbox.write("playcal.yml", "report: { template: t }\ntests: { results: [ok.xml] }");
     sandbox.write("ok.xml", "<testsuite><testcase/></testsuite>");
     for template in [
         "{% set s = namespace(v='xx') %}{% for _ in range(60) %}{% set s.v = s.v ~ s.v %}{% endfor %}{{ s.v }}".to_owned(),
@@ -90,31 +76,21 @@ fn a_full_disk_leaves_the_baseline_and_the_last_report_whole() {
     sandbox.write("run.json", serde_json::to_string(&frames).unwrap());
     sandbox.run(&["baseline", "save", "a", "run.json"]).exits(0);
     sandbox
-        .write(
-            "playcal.yml",
-            "perf: { checks: [{ name: a, samples: [run.json] }] }",
-        )
+        .write("playcal.yml", "perf: { checks: [{ name: a, samples: [run.json] }] }")
         .run(&["ci"])
         .exits(0);
     let stored =
         || [".playcal/baselines/a.json", "playcal-out/report.html"].map(|name| sandbox.read(name));
     let before = stored();
-    for args in [
-        &["baseline", "save", "a", "run.json", "--append"][..],
-        &["ci"],
-    ] {
-        limited(&sandbox, "-f 1", args)
-            .exits(2)
-            .says("PLAYCAL_E_WRITE");
+    for args in [&["baseline", "save", "a", "run.json", "--append"][..], &["ci"]] {
+        limited(&sandbox, "-f 1", args).exits(2).says("PLAYCAL_E_WRITE");
     }
     assert_eq!(stored(), before);
     assert!(
-        !walkdir::WalkDir::new(sandbox.root())
-            .into_iter()
-            .any(|entry| entry
-                .unwrap()
-                .path()
-                .extension()
-                .is_some_and(|it| it == "tmp"))
+        !walkdir::WalkDir::new(sandbox.root()).into_iter().any(|entry| entry
+            .unwrap()
+            .path()
+            .extension()
+            .is_some_and(|it| it == "tmp"))
     );
 }

@@ -50,27 +50,20 @@ impl Sandbox {
 
     pub fn remove(&self, relative: &str) -> &Self {
         let path = self.path(relative);
-        std::fs::remove_file(&path)
-            .or_else(|_| std::fs::remove_dir_all(&path))
-            .unwrap();
+        std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path)).unwrap();
         self
     }
 
     /// A command in the root with a clean environment.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command
-            .current_dir(&self.root)
-            .env_clear()
-            .stdin(Stdio::null());
+        command.current_dir(&self.root).env_clear().stdin(Stdio::null());
         command.envs(
             ["PATH", "SYSTEMROOT"]
                 .into_iter()
                 .filter_map(|name| Some((name, std::env::var_os(name)?))),
         );
-        command
-            .env("HOME", self.top.path().join("home"))
-            .env("GIT_CONFIG_NOSYSTEM", "1");
+        command.env("HOME", self.top.path().join("home")).env("GIT_CONFIG_NOSYSTEM", "1");
         command
     }
 
@@ -83,11 +76,7 @@ impl Sandbox {
             git.env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
             git.env(format!("GIT_{role}_DATE"), "2026-01-01T00:00:00Z");
         }
-        Outcome::of(git.args(args))
-            .exits(0)
-            .stdout
-            .trim()
-            .to_owned()
+        Outcome::of(git.args(args)).exits(0).stdout.trim().to_owned()
     }
 
     /// Commits everything and returns the id.
@@ -110,17 +99,9 @@ impl Sandbox {
 
     pub fn run_with_input(&self, args: &[&str], input: impl AsRef<[u8]>) -> Outcome {
         let mut command = self.playcal(args);
-        command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
-        child
-            .stdin
-            .take()
-            .unwrap()
-            .write_all(input.as_ref())
-            .unwrap();
+        child.stdin.take().unwrap().write_all(input.as_ref()).unwrap();
         child.wait_with_output().unwrap().into()
     }
 }

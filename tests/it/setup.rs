@@ -23,10 +23,7 @@ fn findings(report: &Value, name: &str) -> Vec<(String, String)> {
         .iter()
         .filter(|check| check["name"] == name && check["status"] != "ok");
     let finding = |check: &Value| {
-        assert!(
-            check["fix"].as_str().is_some_and(|fix| !fix.is_empty()),
-            "{check}"
-        );
+        assert!(check["fix"].as_str().is_some_and(|fix| !fix.is_empty()), "{check}");
         (
             check["status"].as_str().unwrap().to_owned(),
             format!("{} {}", check["message"], check["fix"]),
@@ -38,14 +35,8 @@ fn findings(report: &Value, name: &str) -> Vec<(String, String)> {
 #[test]
 fn init_writes_a_working_config_and_overwrites_nothing() {
     let sandbox = newcomer("https://github.example.invalid/studio/gitlab-sync.git");
-    let outcome = sandbox
-        .run(&["init", "--json", "--repository", "studio/tools"])
-        .exits(0)
-        .json();
-    assert_eq!(
-        outcome["wrote"],
-        json!(["playcal.yml", ".github/workflows/playcal.yml"])
-    );
+    let outcome = sandbox.run(&["init", "--json", "--repository", "studio/tools"]).exits(0).json();
+    assert_eq!(outcome["wrote"], json!(["playcal.yml", ".github/workflows/playcal.yml"]));
     let workflow = sandbox.read(".github/workflows/playcal.yml");
     for expected in [
         "PROJECT_PATH: \"My Game\"",
@@ -59,18 +50,10 @@ fn init_writes_a_working_config_and_overwrites_nothing() {
     sandbox.run(&["doctor"]).exits(0).says("4 test assemblies");
     sandbox.run(&["--dry-run"]).exits(0);
 
-    sandbox
-        .write("playcal.yml", "# mine")
-        .write(".github/workflows/playcal.yml", "# mine");
+    sandbox.write("playcal.yml", "# mine").write(".github/workflows/playcal.yml", "# mine");
+    assert_eq!(sandbox.run(&["init", "--json"]).exits(0).json()["wrote"], json!([]));
     assert_eq!(
-        sandbox.run(&["init", "--json"]).exits(0).json()["wrote"],
-        json!([])
-    );
-    assert_eq!(
-        [
-            sandbox.read("playcal.yml"),
-            sandbox.read(".github/workflows/playcal.yml")
-        ],
+        [sandbox.read("playcal.yml"), sandbox.read(".github/workflows/playcal.yml")],
         ["# mine"; 2]
     );
 }
@@ -78,16 +61,9 @@ fn init_writes_a_working_config_and_overwrites_nothing() {
 #[test]
 fn init_joins_an_existing_gitlab_pipeline() {
     let sandbox = newcomer("git@gitlab.example.invalid:studio/game.git");
-    sandbox.write(
-        "My Game/ProjectSettings/ProjectVersion.txt",
-        "m_EditorVersion: 2022.3.10f1\r\n",
-    );
+    sandbox.write("My Game/ProjectSettings/ProjectVersion.txt", "m_EditorVersion: 2022.3.10f1\r\n");
     sandbox.run(&["init"]).exits(0).says("Wrote .gitlab-ci.yml");
-    assert!(
-        sandbox
-            .read(".gitlab-ci.yml")
-            .contains("UNITY_VERSION: \"2022.3.10f1\"")
-    );
+    assert!(sandbox.read(".gitlab-ci.yml").contains("UNITY_VERSION: \"2022.3.10f1\""));
     sandbox.run(&["init"]).exits(0).says("Kept .gitlab-ci.yml");
     sandbox
         .write(".gitlab-ci.yml", "build: { script: make }")
@@ -109,37 +85,26 @@ fn doctor_gives_a_fix_for_each_finding() {
     let sandbox = arena(
         "affected: { ignore: [Desing/**, Assets/Scenes] }\ntests: { results: [artifacts/*.xml] }",
     );
-    sandbox.write(
-        "Packages/manifest.json",
-        r#"{"dependencies": {"com.studio.net": "file:../Net"}}"#,
-    );
+    sandbox
+        .write("Packages/manifest.json", r#"{"dependencies": {"com.studio.net": "file:../Net"}}"#);
     sandbox.write("Net/package.json", r#"{"name": "com.studio.net"}"#);
     sandbox.write("Net/Tests/T.asmdef", r#"{"name": "Net.Tests", "references": ["UnityEngine.TestRunner"], "defineConstraints": ["UNITY_INCLUDE_TESTS"]}"#);
-    sandbox.write(
-        "Net/Tests/T.cs",
-        "class T { [NUnit.Framework.Test] public void A() { } }",
-    );
+    sandbox.write("Net/Tests/T.cs", "class T { [NUnit.Framework.Test] public void A() { } }");
     sandbox.git(&["branch", "-m", "solo"]);
     sandbox.commit("Package");
     let report = sandbox.run(&["doctor", "--json"]).exits(0).json();
-    for (name, count, text) in [
-        ("base", 1, "--base"),
-        ("assemblies", 1, "testables"),
-        ("globs", 2, "Desing/**"),
-    ] {
+    for (name, count, text) in
+        [("base", 1, "--base"), ("assemblies", 1, "testables"), ("globs", 2, "Desing/**")]
+    {
         let found = findings(&report, name);
         assert!(
             found.len() == count && found.iter().any(|(_, said)| said.contains(text)),
             "{report:#}"
         );
     }
-    let in_ci = Outcome::of(
-        sandbox
-            .playcal(&["doctor", "--json"])
-            .env("GITLAB_CI", "true"),
-    )
-    .exits(0)
-    .json();
+    let in_ci = Outcome::of(sandbox.playcal(&["doctor", "--json"]).env("GITLAB_CI", "true"))
+        .exits(0)
+        .json();
     assert!(findings(&in_ci, "token")[0].1.contains("GITLAB_TOKEN"));
     assert!(!sandbox.path("playcal-out").exists());
 
@@ -148,11 +113,8 @@ fn doctor_gives_a_fix_for_each_finding() {
         ("project: Gone", "project"),
         ("report: { template: gone.j2 }", "report"),
     ] {
-        let report = sandbox
-            .write("playcal.yml", config)
-            .run(&["doctor", "--json"])
-            .exits(2)
-            .json();
+        let report =
+            sandbox.write("playcal.yml", config).run(&["doctor", "--json"]).exits(2).json();
         assert_eq!(findings(&report, name)[0].0, "fail");
     }
 }
@@ -168,10 +130,6 @@ fn the_schema_follows_the_config_types() {
 #[test]
 fn completions_know_the_commands() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
-        Sandbox::new()
-            .run(&["completions", shell])
-            .exits(0)
-            .says("checkpoint")
-            .says("dry-run");
+        Sandbox::new().run(&["completions", shell]).exits(0).says("checkpoint").says("dry-run");
     }
 }

@@ -42,36 +42,17 @@ impl<'a> Analysis<'a> {
         let world = World::new(snapshot);
         let code = Code::new(&world);
         let graph = Graph::new(&world, &code);
-        let ids = |names: &[String]| {
-            names
-                .iter()
-                .filter_map(|name| id_of(&world, name))
-                .collect()
-        };
+        let ids = |names: &[String]| names.iter().filter_map(|name| id_of(&world, name)).collect();
         let rules: Vec<_> = settings
             .affected
             .rules
             .iter()
             .map(|rule| (&rule.paths[..], ids(&rule.select)))
             .collect();
-        let triage = Judge {
-            snapshot,
-            settings,
-            world: &world,
-            code: &code,
-            graph: &graph,
-            rules: &rules,
-        }
-        .triage();
-        Self {
-            snapshot,
-            settings,
-            world,
-            code,
-            graph,
-            rules,
-            triage,
-        }
+        let triage =
+            Judge { snapshot, settings, world: &world, code: &code, graph: &graph, rules: &rules }
+                .triage();
+        Self { snapshot, settings, world, code, graph, rules, triage }
     }
 
     /// The assemblies of both base and head.
@@ -90,12 +71,8 @@ impl<'a> Analysis<'a> {
 
     /// Whether every changed file that Unity imports is a script or a script's `.meta`, and one is.
     pub fn is_code_only(&self) -> bool {
-        let mut imported = self
-            .snapshot
-            .changes
-            .iter()
-            .filter(|it| it.location.imported)
-            .peekable();
+        let mut imported =
+            self.snapshot.changes.iter().filter(|it| it.location.imported).peekable();
         imported.peek().is_some()
             && imported.all(|it| it.path.ends_with(".cs") || it.path.ends_with(".cs.meta"))
     }
@@ -131,23 +108,13 @@ impl<'a> Analysis<'a> {
                     self.select_fixtures(suite, &mut assembly, fine, &mut guesses)
                 }
             };
-            plan.reasons.extend(chain.map(|chain| Reason {
-                assembly: assembly.name.clone(),
-                chain,
-            }));
+            plan.reasons
+                .extend(chain.map(|chain| Reason { assembly: assembly.name.clone(), chain }));
             plan.test_assemblies.push(assembly);
         }
-        plan.all_tests = plan
-            .test_assemblies
-            .iter()
-            .map(|it| it.name.clone())
-            .collect();
-        plan.known_tests = plan
-            .test_assemblies
-            .iter()
-            .flat_map(|it| &it.fixtures)
-            .map(|it| it.tests)
-            .sum();
+        plan.all_tests = plan.test_assemblies.iter().map(|it| it.name.clone()).collect();
+        plan.known_tests =
+            plan.test_assemblies.iter().flat_map(|it| &it.fixtures).map(|it| it.tests).sum();
 
         // 3. Put the selection into Unity's arguments.
         if run_all {
@@ -168,14 +135,8 @@ impl<'a> Analysis<'a> {
     }
 
     fn walk(&self, granularity: Granularity) -> Reach {
-        Walk::new(
-            &self.world,
-            &self.code,
-            &self.graph,
-            &self.rules,
-            granularity,
-        )
-        .run(&self.triage.traced, &self.triage.directly)
+        Walk::new(&self.world, &self.code, &self.graph, &self.rules, granularity)
+            .run(&self.triage.traced, &self.triage.directly)
     }
 
     /// All of the plan but its tests.
@@ -185,10 +146,7 @@ impl<'a> Analysis<'a> {
             |file| reach.distance(file).is_some() && !self.code.catalog.is_test_code(file);
         let reaches_game = run_all
             || triage.reaches_game
-            || world
-                .scripts
-                .iter()
-                .any(|it| world.is_at_head(it.0) && is_game_code(it.0));
+            || world.scripts.iter().any(|it| world.is_at_head(it.0) && is_game_code(it.0));
         // An assembly that cannot be seen may be affected by anything.
         let is_affected = |name: &String| {
             id_of(world, name).map_or(reaches_game, |id| reach.nearest(id).is_some())
@@ -202,11 +160,8 @@ impl<'a> Analysis<'a> {
                     check.when.iter().any(is_affected)
                 },
         };
-        let changed: BTreeSet<&str> = triage
-            .changed_assemblies
-            .iter()
-            .map(|&id| world.assemblies.all[id].name)
-            .collect();
+        let changed: BTreeSet<&str> =
+            triage.changed_assemblies.iter().map(|&id| world.assemblies.all[id].name).collect();
         let never_run = &self.code.catalog.never_run;
         let missed = never_run
             .iter()
@@ -218,25 +173,15 @@ impl<'a> Analysis<'a> {
         Plan {
             version: PLAN_VERSION,
             project: Some(
-                if world.project.folder.is_empty() {
-                    "."
-                } else {
-                    &world.project.folder
-                }
-                .to_owned(),
+                if world.project.folder.is_empty() { "." } else { &world.project.folder }
+                    .to_owned(),
             ),
             changed_files: self.snapshot.changes.len(),
             compile: run_all || !changed.is_empty(),
             changed_assemblies: changed.into_iter().map(str::to_owned).collect(),
             reaches_game,
             checks: self.settings.checks.iter().map(check).collect(),
-            warnings: triage
-                .warnings
-                .iter()
-                .cloned()
-                .chain(missed)
-                .chain(absent)
-                .collect(),
+            warnings: triage.warnings.iter().cloned().chain(missed).chain(absent).collect(),
             ..Plan::default()
         }
     }
@@ -249,10 +194,7 @@ impl<'a> Analysis<'a> {
         guesses: &mut BTreeSet<Fallback>,
     ) -> Vec<String> {
         assembly.selected = Run::All;
-        assembly
-            .fixtures
-            .iter_mut()
-            .for_each(|fixture| fixture.selected = true);
+        assembly.fixtures.iter_mut().for_each(|fixture| fixture.selected = true);
         self.chain(reach, node, &assembly.name, guesses)
     }
 
@@ -272,20 +214,14 @@ impl<'a> Analysis<'a> {
             if let Some((file, why)) = on_path.or(suite.obstacle) {
                 let path = self.world.files[file].path;
                 let why = format!("{path} {why}, so all of {} runs", assembly.name);
-                guesses.insert(Fallback {
-                    file: Some(path.to_owned()),
-                    why,
-                    avoid: None,
-                });
+                guesses.insert(Fallback { file: Some(path.to_owned()), why, avoid: None });
             }
             return Some(self.select_whole(assembly, reach, node, guesses));
         }
         let mut first = None;
         for (fixture, parts) in assembly.fixtures.iter_mut().zip(&suite.parts) {
-            if let Some(reached) = parts
-                .iter()
-                .filter_map(|&part| Some((reach.distance(part)?, part)))
-                .min()
+            if let Some(reached) =
+                parts.iter().filter_map(|&part| Some((reach.distance(part)?, part))).min()
             {
                 fixture.selected = true;
                 fixture.chain = self.chain(reach, reached.1, &fixture.name, guesses);
@@ -293,11 +229,8 @@ impl<'a> Analysis<'a> {
             }
         }
         let (_, part) = first?;
-        assembly.selected = if assembly.fixtures.iter().all(|it| it.selected) {
-            Run::All
-        } else {
-            Run::Some
-        };
+        assembly.selected =
+            if assembly.fixtures.iter().all(|it| it.selected) { Run::All } else { Run::Some };
         Some(self.chain(reach, part, &assembly.name, guesses))
     }
 }
@@ -308,18 +241,11 @@ fn id_of(world: &World, name: &str) -> Option<AssemblyId> {
 
 fn write_arguments(plan: &mut Plan) {
     for mode in Mode::BOTH {
-        let mut assemblies: Vec<&mut TestAssembly> = plan
-            .test_assemblies
-            .iter_mut()
-            .filter(|it| it.mode == mode)
-            .collect();
+        let mut assemblies: Vec<&mut TestAssembly> =
+            plan.test_assemblies.iter_mut().filter(|it| it.mode == mode).collect();
         *plan.modes.get_mut(mode) = arguments::for_mode(&mut assemblies, &mut plan.warnings);
     }
-    for assembly in plan
-        .test_assemblies
-        .iter_mut()
-        .filter(|it| it.selected != Run::None)
-    {
+    for assembly in plan.test_assemblies.iter_mut().filter(|it| it.selected != Run::None) {
         let selected = || assembly.fixtures.iter().filter(|it| it.selected);
         plan.selected_tests += selected().map(|it| it.tests).sum::<usize>();
         assembly.has_tests = selected().any(|it| it.has_tests);

@@ -23,10 +23,9 @@ impl Analysis<'_> {
         let files = &self.world.files;
         let mut names = Vec::new();
         for (node, origin) in reach.path(node) {
-            let name = reach.assembly(node).map_or_else(
-                || files[node].path,
-                |(id, _)| self.world.assemblies.all[id].name,
-            );
+            let name = reach
+                .assembly(node)
+                .map_or_else(|| files[node].path, |(id, _)| self.world.assemblies.all[id].name);
             names.push(name);
             if let Origin::Guessed(_) = origin {
                 guesses.insert(self.guess(node, names[0]));
@@ -35,20 +34,16 @@ impl Analysis<'_> {
         names.push(end);
         names.dedup();
         if names.len() > MAX_CHAIN_STEPS {
-            names.splice(
-                MAX_CHAIN_STEPS / 2..names.len() - MAX_CHAIN_STEPS / 2,
-                ["..."],
-            );
+            names.splice(MAX_CHAIN_STEPS / 2..names.len() - MAX_CHAIN_STEPS / 2, ["..."]);
         }
         names.into_iter().map(str::to_owned).collect()
     }
 
     fn guess(&self, file: usize, changed: &str) -> Fallback {
         let node = &self.world.files[file];
-        let state = node.obstacle().map_or_else(
-            || "has a .meta that cannot be read".to_owned(),
-            |it| it.to_string(),
-        );
+        let state = node
+            .obstacle()
+            .map_or_else(|| "has a .meta that cannot be read".to_owned(), |it| it.to_string());
         let step = match node.obstacle() {
             Some(Obstacle::LfsPointer) => "check out with LFS content (`lfs: true`)",
             Some(Obstacle::Binary) => "have Unity save it as text",
@@ -56,10 +51,7 @@ impl Analysis<'_> {
         };
         Fallback {
             file: Some(node.path.to_owned()),
-            why: format!(
-                "{} {state}, so it may refer to any asset or runtime script",
-                node.path
-            ),
+            why: format!("{} {state}, so it may refer to any asset or runtime script", node.path),
             avoid: by_rule(changed).map(|lines| format!("{step}, or {lines}")),
         }
     }
@@ -70,15 +62,9 @@ impl Analysis<'_> {
         let spot = |&(holder, file, at): &(usize, usize, usize)| {
             let assembly = world.files[holder].assembly?;
             let source = &world.files[file].script()?.source;
-            let words: Vec<&str> = source
-                .qualifier(at)
-                .into_iter()
-                .chain(source.word(at))
-                .collect();
-            let is_closed = self
-                .rules
-                .iter()
-                .any(|(_, selected)| selected.contains(&assembly));
+            let words: Vec<&str> =
+                source.qualifier(at).into_iter().chain(source.word(at)).collect();
+            let is_closed = self.rules.iter().any(|(_, selected)| selected.contains(&assembly));
             let name = serde_json::Value::from(world.assemblies.all[assembly].name);
             (!is_closed).then(|| BlindSpot {
                 file: world.files[file].path.to_owned(),

@@ -55,9 +55,7 @@ impl Listing {
 
     /// The deepest folder that holds every match.
     pub fn root(&self) -> &str {
-        self.folder
-            .split_once('*')
-            .map_or(&self.folder, |(fixed, _)| paths::parent(fixed))
+        self.folder.split_once('*').map_or(&self.folder, |(fixed, _)| paths::parent(fixed))
     }
 
     /// `path` is in lower case, and belongs to the listing's space.
@@ -66,13 +64,8 @@ impl Listing {
         let depth = if self.recursive { usize::MAX } else { 1 };
         self.names.iter().all(|pattern| wildcard(pattern, name))
             && (self.types.is_empty()
-                || self
-                    .types
-                    .iter()
-                    .any(|it| is_of_type(it, kind, paths::split_extension(name).1)))
-            && paths::upwards(folder)
-                .take(depth)
-                .any(|it| wildcard(&self.folder, it))
+                || self.types.iter().any(|it| is_of_type(it, kind, paths::split_extension(name).1)))
+            && paths::upwards(folder).take(depth).any(|it| wildcard(&self.folder, it))
     }
 }
 

@@ -41,16 +41,10 @@ impl<'a> Code<'a> {
         let heirs = Heirs::new(world);
         let (catalog, symbols) =
             rayon::join(|| Catalog::new(world, &heirs), || Symbols::new(world));
-        let hooked = |hook| {
-            heirs
-                .of(&[hook])
-                .into_iter()
-                .map(move |(file, _)| (file, hook))
-        };
+        let hooked = |hook| heirs.of(&[hook]).into_iter().map(move |(file, _)| (file, hook));
         let found = heirs.of(&FOUND_BY_ENGINE).into_iter();
-        let mut assembly_wide: FxHashMap<_, _> = found
-            .map(|(file, _)| (file, "has a system that Unity starts by itself"))
-            .collect();
+        let mut assembly_wide: FxHashMap<_, _> =
+            found.map(|(file, _)| (file, "has a system that Unity starts by itself")).collect();
         assembly_wide.extend(
             world
                 .scripts

@@ -40,10 +40,9 @@ impl Scan {
     }
 
     pub fn finds(&self, world: &World, code: &Code, file: FileId) -> bool {
-        let (Some(own), Some(other)) = (
-            world.files[self.scanner].assembly,
-            world.files[file].assembly,
-        ) else {
+        let (Some(own), Some(other)) =
+            (world.files[self.scanner].assembly, world.files[file].assembly)
+        else {
             return false;
         };
         // Otherwise one edited test would select every test that comes near a scan.
@@ -67,13 +66,8 @@ fn what_it_finds(
     let words = || member.clone().filter_map(|at| Some((at, source.word(at)?)));
     let has = |wanted: &[&str]| words().any(|(_, word)| wanted.contains(&word));
     // Other libraries have a `GetTypes` or a `GetAssemblies` too.
-    let is_reflection = has(&[
-        "TypeCache",
-        "AppDomain",
-        "Assembly",
-        "assembly",
-        "GetAssemblies",
-    ]) || !has(&["GetTypes"]);
+    let is_reflection = has(&["TypeCache", "AppDomain", "Assembly", "assembly", "GetAssemblies"])
+        || !has(&["GetTypes"]);
     if !is_reflection
         || (has(&["CompilationPipeline"])
             && !has(&["GetTypes", "GetExportedTypes", "DefinedTypes"]))
@@ -95,10 +89,7 @@ fn what_it_finds(
             "GetAssembly" => anchors.push(type_after(source, at)),
             "typeof" => {
                 let close = source.after_type_arguments(source.path_end(at + 2) + 1);
-                match source
-                    .word(close + 2)
-                    .filter(|_| source.punct(close + 1) == b'.')
-                {
+                match source.word(close + 2).filter(|_| source.punct(close + 1) == b'.') {
                     Some("IsAssignableFrom") if !is_negated(source, at) => {
                         bases.push(concrete(source, at + 2))
                     }
@@ -111,30 +102,17 @@ fn what_it_finds(
     }
     let bases: Option<Vec<&str>> = bases.into_iter().collect();
     let attributes: Option<Vec<&str>> = attributes.into_iter().collect();
-    if let Some((bases, attributes)) = bases
-        .zip(attributes)
-        .filter(|(a, b)| !a.is_empty() || !b.is_empty())
+    if let Some((bases, attributes)) =
+        bases.zip(attributes).filter(|(a, b)| !a.is_empty() || !b.is_empty())
     {
-        let mut scripts: FxHashSet<FileId> = code
-            .heirs
-            .of(&bases)
-            .into_iter()
-            .map(|(file, _)| file)
-            .collect();
-        let derived = code
-            .heirs
-            .of(&attributes)
-            .into_iter()
-            .map(|(_, it)| it.name.as_str());
+        let mut scripts: FxHashSet<FileId> =
+            code.heirs.of(&bases).into_iter().map(|(file, _)| file).collect();
+        let derived = code.heirs.of(&attributes).into_iter().map(|(_, it)| it.name.as_str());
         let short = |name| str::strip_suffix(name, "Attribute").unwrap_or(name);
         let attributes: Vec<&str> = attributes.into_iter().chain(derived).map(short).collect();
         let marked = world.scripts.iter().filter(|it| {
             !attributes.is_empty()
-                && it
-                    .2
-                    .source
-                    .words()
-                    .any(|word| attributes.contains(&short(word)))
+                && it.2.source.words().any(|word| attributes.contains(&short(word)))
         });
         scripts.extend(marked.map(|it| it.0));
         return Some(Finds::Scripts(scripts));
@@ -145,17 +123,9 @@ fn what_it_finds(
             if (is_own || !anchors.is_empty()) && !has(&["GetAssemblies", "TypeCache", "Load"]) =>
         {
             let declaring = world.scripts.iter().filter(|it| {
-                it.2.outline
-                    .types
-                    .iter()
-                    .any(|it| anchors.contains(&it.name.as_str()))
+                it.2.outline.types.iter().any(|it| anchors.contains(&it.name.as_str()))
             });
-            Some(Finds::Assemblies(
-                declaring
-                    .map(|it| it.1)
-                    .chain(is_own.then_some(own))
-                    .collect(),
-            ))
+            Some(Finds::Assemblies(declaring.map(|it| it.1).chain(is_own.then_some(own)).collect()))
         }
         _ => Some(Finds::Everything),
     }
@@ -176,14 +146,8 @@ fn type_after(source: &Source, at: usize) -> Option<&str> {
 
 /// A type whose heirs all say so in the repository, unlike `Object` or a type parameter.
 fn concrete(source: &Source, at: usize) -> Option<&str> {
-    let general = [
-        "Object",
-        "object",
-        "Component",
-        "Behaviour",
-        "MonoBehaviour",
-        "ScriptableObject",
-    ];
+    let general =
+        ["Object", "object", "Component", "Behaviour", "MonoBehaviour", "ScriptableObject"];
     source
         .word(source.path_end(at))
         .filter(|name| !is_type_parameter(name) && !general.contains(name))

@@ -63,11 +63,7 @@ impl Symbols {
         let mut ids: FxHashMap<Symbol, SymbolId> = FxHashMap::default();
         for &(file, assembly, script) in &world.scripts {
             let declared = declarations(script).map(|(name, namespace)| {
-                let symbol = Symbol {
-                    name,
-                    namespace,
-                    assembly,
-                };
+                let symbol = Symbol { name, namespace, assembly };
                 *ids.entry(symbol).or_insert_with(|| table.add(symbol))
             });
             let mut declared: Vec<SymbolId> = declared.collect();
@@ -75,23 +71,16 @@ impl Symbols {
             declared.dedup();
             this.declared.insert(file, declared);
             if script.outline.global_using {
-                table
-                    .global_words
-                    .extend(script.source.words().map(|word| (assembly, word)));
+                table.global_words.extend(script.source.words().map(|word| (assembly, word)));
             }
         }
-        let at_head = world
-            .scripts
-            .par_iter()
-            .with_min_len(64)
-            .filter(|it| world.is_at_head(it.0));
+        let at_head = world.scripts.par_iter().with_min_len(64).filter(|it| world.is_at_head(it.0));
         let uses: Vec<_> = at_head
             .map(|&(file, assembly, script)| (file, table.used_by(assembly, script)))
             .collect();
         this.users = vec![Vec::new(); table.symbols.len()];
         for (file, used) in uses {
-            used.into_iter()
-                .for_each(|symbol| this.users[symbol].push(file));
+            used.into_iter().for_each(|symbol| this.users[symbol].push(file));
         }
         this
     }
@@ -110,10 +99,7 @@ impl Symbols {
 
     /// The scripts that name something of `file`, and `file` itself.
     pub fn users_of_file(&self, file: FileId) -> Vec<FileId> {
-        let users = self
-            .declared_by(file)
-            .iter()
-            .flat_map(|&symbol| self.users(symbol));
+        let users = self.declared_by(file).iter().flat_map(|&symbol| self.users(symbol));
         let mut users: Vec<FileId> = users.copied().chain([file]).collect();
         users.sort_unstable();
         users.dedup();
@@ -124,43 +110,25 @@ impl Symbols {
 /// Each word by which other scripts can use this one, with its namespace.
 fn declarations(script: &Script) -> impl Iterator<Item = (&str, &str)> {
     let (source, outline) = (&script.source, &script.outline);
-    let types = outline
-        .types
-        .iter()
-        .filter(|it| it.outer.is_empty())
-        .flat_map(|it| {
-            let short = it.name.strip_suffix("Attribute");
-            [it.name.as_str()]
-                .into_iter()
-                .chain(short)
-                .map(|name| (name, it.namespace.as_str()))
-        });
+    let types = outline.types.iter().filter(|it| it.outer.is_empty()).flat_map(|it| {
+        let short = it.name.strip_suffix("Attribute");
+        [it.name.as_str()].into_iter().chain(short).map(|name| (name, it.namespace.as_str()))
+    });
     let extensions = outline.members.iter().filter_map(move |member| {
         let mut parameters = member.parameters.clone()?;
         parameters.find(|&at| source.word(at) == Some("this"))?;
-        let (name, namespace) = (
-            source.word(member.at)?,
-            outline.types[member.owner].namespace.as_str(),
-        );
+        let (name, namespace) =
+            (source.word(member.at)?, outline.types[member.owner].namespace.as_str());
         // The compiler calls these for a keyword, without their names.
         let keyword = match name {
             "GetAwaiter" => Some("await"),
             "GetEnumerator" | "GetAsyncEnumerator" => Some("foreach"),
             "Select" | "SelectMany" | "Where" | "OrderBy" | "GroupBy" | "Join" => Some("from"),
             "Add" => Some("new"),
-            "Deconstruct" => Some(if namespace.is_empty() {
-                "var"
-            } else {
-                last_part(namespace)
-            }),
+            "Deconstruct" => Some(if namespace.is_empty() { "var" } else { last_part(namespace) }),
             _ => None,
         };
-        Some(
-            [name]
-                .into_iter()
-                .chain(keyword)
-                .map(move |name| (name, namespace)),
-        )
+        Some([name].into_iter().chain(keyword).map(move |name| (name, namespace)))
     });
     types.chain(extensions.flatten())
 }
@@ -174,10 +142,7 @@ impl<'a> Table<'a> {
         let id = self.symbols.len();
         self.symbols.push(symbol);
         self.words.entry(symbol.name).or_default().symbols.push(id);
-        self.words
-            .entry(last_part(symbol.namespace))
-            .or_default()
-            .ends_namespace = true;
+        self.words.entry(last_part(symbol.namespace)).or_default().ends_namespace = true;
         id
     }
 
@@ -215,30 +180,17 @@ impl<'a> Table<'a> {
         assembly: AssemblyId,
         bare: bool,
     ) -> impl Iterator<Item = SymbolId> {
-        let length = text
-            .find(|c: char| !c.is_alphanumeric() && c != '_' && c != '.')
-            .unwrap_or(text.len());
+        let length =
+            text.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '.').unwrap_or(text.len());
         let (full, rest) = text.split_at(length);
         let (namespace, name) = full.rsplit_once('.').unwrap_or(("", full));
         let is_name = rest.is_empty() || rest.starts_with([',', '+', '`']);
-        let meanings = self
-            .words
-            .get(name)
-            .filter(|_| is_name && (bare || !namespace.is_empty()));
-        meanings
-            .into_iter()
-            .flat_map(|it| &it.symbols)
-            .copied()
-            .filter(move |&id| {
-                let symbol = &self.symbols[id];
-                let visible = || {
-                    self.world.assemblies.sees(assembly, symbol.assembly) || rest.starts_with(',')
-                };
-                if namespace.is_empty() {
-                    visible()
-                } else {
-                    symbol.namespace == namespace
-                }
-            })
+        let meanings = self.words.get(name).filter(|_| is_name && (bare || !namespace.is_empty()));
+        meanings.into_iter().flat_map(|it| &it.symbols).copied().filter(move |&id| {
+            let symbol = &self.symbols[id];
+            let visible =
+                || self.world.assemblies.sees(assembly, symbol.assembly) || rest.starts_with(',');
+            if namespace.is_empty() { visible() } else { symbol.namespace == namespace }
+        })
     }
 }

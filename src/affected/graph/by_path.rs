@@ -28,32 +28,21 @@ impl Graph<'_> {
                 .filter_map(|it| self.folders.get(it))
                 .filter(|_| is_content)
         };
-        let addresses = node
-            .guid
-            .iter()
-            .chain(folders())
-            .filter_map(|guid| self.addresses.get(guid))
-            .flatten();
+        let addresses =
+            node.guid.iter().chain(folders()).filter_map(|guid| self.addresses.get(guid)).flatten();
         let addresses: Vec<String> = addresses.map(|it| names::lower(it)).collect();
         let resources = || names::resource_names(&path).filter(|_| imported && kind != Kind::Meta);
         found.extend(folders().filter_map(|guid| Some((*self.by_guid.get(guid)?, Tie::Named))));
 
-        let mut keys: Vec<Key> = addresses
-            .iter()
-            .map(String::as_str)
-            .chain(resources())
-            .map(Key::of)
-            .collect();
+        let mut keys: Vec<Key> =
+            addresses.iter().map(String::as_str).chain(resources()).map(Key::of).collect();
         keys.extend(
             node.asset()
                 .and_then(|it| it.shader_name.as_deref())
                 .map(|it| Key::of(&names::lower(it))),
         );
         // Any code may load by those names, whatever the file is.
-        found.extend(
-            keys.iter()
-                .filter_map(|key| Some((*self.by_name.get(key)?, Tie::Named))),
-        );
+        found.extend(keys.iter().filter_map(|key| Some((*self.by_name.get(key)?, Tie::Named))));
         for spelling in spellings(world, &path) {
             keys.extend(paths::suffixes(&spelling).map(Key::of));
             // Only a scene goes by its bare name.
@@ -67,10 +56,7 @@ impl Graph<'_> {
         let tie = if is_content { Tie::Named } else { Tie::Listed };
         let is_for_anyone = !matches!(kind, Kind::Script | Kind::Documentation)
             && node.location.place != Place::Outside;
-        let tables = [
-            Some(&self.by_test_name),
-            is_for_anyone.then_some(&self.by_name),
-        ];
+        let tables = [Some(&self.by_test_name), is_for_anyone.then_some(&self.by_name)];
         found.extend(
             tables
                 .into_iter()
@@ -107,9 +93,7 @@ impl Graph<'_> {
             Space::Resources | Space::Addresses => false,
         });
         resources().for_each(|name| list(name, &|space| space == Space::Resources));
-        addresses
-            .iter()
-            .for_each(|name| list(name, &|space| space == Space::Addresses));
+        addresses.iter().for_each(|name| list(name, &|space| space == Space::Addresses));
     }
 }
 
@@ -117,11 +101,8 @@ impl Graph<'_> {
 fn spellings(world: &World, path: &str) -> Vec<String> {
     let in_package = world.project.packages.iter().filter_map(|package| {
         let (folder, rest) = path.split_at_checked(package.folder.len())?;
-        let rest = if folder.is_empty() || rest.is_empty() {
-            rest
-        } else {
-            rest.strip_prefix('/')?
-        };
+        let rest =
+            if folder.is_empty() || rest.is_empty() { rest } else { rest.strip_prefix('/')? };
         folder
             .eq_ignore_ascii_case(&package.folder)
             .then(|| paths::join(&format!("packages/{}", package.name.to_lowercase()), rest))
@@ -131,9 +112,5 @@ fn spellings(world: &World, path: &str) -> Vec<String> {
 
 pub(super) fn folder_keys(world: &World, folder: &str) -> Vec<Key> {
     let spellings = spellings(world, folder);
-    spellings
-        .iter()
-        .flat_map(|it| paths::suffixes(it))
-        .map(Key::of_folder)
-        .collect()
+    spellings.iter().flat_map(|it| paths::suffixes(it)).map(Key::of_folder).collect()
 }

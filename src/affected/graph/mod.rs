@@ -73,20 +73,10 @@ impl<'a> Graph<'a> {
             rayon::join(|| Self::of_references(world), || loads::find(world, code));
         this.add_code(world, code, needs);
         this.add_settings(world);
-        let folders = world
-            .head()
-            .iter()
-            .filter(|it| it.location.kind == Kind::Meta);
+        let folders = world.head().iter().filter(|it| it.location.kind == Kind::Meta);
         let folders = folders.filter_map(|it| Some((it.path.strip_suffix(".meta")?, it.guid?)));
-        this.folders = folders
-            .filter(|(_, guid)| this.by_guid.contains_key(guid))
-            .collect();
-        this.owns_files = world
-            .assemblies
-            .all
-            .iter()
-            .map(|it| it.is_for_tests())
-            .collect();
+        this.folders = folders.filter(|(_, guid)| this.by_guid.contains_key(guid)).collect();
+        this.owns_files = world.assemblies.all.iter().map(|it| it.is_for_tests()).collect();
         for suite in &code.catalog.suites {
             // All that is left of `Assets` is no test's folder.
             let assembly = &world.assemblies.all[suite.id];
@@ -98,12 +88,7 @@ impl<'a> Graph<'a> {
     fn of_references(world: &World<'a>) -> Self {
         let mut this = Self::default();
         this.assets.reserve(world.files.len() / 2);
-        for (file, node) in world
-            .files
-            .iter()
-            .enumerate()
-            .filter(|it| it.1.location.imported)
-        {
+        for (file, node) in world.files.iter().enumerate().filter(|it| it.1.location.imported) {
             for entry in node.asset().into_iter().flat_map(|it| &it.addressables) {
                 this.addresses
                     .entry(entry.guid)
@@ -121,9 +106,7 @@ impl<'a> Graph<'a> {
                 Facts::Script(script) if node.assembly.is_some() => &script.guids,
                 _ => &[],
             };
-            guids
-                .iter()
-                .for_each(|&guid| this.groups.add_to(&mut this.by_guid, guid, holder));
+            guids.iter().for_each(|&guid| this.groups.add_to(&mut this.by_guid, guid, holder));
             for name in node.asset().into_iter().flat_map(|it| &it.types) {
                 this.groups.add_to(&mut this.by_type, name, file);
             }
@@ -132,8 +115,7 @@ impl<'a> Graph<'a> {
                 let near = paths::resolve(paths::parent(node.path), link)
                     .filter(|it| world.versions(it).next().is_some());
                 let name = names::lower(near.as_deref().unwrap_or(link));
-                this.groups
-                    .add_to(&mut this.by_name, Key::of(names::fixed_tail(&name)), file);
+                this.groups.add_to(&mut this.by_name, Key::of(names::fixed_tail(&name)), file);
             }
             if node.obstacle().is_some()
                 && (node.location.kind.holds_references() || node.subject.is_some())
@@ -144,11 +126,7 @@ impl<'a> Graph<'a> {
         this.build_scenes = match world.setting("EditorBuildSettings.asset").map(Node::asset) {
             Some(None) => None,
             settings => Some(
-                settings
-                    .flatten()
-                    .into_iter()
-                    .flat_map(|it| it.guids.iter().copied())
-                    .collect(),
+                settings.flatten().into_iter().flat_map(|it| it.guids.iter().copied()).collect(),
             ),
         };
         this
@@ -165,13 +143,10 @@ impl<'a> Graph<'a> {
                 Need::Described(listing) | Need::Possible(listing) => {
                     if listing.names.iter().any(|it| it.contains('*')) || listing.names.is_empty() {
                         explained.extend(
-                            folder_keys(world, listing.root())
-                                .into_iter()
-                                .map(|key| (file, key)),
+                            folder_keys(world, listing.root()).into_iter().map(|key| (file, key)),
                         );
                     }
-                    self.groups
-                        .add_to(&mut listings, (listing, is_described), file);
+                    self.groups.add_to(&mut listings, (listing, is_described), file);
                 }
                 Need::BuildScenes => {
                     self.scene_loaders = Some(self.groups.add(self.scene_loaders, file))
@@ -183,21 +158,11 @@ impl<'a> Graph<'a> {
             }
         }
         for ((listing, is_described), group) in listings {
-            let tie = if is_described {
-                Tie::Named
-            } else {
-                Tie::Listed
-            };
-            self.listings
-                .entry(listing.root().to_owned())
-                .or_default()
-                .push((listing, tie, group));
+            let tie = if is_described { Tie::Named } else { Tie::Listed };
+            self.listings.entry(listing.root().to_owned()).or_default().push((listing, tie, group));
         }
         for &(file, _, script) in world.scripts.iter().filter(|it| world.is_at_head(it.0)) {
-            let keys = script
-                .keys
-                .iter()
-                .filter(|&&key| !explained.contains(&(file, key)));
+            let keys = script.keys.iter().filter(|&&key| !explained.contains(&(file, key)));
             keys.for_each(|&key| self.add_name(code, file, key));
         }
     }
@@ -249,15 +214,9 @@ impl<'a> Graph<'a> {
         let location = node.location;
         let mut found: Vec<(Group, Tie)> = Vec::new();
         found.extend(
-            node.guid
-                .and_then(|guid| self.by_guid.get(&guid))
-                .map(|&group| (group, Tie::Named)),
+            node.guid.and_then(|guid| self.by_guid.get(&guid)).map(|&group| (group, Tie::Named)),
         );
-        found.extend(
-            self.by_preload
-                .get(&file)
-                .map(|&group| (group, Tie::Listed)),
-        );
+        found.extend(self.by_preload.get(&file).map(|&group| (group, Tie::Listed)));
         let types = node
             .script()
             .into_iter()
@@ -281,9 +240,7 @@ impl<'a> Graph<'a> {
         let is_referable = match location.kind {
             Kind::Script => {
                 !code.catalog.is_test_code(file)
-                    && node
-                        .assembly
-                        .is_some_and(|it| !world.assemblies.all[it].editor_only)
+                    && node.assembly.is_some_and(|it| !world.assemblies.all[it].editor_only)
             }
             Kind::Meta => node.subject.is_none() && !world.is_folder_meta(file),
             kind => {

@@ -35,11 +35,7 @@ impl Reach {
     }
 
     pub(super) fn new(files: usize, assemblies: usize) -> Self {
-        Self {
-            origins: vec![None; files + 2 * assemblies],
-            files,
-            nearest: vec![None; assemblies],
-        }
+        Self { origins: vec![None; files + 2 * assemblies], files, nearest: vec![None; assemblies] }
     }
 
     pub(super) fn node(&self, assembly: AssemblyId, extent: Extent) -> usize {
@@ -79,9 +75,7 @@ impl Reach {
     /// The nearer of the assembly's nodes, if all its tests are affected.
     pub fn whole(&self, assembly: AssemblyId) -> Option<usize> {
         let nodes = [Extent::Tests, Extent::Code].map(|extent| self.node(assembly, extent));
-        let reached = nodes
-            .into_iter()
-            .filter_map(|node| Some((self.distance(node)?, node)));
+        let reached = nodes.into_iter().filter_map(|node| Some((self.distance(node)?, node)));
         reached.min().map(|(_, node)| node)
     }
 

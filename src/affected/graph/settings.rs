@@ -12,16 +12,12 @@ impl Graph<'_> {
     /// one of the project's scripts holds is only reached through that script.
     pub(super) fn add_settings(&mut self, world: &World) {
         let earlier = world.files.iter().enumerate().skip(world.head().len());
-        let earlier: FxHashMap<_, _> = earlier
-            .filter_map(|(file, node)| Some((node.guid?, file)))
-            .collect();
+        let earlier: FxHashMap<_, _> =
+            earlier.filter_map(|(file, node)| Some((node.guid?, file))).collect();
         let settings = world.below(&paths::join(&world.project.folder, "ProjectSettings"));
         let mut open: Vec<(FileId, FileId)> = settings.map(|file| (file, file)).collect();
         while let Some((file, root)) = open.pop() {
-            let guids = world.files[file]
-                .asset()
-                .into_iter()
-                .flat_map(|it| &it.guids);
+            let guids = world.files[file].asset().into_iter().flat_map(|it| &it.guids);
             let used = guids
                 .filter_map(|guid| self.assets.get(guid).or_else(|| earlier.get(guid)).copied());
             let (scripts, assets): (Vec<FileId>, Vec<FileId>) =
@@ -30,8 +26,7 @@ impl Graph<'_> {
                 scripts
                     .iter()
                     .for_each(|&script| self.groups.add_to(&mut self.by_preload, file, script));
-                self.always_loaded
-                    .extend(scripts.into_iter().map(|script| (script, root)));
+                self.always_loaded.extend(scripts.into_iter().map(|script| (script, root)));
                 continue;
             }
             for used in assets {

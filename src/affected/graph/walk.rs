@@ -77,21 +77,14 @@ impl<'a> Walk<'a> {
     /// Walks from the `changed` files, and from assemblies that a changed file affects `directly`.
     pub fn run(mut self, changed: &[FileId], directly: &[(FileId, AssemblyId)]) -> Reach {
         for &file in changed {
-            self.changed
-                .extend([file].into_iter().chain(self.world.files[file].subject));
+            self.changed.extend([file].into_iter().chain(self.world.files[file].subject));
             self.visit(file, Origin::Changed);
         }
         for &(file, assembly) in directly {
-            self.visit(
-                self.reach.node(assembly, self.extent(assembly)),
-                Origin::Only(file),
-            );
+            self.visit(self.reach.node(assembly, self.extent(assembly)), Origin::Only(file));
         }
         loop {
-            let next = self
-                .queue
-                .front()
-                .and_then(|&node| self.reach.distance(node));
+            let next = self.queue.front().and_then(|&node| self.reach.distance(node));
             let is_due =
                 |&(file, _): &(FileId, _)| next.is_none() || self.reach.distance(file) <= next;
             if let Some((file, assembly)) = self.deferred.front().copied().filter(is_due) {
@@ -173,10 +166,8 @@ impl<'a> Walk<'a> {
             self.visit_assembly(assembly, Extent::Tests, file);
         }
         if is_changed || node.location.kind != Kind::Script {
-            let rules = self
-                .rules
-                .iter()
-                .filter(|(globs, _)| globs.iter().any(|it| it.covers(node.path)));
+            let rules =
+                self.rules.iter().filter(|(globs, _)| globs.iter().any(|it| it.covers(node.path)));
             rules
                 .flat_map(|(_, selected)| selected)
                 .for_each(|&assembly| self.visit_assembly(assembly, self.extent(assembly), file));
@@ -184,11 +175,7 @@ impl<'a> Walk<'a> {
     }
 
     fn follow(&mut self, file: FileId, holder: FileId, tie: Tie) {
-        let origin = if tie == Tie::Unknown {
-            Origin::Guessed(file)
-        } else {
-            Origin::Node(file)
-        };
+        let origin = if tie == Tie::Unknown { Origin::Guessed(file) } else { Origin::Node(file) };
         self.visit(holder, origin);
         let Some(assembly) = self.world.files[holder].compiled_into() else {
             return;
@@ -214,11 +201,7 @@ impl<'a> Walk<'a> {
         if is_opaque {
             self.visit_assembly(assembly, Extent::Code, file);
         } else if is_changed && self.granularity == Granularity::Assembly {
-            let extent = if code.catalog.is_test_code(file) {
-                Extent::Tests
-            } else {
-                Extent::Code
-            };
+            let extent = if code.catalog.is_test_code(file) { Extent::Tests } else { Extent::Code };
             self.visit_assembly(assembly, extent, file);
         }
         for &symbol in code.symbols.declared_by(file) {
@@ -239,9 +222,7 @@ impl<'a> Walk<'a> {
                         .strip_prefix(namespace)
                         .is_some_and(|rest| rest.starts_with('.'))
                 {
-                    parts
-                        .iter()
-                        .for_each(|&part| self.visit(part, Origin::Node(file)));
+                    parts.iter().for_each(|&part| self.visit(part, Origin::Node(file)));
                 }
             }
         }

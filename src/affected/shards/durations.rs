@@ -35,25 +35,14 @@ impl Durations {
 
     /// Seconds for a fixture. One that never ran costs what the others do per test.
     pub(super) fn estimator(&self, plan: &Plan) -> impl Fn(&Fixture) -> f64 + use<'_> {
-        let fixtures = plan
-            .test_assemblies
-            .iter()
-            .flat_map(|assembly| &assembly.fixtures);
+        let fixtures = plan.test_assemblies.iter().flat_map(|assembly| &assembly.fixtures);
         let measured =
             fixtures.filter_map(|fixture| Some((self.fixtures.get(&fixture.name)?, fixture.tests)));
-        let (seconds, tests) = measured.fold((0.0, 0), |sum, (seconds, tests)| {
-            (sum.0 + seconds, sum.1 + tests)
-        });
-        let per_test = if tests == 0 {
-            TEST_SECONDS
-        } else {
-            seconds / tests as f64
-        };
+        let (seconds, tests) =
+            measured.fold((0.0, 0), |sum, (seconds, tests)| (sum.0 + seconds, sum.1 + tests));
+        let per_test = if tests == 0 { TEST_SECONDS } else { seconds / tests as f64 };
         move |fixture| {
-            self.fixtures
-                .get(&fixture.name)
-                .copied()
-                .unwrap_or(per_test * fixture.tests as f64)
+            self.fixtures.get(&fixture.name).copied().unwrap_or(per_test * fixture.tests as f64)
         }
     }
 }

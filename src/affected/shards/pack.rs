@@ -26,10 +26,7 @@ pub fn pack(items: &[Item], count: usize) -> Vec<Bin> {
     let mut bins = vec![Bin::default(); count.max(1)];
     let allowed = |item: usize, bin: usize| bin > 0 || items[item].fits_first || count <= 1;
     for item in order {
-        let open = bins
-            .iter_mut()
-            .enumerate()
-            .filter(|(bin, _)| allowed(item, *bin));
+        let open = bins.iter_mut().enumerate().filter(|(bin, _)| allowed(item, *bin));
         if let Some((_, bin)) = open.min_by(|(_, a), (_, b)| a.weight.total_cmp(&b.weight)) {
             bin.items.push(item);
             bin.weight += items[item].weight;
@@ -66,10 +63,7 @@ fn best_trade(
     }
     let candidates = |from: usize, to: usize| -> Vec<Option<usize>> {
         let movable = bins[from].items.iter().filter(|&&item| allowed(item, to));
-        movable
-            .take(TRADE_CANDIDATES)
-            .map(|&item| Some(item))
-            .collect()
+        movable.take(TRADE_CANDIDATES).map(|&item| Some(item)).collect()
     };
     let weight = |item: Option<usize>| item.map_or(0.0, |item| items[item].weight);
     let mut best = (bins[top].weight * 0.9999, None);
@@ -90,10 +84,5 @@ fn best_trade(
             }
         }
     }
-    Some(
-        best.1?
-            .into_iter()
-            .filter_map(|(item, from, to)| Some((item?, from, to)))
-            .collect(),
-    )
+    Some(best.1?.into_iter().filter_map(|(item, from, to)| Some((item?, from, to))).collect())
 }

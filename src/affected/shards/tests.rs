@@ -44,20 +44,11 @@ fn runner(shard: &Shard) -> impl Fn(&str, &str) -> bool {
     let parts = |flag: &str, pattern: fn(&str) -> String| -> Vec<(bool, Regex)> {
         let value = shard.args.iter().skip_while(|arg| *arg != flag).nth(1);
         let part = |part: &str| {
-            (
-                part.starts_with('!'),
-                Regex::new(&pattern(part.trim_start_matches('!'))).unwrap(),
-            )
+            (part.starts_with('!'), Regex::new(&pattern(part.trim_start_matches('!'))).unwrap())
         };
-        value
-            .into_iter()
-            .flat_map(|value| value.split(';'))
-            .map(part)
-            .collect()
+        value.into_iter().flat_map(|value| value.split(';')).map(part).collect()
     };
-    let assemblies = parts("-assemblyNames", |name| {
-        format!("^{}$", regex::escape(name))
-    });
+    let assemblies = parts("-assemblyNames", |name| format!("^{}$", regex::escape(name)));
     let filters = parts("-testFilter", str::to_owned);
     move |assembly, fixture| {
         let passes = |parts: &[(bool, Regex)], names: &[&str]| {
@@ -71,11 +62,7 @@ fn runner(shard: &Shard) -> impl Fn(&str, &str) -> bool {
         passes(&assemblies, &[assembly])
             && passes(
                 &filters,
-                &[
-                    &format!("/p/{assembly}.dll"),
-                    fixture,
-                    &format!("{fixture}.Test"),
-                ],
+                &[&format!("/p/{assembly}.dll"), fixture, &format!("{fixture}.Test")],
             )
     }
 }
@@ -92,21 +79,14 @@ fn every_selected_test_is_in_exactly_one_shard() {
             let count = if round % 40 == 0 { 400 } else { 1 + below(8) };
             // Now and then two assemblies use the same names.
             let namespace = if below(6) == 0 { 0 } else { index };
-            let names: Vec<String> = (0..count)
-                .map(|n| format!("Game{namespace}.Fixture{n}OfManyLetters"))
-                .collect();
-            names
-                .iter()
-                .for_each(|name| durations.add_fixture(name, below(600) as f64));
+            let names: Vec<String> =
+                (0..count).map(|n| format!("Game{namespace}.Fixture{n}OfManyLetters")).collect();
+            names.iter().for_each(|name| durations.add_fixture(name, below(600) as f64));
             let mut assembly =
                 assembly(&format!("Game{index}.Tests"), Mode::BOTH[below(2)], &names);
             if below(3) == 0 {
                 assembly.selected = Run::Some;
-                assembly
-                    .fixtures
-                    .iter_mut()
-                    .skip(1)
-                    .for_each(|it| it.selected = below(2) == 0);
+                assembly.fixtures.iter_mut().skip(1).for_each(|it| it.selected = below(2) == 0);
             }
             assemblies.push(assembly);
         }
@@ -115,11 +95,7 @@ fn every_selected_test_is_in_exactly_one_shard() {
         let shards = split(
             &plan,
             &durations,
-            [
-                Granularity::Assembly,
-                Granularity::Fixture,
-                Granularity::Fixture,
-            ][below(3)],
+            [Granularity::Assembly, Granularity::Fixture, Granularity::Fixture][below(3)],
             limit,
         );
         assert!(shards.len() <= limit);
@@ -129,19 +105,11 @@ fn every_selected_test_is_in_exactly_one_shard() {
                 .all(|shard| shard.args.concat().len() <= arguments::MAX_ARGUMENT_CHARS + 30)
         );
         split_by_fixture += usize::from(
-            shards
-                .iter()
-                .any(|shard| shard.args.iter().any(|arg| arg.starts_with("!^"))),
+            shards.iter().any(|shard| shard.args.iter().any(|arg| arg.starts_with("!^"))),
         );
-        let runners: Vec<_> = shards
-            .iter()
-            .map(|shard| (shard.mode, runner(shard)))
-            .collect();
+        let runners: Vec<_> = shards.iter().map(|shard| (shard.mode, runner(shard))).collect();
         let runs = |mode, assembly: &str, fixture: &str| {
-            runners
-                .iter()
-                .filter(|(own, runs)| *own == mode && runs(assembly, fixture))
-                .count()
+            runners.iter().filter(|(own, runs)| *own == mode && runs(assembly, fixture)).count()
         };
         for assembly in &plan.test_assemblies {
             for fixture in assembly.fixtures.iter().filter(|it| it.selected) {
@@ -154,10 +122,7 @@ fn every_selected_test_is_in_exactly_one_shard() {
             }
         }
         for mode in Mode::BOTH {
-            assert_eq!(
-                runs(mode, "Registry.Tests", "Registry.Fixture"),
-                usize::from(plan.run_all)
-            );
+            assert_eq!(runs(mode, "Registry.Tests", "Registry.Fixture"), usize::from(plan.run_all));
         }
     }
     assert!(split_by_fixture > 10);
@@ -197,12 +162,7 @@ fn the_slowest_shard_is_within_a_tenth_of_the_best_possible() {
     for _ in 0..400 {
         let (least, spread) = [(1, 60), (1, 3000), (1000, 1000)][below(3) as usize];
         let work: Vec<(Mode, f64)> = (0..3 + below(8))
-            .map(|_| {
-                (
-                    Mode::BOTH[usize::from(below(4) == 0)],
-                    (least + below(spread)) as f64,
-                )
-            })
+            .map(|_| (Mode::BOTH[usize::from(below(4) == 0)], (least + below(spread)) as f64))
             .collect();
         let mut durations = Durations::default();
         let named = |(index, &(mode, seconds)): (usize, &(Mode, f64))| {
@@ -213,11 +173,7 @@ fn the_slowest_shard_is_within_a_tenth_of_the_best_possible() {
         let (limit, mut best) = (2 + below(4) as usize, f64::INFINITY);
         best_possible(&work, &mut Vec::new(), limit, &mut best);
         let seconds = |shard: &Shard| {
-            shard
-                .assemblies
-                .iter()
-                .map(|name| work[name.parse::<usize>().unwrap()].1)
-                .sum::<f64>()
+            shard.assemblies.iter().map(|name| work[name.parse::<usize>().unwrap()].1).sum::<f64>()
         };
         let slowest = split(&plan, &durations, Granularity::Assembly, limit)
             .iter()
@@ -235,9 +191,7 @@ fn quick_tests_do_not_pay_for_more_start_ups() {
     let plan = plan(vec![assembly("Game.Tests", Mode::EditMode, &names)], false);
     let count = |seconds: f64| {
         let mut durations = Durations::default();
-        names
-            .iter()
-            .for_each(|name| durations.add_fixture(name, seconds));
+        names.iter().for_each(|name| durations.add_fixture(name, seconds));
         split(&plan, &durations, Granularity::Fixture, 4).len()
     };
     assert_eq!((count(1.0), count(300.0)), (1, 4));

@@ -21,31 +21,13 @@ fn a_test_depends_on_whatever_it_names() {
     let cases = [
         ("struct Hit {}", t("Hit hit;")),
         ("enum Kind { A = 1, B }", t("Use(Kind.A);")),
-        (
-            "interface IUnit<T> where T : class {}",
-            t("IUnit<string> unit;"),
-        ),
-        (
-            "public record struct Score(int Points);",
-            t("new Score(1);"),
-        ),
+        ("interface IUnit<T> where T : class {}", t("IUnit<string> unit;")),
+        ("public record struct Score(int Points);", t("new Score(1);")),
         ("delegate (int, int) Roll<T>(T dice);", t("Roll<int> roll;")),
-        (
-            "class SlowAttribute : Attribute {}",
-            "class T { [Test, Slow] void A() {} }".to_owned(),
-        ),
-        (
-            "static class E { public static int Twice(this int a) => a * 2; }",
-            t("2.Twice();"),
-        ),
-        (
-            "static class E { public static A GetAwaiter(this Tween a) => null; }",
-            t("await tween;"),
-        ),
-        (
-            "namespace A.B { class Outer { public class Inner {} } }",
-            t("A.B.Outer.Inner a;"),
-        ),
+        ("class SlowAttribute : Attribute {}", "class T { [Test, Slow] void A() {} }".to_owned()),
+        ("static class E { public static int Twice(this int a) => a * 2; }", t("2.Twice();")),
+        ("static class E { public static A GetAwaiter(this Tween a) => null; }", t("await tween;")),
+        ("namespace A.B { class Outer { public class Inner {} } }", t("A.B.Outer.Inner a;")),
         (
             "namespace A.B; class Sword {}",
             format!("using Blade = A.B.Sword; {}", t("new Blade();")),
@@ -54,46 +36,24 @@ fn a_test_depends_on_whatever_it_names() {
             "namespace A { static class Dice { public const int Six = 6; } }",
             format!("using static A.Dice; {}", t("Use(Six);")),
         ),
-        (
-            "class Sword {}",
-            t("Use($\"{{ {(a ? new Sword() : null):N} }}\");"),
-        ),
-        (
-            "class Sword {}",
-            t("\n#if NEVER\n#elif OTHER\nnew Sword();\n#endif\n"),
-        ),
-        (
-            "#if A\nclass Axe {}\n#else\nclass Sword {}\n#endif",
-            t("new Sword();"),
-        ),
+        ("class Sword {}", t("Use($\"{{ {(a ? new Sword() : null):N} }}\");")),
+        ("class Sword {}", t("\n#if NEVER\n#elif OTHER\nnew Sword();\n#endif\n")),
+        ("#if A\nclass Axe {}\n#else\nclass Sword {}\n#endif", t("new Sword();")),
         ("class Épée {}", t("new @Épée();")),
         (
             "static class Cases { public static int[] All; }",
             "class T { [TestCaseSource(typeof(Cases), \"All\")] void A(int a) {} }".to_owned(),
         ),
-        (
-            "namespace A { class Sword {} }",
-            t("Type.GetType(\"A.Sword, Game\");"),
-        ),
-        (
-            "class Sword : Weapon {}",
-            t("TypeCache.GetTypesDerivedFrom<Weapon>();"),
-        ),
-        (
-            "[Saved] class Sword {}",
-            t("TypeCache.GetTypesWithAttribute<SavedAttribute>();"),
-        ),
+        ("namespace A { class Sword {} }", t("Type.GetType(\"A.Sword, Game\");")),
+        ("class Sword : Weapon {}", t("TypeCache.GetTypesDerivedFrom<Weapon>();")),
+        ("[Saved] class Sword {}", t("TypeCache.GetTypesWithAttribute<SavedAttribute>();")),
         (
             "class Sword {}",
             t("AppDomain.CurrentDomain.GetAssemblies().SelectMany(it => it.GetTypes());"),
         ),
     ];
     for (library, test) in cases {
-        assert_eq!(
-            game(library, &test).fixtures(LIBRARY),
-            "T",
-            "{library} {test}"
-        );
+        assert_eq!(game(library, &test).fixtures(LIBRARY), "T", "{library} {test}");
     }
 }
 
@@ -106,23 +66,11 @@ fn it_does_not_depend_on_words_that_name_nothing() {
         "typeof(Idle).Assembly.GetTypes();",
     ];
     for body in bodies {
-        assert_eq!(
-            game("class Sword {}", &fixture("T", body)).fixtures(LIBRARY),
-            "",
-            "{body}"
-        );
+        assert_eq!(game("class Sword {}", &fixture("T", body)).fixtures(LIBRARY), "", "{body}");
     }
     let named = fixture("T", "new Sword();");
-    assert_eq!(
-        game("namespace Unused { class Sword {} }", &named).fixtures(LIBRARY),
-        ""
-    );
-    assert_eq!(
-        game("class Sword {}", &named)
-            .tests("Tests", &[])
-            .fixtures(LIBRARY),
-        ""
-    );
+    assert_eq!(game("namespace Unused { class Sword {} }", &named).fixtures(LIBRARY), "");
+    assert_eq!(game("class Sword {}", &named).tests("Tests", &[]).fixtures(LIBRARY), "");
 }
 
 #[test]
@@ -135,14 +83,8 @@ fn a_scan_in_editor_code_counts_only_where_something_else_calls_it() {
     };
     assert_eq!(fixtures(scanner, "new Registry();"), "");
     assert_eq!(fixtures(scanner, "new Registry().Fill();"), "T");
-    assert_eq!(
-        fixtures(&scanner.replace("Fill", "OnValidate"), "new Registry();"),
-        "T"
-    );
-    assert_eq!(
-        fixtures(&scanner.replace("UNITY_EDITOR", "true"), "new Registry();"),
-        "T"
-    );
+    assert_eq!(fixtures(&scanner.replace("Fill", "OnValidate"), "new Registry();"), "T");
+    assert_eq!(fixtures(&scanner.replace("UNITY_EDITOR", "true"), "new Registry();"), "T");
 }
 
 #[test]
@@ -151,52 +93,27 @@ fn a_helper_that_is_handed_the_assembly_scans_for_its_caller() {
         "static class Scans { public static Type[] Loadable(this Assembly a) => a.GetTypes(); }";
     let game = game("class Sword {}", &fixture("T", "Pick().Loadable();"))
         .with("Assets/Game/Scans.cs", helper)
-        .with(
-            "Assets/Tests/Near.cs",
-            fixture("Near", "Use(typeof(Scans));"),
-        );
+        .with("Assets/Tests/Near.cs", fixture("Near", "Use(typeof(Scans));"));
     assert_eq!(game.fixtures(LIBRARY), "T");
 }
 
 #[test]
 fn a_name_counts_at_base_and_at_head() {
     let base = game("class Sword {}", &fixture("T", "new Sword();"));
-    for head in [
-        base.clone().with(LIBRARY, "class Blade {}"),
-        base.clone().without(LIBRARY),
-    ] {
-        assert_eq!(
-            selected_fixtures(&base.diff(&head, Granularity::Fixture)),
-            "T"
-        );
-        assert_eq!(
-            selected_fixtures(&head.diff(&base, Granularity::Fixture)),
-            "T"
-        );
+    for head in [base.clone().with(LIBRARY, "class Blade {}"), base.clone().without(LIBRARY)] {
+        assert_eq!(selected_fixtures(&base.diff(&head, Granularity::Fixture)), "T");
+        assert_eq!(selected_fixtures(&head.diff(&base, Granularity::Fixture)), "T");
     }
 }
 
 #[test]
 fn partial_classes_are_one() {
-    let game = game(
-        "partial class Sword {}",
-        "partial class T { [Test] void A() {} }",
-    )
-    .with(
-        "Assets/Tests/T.More.cs",
-        "partial class T { Sword sword; [Test] void B() {} }",
-    )
-    .with(
-        "Assets/Game/Sword.Edge.cs",
-        "partial class Sword { int edge; }",
-    );
+    let game = game("partial class Sword {}", "partial class T { [Test] void A() {} }")
+        .with("Assets/Tests/T.More.cs", "partial class T { Sword sword; [Test] void B() {} }")
+        .with("Assets/Game/Sword.Edge.cs", "partial class Sword { int edge; }");
     let plan = game.touch(&["Assets/Game/Sword.Edge.cs"], Granularity::Fixture);
     assert_eq!(
-        (
-            selected_fixtures(&plan).as_str(),
-            plan.selected_tests,
-            plan.known_tests
-        ),
+        (selected_fixtures(&plan).as_str(), plan.selected_tests, plan.known_tests),
         ("T", 2, 3)
     );
 }
@@ -210,10 +127,7 @@ fn inherited_tests_run_in_the_assembly_of_the_heir() {
         .with("Assets/Common/Base.cs", base);
     let plan = game.touch(&[LIBRARY], Granularity::Fixture);
     assert_eq!(plan.all_tests, ["Tests"]);
-    assert_eq!(
-        (selected_fixtures(&plan).as_str(), plan.selected_tests),
-        ("T", 2)
-    );
+    assert_eq!((selected_fixtures(&plan).as_str(), plan.selected_tests), ("T", 2));
 }
 
 #[test]
@@ -252,31 +166,19 @@ fn fixtures_are_named_as_nunit_names_them_and_expected_only_when_certain() {
 
 #[test]
 fn a_set_up_fixture_reaches_its_namespace() {
-    let game = game(
-        "class Sword {}",
-        "namespace A { [SetUpFixture] class SetUp { Sword a; } }",
-    )
-    .with(
-        "Assets/Tests/In.cs",
-        format!(
-            "namespace A.B; {}",
-            fixture("In", "").replace("using NUnit.Framework;", "")
-        ),
-    )
-    .with(
-        "Assets/Tests/Out.cs",
-        "namespace AB { class Out { [Test] void A() {} } }",
-    );
+    let game = game("class Sword {}", "namespace A { [SetUpFixture] class SetUp { Sword a; } }")
+        .with(
+            "Assets/Tests/In.cs",
+            format!("namespace A.B; {}", fixture("In", "").replace("using NUnit.Framework;", "")),
+        )
+        .with("Assets/Tests/Out.cs", "namespace AB { class Out { [Test] void A() {} } }");
     assert_eq!(game.fixtures(LIBRARY), "A.B.In");
 }
 
 #[test]
 fn a_global_using_opens_a_namespace_for_every_file() {
-    let game = game(
-        "namespace A { class Sword {} }",
-        &fixture("T", "new Sword();"),
-    )
-    .with("Assets/Tests/Usings.cs", "global using A;");
+    let game = game("namespace A { class Sword {} }", &fixture("T", "new Sword();"))
+        .with("Assets/Tests/Usings.cs", "global using A;");
     assert_eq!(game.fixtures(LIBRARY), "T");
 }
 
@@ -284,18 +186,9 @@ fn a_global_using_opens_a_namespace_for_every_file() {
 fn what_reaches_beyond_names_takes_the_whole_assembly_and_says_why() {
     let cases = [
         ("global using Blade = Sword;", "has a global using"),
-        (
-            "[assembly: Setup(typeof(Sword))]",
-            "has an attribute for the whole assembly",
-        ),
-        (
-            "class Broken { Sword a; void A() {",
-            "could not be understood as C#",
-        ),
-        (
-            "class Escaped { Sword a; Sw\\u006frd b; }",
-            "could not be understood as C#",
-        ),
+        ("[assembly: Setup(typeof(Sword))]", "has an attribute for the whole assembly"),
+        ("class Broken { Sword a; void A() {", "could not be understood as C#"),
+        ("class Escaped { Sword a; Sw\\u006frd b; }", "could not be understood as C#"),
         (
             "[TestFixture(TestName = \"x\")] class T { Sword a; [Test] void A() {} }",
             "whose name only a run can tell",
@@ -304,43 +197,28 @@ fn what_reaches_beyond_names_takes_the_whole_assembly_and_says_why() {
     ];
     for (source, why) in cases {
         let plan = game("class Sword {}", source).touch(&[LIBRARY], Granularity::Fixture);
-        assert_eq!(
-            plan.modes.playmode.args,
-            ["-assemblyNames", "Tests"],
-            "{source}"
-        );
+        assert_eq!(plan.modes.playmode.args, ["-assemblyNames", "Tests"], "{source}");
         assert!(plan.fallbacks[0].why.contains(why), "{:?}", plan.fallbacks);
     }
 }
 
 /// As the Test Framework matches: any part, against the test's name or that of a suite above it.
 fn runs(filter: &str, names: &[&str]) -> bool {
-    filter.split(';').any(|part| {
-        names
-            .iter()
-            .any(|name| Regex::new(part).unwrap().is_match(name))
-    })
+    filter.split(';').any(|part| names.iter().any(|name| Regex::new(part).unwrap().is_match(name)))
 }
 
 #[test]
 fn the_filter_matches_exactly_the_selected_fixtures() {
     let source = "namespace A { class Hit { Sword a; [Test] void A() {} } class Ünï { Sword a; [Test] void A() {} class In { [Test] void A() {} } }
         class Slow { [Test] void A() {} [Test, Explicit] void B() {} } }";
-    let game = game("class Sword {}", source)
-        .lone_test("Whole", "")
-        .with("Assets/Whole/data.json", "");
+    let game =
+        game("class Sword {}", source).lone_test("Whole", "").with("Assets/Whole/data.json", "");
     let plan = game.touch(&[LIBRARY, "Assets/Whole/data.json"], Granularity::Fixture);
     let mode = &plan.modes.playmode;
-    assert_eq!(
-        mode.args[..3],
-        ["-assemblyNames", "Tests;Whole", "-testFilter"]
-    );
+    assert_eq!(mode.args[..3], ["-assemblyNames", "Tests;Whole", "-testFilter"]);
     assert_eq!(mode.game_ci_args, mode.args.join(" "));
     let filter = &mode.args[3];
-    assert!(
-        filter.is_ascii() && !filter.contains([' ', '"', '\'', '*', '?', '[']),
-        "{filter}"
-    );
+    assert!(filter.is_ascii() && !filter.contains([' ', '"', '\'', '*', '?', '[']), "{filter}");
     for name in [
         "A.Hit",
         "A.Hit.A",
@@ -379,29 +257,17 @@ fn a_long_filter_widens_to_namespaces_and_then_to_assemblies() {
             )
         };
         let game = game("class Sword {}", &(0..400).map(class).collect::<String>());
-        game.with(
-            "Assets/Tests/Near.cs",
-            "namespace N { class Near { [Test] void A() {} } }",
-        )
-        .touch(&[LIBRARY], Granularity::Fixture)
+        game.with("Assets/Tests/Near.cs", "namespace N { class Near { [Test] void A() {} } }")
+            .touch(&[LIBRARY], Granularity::Fixture)
     };
     let plan = many(&|_| "N".to_owned());
-    assert_eq!(
-        (plan.modes.playmode.args[3].as_str(), plan.selected_tests),
-        (r"^N\.", 401)
-    );
+    assert_eq!((plan.modes.playmode.args[3].as_str(), plan.selected_tests), (r"^N\.", 401));
     assert!(plan.warnings[0].contains("widened to namespaces"));
     let plan = many(&|it| format!("N{it}"));
-    assert_eq!(
-        (plan.modes.playmode.args.len(), plan.selected_tests),
-        (2, 402)
-    );
+    assert_eq!((plan.modes.playmode.args.len(), plan.selected_tests), (2, 402));
     let plan = many(&|it| format!("N{}", it % 10));
     let length = plan.modes.playmode.game_ci_args.len();
-    assert!(
-        (MAX_ARGUMENT_CHARS / 4..MAX_ARGUMENT_CHARS + 30).contains(&length),
-        "{length}"
-    );
+    assert!((MAX_ARGUMENT_CHARS / 4..MAX_ARGUMENT_CHARS + 30).contains(&length), "{length}");
 }
 
 #[test]
@@ -411,17 +277,11 @@ fn a_name_that_cannot_be_passed_drops_the_filter() {
         .with("Assets/T/T.asmdef", r#"{"name": "My Game.Tests"}"#)
         .plan("Assets/T/T.cs");
     let mode = plan.modes.get(Mode::PlayMode);
-    assert_eq!(
-        (&mode.args[1][..], &mode.game_ci_args[..]),
-        ("My Game.Tests", "")
-    );
+    assert_eq!((&mode.args[1][..], &mode.game_ci_args[..]), ("My Game.Tests", ""));
     assert!(plan.warnings[0].contains("game-ci cannot pass the name `My Game.Tests`"));
     let plan = Game::new()
         .lone_test("T", "")
         .with("Assets/T/T.asmdef", r#"{"name": "!Tests"}"#)
         .plan("Assets/T/T.cs");
-    assert_eq!(
-        (plan.modes.playmode.run, plan.modes.playmode.args.len()),
-        (Run::All, 0)
-    );
+    assert_eq!((plan.modes.playmode.run, plan.modes.playmode.args.len()), (Run::All, 0));
 }

@@ -64,16 +64,9 @@ fn generate(dice: &mut Dice) -> Generated {
             kind if kind > ASSEMBLIES => {
                 (Role::Prefab, format!("Assets/P{id}/Resources/P{id}.prefab"))
             }
-            assembly => (
-                Role::Script(assembly),
-                format!("Assets/A{assembly}/C{id}.cs"),
-            ),
+            assembly => (Role::Script(assembly), format!("Assets/A{assembly}/C{id}.cs")),
         };
-        Item {
-            role,
-            path,
-            uses: Vec::new(),
-        }
+        Item { role, path, uses: Vec::new() }
     };
     let mut items: Vec<Item> = (0..50).map(item).collect();
     for id in 0..items.len() {
@@ -92,11 +85,7 @@ fn generate(dice: &mut Dice) -> Generated {
             items[id].uses.push(used);
         }
         if let Role::Script(assembly) = items[id].role {
-            let attribute = if assembly < CODE_ASSEMBLIES {
-                ""
-            } else {
-                "[Test]"
-            };
+            let attribute = if assembly < CODE_ASSEMBLIES { "" } else { "[Test]" };
             text = format!(
                 "namespace N{assembly} {{ public class C{id} {{ {attribute} void A() {{ {text} }} }}
                 static class E{id} {{ public static void Do{id}(this int a) {{}} }} }}"
@@ -161,10 +150,7 @@ impl Generated {
 }
 
 fn names(plan: &Plan) -> BTreeSet<String> {
-    selected_fixtures(plan)
-        .split_whitespace()
-        .map(str::to_owned)
-        .collect()
+    selected_fixtures(plan).split_whitespace().map(str::to_owned).collect()
 }
 
 #[test]
@@ -180,10 +166,7 @@ fn nothing_reachable_is_left_out_and_more_changes_never_select_less() {
                 .map(|it| project.plan(&changed[..count], it));
             let [coarse, fine] = plans.each_ref().map(names);
             assert!(!plans[0].run_all && fine.is_subset(&coarse), "seed {seed}");
-            assert!(
-                smaller[0].is_subset(&coarse) && smaller[1].is_subset(&fine),
-                "seed {seed}"
-            );
+            assert!(smaller[0].is_subset(&coarse) && smaller[1].is_subset(&fine), "seed {seed}");
             for (assembly, fixture) in project.broken_by(&changed[..count]) {
                 assert!(
                     plans.iter().all(|it| it.assemblies.contains(&assembly)),

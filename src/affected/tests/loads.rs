@@ -18,13 +18,9 @@ const FILES: [&str; 12] = [
 ];
 
 fn game() -> Game {
-    let game = FILES
-        .iter()
-        .fold(Game::new(), |game, path| game.with(path, ""));
-    game.with("Assets/Tests/Idle.cs", fixture("Idle", "")).with(
-        "ProjectSettings/EditorBuildSettings.asset",
-        yaml(&[FILES[8]]),
-    )
+    let game = FILES.iter().fold(Game::new(), |game, path| game.with(path, ""));
+    game.with("Assets/Tests/Idle.cs", fixture("Idle", ""))
+        .with("ProjectSettings/EditorBuildSettings.asset", yaml(&[FILES[8]]))
 }
 
 /// The bare names of the files whose change selects the assembly `T`.
@@ -53,10 +49,7 @@ fn literals_and_constants_name_files() {
         (r#"Resources.LoadAll("");"#, "Gold Hud"),
         ("Resources.Load(Pick());", "Gold Hud"),
         ("SceneManager.LoadScene(0);", "Arena"),
-        (
-            "foreach (var scene in EditorBuildSettings.scenes) {}",
-            "Arena",
-        ),
+        ("foreach (var scene in EditorBuildSettings.scenes) {}", "Arena"),
         (
             r#"const string Kind = "Props"; AssetDatabase.LoadAssetAtPath<GameObject>($"Assets/{Kind}/{Pick()}.prefab");"#,
             "Crate",
@@ -72,29 +65,16 @@ fn literals_and_constants_name_files() {
         (r#"File.ReadAllLines("Assets/Game/Sword.cs");"#, "Sword"),
     ];
     for (body, files) in cases {
-        assert_eq!(
-            reached(&game().lone_test("T", &format!("{body}\n"))),
-            files,
-            "{body}"
-        );
+        assert_eq!(reached(&game().lone_test("T", &format!("{body}\n"))), files, "{body}");
     }
 }
 
 #[test]
 fn a_listing_depends_on_what_it_can_list() {
     let cases = [
-        (
-            r#"AssetDatabase.FindAssets("t:Prefab");"#,
-            "Knight Chief Crate Hud",
-        ),
-        (
-            r#"AssetDatabase.FindAssets("t:Prefab", new[] { "Assets/Art" });"#,
-            "Knight Chief",
-        ),
-        (
-            r#"AssetDatabase.FindAssets("chi t:GameObject t:Scene", null);"#,
-            "Chief",
-        ),
+        (r#"AssetDatabase.FindAssets("t:Prefab");"#, "Knight Chief Crate Hud"),
+        (r#"AssetDatabase.FindAssets("t:Prefab", new[] { "Assets/Art" });"#, "Knight Chief"),
+        (r#"AssetDatabase.FindAssets("chi t:GameObject t:Scene", null);"#, "Chief"),
         (r#"AssetDatabase.FindAssets($"t:{nameof(Item)}");"#, "Gold"),
         (
             r#"AssetDatabase.FindAssets(Filter(), new string[] { "Assets/Props", "Assets/Scenes" });"#,
@@ -136,10 +116,7 @@ fn a_scope_is_followed_through_parameters_defaults_and_other_files() {
     let folders = r#"static class Folders { const string Root = "Assets"; public const string Props = Root + "/Props"; }"#;
     let cases = [
         (r#"Audit.Find("t:Prefab");"#, "Crate"),
-        (
-            r#"Audit.Find(folder: "Assets/Art", filter: "t:Texture2D");"#,
-            "Skin",
-        ),
+        (r#"Audit.Find(folder: "Assets/Art", filter: "t:Texture2D");"#, "Skin"),
         ("Use(Audit.Scenes);", "Arena Cut"),
         ("Use(typeof(Audit));", ""),
     ];
@@ -148,11 +125,7 @@ fn a_scope_is_followed_through_parameters_defaults_and_other_files() {
             .assembly("Tools", &[])
             .with("Assets/Tools/Audit.cs", helper)
             .with("Assets/Tools/Folders.cs", folders);
-        assert_eq!(
-            reached(&tools.lone_test("T", body).tests("T", &["Tools"])),
-            files,
-            "{body}"
-        );
+        assert_eq!(reached(&tools.lone_test("T", body).tests("T", &["Tools"])), files, "{body}");
     }
 }
 
@@ -161,23 +134,17 @@ fn a_base_class_lists_the_folder_that_its_heir_gives() {
     let base = r#"abstract class Audit { protected abstract string Folder { get; }
         [Test] public void All() => Directory.GetFiles("Assets/" + Folder); }"#;
     let heir = r#"class PropsAudit : Audit { protected override string Folder => "Props"; }"#;
-    let game = game()
-        .tests("T", &[])
-        .with("Assets/T/Audit.cs", base)
-        .with("Assets/T/PropsAudit.cs", heir);
+    let game =
+        game().tests("T", &[]).with("Assets/T/Audit.cs", base).with("Assets/T/PropsAudit.cs", heir);
     assert_eq!(reached(&game), "Crate");
 }
 
 #[test]
 fn a_scope_computed_at_run_time_is_a_blind_spot_until_a_rule_closes_it() {
-    let game = game().lone_test(
-        "T",
-        r#"Directory.GetFiles(Environment.GetEnvironmentVariable("DATA"));"#,
-    );
+    let game =
+        game().lone_test("T", r#"Directory.GetFiles(Environment.GetEnvironmentVariable("DATA"));"#);
     let plan = game.plan(FILES[0]);
-    let [spot] = &plan.blind_spots[..] else {
-        panic!("{:?}", plan.blind_spots)
-    };
+    let [spot] = &plan.blind_spots[..] else { panic!("{:?}", plan.blind_spots) };
     assert_eq!(
         (spot.file.as_str(), spot.line, spot.call.as_str()),
         ("Assets/T/T.cs", 3, "Directory.GetFiles")
@@ -203,9 +170,8 @@ fn game_code_that_loads_an_asset_selects_the_tests_of_that_code() {
 
 #[test]
 fn values_that_refer_to_themselves_or_explode_end_quickly() {
-    let doubling: String = (1..60)
-        .map(|it| format!("var a{it} = c ? a{0} + a{0} : a{0} + \"x\";", it - 1))
-        .collect();
+    let doubling: String =
+        (1..60).map(|it| format!("var a{it} = c ? a{0} + a{0} : a{0} + \"x\";", it - 1)).collect();
     let nested = format!("{}\"Assets\"{}", "(".repeat(5000), ")".repeat(5000));
     let bodies = [
         format!("var a0 = \"Assets/\"; {doubling} Directory.GetFiles(a59);"),
@@ -214,10 +180,7 @@ fn values_that_refer_to_themselves_or_explode_end_quickly() {
     ];
     for body in bodies {
         let plan = game().lone_test("T", &body).plan(FILES[0]);
-        assert!(
-            plan.assemblies == ["T"] || !plan.blind_spots.is_empty(),
-            "{body:.80}"
-        );
+        assert!(plan.assemblies == ["T"] || !plan.blind_spots.is_empty(), "{body:.80}");
     }
 }
 
@@ -229,13 +192,8 @@ fn a_script_with_too_many_loads_depends_on_everything() {
 
 #[test]
 fn documentation_that_the_game_loads_is_content() {
-    let game = game().with(
-        "Assets/Game/Ui.cs",
-        r#"class Ui { object a = Resources.Load("Credits"); }"#,
-    );
+    let game =
+        game().with("Assets/Game/Ui.cs", r#"class Ui { object a = Resources.Load("Credits"); }"#);
     let plan = game.plan("Assets/Resources/Credits.md");
-    assert_eq!(
-        (selected(&plan).as_str(), plan.reaches_game),
-        ("Tests", true)
-    );
+    assert_eq!((selected(&plan).as_str(), plan.reaches_game), ("Tests", true));
 }

@@ -23,9 +23,8 @@ fn guid(path: &str) -> String {
 
 /// A serialized asset that refers to the files at `paths`.
 fn yaml(paths: &[&str]) -> String {
-    let lines = paths
-        .iter()
-        .map(|path| format!("  m_Use: {{fileID: 1, guid: {}, type: 3}}\n", guid(path)));
+    let lines =
+        paths.iter().map(|path| format!("  m_Use: {{fileID: 1, guid: {}, type: 3}}\n", guid(path)));
     format!("%YAML 1.1\n{}", lines.collect::<String>())
 }
 
@@ -43,10 +42,8 @@ struct Game {
 impl Game {
     /// `Game` in `Assets/Game`, and `Tests` in `Assets/Tests`, which references it.
     fn new() -> Self {
-        let game = Self::default().with(
-            "ProjectSettings/ProjectVersion.txt",
-            "m_EditorVersion: 6000.0.1f1",
-        );
+        let game = Self::default()
+            .with("ProjectSettings/ProjectVersion.txt", "m_EditorVersion: 6000.0.1f1");
         game.assembly("Game", &[]).tests("Tests", &["Game"])
     }
 
@@ -71,10 +68,7 @@ impl Game {
 
     fn assembly(self, name: &str, references: &[&str]) -> Self {
         let definition = serde_json::json!({ "name": name, "references": references });
-        self.with(
-            &format!("Assets/{name}/{name}.asmdef"),
-            definition.to_string(),
-        )
+        self.with(&format!("Assets/{name}/{name}.asmdef"), definition.to_string())
     }
 
     fn tests(self, name: &str, references: &[&str]) -> Self {
@@ -83,15 +77,11 @@ impl Game {
 
     /// A test assembly of its own that references nothing, with one test that does `body`.
     fn lone_test(self, name: &str, body: &str) -> Self {
-        self.tests(name, &[])
-            .with(&format!("Assets/{name}/{name}.cs"), fixture(name, body))
+        self.tests(name, &[]).with(&format!("Assets/{name}/{name}.cs"), fixture(name, body))
     }
 
     fn configured(self, config: &str) -> Self {
-        Self {
-            config: config.to_owned(),
-            ..self
-        }
+        Self { config: config.to_owned(), ..self }
     }
 
     /// The plan for a change from `self` to `head`.
@@ -105,36 +95,21 @@ impl Game {
         let project = Project::open("", &candidates, &paths, |it| it.as_str(), read).unwrap();
         let file = |(path, content): (&String, &String)| {
             let location = Locator::new(&project).locate(path);
-            let facts = location
-                .reader()
-                .map_or(Facts::Unread, |it| it.read(content.as_bytes()));
-            File {
-                path: path.clone(),
-                location,
-                facts,
-            }
+            let facts = location.reader().map_or(Facts::Unread, |it| it.read(content.as_bytes()));
+            File { path: path.clone(), location, facts }
         };
         let all: BTreeMap<_, _> = self.files.iter().chain(&head.files).collect();
-        let changed = all
-            .into_keys()
-            .filter(|&path| self.files.get(path) != head.files.get(path));
+        let changed = all.into_keys().filter(|&path| self.files.get(path) != head.files.get(path));
         let change = |path: &String| Changed {
             path: path.clone(),
             location: Locator::new(&project).locate(path),
             before: self.files.get_key_value(path).map(|it| file(it).facts),
             link: None,
         };
-        let (files, changes) = (
-            head.files.iter().map(file).collect(),
-            changed.map(change).collect(),
-        );
-        let snapshot = Snapshot {
-            project,
-            files,
-            changes,
-            is_diff: true,
-            absent_submodules: Vec::new(),
-        };
+        let (files, changes) =
+            (head.files.iter().map(file).collect(), changed.map(change).collect());
+        let snapshot =
+            Snapshot { project, files, changes, is_diff: true, absent_submodules: Vec::new() };
         let config = config::parse(head.config.as_bytes()).unwrap();
         let settings = Settings {
             affected: &config.affected,
@@ -171,22 +146,11 @@ impl Game {
 }
 
 fn selected(plan: &Plan) -> String {
-    if plan.run_all {
-        "everything".to_owned()
-    } else {
-        plan.assemblies.join(" ")
-    }
+    if plan.run_all { "everything".to_owned() } else { plan.assemblies.join(" ") }
 }
 
 fn selected_fixtures(plan: &Plan) -> String {
     let fixtures = plan.test_assemblies.iter().flat_map(|it| &it.fixtures);
-    let names: Vec<&str> = fixtures
-        .filter(|it| it.selected)
-        .map(|it| it.name.as_str())
-        .collect();
-    if plan.run_all {
-        "everything".to_owned()
-    } else {
-        names.join(" ")
-    }
+    let names: Vec<&str> = fixtures.filter(|it| it.selected).map(|it| it.name.as_str()).collect();
+    if plan.run_all { "everything".to_owned() } else { names.join(" ") }
 }

@@ -5,10 +5,7 @@ use super::*;
 fn game() -> Game {
     Game::new()
         .with("Assets/Game/Sword.cs", "class Sword {}")
-        .with(
-            "Assets/Tests/SwordTests.cs",
-            fixture("SwordTests", "new Sword();"),
-        )
+        .with("Assets/Tests/SwordTests.cs", fixture("SwordTests", "new Sword();"))
         .lone_test("Other", "")
 }
 
@@ -64,10 +61,7 @@ fn documentation_and_housekeeping_select_nothing() {
     ];
     for path in paths {
         let plan = game().plan(path);
-        assert!(
-            !plan.runs_tests() && !plan.compile && !plan.reaches_game,
-            "{path}"
-        );
+        assert!(!plan.runs_tests() && !plan.compile && !plan.reaches_game, "{path}");
     }
 }
 
@@ -82,10 +76,7 @@ fn the_config_cannot_ignore_itself_and_run_all_beats_ignore() {
 #[test]
 fn a_rule_claims_a_file_and_may_name_game_code() {
     let game = game().configured("affected: {rules: [{paths: ['Saves/**'], select: [Game]}]}");
-    assert_eq!(
-        game.plan("Saves/old.sav").reasons[0].chain,
-        ["Saves/old.sav", "Game", "Tests"]
-    );
+    assert_eq!(game.plan("Saves/old.sav").reasons[0].chain, ["Saves/old.sav", "Game", "Tests"]);
     assert_eq!(game.selects("Saves/old.sav"), "Tests");
 }
 
@@ -99,10 +90,7 @@ fn a_changed_file_with_a_load_hook_runs_everything() {
     ];
     for hook in hooks {
         let game = game()
-            .with(
-                "Assets/Game/Importer.cs",
-                "abstract class Importer : AssetPostprocessor {}",
-            )
+            .with("Assets/Game/Importer.cs", "abstract class Importer : AssetPostprocessor {}")
             .with("Assets/Game/Boot.cs", hook);
         assert_eq!(game.selects("Assets/Game/Boot.cs"), "everything", "{hook}");
         assert_eq!(game.selects("Assets/Game/Sword.cs"), "Tests", "{hook}");
@@ -110,12 +98,7 @@ fn a_changed_file_with_a_load_hook_runs_everything() {
         assert!(game.diff(&removed, Granularity::Assembly).run_all, "{hook}");
     }
     let mention = "// [InitializeOnLoad]\nclass Boot { string a = \"[InitializeOnLoad]\"; void InitializeOnLoad() {} }";
-    assert_eq!(
-        game()
-            .with("Assets/Game/Boot.cs", mention)
-            .selects("Assets/Game/Boot.cs"),
-        "Tests"
-    );
+    assert_eq!(game().with("Assets/Game/Boot.cs", mention).selects("Assets/Game/Boot.cs"), "Tests");
 }
 
 #[test]
@@ -125,10 +108,7 @@ fn a_post_processor_and_its_library_run_everything_but_its_runtime_does_not() {
         .assembly("Cecil", &[])
         .with("Assets/Unity.Net.Codegen/Rpc.cs", "class Rpc {}")
         .with("Assets/Cecil/Reader.cs", "class Reader {}");
-    assert_eq!(
-        game.selects("Assets/Unity.Net.Codegen/Rpc.cs"),
-        "everything"
-    );
+    assert_eq!(game.selects("Assets/Unity.Net.Codegen/Rpc.cs"), "everything");
     assert_eq!(game.selects("Assets/Cecil/Reader.cs"), "everything");
     assert_eq!(game.selects("Assets/Game/Sword.cs"), "Tests");
 }
@@ -143,18 +123,12 @@ fn a_version_bump_is_harmless_unless_code_depends_on_the_version() {
     let bumped = r#"{"version": "2.0.0", "name": "com.fx"}"#;
     assert_eq!(after(&base, bumped), "");
     assert_eq!(
-        after(
-            &base,
-            r#"{"name": "com.fx", "dependencies": {"com.b": "1.0.0"}}"#
-        ),
+        after(&base, r#"{"name": "com.fx", "dependencies": {"com.b": "1.0.0"}}"#),
         "everything"
     );
     assert_eq!(after(&base, "{"), "everything");
     let defines = r#"{"name": "Game", "versionDefines": [{"name": "com.fx", "expression": "2.0", "define": "FX2"}]}"#;
-    assert_eq!(
-        after(&base.with("Assets/Game/Game.asmdef", defines), bumped),
-        "Tests"
-    );
+    assert_eq!(after(&base.with("Assets/Game/Game.asmdef", defines), bumped), "Tests");
 }
 
 #[test]
@@ -162,24 +136,13 @@ fn assets_in_the_settings_affect_everything_up_to_the_project_s_own_scripts() {
     let game = game()
         .with(
             "ProjectSettings/GraphicsSettings.asset",
-            yaml(&[
-                "Assets/Pipeline.asset",
-                "Assets/Items.asset",
-                "Assets/Main.unity",
-            ]),
+            yaml(&["Assets/Pipeline.asset", "Assets/Items.asset", "Assets/Main.unity"]),
         )
         .with("Assets/Pipeline.asset", yaml(&["Assets/Renderer.asset"]))
-        .with(
-            "Assets/Items.asset",
-            yaml(&["Assets/Game/Sword.cs", "Assets/Axe.prefab"]),
-        );
-    let game = [
-        "Assets/Renderer.asset",
-        "Assets/Axe.prefab",
-        "Assets/Main.unity",
-    ]
-    .iter()
-    .fold(game, |game, path| game.with(path, ""));
+        .with("Assets/Items.asset", yaml(&["Assets/Game/Sword.cs", "Assets/Axe.prefab"]));
+    let game = ["Assets/Renderer.asset", "Assets/Axe.prefab", "Assets/Main.unity"]
+        .iter()
+        .fold(game, |game, path| game.with(path, ""));
     assert_eq!(game.selects("Assets/Renderer.asset"), "everything");
     assert_eq!(game.selects("Assets/Axe.prefab"), "Tests");
     assert_eq!(game.selects("Assets/Main.unity"), "");

@@ -105,9 +105,8 @@ impl Judge<'_> {
         let (own, node) = (&world.files[file], &world.files[subject]);
         let is_code = matches!(node.location.kind, Kind::Script | Kind::Definition);
         let assembly = node.assembly.filter(|_| is_code);
-        if let Some(obstacle) = own
-            .obstacle()
-            .filter(|_| is_code || own.location.kind == Kind::Meta)
+        if let Some(obstacle) =
+            own.obstacle().filter(|_| is_code || own.location.kind == Kind::Meta)
         {
             return Some(obstacle.to_string());
         }
@@ -117,9 +116,7 @@ impl Judge<'_> {
             return (!world.is_at_head(file)).then(|| format!("{why} at the base"));
         }
         if let Some(hook) = self.code.hook(world, subject) {
-            return Some(format!(
-                "has a load hook ({hook}) that runs around every test"
-            ));
+            return Some(format!("has a load hook ({hook}) that runs around every test"));
         }
         if let Some(processor) = assembly.and_then(|it| post_processors[it]) {
             return Some(format!(
@@ -130,11 +127,12 @@ impl Judge<'_> {
         if assembly.is_some_and(|it| world.assemblies.is_outside(it)) {
             return Some("joins an assembly that is not in the repository".to_owned());
         }
-        if let Some(&settings) = self.graph.always_loaded.get(&subject).or_else(|| {
-            self.graph
-                .always_loaded
-                .get(self.graph.assets.get(&own.guid?)?)
-        }) {
+        if let Some(&settings) = self
+            .graph
+            .always_loaded
+            .get(&subject)
+            .or_else(|| self.graph.always_loaded.get(self.graph.assets.get(&own.guid?)?))
+        {
             return Some(format!("is loaded through {}", world.files[settings].path));
         }
         let is_unknown = !self.snapshot.is_diff
@@ -154,11 +152,8 @@ impl Judge<'_> {
         let (world, location, path) = (self.world, change.location, change.path.as_str());
         let name = paths::name(path).to_ascii_lowercase();
         let (_, inner) = world.project.place(paths::parent(path));
-        let is_settings = |name: &str| {
-            ["settings", "config", "preferences"]
-                .iter()
-                .any(|it| name.contains(it))
-        };
+        let is_settings =
+            |name: &str| ["settings", "config", "preferences"].iter().any(|it| name.contains(it));
         let what = match location.place {
             _ if location.kind == Kind::Documentation
                 || kind::is_housekeeping(&paths::join(inner, &name)) && !location.imported =>

@@ -44,11 +44,7 @@ struct Cause(String, Option<String>);
 fn quoted(path: &str) -> String {
     // A glob would take these for wildcards.
     let literal = |c: char| {
-        if "[]{}*?".contains(c) {
-            format!("[{c}]")
-        } else {
-            c.to_string()
-        }
+        if "[]{}*?".contains(c) { format!("[{c}]") } else { c.to_string() }
     };
     serde_json::Value::from(path.chars().map(literal).collect::<String>()).to_string()
 }
@@ -70,12 +66,9 @@ impl Judge<'_> {
         }
         for &(path, assembly) in &self.world.regrouped {
             if !self.is_listed(&self.settings.affected.ignore, path) {
-                triage.directly.extend(
-                    self.world
-                        .versions(path)
-                        .next()
-                        .map(|file| (file, assembly)),
-                );
+                triage
+                    .directly
+                    .extend(self.world.versions(path).next().map(|file| (file, assembly)));
                 triage.changed_assemblies.insert(assembly);
             }
         }
@@ -88,9 +81,7 @@ impl Judge<'_> {
 
     fn is_listed(&self, globs: &[Glob], path: &str) -> bool {
         let described = path.strip_suffix(".meta");
-        globs
-            .iter()
-            .any(|glob| glob.covers(path) || described.is_some_and(|it| glob.covers(it)))
+        globs.iter().any(|glob| glob.covers(path) || described.is_some_and(|it| glob.covers(it)))
     }
 
     fn judge(&self, change: &Changed, post_processors: &[Option<AssemblyId>], triage: &mut Triage) {
@@ -109,11 +100,8 @@ impl Judge<'_> {
             return everything(Cause("matches `affected.run_all`".to_owned(), None));
         }
         let files: Vec<FileId> = world.versions(path).collect();
-        let rules: Vec<_> = self
-            .rules
-            .iter()
-            .filter(|(globs, _)| self.is_listed(globs, path))
-            .collect();
+        let rules: Vec<_> =
+            self.rules.iter().filter(|(globs, _)| self.is_listed(globs, path)).collect();
         let is_ignored = self.is_listed(&affected.ignore, path);
         let cause = if is_ignored {
             None
@@ -134,9 +122,7 @@ impl Judge<'_> {
         }
         for &file in files.iter().take(1) {
             let selected = rules.iter().flat_map(|(_, selected)| selected);
-            triage
-                .directly
-                .extend(selected.map(|&assembly| (file, assembly)));
+            triage.directly.extend(selected.map(|&assembly| (file, assembly)));
         }
         triage.reaches_game |= rules.iter().any(|(_, selected)| !selected.is_empty());
         if !is_ignored {
@@ -145,9 +131,7 @@ impl Judge<'_> {
     }
 
     fn names_outside(&self, rule: &crate::config::Rule) -> bool {
-        rule.select
-            .iter()
-            .any(|name| self.world.assemblies.all.iter().all(|it| it.name != name))
+        rule.select.iter().any(|name| self.world.assemblies.all.iter().all(|it| it.name != name))
     }
 
     fn trace(&self, change: &Changed, files: &[FileId], triage: &mut Triage) {
@@ -158,13 +142,9 @@ impl Judge<'_> {
             let node = &world.files[subject];
             let is_code = matches!(node.location.kind, Kind::Script | Kind::Definition)
                 && node.location.imported;
-            triage
-                .changed_assemblies
-                .extend(node.assembly.filter(|_| is_code));
+            triage.changed_assemblies.extend(node.assembly.filter(|_| is_code));
             let is_for_tests = self.code.catalog.is_test_code(subject)
-                || node
-                    .assembly
-                    .is_some_and(|it| world.assemblies.all[it].is_for_tests());
+                || node.assembly.is_some_and(|it| world.assemblies.all[it].is_for_tests());
             let is_inert = node.location.kind == Kind::Documentation
                 || (!is_code
                     && kind::is_in_documentation(world.project.place(paths::parent(node.path)).1))
@@ -187,11 +167,7 @@ impl Judge<'_> {
         };
         let (now, before) = (
             entries(world.find(&change.path)),
-            entries(
-                world
-                    .earlier(&change.path)
-                    .filter(|_| self.snapshot.is_diff),
-            ),
+            entries(world.earlier(&change.path).filter(|_| self.snapshot.is_diff)),
         );
         let mut touched: Vec<FileId> = now
             .symmetric_difference(&before)
@@ -200,9 +176,7 @@ impl Judge<'_> {
         touched.sort_unstable();
         for entry in touched {
             let folder = world.files[entry].path.strip_suffix(".meta");
-            triage
-                .traced
-                .extend(folder.map_or(entry..entry + 1, |it| world.below(it)));
+            triage.traced.extend(folder.map_or(entry..entry + 1, |it| world.below(it)));
         }
         if let (Place::Package(index), true) =
             (change.location.place, change.location.package_manifest)
@@ -210,14 +184,10 @@ impl Judge<'_> {
             // `versionDefines` turn a package's version into code.
             let name = &world.project.packages[index].name;
             for (id, assembly) in world.assemblies.all.iter().enumerate() {
-                let mut defines = assembly
-                    .definition
-                    .into_iter()
-                    .flat_map(|it| &it.version_defines);
+                let mut defines =
+                    assembly.definition.into_iter().flat_map(|it| &it.version_defines);
                 if defines.any(|it| it.name == *name && !it.expression.is_empty()) {
-                    triage
-                        .directly
-                        .extend(files.first().map(|&file| (file, id)));
+                    triage.directly.extend(files.first().map(|&file| (file, id)));
                     triage.changed_assemblies.insert(id);
                     triage.reaches_game = true;
                 }
@@ -229,21 +199,13 @@ impl Judge<'_> {
     fn add_broken(&self, triage: &mut Triage) {
         let project = self.world.project;
         let manifest = paths::join(&project.folder, MANIFEST);
-        let manifest = project
-            .broken_manifest
-            .then_some((manifest.as_str(), "is not valid JSON"));
-        let definitions = self
-            .world
-            .assemblies
-            .problems
-            .iter()
-            .map(|(path, why)| (*path, why.as_str()));
-        triage
-            .everything
-            .extend(definitions.chain(manifest).map(|(path, why)| Fallback {
-                file: Some(path.to_owned()),
-                why: format!("{path} {why}, so everything runs"),
-                avoid: Some("correct the file, which Unity would refuse too.".to_owned()),
-            }));
+        let manifest = project.broken_manifest.then_some((manifest.as_str(), "is not valid JSON"));
+        let definitions =
+            self.world.assemblies.problems.iter().map(|(path, why)| (*path, why.as_str()));
+        triage.everything.extend(definitions.chain(manifest).map(|(path, why)| Fallback {
+            file: Some(path.to_owned()),
+            why: format!("{path} {why}, so everything runs"),
+            avoid: Some("correct the file, which Unity would refuse too.".to_owned()),
+        }));
     }
 }

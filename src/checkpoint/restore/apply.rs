@@ -32,17 +32,9 @@ impl<'a> Staged<'a> {
     ) -> Result<Self> {
         (disk::remove_folder(&folder).and_then(|()| fs::create_dir(&folder)))
             .map_err(|cause| Error::write(&folder, cause))?;
-        let staged = Self {
-            root,
-            folder,
-            comparison,
-            plan,
-        };
-        let entries: Vec<&Entry> = plan
-            .write
-            .iter()
-            .map(|it| &comparison.target.files[it])
-            .collect();
+        let staged = Self { root, folder, comparison, plan };
+        let entries: Vec<&Entry> =
+            plan.write.iter().map(|it| &comparison.target.files[it]).collect();
         let ids: Vec<&str> = entries.iter().map(|entry| entry.id.as_str()).collect();
         store.read(&ids, &mut |at, content| {
             let place = staged.place(at);
@@ -115,9 +107,7 @@ impl<'a> Staged<'a> {
             (Node::Saveable(_, now), Some(it)) if now.of_content() == it.stamp.of_content() => {
                 Ok(true)
             }
-            _ => Err(io::Error::other(
-                "another program changed it during the restore",
-            )),
+            _ => Err(io::Error::other("another program changed it during the restore")),
         }
     }
 
@@ -135,11 +125,7 @@ impl<'a> Staged<'a> {
     fn write(&self, at: usize, path: &RelPath, folders: &mut Folders) -> io::Result<()> {
         let (staged, place) = (self.place(at), folders.above(path)?);
         let folder = place.parent().unwrap_or(self.root);
-        let owner = if self.is_occupied(path)? {
-            &place
-        } else {
-            folder
-        };
+        let owner = if self.is_occupied(path)? { &place } else { folder };
         disk::copy_owner(owner, &staged);
         match fs::rename(&staged, &place) {
             Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => {}

@@ -87,28 +87,18 @@ impl Tree {
             }
         }
         target.left_alone.extend(live.scan.left_out.clone());
-        Ok(Comparison {
-            target,
-            live,
-            changes,
-        })
+        Ok(Comparison { target, live, changes })
     }
 
     fn target(&self, save: &Save) -> Result<Target> {
         let contents = self.store(save.store).read_tree(&save.record)?;
         let mut details = save.record.details.clone().unwrap_or_default();
-        details
-            .uncovered
-            .extend(contents.repositories.keys().cloned());
+        details.uncovered.extend(contents.repositories.keys().cloned());
         details.repositories.extend(contents.repositories);
         // A half-restored tree may have lost the rules that hid these.
         if let Some(unfinished) = self.unfinished()?.filter(|it| it.target == save.record.id) {
-            let before = self
-                .find(&unfinished.undo)?
-                .and_then(|it| it.record.details);
-            details
-                .uncovered
-                .extend(before.into_iter().flat_map(|it| it.uncovered));
+            let before = self.find(&unfinished.undo)?.and_then(|it| it.record.details);
+            details.uncovered.extend(before.into_iter().flat_map(|it| it.uncovered));
         }
         let (mut files, mut left_alone) = (contents.files, LeftOut::new());
         files.retain(|path, _| match self.exclusions.of(path) {
@@ -125,32 +115,17 @@ impl Tree {
                 false
             }
         });
-        Ok(Target {
-            files,
-            details,
-            left_alone,
-            without_content: Vec::new(),
-        })
+        Ok(Target { files, details, left_alone, without_content: Vec::new() })
     }
 }
 
 fn change(path: &RelPath, status: Status, now: Option<&Entry>) -> Change {
-    Change {
-        path: path.clone(),
-        status,
-        now: now.cloned(),
-        outside: None,
-    }
+    Change { path: path.clone(), status, now: now.cloned(), outside: None }
 }
 
 /// The live files that are known not to have existed when the save was made.
 fn added(target: &mut Target, live: &Snapshot) -> Vec<Change> {
-    let Details {
-        uncovered,
-        absent,
-        repositories,
-        ..
-    } = &target.details;
+    let Details { uncovered, absent, repositories, .. } = &target.details;
     let mut changes = Vec::new();
     for (path, entry) in &live.files {
         if target.files.contains_key(path) || target.left_alone.contains_key(path) {
@@ -161,11 +136,7 @@ fn added(target: &mut Target, live: &Snapshot) -> Vec<Change> {
             changes.push(change(path, Status::Added, Some(entry)));
         } else if let Some(top) = path.prefixes().find_map(|prefix| uncovered.get(prefix)) {
             let was_repository = repositories.contains_key(top);
-            let reason = if was_repository {
-                Reason::Repository
-            } else {
-                Reason::NotSaved
-            };
+            let reason = if was_repository { Reason::Repository } else { Reason::NotSaved };
             target.left_alone.insert(top.clone(), reason);
         } else if !path.folders().any(is_foreign) {
             changes.push(change(path, Status::Added, Some(entry)));
@@ -180,10 +151,7 @@ fn differing(target: &Target, live: &Snapshot, added: &[Change]) -> Vec<Change> 
     // old one with it, so that has to be written again.
     let identity = |path: &RelPath| {
         let stamp = live.found(path)?.stamp;
-        Some((
-            stamp,
-            (stamp.inode == 0).then(|| path.text().to_lowercase()),
-        ))
+        Some((stamp, (stamp.inode == 0).then(|| path.text().to_lowercase())))
     };
     let doomed: HashSet<(Stamp, Option<String>)> =
         added.iter().filter_map(|it| identity(&it.path)).collect();

@@ -21,11 +21,7 @@ pub struct Unfinished {
 
 impl Unfinished {
     pub fn new(target: &str, undo: &str) -> Self {
-        Self {
-            version: VERSION,
-            target: target.to_owned(),
-            undo: undo.to_owned(),
-        }
+        Self { version: VERSION, target: target.to_owned(), undo: undo.to_owned() }
     }
 
     pub fn ways_out(&self) -> String {
@@ -54,7 +50,9 @@ impl Tree {
         let is_running = || matches!(Lock::try_at(&self.state.join("lock")), Ok(None));
         Ok(self.unfinished()?.filter(|_| !is_running()).map(|unfinished| {
             let (id, ways) = (short(&unfinished.target), unfinished.ways_out());
-            format!("the restore of {id} was interrupted, so the tree is only partly restored. {ways}")
+            format!(
+                "the restore of {id} was interrupted, so the tree is only partly restored. {ways}"
+            )
         }))
     }
 

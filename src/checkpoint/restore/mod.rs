@@ -112,11 +112,7 @@ impl Tree {
             let ids: Vec<&str> = plan.write.iter().map(id_of).collect();
             let missing = self.store(save.store).missing(&ids)?;
             if !missing.is_empty() {
-                let lost = some_of(
-                    plan.write
-                        .iter()
-                        .filter(|&path| missing.contains(id_of(path))),
-                );
+                let lost = some_of(plan.write.iter().filter(|&path| missing.contains(id_of(path))));
                 return Err(store::lost(&save.record, &format!("the content of {lost}")));
             }
         }

@@ -44,13 +44,8 @@ impl Plan {
                 Status::Modified | Status::Deleted => plan.write.push(change.path.clone()),
             }
         }
-        let mut planner = Planner {
-            root,
-            comparison,
-            plan,
-            in_the_way: BTreeSet::new(),
-            nodes: HashMap::new(),
-        };
+        let mut planner =
+            Planner { root, comparison, plan, in_the_way: BTreeSet::new(), nodes: HashMap::new() };
         let check = |change: &super::Change| match change.status {
             Status::Added => planner.check_writable(change.path.parents().next_back()),
             Status::Modified | Status::Deleted => planner.plan_file(&change.path),
@@ -91,9 +86,7 @@ impl Planner<'_> {
             if live.scan.repositories.contains_key(&folder)
                 && !target.details.repositories.contains_key(&folder)
             {
-                return Err(format!(
-                    "{folder} is now a nested repository or a submodule"
-                ));
+                return Err(format!("{folder} is now a nested repository or a submodule"));
             }
             match self.node(&folder) {
                 Node::Folder(mode) => existing.push((folder, mode)),
@@ -117,9 +110,7 @@ impl Planner<'_> {
             Node::Absent => Ok(()),
             Node::Saveable(..) if self.comparison.live.files.contains_key(path) => Ok(()),
             Node::Folder(_) => self.plan_clearing(path),
-            _ => Err(format!(
-                "{path} cannot be read, so it cannot be saved first"
-            )),
+            _ => Err(format!("{path} cannot be read, so it cannot be saved first")),
         }
     }
 

@@ -58,32 +58,18 @@ pub fn save(tree: &Tree, save: &Save, folder: &Path) -> Result<Vec<Gap>> {
 
 impl<'a> Export<'a> {
     fn new(live: &'a Path, folder: &'a Path, gaps: &'a mut Vec<Gap>) -> Self {
-        Self {
-            live,
-            folder,
-            prefix: String::new(),
-            depth: 0,
-            gaps,
-        }
+        Self { live, folder, prefix: String::new(), depth: 0, gaps }
     }
 
     fn commit(&mut self, repository: &Repository, commit: &str) -> Result<()> {
         repository.complete(commit)?;
-        let Contents {
-            files,
-            repositories,
-        } = store::contents(repository, commit, &Modes::default())?;
+        let Contents { files, repositories } =
+            store::contents(repository, commit, &Modes::default())?;
         let names: Vec<&[u8]> = files.keys().map(RelPath::bytes).collect();
         let filtered = Checkout::new(repository, commit, self.folder)?.write_files(&names)?;
-        let filtered: Vec<RelPath> = filtered
-            .into_iter()
-            .filter_map(|it| RelPath::new(it).ok())
-            .collect();
-        self.lacks(
-            &filtered,
-            "the output of a git filter, which is not run",
-            false,
-        );
+        let filtered: Vec<RelPath> =
+            filtered.into_iter().filter_map(|it| RelPath::new(it).ok()).collect();
+        self.lacks(&filtered, "the output of a git filter, which is not run", false);
         self.fill_lfs(repository, Some(commit), &files)?;
         self.fill_submodules(&repositories)
     }
@@ -102,21 +88,14 @@ impl<'a> Export<'a> {
         store.read(&ids, &mut |at, content| {
             interrupt::check()?;
             let (path, entry) = entries[at];
-            (folders
-                .above(path)
-                .and_then(|place| disk::create(&place, entry.kind, content)))
-            .map_err(|cause| failed(path, cause))
+            (folders.above(path).and_then(|place| disk::create(&place, entry.kind, content)))
+                .map_err(|cause| failed(path, cause))
         })?;
         for folder in &details.folders {
-            folders
-                .make(folder)
-                .map_err(|cause| failed(folder, cause))?;
+            folders.make(folder).map_err(|cause| failed(folder, cause))?;
         }
         if let Some(repository) = &tree.repository {
-            let base = record
-                .base
-                .as_deref()
-                .map(|base| repository.commit_id(base));
+            let base = record.base.as_deref().map(|base| repository.commit_id(base));
             let base = base.transpose()?.flatten();
             if let Some(base) = &base {
                 Checkout::new(repository, base, self.folder)?;
@@ -128,11 +107,7 @@ impl<'a> Export<'a> {
         repositories.retain(|path, _| Node::below(self.folder, path) == Node::Absent);
         if !repositories.is_empty() {
             let paths: Vec<RelPath> = repositories.keys().cloned().collect();
-            self.lacks(
-                &paths,
-                "any uncommitted edits: a save does not cover submodules",
-                false,
-            );
+            self.lacks(&paths, "any uncommitted edits: a save does not cover submodules", false);
         }
         self.fill_submodules(&repositories)
     }
@@ -141,10 +116,7 @@ impl<'a> Export<'a> {
         if !paths.is_empty() {
             let paths = some_of(paths.iter().map(|path| format!("{}{path}", self.prefix)));
             let sentence = format!("for {paths}, the scratch tree cannot have {what}");
-            self.gaps.push(Gap {
-                sentence,
-                is_lopsided,
-            });
+            self.gaps.push(Gap { sentence, is_lopsided });
         }
     }
 
@@ -195,15 +167,9 @@ impl<'a> Export<'a> {
             };
             let replaced = fs::remove_file(&place)
                 .and_then(|()| disk::create(&place, kind, &mut File::open(content)?));
-            replaced
-                .map(|()| None)
-                .map_err(|cause| Error::write(&place, cause))
+            replaced.map(|()| None).map_err(|cause| Error::write(&place, cause))
         };
-        (pointers
-            .into_par_iter()
-            .map(replace)
-            .filter_map(Result::transpose))
-        .collect()
+        (pointers.into_par_iter().map(replace).filter_map(Result::transpose)).collect()
     }
 
     fn fill_submodules(&mut self, repositories: &Repositories) -> Result<()> {

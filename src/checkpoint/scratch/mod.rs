@@ -24,13 +24,8 @@ const NAME: &str = "scratch";
 const LOCK_EXTENSION: &str = "lock";
 
 /// Variables that would lead git in the scratch tree back to the live repository.
-const GIT_LOCATIONS: [&str; 5] = [
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_PREFIX",
-];
+const GIT_LOCATIONS: [&str; 5] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
 pub struct Scratch<'a> {
     tree: &'a Tree,
@@ -109,21 +104,12 @@ impl<'a> Scratch<'a> {
             [folder, &folder.with_extension(LOCK_EXTENSION)].map(|it| Node::at(it))
                 == [Node::Absent; 2]
         };
-        let folder = (1..=u16::MAX)
-            .map(|number| all.join(number.to_string()))
-            .find(is_free);
+        let folder = (1..=u16::MAX).map(|number| all.join(number.to_string())).find(is_free);
         let folder = folder.ok_or_else(|| failed(std::io::ErrorKind::AlreadyExists.into()))?;
         let lock = Lock::try_at(&folder.with_extension(LOCK_EXTENSION)).map_err(failed)?;
         let root = folder.join("tree");
         fs::create_dir_all(&root).map_err(failed)?;
-        Ok(Self {
-            tree,
-            folder,
-            root,
-            gaps: Vec::new(),
-            lock,
-            _guard: guard,
-        })
+        Ok(Self { tree, folder, root, gaps: Vec::new(), lock, _guard: guard })
     }
 
     pub fn root(&self) -> &Path {
@@ -156,12 +142,9 @@ impl<'a> Scratch<'a> {
 
     fn relative(&self, live: &Path) -> Result<RelPath> {
         RelPath::below(&self.tree.root, live).ok_or_else(|| {
-            Error::new(
-                Code::OutsideWorkspace,
-                "the path is not below the repository's root",
-            )
-            .in_file(live.display())
-            .with_hint("A scratch tree mirrors the repository, so name a folder inside it.")
+            Error::new(Code::OutsideWorkspace, "the path is not below the repository's root")
+                .in_file(live.display())
+                .with_hint("A scratch tree mirrors the repository, so name a folder inside it.")
         })
     }
 

@@ -27,10 +27,7 @@ pub struct FolderStore {
 
 impl FolderStore {
     pub fn new(root: &Path) -> Self {
-        Self {
-            root: root.to_owned(),
-            folder: own_folder::place(root, NAME),
-        }
+        Self { root: root.to_owned(), folder: own_folder::place(root, NAME) }
     }
 
     pub fn folder(&self) -> &Path {
@@ -59,9 +56,7 @@ impl FolderStore {
 
     /// The id is that of the bytes copied, even if the source changes meanwhile.
     fn put(&self, content: &mut dyn Read) -> io::Result<String> {
-        let mut copy = tempfile::Builder::new()
-            .suffix(".tmp")
-            .tempfile_in(&self.folder)?;
+        let mut copy = tempfile::Builder::new().suffix(".tmp").tempfile_in(&self.folder)?;
         let mut content = Hashing::new(content);
         io::copy(&mut content, &mut copy)?;
         let id = content.finish()?;
@@ -179,8 +174,7 @@ impl Store for FolderStore {
         let mut json = Vec::new();
         self.read(&[&record.tree], &mut |_, content| {
             let read = content.take(MAX_BYTES).read_to_end(&mut json);
-            read.map(drop)
-                .map_err(|cause| Error::read(&self.folder, cause))
+            read.map(drop).map_err(|cause| Error::read(&self.folder, cause))
         })
         .map_err(|error| lost().caused_by(error))?;
         Ok(Contents {

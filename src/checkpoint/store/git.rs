@@ -80,12 +80,7 @@ impl GitStore {
             files::store(name_file, format!("{name:016x}").as_bytes())?;
         }
         let same = |(old, new): &(&Record, &Record)| old == new;
-        let untouched = old
-            .iter()
-            .rev()
-            .zip(new.iter().rev())
-            .take_while(same)
-            .count();
+        let untouched = old.iter().rev().zip(new.iter().rev()).take_while(same).count();
         let (fresh, kept) = new.split_at_mut(new.len() - untouched);
         let parent = kept.first().and_then(|record| record.commit.as_deref());
         let commits: Result<Vec<Commit>> = fresh.iter().rev().map(to_commit).collect();
@@ -127,9 +122,7 @@ fn to_record((id, commit): (String, Commit)) -> Result<Record> {
     let details = header(DETAILS_HEADER).map(|json| model::decode(json.as_bytes()));
     let text = commit.message.trim_end();
     let is_id = |base: &str| base.len() >= 40 && base.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let trailer = text
-        .rsplit_once(BASE_TRAILER)
-        .filter(|(_, base)| is_id(base));
+    let trailer = text.rsplit_once(BASE_TRAILER).filter(|(_, base)| is_id(base));
     Ok(Record {
         details: (details.transpose()).map_err(|error| error.in_file(format!("commit {id}")))?,
         id: header(ID_HEADER).unwrap_or(&id).clone(),
@@ -147,10 +140,7 @@ pub fn contents(repository: &Repository, tree: &str, modes: &Modes) -> Result<Co
     for TreeEntry { path, mode, id } in repository.read_tree(tree)? {
         let path = RelPath::new(path).map_err(|path| {
             let path = bstr::BStr::new(&path);
-            Error::new(
-                Code::Checkpoint,
-                format!("{tree} holds the unsafe path {path:?}"),
-            )
+            Error::new(Code::Checkpoint, format!("{tree} holds the unsafe path {path:?}"))
         })?;
         let kind = match mode {
             SUBMODULE => {

@@ -28,24 +28,15 @@ impl Ledger {
         let bytes = files::read(&self.0, MAX_BYTES)?;
         let Document { mut saves, .. } = model::decode(&bytes).map_err(named)?;
         let is_id = |id: &str| id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        if !saves
-            .iter()
-            .all(|save| is_id(&save.id) && is_id(&save.tree))
-        {
-            return Err(named(Error::new(
-                Code::Checkpoint,
-                "a save has no valid id",
-            )));
+        if !saves.iter().all(|save| is_id(&save.id) && is_id(&save.tree)) {
+            return Err(named(Error::new(Code::Checkpoint, "a save has no valid id")));
         }
         saves.truncate(limit);
         Ok(saves)
     }
 
     pub fn write(&self, saves: &[Record]) -> Result<()> {
-        let document = Document {
-            version: VERSION,
-            saves: saves.to_vec(),
-        };
+        let document = Document { version: VERSION, saves: saves.to_vec() };
         files::store(&self.0, model::encode(&document)?.as_bytes())
     }
 }

@@ -76,22 +76,16 @@ pub struct Judging {
 impl Place {
     pub fn check(&self, perf: &Perf) -> Check {
         let configured = perf.checks.iter().find(|check| check.name == self.name);
-        let check = configured.cloned().unwrap_or_else(|| Check {
-            name: self.name.clone(),
-            ..Check::default()
-        });
-        Check {
-            measure: None,
-            ..check
-        }
+        let check = configured
+            .cloned()
+            .unwrap_or_else(|| Check { name: self.name.clone(), ..Check::default() });
+        Check { measure: None, ..check }
     }
 }
 
 impl Reading {
     pub fn apply(&self, mut check: Check) -> Check {
-        check
-            .columns
-            .extend(self.column.iter().chain(&self.clock).cloned());
+        check.columns.extend(self.column.iter().chain(&self.clock).cloned());
         check.process = self.process.clone().or(check.process);
         check.warmup_frames = self.warmup_frames.unwrap_or(check.warmup_frames);
         check.key = self.key.clone().or(check.key);
@@ -101,13 +95,9 @@ impl Reading {
 
 impl Judging {
     pub fn settings(self, perf: &Perf, check: &Check) -> Settings {
-        let mut settings = Settings {
-            pictures: false,
-            ..Settings::new(perf, check)
-        };
-        settings.percentile = self
-            .percentile
-            .map_or(settings.percentile, |percentile| percentile.0);
+        let mut settings = Settings { pictures: false, ..Settings::new(perf, check) };
+        settings.percentile =
+            self.percentile.map_or(settings.percentile, |percentile| percentile.0);
         settings.tolerance = self.tolerance.map_or(settings.tolerance, Percent::fraction);
         settings.noise = self.noise.map_or(settings.noise, Percent::fraction);
         let check = &mut settings.check;
@@ -122,11 +112,8 @@ impl Judging {
             check.metrics.entry(name).or_default().better = Some(better);
         }
         check.hitch_ms = self.hitch_ms.or(check.hitch_ms);
-        check.hitches = self
-            .no_hitches
-            .then_some(false)
-            .or(self.hitch_ms.map(|_| true))
-            .or(check.hitches);
+        check.hitches =
+            self.no_hitches.then_some(false).or(self.hitch_ms.map(|_| true)).or(check.hitches);
         if !self.metric.is_empty() {
             settings.listed = self.metric.into_iter().collect();
         }
@@ -140,9 +127,7 @@ impl Judging {
 
 /// A metric's own name may hold `=`, as a parameterised test's does.
 fn setting(text: &str) -> Result<(String, &str), String> {
-    let parts = text
-        .rsplit_once('=')
-        .filter(|(name, value)| !name.is_empty() && !value.is_empty());
+    let parts = text.rsplit_once('=').filter(|(name, value)| !name.is_empty() && !value.is_empty());
     parts
         .map(|(name, value)| (name.to_owned(), value))
         .ok_or_else(|| "expected a metric, `=` and a value".to_owned())
@@ -168,17 +153,10 @@ fn column(text: &str) -> Result<(String, Column), String> {
             .parse::<NonZeroUsize>()
             .map_or_else(|_| Column::Header(place.to_owned()), Column::Number)
     };
-    let units = [
-        (":ns", TimeUnit::Ns),
-        (":us", TimeUnit::Us),
-        (":ms", TimeUnit::Ms),
-        (":s", TimeUnit::S),
-    ];
+    let units =
+        [(":ns", TimeUnit::Ns), (":us", TimeUnit::Us), (":ms", TimeUnit::Ms), (":s", TimeUnit::S)];
     let timed = units.into_iter().find_map(|(suffix, unit)| {
-        Some(Column::Timed {
-            column: Box::new(plain(place.strip_suffix(suffix)?)),
-            unit,
-        })
+        Some(Column::Timed { column: Box::new(plain(place.strip_suffix(suffix)?)), unit })
     });
     Ok((name, timed.unwrap_or_else(|| plain(place))))
 }

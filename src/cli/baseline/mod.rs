@@ -73,17 +73,11 @@ pub(super) fn run(Args { action }: Args, output: Output) -> Result<Exit> {
         Some(folder) => Store::in_folder(folder, None),
         None => open_store(&context)?,
     };
-    let shelf = if place.dir.is_some() {
-        Shelf::whole(&store)
-    } else {
-        Shelf::in_history(&store)
-    };
+    let shelf = if place.dir.is_some() { Shelf::whole(&store) } else { Shelf::in_history(&store) };
     let is_shared = place.dir.is_none() && context.config.history.store == HistoryStore::Git;
     let check = place.check(&context.config.perf);
     match action {
-        Action::Save {
-            append, reading, ..
-        } => {
+        Action::Save { append, reading, .. } => {
             let check = reading.apply(check);
             let job = job(&context, &check, &reading.files, is_shared)?;
             let added = count(job.loaded.runs.len(), "run");
@@ -91,11 +85,7 @@ pub(super) fn run(Args { action }: Args, output: Output) -> Result<Exit> {
                 &context,
                 &check,
                 job,
-                if append {
-                    Saving::Append
-                } else {
-                    Saving::Replace
-                },
+                if append { Saving::Append } else { Saving::Replace },
             )?;
             if output.json {
                 console::json(
@@ -111,28 +101,19 @@ pub(super) fn run(Args { action }: Args, output: Output) -> Result<Exit> {
             }
             Ok(Exit::Ok)
         }
-        Action::Check {
-            reading, judging, ..
-        } => {
+        Action::Check { reading, judging, .. } => {
             let settings = judging.settings(&context.config.perf, &reading.apply(check));
             judge(&shelf, &settings, &reading.files, output)
         }
         Action::Show { .. } => {
-            let baseline = shelf
-                .load_as_stored(&check)?
-                .ok_or_else(|| absent(&shelf, &check))?;
+            let baseline = shelf.load_as_stored(&check)?.ok_or_else(|| absent(&shelf, &check))?;
             show(&check, &baseline, output).map(|()| Exit::Ok)
         }
     }
 }
 
 fn job(context: &Context, check: &Check, files: &[PathBuf], is_shared: bool) -> Result<Job> {
-    let commit = context
-        .git
-        .as_ref()
-        .map(|git| git.commit_id("HEAD"))
-        .transpose()?
-        .flatten();
+    let commit = context.git.as_ref().map(|git| git.commit_id("HEAD")).transpose()?.flatten();
     let from_ci = context.may_record(commit.as_deref());
     if is_shared && context.ci.is_some() && !from_ci {
         return Err(Error::new(
@@ -143,48 +124,23 @@ fn job(context: &Context, check: &Check, files: &[PathBuf], is_shared: bool) -> 
     }
     let loaded = read(files, check)?;
     loaded.notes.iter().for_each(|note| console::note(note));
-    loaded
-        .warnings
-        .iter()
-        .for_each(|warning| console::warn(warning));
-    Ok(Job {
-        loaded,
-        commit,
-        from_ci,
-        accepted: Vec::new(),
-    })
+    loaded.warnings.iter().for_each(|warning| console::warn(warning));
+    Ok(Job { loaded, commit, from_ci, accepted: Vec::new() })
 }
 
 fn judge(shelf: &Shelf, settings: &Settings, files: &[PathBuf], output: Output) -> Result<Exit> {
     let check = &settings.check;
     let baseline = shelf.load(check)?.ok_or_else(|| absent(shelf, check))?;
-    let past: Vec<Recorded> = baseline
-        .entries
-        .into_iter()
-        .map(|entry| entry.recorded)
-        .collect();
+    let past: Vec<Recorded> = baseline.entries.into_iter().map(|entry| entry.recorded).collect();
     let loaded = read(files, check)?;
     let mut report = perf::judge(
         settings,
-        Evidence::History {
-            past: &past,
-            new: &loaded.runs,
-            is_proposed: false,
-        },
+        Evidence::History { past: &past, new: &loaded.runs, is_proposed: false },
     );
     loaded.annotate(&mut report);
-    report
-        .warnings
-        .iter()
-        .for_each(|warning| console::warn(warning));
+    report.warnings.iter().for_each(|warning| console::warn(warning));
     if report.metrics.is_empty() && !report.missing.is_empty() {
-        let has = list(
-            loaded
-                .runs
-                .iter()
-                .take(1)
-                .flat_map(|run| run.metrics.keys()),
-        );
+        let has = list(loaded.runs.iter().take(1).flat_map(|run| run.metrics.keys()));
         let message = format!(
             "nothing to compare: the new runs lack {}, and have {has}",
             list(&report.missing)
@@ -232,16 +188,9 @@ fn show(check: &Check, baseline: &Baseline, output: Output) -> Result<()> {
 fn read(files: &[PathBuf], check: &Check) -> Result<Loaded> {
     let standard_input = [PathBuf::from("-")];
     if files.is_empty() && std::io::stdin().is_terminal() {
-        return Err(Error::new(
-            Code::Usage,
-            "name a sample file, or pipe one in",
-        ));
+        return Err(Error::new(Code::Usage, "name a sample file, or pipe one in"));
     }
-    let files = if files.is_empty() {
-        &standard_input
-    } else {
-        files
-    };
+    let files = if files.is_empty() { &standard_input } else { files };
     let name = |file: &PathBuf| {
         if file == Path::new("-") {
             "standard input".to_owned()
@@ -250,26 +199,13 @@ fn read(files: &[PathBuf], check: &Check) -> Result<Loaded> {
         }
     };
     let names: Vec<String> = files.iter().map(name).collect();
-    Loaded::read(
-        files
-            .iter()
-            .map(PathBuf::as_path)
-            .zip(names.iter().map(String::as_str)),
-        check,
-    )
+    Loaded::read(files.iter().map(PathBuf::as_path).zip(names.iter().map(String::as_str)), check)
 }
 
 fn absent(shelf: &Shelf, check: &Check) -> Error {
     Error::new(
         Code::BaselineMissing,
-        format!(
-            "there is no baseline `{}`: {} does not exist",
-            check.name,
-            shelf.describe(check)
-        ),
+        format!("there is no baseline `{}`: {} does not exist", check.name, shelf.describe(check)),
     )
-    .with_hint(format!(
-        "Create it with `playcal-ci baseline save {} FILE...`.",
-        check.name
-    ))
+    .with_hint(format!("Create it with `playcal-ci baseline save {} FILE...`.", check.name))
 }

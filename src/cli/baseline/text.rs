@@ -12,29 +12,17 @@ pub fn stats(title: String, baseline: &Baseline) -> String {
     let row = |(name, stats): (&str, Summary)| {
         let figures = [stats.mean, stats.p50, stats.p95, stats.p99, stats.max]
             .map(|value| amount(value, stats.unit));
-        [name.to_owned(), stats.n.to_string()]
-            .into_iter()
-            .chain(figures)
-            .collect()
+        [name.to_owned(), stats.n.to_string()].into_iter().chain(figures).collect()
     };
     let rows = baseline.stats().into_iter().map(row).collect();
-    table(
-        title,
-        &["Metric", "Samples", "Mean", "p50", "p95", "p99", "Max"],
-        rows,
-    )
+    table(title, &["Metric", "Samples", "Mean", "p50", "p95", "p99", "Max"], rows)
 }
 
 pub fn runs(baseline: &Baseline) -> String {
     let row = |entry: &Entry| {
         let commit = entry.recorded.commit.as_deref().map_or("-", short_commit);
         let key = entry.recorded.describe().unwrap_or_else(|| "-".to_owned());
-        vec![
-            entry.saved_at.clone(),
-            commit.to_owned(),
-            key,
-            entry.source.clone(),
-        ]
+        vec![entry.saved_at.clone(), commit.to_owned(), key, entry.source.clone()]
     };
     table(
         "Runs, oldest first".to_owned(),
@@ -45,13 +33,7 @@ pub fn runs(baseline: &Baseline) -> String {
 
 fn table(title: String, columns: &[&str], rows: Vec<Vec<String>>) -> String {
     let columns = columns.iter().map(|&column| column.to_owned()).collect();
-    Table {
-        title,
-        columns,
-        rows,
-        ..Table::default()
-    }
-    .to_text()
+    Table { title, columns, rows, ..Table::default() }.to_text()
 }
 
 /// The table, every finding that is not a plain pass, and last the verdict.
@@ -59,10 +41,8 @@ pub fn print_check(report: &CheckReport, findings: &[Finding]) -> Result<()> {
     for table in perf_table::tables(std::slice::from_ref(report)) {
         console::out(&(table.to_text() + "\n\n"))?;
     }
-    let mut told: Vec<&Finding> = findings
-        .iter()
-        .filter(|finding| finding.status != Status::Passed)
-        .collect();
+    let mut told: Vec<&Finding> =
+        findings.iter().filter(|finding| finding.status != Status::Passed).collect();
     told.sort_by_key(|finding| finding.status);
     for finding in &told {
         console::out(&format!("{}: {}", finding.title(), finding.summary))?;
@@ -74,11 +54,7 @@ pub fn print_check(report: &CheckReport, findings: &[Finding]) -> Result<()> {
         Some(Status::Error) => (RED, "incomplete"),
         Some(Status::Inconclusive) => (YELLOW, "inconclusive"),
         _ if report.not_judged.is_some() => (YELLOW, "not judged"),
-        _ if report
-            .metrics
-            .values()
-            .any(|metric| metric.accepted.is_some()) =>
-        {
+        _ if report.metrics.values().any(|metric| metric.accepted.is_some()) => {
             (GREEN, "slower, as accepted")
         }
         _ => (GREEN, "same or faster"),

@@ -74,11 +74,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     if let Some(interruption) = tree.interruption()? {
         console::warn(&interruption);
     }
-    let place = Place {
-        context,
-        tree,
-        folder,
-    };
+    let place = Place { context, tree, folder };
     match args.action {
         Action::Save(args) => save::run(&place, args, output),
         Action::List { limit } => list(&place.tree, limit, output).map(|()| Exit::Ok),
@@ -143,9 +139,8 @@ fn diff(tree: &Tree, id: &str, output: Output) -> Result<()> {
         let (changes, left_out) = (changes_json(&changes), left_out_json(&left_alone));
         return console::json(&json!({ "id": id, "changes": changes, "left_out": left_out }));
     }
-    let mut lines: Vec<String> = (changes.iter())
-        .map(|change| change_line(change.status.name(), change))
-        .collect();
+    let mut lines: Vec<String> =
+        (changes.iter()).map(|change| change_line(change.status.name(), change)).collect();
     lines.push(format!("{} changed since {id}.", files(changes.len())));
     lines.extend(left_out_lines("Not compared", &left_alone));
     console::out(&lines.join("\n"))

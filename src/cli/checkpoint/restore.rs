@@ -50,14 +50,11 @@ pub(super) fn run(tree: &Tree, args: Args, output: Output) -> Result<()> {
         let shown = tree.preview(&args.id)?;
         show(&shown)?;
         ask()?;
-        tree.restore(&shown.save.record.id, |now| {
-            match now.changes == shown.changes {
-                true => Ok(()),
-                false => Err(Error::new(
-                    Code::RestoreRefused,
-                    "the tree has changed since the preview",
-                )
-                .with_hint("Nothing was changed. Run the command again for a new preview.")),
+        tree.restore(&shown.save.record.id, |now| match now.changes == shown.changes {
+            true => Ok(()),
+            false => {
+                Err(Error::new(Code::RestoreRefused, "the tree has changed since the preview")
+                    .with_hint("Nothing was changed. Run the command again for a new preview."))
             }
         })?
     };
@@ -93,11 +90,9 @@ fn text(preview: &Preview) -> String {
     if preview.changes.is_empty() {
         lines.push("No file differs from it.".to_owned());
     }
-    for (status, verb) in [
-        (Status::Modified, "rewrite"),
-        (Status::Deleted, "recreate"),
-        (Status::Added, "remove"),
-    ] {
+    for (status, verb) in
+        [(Status::Modified, "rewrite"), (Status::Deleted, "recreate"), (Status::Added, "remove")]
+    {
         let changes = || preview.changes.iter().filter(move |it| it.status == status);
         let shown = (changes().enumerate())
             .filter(|(at, change)| *at < SHOWN_CHANGES || change.outside == Some(true));
@@ -105,9 +100,7 @@ fn text(preview: &Preview) -> String {
         let rest = changes().count() - shown.len();
         lines.extend(shown);
         if rest > 0 {
-            lines.push(format!(
-                "  {verb:<9}{rest} more, which `checkpoint diff` lists"
-            ));
+            lines.push(format!("  {verb:<9}{rest} more, which `checkpoint diff` lists"));
         }
     }
     let outside = preview.changes.iter().filter(|it| it.outside == Some(true));
@@ -124,11 +117,7 @@ fn text(preview: &Preview) -> String {
 
 /// How many files are written, and how many removed.
 fn counts(preview: &Preview) -> (usize, usize) {
-    let removed = preview
-        .changes
-        .iter()
-        .filter(|it| it.status == Status::Added)
-        .count();
+    let removed = preview.changes.iter().filter(|it| it.status == Status::Added).count();
     (preview.changes.len() - removed, removed)
 }
 

@@ -50,25 +50,15 @@ pub(super) fn run(place: &Place, args: Args, output: Output) -> Result<Exit> {
     let inner = RelPath::below(place.tree.root(), scratch.root());
     let guest = (args.guest_root.zip(inner)).map(|(root, inner)| guest_path(&root, &inner.text()));
     let guest_or_host = guest.as_deref().unwrap_or(&host);
-    let shown = guest
-        .as_ref()
-        .map(|guest| format!(" ({guest} in the guest)"));
-    console::note(&format!(
-        "Running at {id} in {host}{}",
-        shown.unwrap_or_default()
-    ));
+    let shown = guest.as_ref().map(|guest| format!(" ({guest} in the guest)"));
+    console::note(&format!("Running at {id} in {host}{}", shown.unwrap_or_default()));
 
     let fill = |word: OsString| match word.to_str() {
-        Some(text) => text
-            .replace("{tree}", &host)
-            .replace("{guest_tree}", guest_or_host)
-            .into(),
+        Some(text) => text.replace("{tree}", &host).replace("{guest_tree}", guest_or_host).into(),
         None => word,
     };
     let command = Command::new(args.command.into_iter().map(fill), &folder);
-    let command = scratch
-        .confine(command)
-        .env("PLAYCAL_GUEST_TREE", guest_or_host);
+    let command = scratch.confine(command).env("PLAYCAL_GUEST_TREE", guest_or_host);
     let code = process::run_attached(&command, command_stdout(output))?;
     drop(scratch);
     if output.json {
@@ -95,21 +85,11 @@ fn scratch<'a>(place: &'a Place, id: &str, base: Option<String>) -> Result<(Stri
     } else if base.is_some() {
         return Err(Error::new(Code::Usage, "--base goes with the ID `base`"));
     } else if let Some(save) = tree.find(id)? {
-        return Ok((
-            save.record.short_id().to_owned(),
-            tree.scratch_at_save(&save)?,
-        ));
+        return Ok((save.record.short_id().to_owned(), tree.scratch_at_save(&save)?));
     } else {
-        let commit = context
-            .git
-            .as_ref()
-            .map(|git| git.commit_id(id))
-            .transpose()?;
+        let commit = context.git.as_ref().map(|git| git.commit_id(id)).transpose()?;
         commit.flatten().ok_or_else(|| {
-            Error::new(
-                Code::Checkpoint,
-                format!("`{id}` is neither a checkpoint nor a commit"),
-            )
+            Error::new(Code::Checkpoint, format!("`{id}` is neither a checkpoint nor a commit"))
         })?
     };
     Ok((short(&commit).to_owned(), tree.scratch_at_commit(&commit)?))

@@ -31,10 +31,7 @@ pub struct Args {
 
 pub(super) fn run(place: &Place, args: Args, output: Output) -> Result<Exit> {
     let label = |default: &str| {
-        Label::new(
-            args.message.as_deref().unwrap_or(default),
-            args.name.as_deref(),
-        )
+        Label::new(args.message.as_deref().unwrap_or(default), args.name.as_deref())
     };
     if !args.around {
         let saved = place.tree.save(&label("")?)?;

@@ -43,9 +43,7 @@ impl Payload {
 pub fn detect() -> CiRun {
     let payload = Payload::read();
     let name = var("GITHUB_EVENT_NAME").unwrap_or_default();
-    let git_ref = var("GITHUB_REF")
-        .or_else(|| payload.text("/ref"))
-        .unwrap_or_default();
+    let git_ref = var("GITHUB_REF").or_else(|| payload.text("/ref")).unwrap_or_default();
     let default_branch = payload.text("/repository/default_branch");
     let on_default_branch = match name.as_str() {
         "schedule" => true,
@@ -100,10 +98,9 @@ fn event(name: &str, git_ref: &str, payload: &Payload) -> Event {
         },
         "push" if git_ref.starts_with("refs/tags/") => baseless("a run for a tag"),
         "push" if payload.flag("/deleted") == Some(true) => baseless("a run for a deleted branch"),
-        "push" => Event::Push {
-            before: payload.commit("/before"),
-            forced: payload.flag("/forced"),
-        },
+        "push" => {
+            Event::Push { before: payload.commit("/before"), forced: payload.flag("/forced") }
+        }
         "schedule" => baseless("a scheduled run"),
         "workflow_dispatch" => baseless("a manual run"),
         "" => baseless("a run with no event"),
@@ -112,14 +109,7 @@ fn event(name: &str, git_ref: &str, payload: &Payload) -> Event {
 }
 
 fn review(git_ref: &str, payload: &Payload) -> Option<Review> {
-    let in_ref = || {
-        git_ref
-            .strip_prefix("refs/pull/")?
-            .split('/')
-            .next()?
-            .parse()
-            .ok()
-    };
+    let in_ref = || git_ref.strip_prefix("refs/pull/")?.split('/').next()?.parse().ok();
     let base_repository = payload.text("/pull_request/base/repo/full_name");
     // The head's repository is null once the fork is deleted.
     let from_fork = base_repository.is_some()

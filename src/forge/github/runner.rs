@@ -18,10 +18,7 @@ const MAX_ANNOTATION_CHARS: usize = 4000;
 const MAX_TITLE_CHARS: usize = 250;
 
 pub fn write_outputs(outputs: &[Output]) -> Result<()> {
-    append(
-        "GITHUB_OUTPUT",
-        &outputs.iter().map(output_entry).collect::<String>(),
-    )
+    append("GITHUB_OUTPUT", &outputs.iter().map(output_entry).collect::<String>())
 }
 
 fn output_entry(Output { name, value, .. }: &Output) -> String {
@@ -70,21 +67,14 @@ fn annotations(findings: &[Finding], warnings: &[String]) -> Vec<String> {
     let mut sorted: Vec<&Finding> = findings.iter().collect();
     sorted.sort_by_key(|finding| finding.status);
     let fails = |finding: &&&Finding| finding.exit() != crate::error::Exit::Ok;
-    let errors = sorted
-        .iter()
-        .filter(fails)
-        .map(|finding| finding_command("error", finding));
+    let errors = sorted.iter().filter(fails).map(|finding| finding_command("error", finding));
     let doubts = sorted
         .iter()
         .filter(|finding| finding.status == Status::Inconclusive && !fails(finding))
         .map(|finding| finding_command("warning", finding));
-    let warnings = warnings
-        .iter()
-        .map(|warning| command("warning", &[("title", "playcal-ci")], warning));
-    errors
-        .take(MAX_ANNOTATIONS)
-        .chain(warnings.chain(doubts).take(MAX_ANNOTATIONS))
-        .collect()
+    let warnings =
+        warnings.iter().map(|warning| command("warning", &[("title", "playcal-ci")], warning));
+    errors.take(MAX_ANNOTATIONS).chain(warnings.chain(doubts).take(MAX_ANNOTATIONS)).collect()
 }
 
 fn finding_command(level: &str, finding: &Finding) -> String {
@@ -102,16 +92,10 @@ fn finding_command(level: &str, finding: &Finding) -> String {
 
 fn command(level: &str, properties: &[(&str, &str)], message: &str) -> String {
     let properties = properties.iter().map(|(key, value)| {
-        format!(
-            "{key}={}",
-            escape(value).replace(':', "%3A").replace(',', "%2C")
-        )
+        format!("{key}={}", escape(value).replace(':', "%3A").replace(',', "%2C"))
     });
     let properties = properties.collect::<Vec<_>>().join(",");
-    format!(
-        "::{level} {properties}::{}",
-        escape(&cut(message, MAX_ANNOTATION_CHARS))
-    )
+    format!("::{level} {properties}::{}", escape(&cut(message, MAX_ANNOTATION_CHARS)))
 }
 
 /// Redacts first, since half a token would no longer be recognised.
@@ -121,9 +105,7 @@ fn cut(text: &str, max_chars: usize) -> String {
 
 fn escape(text: &str) -> String {
     // The runner writes the decoded text to the log, so it has to be harmless there as well.
-    console::inert(text)
-        .replace('%', "%25")
-        .replace('\n', "%0A")
+    console::inert(text).replace('%', "%25").replace('\n', "%0A")
 }
 
 #[cfg(test)]
@@ -140,14 +122,11 @@ mod tests {
             let (equals, block) = (line.find('='), line.find("<<"));
             let (name, value) =
                 if equals.is_some_and(|equals| block.is_none_or(|block| equals < block)) {
-                    line.split_once('=')
-                        .map(|(name, value)| (name, value.to_owned()))
-                        .unwrap()
+                    line.split_once('=').map(|(name, value)| (name, value.to_owned())).unwrap()
                 } else {
                     let (name, delimiter) = line.split_once("<<").unwrap();
-                    let body = lines
-                        .by_ref()
-                        .take_while(|line| line.trim_end_matches('\r') != delimiter);
+                    let body =
+                        lines.by_ref().take_while(|line| line.trim_end_matches('\r') != delimiter);
                     (name, body.collect::<Vec<_>>().join("\n"))
                 };
             outputs.push((name.to_owned(), value));
@@ -161,10 +140,7 @@ mod tests {
         for text in awkward_text::samples(3000).into_iter().chain(delimiters) {
             let file = [Output::new("first", &text), Output::new("last", "kept")]
                 .map(|it| output_entry(&it));
-            let expected = [
-                ("first".to_owned(), text),
-                ("last".to_owned(), "kept".to_owned()),
-            ];
+            let expected = [("first".to_owned(), text), ("last".to_owned(), "kept".to_owned())];
             assert_eq!(read_outputs(&file.concat()), expected);
         }
     }
@@ -172,46 +148,22 @@ mod tests {
     #[test]
     fn any_finding_is_one_command_with_only_its_own_properties() {
         let decode = |text: &str| {
-            let codes = [
-                ("%0D", "\r"),
-                ("%0A", "\n"),
-                ("%3A", ":"),
-                ("%2C", ","),
-                ("%25", "%"),
-            ];
-            codes.iter().fold(text.to_owned(), |text, (code, plain)| {
-                text.replace(code, plain)
-            })
+            let codes = [("%0D", "\r"), ("%0A", "\n"), ("%3A", ":"), ("%2C", ","), ("%25", "%")];
+            codes.iter().fold(text.to_owned(), |text, (code, plain)| text.replace(code, plain))
         };
         for text in awkward_text::samples(3000) {
             let mut finding = Finding::new(Gate::Tests, Status::Failed, "", &text, &text);
             (finding.file, finding.line) = (Some(text.clone()), Some(7));
-            let [line] = &annotations(&[finding], &[])[..] else {
-                panic!("not one command")
-            };
-            assert!(
-                !line.contains(['\n', '\r', '\x1b']) && !line.contains("##["),
-                "{line:?}"
-            );
-            let (properties, message) = line
-                .strip_prefix("::error ")
-                .unwrap()
-                .split_once("::")
-                .unwrap();
-            let properties = properties
-                .split(',')
-                .map(|pair| pair.split_once('=').unwrap());
-            let properties: Vec<_> = properties
-                .map(|(key, value)| (key, decode(value)))
-                .collect();
+            let [line] = &annotations(&[finding], &[])[..] else { panic!("not one command") };
+            assert!(!line.contains(['\n', '\r', '\x1b']) && !line.contains("##["), "{line:?}");
+            let (properties, message) =
+                line.strip_prefix("::error ").unwrap().split_once("::").unwrap();
+            let properties = properties.split(',').map(|pair| pair.split_once('=').unwrap());
+            let properties: Vec<_> = properties.map(|(key, value)| (key, decode(value))).collect();
             let shown = console::inert(&text);
             assert_eq!(
                 properties,
-                [
-                    ("file", shown.clone()),
-                    ("line", "7".to_owned()),
-                    ("title", shown)
-                ]
+                [("file", shown.clone()), ("line", "7".to_owned()), ("title", shown)]
             );
             assert_eq!(decode(message), console::inert(text.trim_end()));
         }
@@ -220,18 +172,10 @@ mod tests {
     #[test]
     fn failures_come_first_and_no_level_passes_the_runners_limits() {
         let finding = |status, text: &str| Finding::new(Gate::Tests, status, "Suite", "Case", text);
-        let mut findings = vec![
-            finding(Status::Passed, "fine"),
-            finding(Status::Error, "unread"),
-        ];
+        let mut findings = vec![finding(Status::Passed, "fine"), finding(Status::Error, "unread")];
         findings.extend(vec![finding(Status::Failed, &"x".repeat(9000)); 30]);
         let commands = annotations(&findings, &vec!["careful".to_owned(); 30]);
-        let count = |start: &str| {
-            commands
-                .iter()
-                .filter(|line| line.starts_with(start))
-                .count()
-        };
+        let count = |start: &str| commands.iter().filter(|line| line.starts_with(start)).count();
         assert_eq!(count("::error title=Suite%3A Case::xxx"), 10);
         assert_eq!((count("::warning "), commands.len()), (10, 20));
         assert!(commands[0].len() < 4096);

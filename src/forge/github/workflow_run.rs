@@ -50,15 +50,10 @@ impl SourceRun {
             return Ok(None);
         }
         let payload = Payload::read();
-        let known = payload
-            .commit("/workflow_run/head_sha")
-            .zip(var("GITHUB_REPOSITORY"));
+        let known = payload.commit("/workflow_run/head_sha").zip(var("GITHUB_REPOSITORY"));
         let (head, repository) = known.ok_or_else(|| {
-            Error::new(
-                Code::Usage,
-                "the `workflow_run` event names no commit or no repository",
-            )
-            .with_hint("Let this step see GITHUB_REPOSITORY and the file in GITHUB_EVENT_PATH.")
+            Error::new(Code::Usage, "the `workflow_run` event names no commit or no repository")
+                .with_hint("Let this step see GITHUB_REPOSITORY and the file in GITHUB_EVENT_PATH.")
         })?;
         let id = payload.number("/workflow_run/id");
         Ok(Some(Self {
@@ -101,30 +96,19 @@ impl SourceRun {
             }
         }
         let mut route = format!("{pulls}?state=open&per_page=100");
-        let owner = self
-            .head_repository
-            .as_deref()
-            .and_then(|name| name.split('/').next());
+        let owner = self.head_repository.as_deref().and_then(|name| name.split('/').next());
         if let Some((owner, branch)) = owner.zip(self.head_branch.as_deref()) {
             route.push_str(&format!("&head={}:{}", encode(owner), encode(branch)));
         }
         let open: Vec<Pull> = session.send(&Method::GET, &route, None)?.json()?;
-        Ok(open
-            .iter()
-            .find(|pull| self.is_head_of(pull))
-            .map(|pull| pull.number))
+        Ok(open.iter().find(|pull| self.is_head_of(pull)).map(|pull| pull.number))
     }
 
     /// Anybody can push another's commit to their own fork, so the repository counts too.
     fn is_head_of(&self, pull: &Pull) -> bool {
-        let repository = pull
-            .head
-            .repo
-            .as_ref()
-            .and_then(|repo| repo.full_name.as_ref());
-        let is_elsewhere = repository
-            .zip(self.head_repository.as_ref())
-            .is_some_and(|(one, other)| one != other);
+        let repository = pull.head.repo.as_ref().and_then(|repo| repo.full_name.as_ref());
+        let is_elsewhere =
+            repository.zip(self.head_repository.as_ref()).is_some_and(|(one, other)| one != other);
         pull.head.sha == self.head && !is_elsewhere
     }
 }

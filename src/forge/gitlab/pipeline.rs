@@ -66,10 +66,9 @@ fn branch_event(source: &str, has_merge_request: bool) -> Event {
             merge_base: commit("CI_COMMIT_DEFAULT_BRANCH_BASE_SHA"),
             ..PullRequest::default()
         }),
-        "push" | "parent_pipeline" => Event::Push {
-            before: commit("CI_COMMIT_BEFORE_SHA"),
-            forced: None,
-        },
+        "push" | "parent_pipeline" => {
+            Event::Push { before: commit("CI_COMMIT_BEFORE_SHA"), forced: None }
+        }
         _ => Event::Baseless(format!("a pipeline started by `{source}`")),
     }
 }

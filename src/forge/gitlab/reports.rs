@@ -16,10 +16,7 @@ pub fn dotenv(outputs: &[Output]) -> (String, Vec<String>) {
     let mut choices: Vec<Vec<String>> = outputs.iter().map(possible_lines).collect();
     let length = |lines: &Vec<String>| lines.last().map_or(0, String::len);
     while choices.iter().map(length).sum::<usize>() > MAX_DOTENV_BYTES {
-        choices
-            .iter_mut()
-            .max_by_key(|lines| length(lines))
-            .and_then(Vec::pop);
+        choices.iter_mut().max_by_key(|lines| length(lines)).and_then(Vec::pop);
     }
     let (mut text, mut changed) = (String::new(), Vec::new());
     for (output, lines) in outputs.iter().zip(&choices) {
@@ -33,10 +30,7 @@ pub fn dotenv(outputs: &[Output]) -> (String, Vec<String>) {
 
 fn possible_lines(output: &Output) -> Vec<String> {
     let values = std::iter::once(&output.value).chain(&output.wider).rev();
-    values
-        .filter(|value| survives(value))
-        .map(|value| line(output, value))
-        .collect()
+    values.filter(|value| survives(value)).map(|value| line(output, value)).collect()
 }
 
 fn line(output: &Output, value: &str) -> String {
@@ -44,10 +38,7 @@ fn line(output: &Output, value: &str) -> String {
 }
 
 fn variable(output: &Output) -> String {
-    format!(
-        "PLAYCAL_{}",
-        output.name.to_ascii_uppercase().replace('-', "_")
-    )
+    format!("PLAYCAL_{}", output.name.to_ascii_uppercase().replace('-', "_"))
 }
 
 /// The format has no quoting: GitLab trims a value, and expands `$NAME` and `%NAME%` in it.
@@ -56,29 +47,14 @@ fn survives(value: &str) -> bool {
     value.trim() == value
         && !value.contains(char::is_control)
         && value.matches('%').count() < 2
-        && value
-            .match_indices('$')
-            .all(|(at, _)| is_anchor(&value[at + 1..]))
+        && value.match_indices('$').all(|(at, _)| is_anchor(&value[at + 1..]))
 }
 
 /// Unity's arguments, one a line, for a job's script to read into an array.
 pub fn argument_lines(launch: &Launch) -> String {
-    let fits_lines = !launch
-        .filter
-        .args
-        .iter()
-        .any(|arg| arg.contains(['\n', '\r']));
-    let filter = launch
-        .filter
-        .args
-        .iter()
-        .filter(|_| fits_lines)
-        .map(|arg| format!("{arg}\n"));
-    format!(
-        "-testPlatform\n{}\n{}",
-        launch.mode,
-        filter.collect::<String>()
-    )
+    let fits_lines = !launch.filter.args.iter().any(|arg| arg.contains(['\n', '\r']));
+    let filter = launch.filter.args.iter().filter(|_| fits_lines).map(|arg| format!("{arg}\n"));
+    format!("-testPlatform\n{}\n{}", launch.mode, filter.collect::<String>())
 }
 
 /// OpenMetrics text for `(check, metric, value)`. GitLab compares the values as strings,
@@ -87,15 +63,10 @@ pub fn metrics<'a>(
     totals: &[(&str, usize)],
     values: impl Iterator<Item = (&'a str, &'a str, f64)>,
 ) -> String {
-    let mut text: String = totals
-        .iter()
-        .map(|(name, count)| format!("playcal_{name} {count}\n"))
-        .collect();
+    let mut text: String =
+        totals.iter().map(|(name, count)| format!("playcal_{name} {count}\n")).collect();
     let mut taken = BTreeSet::new();
-    for (check, metric, value) in values
-        .filter(|(.., value)| value.is_finite())
-        .take(MAX_METRICS)
-    {
+    for (check, metric, value) in values.filter(|(.., value)| value.is_finite()).take(MAX_METRICS) {
         let labels = format!("check=\"{}\",metric=\"{}\"", label(check), label(metric));
         let labels = if taken.insert(labels.clone()) {
             labels
@@ -113,11 +84,7 @@ pub fn metrics<'a>(
 
 fn label(name: &str) -> String {
     let plain = |c: char| {
-        if c.is_alphanumeric() || "./-".contains(c) {
-            c
-        } else {
-            '_'
-        }
+        if c.is_alphanumeric() || "./-".contains(c) { c } else { '_' }
     };
     name.chars().take(MAX_LABEL_CHARS).map(plain).collect()
 }
@@ -133,23 +100,15 @@ mod tests {
         let (mut whole, mut replaced) = (0, 0);
         let variables = ["$HOME", "a${HOME}", "%PATH%"].map(str::to_owned);
         for text in awkward_text::samples(3000).into_iter().chain(variables) {
-            let outputs = [
-                Output::new("a-b", &text).or("wide"),
-                Output::new("last", "kept"),
-            ];
+            let outputs = [Output::new("a-b", &text).or("wide"), Output::new("last", "kept")];
             let (file, changed) = dotenv(&outputs);
-            let lines = file
-                .split_terminator(['\n', '\r'])
-                .map(|line| line.split_once('=').unwrap());
+            let lines =
+                file.split_terminator(['\n', '\r']).map(|line| line.split_once('=').unwrap());
             let read: Vec<_> = lines.map(|(name, value)| (name, value.trim())).collect();
             let value = if changed.is_empty() { &text } else { "wide" };
             assert_eq!(read, [("PLAYCAL_A_B", value), ("PLAYCAL_LAST", "kept")]);
             assert!(!expanded.is_match(value), "{value:?}");
-            *(if changed.is_empty() {
-                &mut whole
-            } else {
-                &mut replaced
-            }) += 1;
+            *(if changed.is_empty() { &mut whole } else { &mut replaced }) += 1;
         }
         assert!(whole > 100 && replaced > 100, "{whole} and {replaced}");
     }
@@ -157,19 +116,14 @@ mod tests {
     #[test]
     fn the_longest_values_give_way_until_the_file_fits() {
         let outputs = [
-            Output::new("args", "x".repeat(6000))
-                .or("y".repeat(2000))
-                .or(""),
+            Output::new("args", "x".repeat(6000)).or("y".repeat(2000)).or(""),
             Output::new("matrix", "m".repeat(4000)),
             Output::new("filter", r"^A\.(B)($|\.);C$"),
         ];
         let (file, changed) = dotenv(&outputs);
         assert_eq!(
             file,
-            format!(
-                "PLAYCAL_ARGS={}\nPLAYCAL_FILTER=^A\\.(B)($|\\.);C$\n",
-                "y".repeat(2000)
-            )
+            format!("PLAYCAL_ARGS={}\nPLAYCAL_FILTER=^A\\.(B)($|\\.);C$\n", "y".repeat(2000))
         );
         assert_eq!(changed, ["PLAYCAL_ARGS", "PLAYCAL_MATRIX"]);
     }
@@ -186,14 +140,8 @@ mod tests {
         )
         .unwrap();
         let lines: Vec<&str> = file.lines().collect();
-        assert_eq!(
-            (lines[0], lines[lines.len() - 1]),
-            ("playcal_tests_failed 2", "# EOF")
-        );
+        assert_eq!((lines[0], lines[lines.len() - 1]), ("playcal_tests_failed 2", "# EOF"));
         let distinct: BTreeSet<&&str> = lines.iter().filter(|line| shape.is_match(line)).collect();
-        assert_eq!(
-            (distinct.len(), lines.len()),
-            (MAX_METRICS, MAX_METRICS + 2)
-        );
+        assert_eq!((distinct.len(), lines.len()), (MAX_METRICS, MAX_METRICS + 2));
     }
 }

@@ -12,9 +12,7 @@ pub fn newest(builds: &[Build]) -> Option<&Build> {
             return by_time;
         }
         let by_name = || alphanumeric_sort::compare_str(&a.version, &b.version);
-        (Number::of(&a.version).cmp(&Number::of(&b.version)))
-            .then(by_time)
-            .then_with(by_name)
+        (Number::of(&a.version).cmp(&Number::of(&b.version))).then(by_time).then_with(by_name)
     })
 }
 
@@ -36,10 +34,7 @@ impl Number {
         let is_commit = prefix.ends_with(|c: char| c.is_ascii_hexdigit())
             || (parts.len() == 1 && suffix.starts_with(char::is_alphabetic));
         while parts.pop_if(|part| *part == 0).is_some() {}
-        (!is_commit).then_some(Self {
-            parts,
-            is_release: !suffix.starts_with('-'),
-        })
+        (!is_commit).then_some(Self { parts, is_release: !suffix.starts_with('-') })
     }
 }
 

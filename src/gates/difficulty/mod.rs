@@ -52,12 +52,7 @@ pub fn judge(
     let unplayed = settings.targets.keys().filter(|it| !played.contains(it));
     report.unplayed = unplayed.cloned().collect();
     alphanumeric_sort::sort_str_slice(&mut report.unplayed);
-    findings.extend(
-        report
-            .unplayed
-            .iter()
-            .map(|level| unplayed_finding(level, &report)),
-    );
+    findings.extend(report.unplayed.iter().map(|level| unplayed_finding(level, &report)));
     report.warnings.extend(doubts(&report, &fit));
     if settings.newest_only {
         report.curve = curve(&fit);
@@ -91,18 +86,13 @@ fn finding(level: &Level, verdict: Verdict, with_version: bool) -> Finding {
     );
     let band = level.band().unwrap_or_default();
     let (status, summary) = match verdict {
-        Verdict::TooHard => (
-            Status::Failed,
-            format!("too hard: {prediction}, below the band of {band}."),
-        ),
-        Verdict::TooEasy => (
-            Status::Failed,
-            format!("too easy: {prediction}, above the band of {band}."),
-        ),
-        Verdict::OnTarget => (
-            Status::Passed,
-            format!("{prediction}, inside the band of {band}."),
-        ),
+        Verdict::TooHard => {
+            (Status::Failed, format!("too hard: {prediction}, below the band of {band}."))
+        }
+        Verdict::TooEasy => {
+            (Status::Failed, format!("too easy: {prediction}, above the band of {band}."))
+        }
+        Verdict::OnTarget => (Status::Passed, format!("{prediction}, inside the band of {band}.")),
         Verdict::Inconclusive => (
             Status::Inconclusive,
             format!("{prediction}: outside the band of {band}, but the interval reaches into it."),
@@ -119,9 +109,7 @@ fn finding(level: &Level, verdict: Verdict, with_version: bool) -> Finding {
 
 fn unplayed_finding(level: &str, report: &Report) -> Finding {
     let build = report.gated_version.as_ref().filter(|it| !it.is_empty());
-    let build = build
-        .map(|version| format!(" in {version}"))
-        .unwrap_or_default();
+    let build = build.map(|version| format!(" in {version}")).unwrap_or_default();
     let summary =
         format!("no bot played it: the level has a band, but no finished attempt{build}.");
     let subject = format!("level {level}");
@@ -144,11 +132,7 @@ fn doubts(report: &Report, fit: &Fit) -> Vec<String> {
     let outside = report.gated_levels().filter(|level| level.extrapolated);
     let outside: Vec<String> = outside.map(|level| level.name(with_version)).collect();
     if !outside.is_empty() {
-        let levels = if outside.len() == 1 {
-            "level"
-        } else {
-            "levels"
-        };
+        let levels = if outside.len() == 1 { "level" } else { "levels" };
         doubts.push(format!(
             "the bots' pass rate is outside the calibrated range in {levels} {}, where the \
              prediction is an extrapolation",

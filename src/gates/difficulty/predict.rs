@@ -28,11 +28,7 @@ impl Played<'_> {
     fn point(&self, min_attempts: u64) -> Option<Point> {
         let human = self.human.filter(|human| human.attempts >= min_attempts)?;
         let (y, variance) = calibration::logit(human.passed, human.attempts);
-        Some(Point {
-            x: self.x(),
-            y,
-            variance,
-        })
+        Some(Point { x: self.x(), y, variance })
     }
 }
 
@@ -40,10 +36,7 @@ impl Played<'_> {
 pub fn predict(human: &Playtest, bot: &Playtest, min_attempts: u64) -> Result<(Report, Fit)> {
     let played = join(human, bot);
     let calibrating = || played.iter().filter(|it| it.point(min_attempts).is_some());
-    let points: Vec<Point> = played
-        .iter()
-        .filter_map(|it| it.point(min_attempts))
-        .collect();
+    let points: Vec<Point> = played.iter().filter_map(|it| it.point(min_attempts)).collect();
     if points.len() < MIN_POINTS {
         return Err(too_few(points.len(), min_attempts, human, bot));
     } else if points.len() > MAX_CALIBRATION_LEVELS {
@@ -53,14 +46,12 @@ pub fn predict(human: &Playtest, bot: &Playtest, min_attempts: u64) -> Result<(R
     // Equal rates from unequal numbers of attempts have logits that differ, but mean nothing.
     let rates: BTreeSet<u64> = calibrating().map(|it| it.bot.rate().to_bits()).collect();
     let fit = Fit::new(&points).filter(|_| rates.len() > 1).ok_or_else(|| {
-        let message = "the bots' pass rates are all equal on the calibration levels, so they predict nothing";
+        let message =
+            "the bots' pass rates are all equal on the calibration levels, so they predict nothing";
         Error::new(Code::Calibration, message)
     })?;
     let lowest = points.iter().map(|it| it.x).fold(f64::INFINITY, f64::min);
-    let highest = points
-        .iter()
-        .map(|it| it.x)
-        .fold(f64::NEG_INFINITY, f64::max);
+    let highest = points.iter().map(|it| it.x).fold(f64::NEG_INFINITY, f64::max);
     let level = |played: &Played| {
         let rate = fit.predict(played.x());
         Level {
@@ -137,22 +128,12 @@ fn too_few(found: usize, min_attempts: u64, human: &Playtest, bot: &Playtest) ->
     );
     let error = Error::new(Code::Calibration, message);
     let bots: BTreeSet<&str> = bot.builds.iter().map(|it| it.version.as_str()).collect();
-    if human
-        .builds
-        .iter()
-        .any(|it| bots.contains(it.version.as_str()))
-    {
+    if human.builds.iter().any(|it| bots.contains(it.version.as_str())) {
         return error;
     }
     let versions = |side: &Playtest| {
         let names = side.builds.iter().map(|it| it.version.as_str());
-        listed(names.map(|name| {
-            if name.is_empty() {
-                "no named version"
-            } else {
-                name
-            }
-        }))
+        listed(names.map(|name| if name.is_empty() { "no named version" } else { name }))
     };
     error.with_hint(format!(
         "The humans played {} and the bots played {}. Add the bots' runs of the build that the \

@@ -25,11 +25,7 @@ pub enum Evidence<'a> {
         is_proposed: bool,
     },
     /// `base[i]` and `head[i]` ran one after the other. With no `base`, only budgets are judged.
-    Paired {
-        base: &'a [Run],
-        head: &'a [Run],
-        max_pairs: usize,
-    },
+    Paired { base: &'a [Run], head: &'a [Run], max_pairs: usize },
 }
 
 /// Both sides' runs, once they are known to be comparable.
@@ -51,24 +47,13 @@ enum Remark {
 }
 
 pub fn judge(settings: &Settings, evidence: Evidence) -> CheckReport {
-    let mut report = CheckReport {
-        name: settings.check.name.to_string(),
-        ..CheckReport::default()
-    };
+    let mut report =
+        CheckReport { name: settings.check.name.to_string(), ..CheckReport::default() };
     let sides = match evidence {
-        Evidence::History {
-            past,
-            new,
-            is_proposed,
-        } => Sides {
-            is_proposed,
-            ..comparable_sides(settings, past, new, &mut report)
-        },
-        Evidence::Paired {
-            base,
-            head,
-            max_pairs,
-        } => {
+        Evidence::History { past, new, is_proposed } => {
+            Sides { is_proposed, ..comparable_sides(settings, past, new, &mut report) }
+        }
+        Evidence::Paired { base, head, max_pairs } => {
             report.pairs = Some(base.len().min(head.len()));
             Sides {
                 base: base.iter().collect(),
@@ -80,31 +65,21 @@ pub fn judge(settings: &Settings, evidence: Evidence) -> CheckReport {
     };
     let measured = sides.measure(settings, &mut report);
     let percentiles = measured.iter().filter(|metric| !metric.is_hitch_rate());
-    let family = Family::new(
-        percentiles.filter_map(|metric| metric.difference.as_ref()),
-        settings.checks,
-    );
-    let mut judged: Vec<(&Measured, MetricReport)> = measured
-        .iter()
-        .map(|metric| (metric, metric.report(family, sides.is_proposed)))
-        .collect();
+    let family =
+        Family::new(percentiles.filter_map(|metric| metric.difference.as_ref()), settings.checks);
+    let mut judged: Vec<(&Measured, MetricReport)> =
+        measured.iter().map(|metric| (metric, metric.report(family, sides.is_proposed))).collect();
     // A metric with nothing to compare it with is of interest only for its budget.
     judged.retain(|(_, metric)| metric.levels.base.is_some() || metric.budget.is_some());
     judged.sort_by_key(|(metric, report)| (report.rank(), metric.name != FRAME_MS));
-    let pictured = judged
-        .iter_mut()
-        .filter(|(metric, _)| settings.pictures && !metric.is_hitch_rate());
+    let pictured =
+        judged.iter_mut().filter(|(metric, _)| settings.pictures && !metric.is_hitch_rate());
     for (metric, report) in pictured.take(PICTURED_METRICS) {
         report.pictures = metric.pictures(&report.levels);
     }
-    judged
-        .iter_mut()
-        .skip(METRICS_WITH_HISTORY)
-        .for_each(|(_, report)| report.history.clear());
-    report.metrics = judged
-        .into_iter()
-        .map(|(metric, report)| (metric.name.to_owned(), report))
-        .collect();
+    judged.iter_mut().skip(METRICS_WITH_HISTORY).for_each(|(_, report)| report.history.clear());
+    report.metrics =
+        judged.into_iter().map(|(metric, report)| (metric.name.to_owned(), report)).collect();
     report.missing = sides.missing(settings);
     explain(&measured, settings, &mut report);
     conclude(settings, &mut report);
@@ -135,12 +110,7 @@ fn comparable_sides<'a>(
     }
     report.key = chosen.key;
     let base = chosen.past.iter().map(|record| &record.run).collect();
-    Sides {
-        base,
-        records: chosen.past,
-        new: chosen.new,
-        ..Sides::default()
-    }
+    Sides { base, records: chosen.past, new: chosen.new, ..Sides::default() }
 }
 
 impl<'a> Sides<'a> {
@@ -159,9 +129,7 @@ impl<'a> Sides<'a> {
                 continue;
             }
             let (samples, series, remark) = self.samples(name);
-            remark
-                .into_iter()
-                .for_each(|remark| remarks.entry(remark).or_default().push(name));
+            remark.into_iter().for_each(|remark| remarks.entry(remark).or_default().push(name));
             let metric =
                 Measured::percentile(name, settings.rule(name, series.into_iter()), samples);
             measured.extend(for_hitches.then(|| metric.hitch_rate(settings)).flatten());
@@ -193,10 +161,7 @@ impl<'a> Sides<'a> {
         // Once the history has the new column, the old one's runs are only noise.
         let same_column =
             |series: &Series| series.column.is_none() || series.column == fresh.column;
-        if base
-            .last()
-            .is_some_and(|(_, latest)| fresh.column.is_some() && same_column(latest))
-        {
+        if base.last().is_some_and(|(_, latest)| fresh.column.is_some() && same_column(latest)) {
             base.retain(|(_, series)| same_column(series));
         }
         if self.max_pairs.is_some() && !base.is_empty() {
@@ -210,10 +175,7 @@ impl<'a> Sides<'a> {
             (None, _) if had_baseline => Some(Remark::OtherUnit),
             (None, _) if !self.base.is_empty() => Some(Remark::New),
             (Some(Some(old)), Some(column)) if !old.eq_ignore_ascii_case(column) => {
-                Some(Remark::OtherColumn {
-                    old: old.clone(),
-                    new: column.clone(),
-                })
+                Some(Remark::OtherColumn { old: old.clone(), new: column.clone() })
             }
             _ => None,
         };
@@ -229,14 +191,7 @@ impl<'a> Sides<'a> {
                 .collect(),
             max_pairs: self.max_pairs,
         };
-        (
-            samples,
-            new.iter()
-                .chain(base.iter().rev())
-                .map(|(_, series)| *series)
-                .collect(),
-            remark,
-        )
+        (samples, new.iter().chain(base.iter().rev()).map(|(_, series)| *series).collect(), remark)
     }
 
     /// What was asked for, or the baseline's latest job had, and the new runs lack.
@@ -252,43 +207,27 @@ impl<'a> Sides<'a> {
             .collect();
         let mut expected = names(&runs);
         expected.retain(|name| settings.wants(name));
-        expected.extend(
-            settings
-                .listed
-                .union(&settings.required)
-                .map(String::as_str),
-        );
+        expected.extend(settings.listed.union(&settings.required).map(String::as_str));
         let mut present = names(&self.new);
         present.extend(present.contains(FRAME_MS).then_some(HITCH_RATE));
-        expected
-            .difference(&present)
-            .map(|&name| name.to_owned())
-            .collect()
+        expected.difference(&present).map(|&name| name.to_owned()).collect()
     }
 }
 
 fn names<'a>(runs: &[&'a Run]) -> BTreeSet<&'a str> {
-    runs.iter()
-        .flat_map(|run| run.metrics.keys())
-        .map(String::as_str)
-        .collect()
+    runs.iter().flat_map(|run| run.metrics.keys()).map(String::as_str).collect()
 }
 
 fn series_of<'a>(runs: &[&'a Run], name: &str) -> impl Iterator<Item = (usize, &'a Series)> {
-    runs.iter()
-        .enumerate()
-        .filter_map(move |(index, run)| Some((index, run.metrics.get(name)?)))
+    runs.iter().enumerate().filter_map(move |(index, run)| Some((index, run.metrics.get(name)?)))
 }
 
 /// Notes on what was assumed, left out or set in vain.
 fn explain(measured: &[Measured], settings: &Settings, report: &mut CheckReport) {
     let percentiles = || measured.iter().filter(|metric| !metric.is_hitch_rate());
-    if percentiles().any(|metric| {
-        metric
-            .difference
-            .as_ref()
-            .is_some_and(|difference| difference.is_lone())
-    }) {
+    if percentiles()
+        .any(|metric| metric.difference.as_ref().is_some_and(|difference| difference.is_lone()))
+    {
         let noise = super::difference::tidy(settings.noise * 100.0);
         report.notes.push(format!(
             "One run a side cannot show the noise between runs, so {noise}% was assumed."
@@ -306,36 +245,19 @@ fn explain(measured: &[Measured], settings: &Settings, report: &mut CheckReport)
         }
     }
     let is_unknown = |name: &&String| !measured.iter().any(|metric| metric.name == *name);
-    let unknown: BTreeSet<&String> = settings
-        .check
-        .accept
-        .iter()
-        .map(|entry| &entry.metric)
-        .filter(is_unknown)
-        .collect();
+    let unknown: BTreeSet<&String> =
+        settings.check.accept.iter().map(|entry| &entry.metric).filter(is_unknown).collect();
     if !unknown.is_empty() {
-        report.warnings.push(format!(
-            "`accept` names {}, which this check does not judge",
-            list(&unknown)
-        ));
+        report
+            .warnings
+            .push(format!("`accept` names {}, which this check does not judge", list(&unknown)));
     }
 }
 
 fn conclude(settings: &Settings, report: &mut CheckReport) {
-    let compared = || {
-        report
-            .metrics
-            .values()
-            .filter(|metric| metric.levels.base.is_some())
-    };
+    let compared = || report.metrics.values().filter(|metric| metric.levels.base.is_some());
     let worst = compared()
-        .map(|metric| {
-            if metric.accepted.is_some() {
-                Verdict::Same
-            } else {
-                metric.verdict
-            }
-        })
+        .map(|metric| if metric.accepted.is_some() { Verdict::Same } else { metric.verdict })
         .min();
     report.verdict = match worst {
         Some(Verdict::Slower) => CheckVerdict::Slower,

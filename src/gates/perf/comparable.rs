@@ -32,31 +32,20 @@ impl Recorded {
 }
 
 fn parts(environment: &Environment) -> [Option<&str>; 3] {
-    let Environment {
-        device,
-        platform,
-        unity_version,
-    } = environment;
-    [device, platform, unity_version].map(|part| {
-        part.as_deref()
-            .map(str::trim)
-            .filter(|part| !part.is_empty())
-    })
+    let Environment { device, platform, unity_version } = environment;
+    [device, platform, unity_version]
+        .map(|part| part.as_deref().map(str::trim).filter(|part| !part.is_empty()))
 }
 
 /// What a file does not say cannot differ.
 fn agree(a: &Environment, b: &Environment) -> bool {
-    let mut both = parts(a)
-        .into_iter()
-        .zip(parts(b))
-        .filter_map(|(a, b)| a.zip(b));
+    let mut both = parts(a).into_iter().zip(parts(b)).filter_map(|(a, b)| a.zip(b));
     both.all(|(a, b)| a.eq_ignore_ascii_case(b))
 }
 
 pub fn describe(key: Option<&str>, environment: &Environment) -> Option<String> {
     let said: Vec<&str> = parts(environment).into_iter().flatten().collect();
-    key.map(str::to_owned)
-        .or_else(|| (!said.is_empty()).then(|| said.join(", ")))
+    key.map(str::to_owned).or_else(|| (!said.is_empty()).then(|| said.join(", ")))
 }
 
 /// The runs to compare: of the new ones, the largest group that has a baseline.
@@ -70,10 +59,7 @@ pub fn choose<'a>(key: Option<&str>, past: &'a [Recorded], new: &'a [Run]) -> Ch
     let mut groups: Vec<Vec<&Run>> = Vec::new();
     for run in new {
         let fits = |group: &&mut Vec<&Run>| {
-            key.is_some()
-                || group
-                    .iter()
-                    .all(|other| agree(&other.environment, &run.environment))
+            key.is_some() || group.iter().all(|other| agree(&other.environment, &run.environment))
         };
         match groups.iter_mut().find(fits) {
             Some(group) => group.push(run),
@@ -86,26 +72,16 @@ pub fn choose<'a>(key: Option<&str>, past: &'a [Recorded], new: &'a [Run]) -> Ch
             .max_by_key(|said| parts(said).iter().flatten().count())
             .cloned()
             .unwrap_or_default();
-        let mut past: Vec<&Recorded> = past
-            .iter()
-            .filter(|run| run.matches(key, &fullest))
-            .collect();
+        let mut past: Vec<&Recorded> =
+            past.iter().filter(|run| run.matches(key, &fullest)).collect();
         // Runs that say less than the new ones may be of several machines. Take the latest one's.
         if let Some(&latest) = past.last() {
             let latest_key = key.or(latest.key.as_deref());
             past.retain(|run| run.matches(latest_key, &latest.run.environment));
         }
-        Chosen {
-            past,
-            new,
-            key: describe(key, &fullest),
-        }
+        Chosen { past, new, key: describe(key, &fullest) }
     };
     let choices = groups.into_iter().rev().map(with_past);
     let best = choices.max_by_key(|chosen| (!chosen.past.is_empty(), chosen.new.len()));
-    best.unwrap_or(Chosen {
-        past: Vec::new(),
-        new: Vec::new(),
-        key: None,
-    })
+    best.unwrap_or(Chosen { past: Vec::new(), new: Vec::new(), key: None })
 }

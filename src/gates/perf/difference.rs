@@ -70,25 +70,14 @@ impl Difference {
             variance: ((reading.independent(Z95) - reading.independent(-Z95)) / (2.0 * Z95))
                 .powi(2),
         };
-        let pair = |(base, head)| Pair {
-            base: reading(base),
-            head: reading(head),
-        };
+        let pair = |(base, head)| Pair { base: reading(base), head: reading(head) };
         let pairs: Vec<Pair> = base.iter().zip(head).map(pair).collect();
         let unpaired = Self::separate(rule, scale, [base, head, &[]]);
         let Some(found) = paired::difference(&pairs, max_pairs, ALPHA) else {
-            return Self {
-                has_too_few: true,
-                ..unpaired
-            };
+            return Self { has_too_few: true, ..unpaired };
         };
         Self {
-            base: mean(
-                &pairs
-                    .iter()
-                    .map(|pair| pair.base.value)
-                    .collect::<Vec<f64>>(),
-            ),
+            base: mean(&pairs.iter().map(|pair| pair.base.value).collect::<Vec<f64>>()),
             estimate: found.estimate,
             low: found.low,
             high: found.high,
@@ -122,10 +111,7 @@ impl Difference {
 
     /// The figure, in the metric's unit, that lies `offset` from the baseline's level.
     pub fn figure(&self, offset: f64) -> f64 {
-        tidy(
-            self.scale
-                .undo(self.base + if offset.abs() < 1e-10 { 0.0 } else { offset }),
-        )
+        tidy(self.scale.undo(self.base + if offset.abs() < 1e-10 { 0.0 } else { offset }))
     }
 
     /// About how many more runs, in the baseline and new, would bring the reach of an interval at
@@ -136,10 +122,7 @@ impl Difference {
             let pairs = self.runs[0] as f64;
             let is_enough =
                 |&more: &usize| reach * (pairs / (pairs + more as f64)).sqrt() < distance;
-            return MORE_RUNS
-                .into_iter()
-                .find(is_enough)
-                .map(|more| [more, more]);
+            return MORE_RUNS.into_iter().find(is_enough).map(|more| [more, more]);
         };
         let assumed = self.scale.fraction_of(self.figure(0.0), rule.noise);
         let deviation = match comparison.is_lone() {
@@ -155,14 +138,8 @@ impl Difference {
             reach <= distance && (freedom >= MIN_FREEDOM || !self.has_too_few)
         };
         let new_only = MORE_RUNS.into_iter().map(|more| [0, more]).find(is_enough);
-        let both = MORE_RUNS
-            .into_iter()
-            .map(|more| [more, more])
-            .find(is_enough);
-        new_only
-            .into_iter()
-            .chain(both)
-            .min_by_key(|[base, new]| base + new)
+        let both = MORE_RUNS.into_iter().map(|more| [more, more]).find(is_enough);
+        new_only.into_iter().chain(both).min_by_key(|[base, new]| base + new)
     }
 }
 
@@ -178,9 +155,5 @@ fn samples(runs: &[Observation]) -> usize {
 pub fn tidy(value: f64) -> f64 {
     let rounded: f64 = format!("{value:.12e}").parse().unwrap_or(value);
     // Adding zero turns a negative zero into a plain one.
-    if rounded.is_nan() {
-        0.0
-    } else {
-        rounded.clamp(f64::MIN, f64::MAX) + 0.0
-    }
+    if rounded.is_nan() { 0.0 } else { rounded.clamp(f64::MIN, f64::MAX) + 0.0 }
 }

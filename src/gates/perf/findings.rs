@@ -44,10 +44,7 @@ pub fn findings(report: &CheckReport, settings: &Settings) -> Vec<Finding> {
                 "This metric was asked for, and the new runs lack it.".to_owned(),
             );
             let hint = "Correct its name, or find out why it was not recorded.";
-            Finding {
-                code: Some(Code::SamplesMissing),
-                ..absent.with_detail(hint)
-            }
+            Finding { code: Some(Code::SamplesMissing), ..absent.with_detail(hint) }
         } else {
             finding(
                 Status::NotJudged,
@@ -78,15 +75,6 @@ fn outcome(metric: &MetricReport) -> (Status, String) {
         .chain(budget.zip(metric.budget_sentence()))
         .collect();
     parts.sort_by_key(|(status, _)| *status);
-    let status = parts
-        .first()
-        .map_or(Status::NotJudged, |(status, _)| *status);
-    (
-        status,
-        parts
-            .into_iter()
-            .map(|(_, sentence)| sentence)
-            .collect::<Vec<String>>()
-            .join(" "),
-    )
+    let status = parts.first().map_or(Status::NotJudged, |(status, _)| *status);
+    (status, parts.into_iter().map(|(_, sentence)| sentence).collect::<Vec<String>>().join(" "))
 }

@@ -41,24 +41,15 @@ impl Limit {
             let mut frames = frames.to_vec();
             let median = quantile::select(&mut frames, 0.5);
             let p95 = quantile::select(&mut frames, 0.95);
-            (TIMES_MEDIAN * median)
-                .max(TIMES_P95 * p95)
-                .clamp(LEAST_MS, f64::MAX)
+            (TIMES_MEDIAN * median).max(TIMES_P95 * p95).clamp(LEAST_MS, f64::MAX)
         };
         let derive = || quantile::median(runs.map(of_run));
-        Self {
-            ms: configured.unwrap_or_else(derive),
-            is_derived: configured.is_none(),
-        }
+        Self { ms: configured.unwrap_or_else(derive), is_derived: configured.is_none() }
     }
 
     /// A run that is slower throughout has no more hitches for that, so its own `median` counts too.
     fn for_run(self, median: f64) -> f64 {
-        if self.is_derived {
-            self.ms.max(TIMES_MEDIAN * median)
-        } else {
-            self.ms
-        }
+        if self.is_derived { self.ms.max(TIMES_MEDIAN * median) } else { self.ms }
     }
 
     pub fn reading(self, frames: &[f64], median: f64) -> Reading {
@@ -67,10 +58,7 @@ impl Limit {
         if clusters >= FEW_CLUSTERS || reading.effective > frames.len() as f64 / 4.0 {
             return reading;
         }
-        reading.reaching_down_to(&Reading::percent_above(
-            frames,
-            SEVERE * self.for_run(median),
-        ))
+        reading.reaching_down_to(&Reading::percent_above(frames, SEVERE * self.for_run(median)))
     }
 
     /// Whether the new hitches are frames that the baseline has too, just short of the limit.

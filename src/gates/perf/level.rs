@@ -47,60 +47,37 @@ struct Jobs<'a> {
 
 impl History<'_> {
     pub fn level(&self, metric: &str) -> Level {
-        let mut jobs = Jobs {
-            history: self,
-            starts: vec![0],
-            points: Vec::new(),
-        };
+        let mut jobs = Jobs { history: self, starts: vec![0], points: Vec::new() };
         for job in self.runs.chunk_by(|a, b| a.job == b.job) {
             jobs.starts.push(jobs.starts[jobs.points.len()] + job.len());
-            jobs.points
-                .push(quantile::median(job.iter().map(|run| run.reading.value)));
+            jobs.points.push(quantile::median(job.iter().map(|run| run.reading.value)));
         }
         let end = jobs.points.len();
         let mut starts = vec![0];
-        for accepted in (1..end)
-            .filter(|&job| jobs.begins_accepted(job, metric))
-            .chain([end])
-        {
+        for accepted in (1..end).filter(|&job| jobs.begins_accepted(job, metric)).chain([end]) {
             starts.extend(jobs.steps(starts[starts.len() - 1]..accepted));
             starts.push(accepted);
         }
         starts.pop();
         let start = starts.pop().unwrap_or(0);
-        let before = starts
-            .pop()
-            .map(|previous| jobs.window(previous..start, WINDOW_RUNS));
+        let before = starts.pop().map(|previous| jobs.window(previous..start, WINDOW_RUNS));
         let drift = jobs.drift(start);
-        let wanted = if drift.is_some() {
-            DRIFTING_WINDOW_RUNS
-        } else {
-            WINDOW_RUNS
-        };
+        let wanted = if drift.is_some() { DRIFTING_WINDOW_RUNS } else { WINDOW_RUNS };
         let current = jobs.window(start..end, wanted);
         let step = before.clone().map(|before| {
             let after = jobs.starts[start]..jobs.starts[end.min(start + WINDOW_JOBS)];
             let comparison = jobs.compare(before, after);
             jobs.shift(start, comparison.base.level, comparison.new.level)
         });
-        let earlier = before
-            .filter(|_| current.len() < SETTLED_RUNS)
-            .unwrap_or_default();
-        Level {
-            current,
-            earlier,
-            step,
-            drift,
-        }
+        let earlier = before.filter(|_| current.len() < SETTLED_RUNS).unwrap_or_default();
+        Level { current, earlier, step, drift }
     }
 }
 
 impl Jobs<'_> {
     fn begins_accepted(&self, job: usize, metric: &str) -> bool {
         let accepted = |job: usize| &self.history.records[self.starts[job]].accepted;
-        accepted(job)
-            .iter()
-            .any(|entry| entry.0 == metric && !accepted(job - 1).contains(entry))
+        accepted(job).iter().any(|entry| entry.0 == metric && !accepted(job - 1).contains(entry))
     }
 
     /// The jobs within `span` at which a lasting step begins.
@@ -108,9 +85,8 @@ impl Jobs<'_> {
         let least_deviation =
             self.fraction(self.points[span.start], 0.4 * self.history.rule.prior());
         let mut steps = Vec::new();
-        for stretch in trend::stretches(&self.points[span.clone()], least_deviation)
-            .into_iter()
-            .skip(1)
+        for stretch in
+            trend::stretches(&self.points[span.clone()], least_deviation).into_iter().skip(1)
         {
             let (start, end) = (span.start + stretch.start, span.start + stretch.end);
             let after = self.starts[start]..self.starts[end];
@@ -133,8 +109,7 @@ impl Jobs<'_> {
 
     fn drift(&self, start: usize) -> Option<Shift> {
         let rise = trend::rise(&self.points[start..])?;
-        self.matters(rise.from, rise.to)
-            .then(|| self.shift(start + rise.start, rise.from, rise.to))
+        self.matters(rise.from, rise.to).then(|| self.shift(start + rise.start, rise.from, rise.to))
     }
 
     /// The runs of the latest of `jobs`.
@@ -148,27 +123,17 @@ impl Jobs<'_> {
     fn compare(&self, before: Range<usize>, after: Range<usize>) -> Comparison {
         let (before, after) = (&self.history.runs[before], &self.history.runs[after]);
         let level = quantile::median(before.iter().map(|run| run.reading.value));
-        Comparison::new(
-            before,
-            after,
-            &[],
-            self.fraction(level, self.history.rule.prior()),
-        )
+        Comparison::new(before, after, &[], self.fraction(level, self.history.rule.prior()))
     }
 
     fn fraction(&self, level: f64, fraction: f64) -> f64 {
-        self.history
-            .scale
-            .fraction_of(self.history.scale.undo(level), fraction)
+        self.history.scale.fraction_of(self.history.scale.undo(level), fraction)
     }
 
     fn matters(&self, from: f64, to: f64) -> bool {
         let History { scale, rule, .. } = self.history;
         let (from, to) = (scale.undo(from), scale.undo(to));
-        (to - from).abs()
-            > rule
-                .floor
-                .max(from.abs() * LEAST_SHIFT.max(rule.tolerance / 2.0))
+        (to - from).abs() > rule.floor.max(from.abs() * LEAST_SHIFT.max(rule.tolerance / 2.0))
     }
 
     fn shift(&self, job: usize, from: f64, to: f64) -> Shift {

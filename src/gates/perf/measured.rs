@@ -47,11 +47,7 @@ pub struct Measured<'a> {
 impl<'a> Measured<'a> {
     pub fn percentile(name: &'a str, rule: Rule, samples: Samples<'a>) -> Self {
         let share = rule.judged_percentile() / 100.0;
-        let read = |runs: &[&[f64]]| {
-            runs.iter()
-                .map(|run| Reading::quantile(run, share))
-                .collect()
-        };
+        let read = |runs: &[&[f64]]| runs.iter().map(|run| Reading::quantile(run, share)).collect();
         let readings = [read(&samples.base), read(&samples.new)];
         Self::from_readings(name, rule, samples, readings)
     }
@@ -69,25 +65,16 @@ impl<'a> Measured<'a> {
         let reference = if base.is_empty() { new } else { base };
         let configured = settings.check.hitch_ms.map(|limit| limit.0);
         let limit = Limit::new(configured, reference.iter().rev().take(LIMIT_RUNS).copied());
-        let medians = [&self.base, &self.new].map(|runs| {
-            runs.iter()
-                .filter_map(|run| run.median)
-                .collect::<Vec<f64>>()
-        });
+        let medians = [&self.base, &self.new]
+            .map(|runs| runs.iter().filter_map(|run| run.median).collect::<Vec<f64>>());
         let read = |runs: &[&[f64]], medians: &[f64]| {
-            runs.iter()
-                .zip(medians)
-                .map(|(run, &median)| limit.reading(run, median))
-                .collect()
+            runs.iter().zip(medians).map(|(run, &median)| limit.reading(run, median)).collect()
         };
         let readings = [read(base, &medians[0]), read(new, &medians[1])];
         let rule = settings.hitch_rule(limit.ms);
         let measured =
             Self::from_readings(hitches::HITCH_RATE, rule, self.samples.clone(), readings);
-        Some(Self {
-            hitches: Some((limit, medians)),
-            ..measured
-        })
+        Some(Self { hitches: Some((limit, medians)), ..measured })
     }
 
     pub fn from_readings(
@@ -102,51 +89,25 @@ impl<'a> Measured<'a> {
             None => Scale::fitting(all(), rule.better == Direction::Lower),
         };
         let job = |index: usize| samples.records.get(index).map_or(0, |record| record.job);
-        let observe = |reading: &Reading, job| Observation {
-            reading: reading.on(scale),
-            job,
-        };
-        let past: Vec<Observation> = base
-            .iter()
-            .enumerate()
-            .map(|(index, run)| observe(run, job(index)))
-            .collect();
+        let observe = |reading: &Reading, job| Observation { reading: reading.on(scale), job };
+        let past: Vec<Observation> =
+            base.iter().enumerate().map(|(index, run)| observe(run, job(index))).collect();
         let fresh: Vec<Observation> = new.iter().map(|run| observe(run, 0)).collect();
         let level = match samples.records.is_empty() {
-            true => Level {
-                current: 0..past.len(),
-                ..Level::default()
-            },
-            false => History {
-                runs: &past,
-                records: &samples.records,
-                scale,
-                rule: &rule,
+            true => Level { current: 0..past.len(), ..Level::default() },
+            false => {
+                History { runs: &past, records: &samples.records, scale, rule: &rule }.level(name)
             }
-            .level(name),
         };
         let difference = (!past.is_empty()).then(|| match samples.max_pairs {
             Some(max_pairs) => Difference::paired(&rule, scale, [&past, &fresh], max_pairs),
             None => Difference::separate(
                 &rule,
                 scale,
-                [
-                    &past[level.current.clone()],
-                    &fresh,
-                    &past[level.earlier.clone()],
-                ],
+                [&past[level.current.clone()], &fresh, &past[level.earlier.clone()]],
             ),
         });
-        Self {
-            name,
-            rule,
-            samples,
-            base,
-            new,
-            level,
-            difference,
-            hitches: None,
-        }
+        Self { name, rule, samples, base, new, level, difference, hitches: None }
     }
 
     pub fn is_hitch_rate(&self) -> bool {
@@ -159,19 +120,14 @@ impl<'a> Measured<'a> {
         let new = tidy(quantile::median(self.new.iter().map(|run| run.value)));
         let mut report = MetricReport {
             verdict: Verdict::Inconclusive,
-            levels: Levels {
-                percentile: rule.percentile,
-                base: None,
-                new,
-            },
+            levels: Levels { percentile: rule.percentile, base: None, new },
             change: None,
             ci95: None,
             n: [0, self.new.iter().map(|run| run.samples).sum()],
             runs: [0, self.new.len()],
-            statistic: rule.hitch_ms.map_or(
-                Statistic::Percentile(rule.judged_percentile()),
-                Statistic::FramesOver,
-            ),
+            statistic: rule
+                .hitch_ms
+                .map_or(Statistic::Percentile(rule.judged_percentile()), Statistic::FramesOver),
             unit: rule.unit,
             better: rule.better,
             tolerance: rule.tolerance,
@@ -185,22 +141,13 @@ impl<'a> Measured<'a> {
             pictures: None,
         };
         match &self.difference {
-            Some(difference) => self.compare(
-                &mut report,
-                &Trial {
-                    rule,
-                    difference,
-                    family,
-                },
-                inherits,
-            ),
+            Some(difference) => {
+                self.compare(&mut report, &Trial { rule, difference, family }, inherits)
+            }
             None => report.why = wording::without_baseline(&report),
         }
         let within = |limit| limit::judge(rule, report.levels.new, &self.new, limit);
-        report.budget = rule.budget.map(|limit| Budget {
-            limit,
-            verdict: within(limit),
-        });
+        report.budget = rule.budget.map(|limit| Budget { limit, verdict: within(limit) });
         report
     }
 
@@ -210,12 +157,7 @@ impl<'a> Measured<'a> {
         let change = |offset| tidy((difference.figure(offset) - base) / base.abs());
         let mut ends = [difference.low, difference.high].map(change);
         // A figure that has never been negative cannot fall by more than all of it.
-        if self
-            .base
-            .iter()
-            .chain(&self.new)
-            .all(|run| run.value >= 0.0)
-        {
+        if self.base.iter().chain(&self.new).all(|run| run.value >= 0.0) {
             ends = ends.map(|end| end.max(-1.0));
         }
         let [low, high] = ends;
@@ -229,20 +171,13 @@ impl<'a> Measured<'a> {
             reason = self.excuse(trial, inherits).unwrap_or(reason);
         }
         let is_worse = self.rule.excess(report.levels.new, base) > trial.allowed() / 2.0;
-        let entry = self
-            .open_accept()
-            .filter(|_| is_worse && reason.verdict() <= Verdict::Inconclusive);
+        let entry =
+            self.open_accept().filter(|_| is_worse && reason.verdict() <= Verdict::Inconclusive);
         let mut exceeded = None;
-        if let Some(Accept {
-            up_to, reason: why, ..
-        }) = entry
-        {
+        if let Some(Accept { up_to, reason: why, .. }) = entry {
             match limit::judge(&self.rule, report.levels.new, &self.new, up_to.0) {
                 BudgetVerdict::Within => {
-                    report.accepted = Some(Accepted {
-                        up_to: up_to.0,
-                        reason: why.clone(),
-                    })
+                    report.accepted = Some(Accepted { up_to: up_to.0, reason: why.clone() })
                 }
                 BudgetVerdict::Inconclusive => reason = Reason::NearAccepted(up_to.0),
                 BudgetVerdict::Over => exceeded = Some(up_to.0),
@@ -259,50 +194,32 @@ impl<'a> Measured<'a> {
     fn excuse(&self, trial: &Trial, inherits: bool) -> Option<Reason> {
         if let Some((limit, [base_medians, new_medians])) = &self.hitches {
             let runs = |frames: &[&'a [f64]], medians: &[f64]| -> Vec<(&[f64], f64)> {
-                frames
-                    .iter()
-                    .copied()
-                    .zip(medians.iter().copied())
-                    .collect()
+                frames.iter().copied().zip(medians.iter().copied()).collect()
             };
-            let (base, new) = (
-                runs(&self.samples.base, base_medians),
-                runs(&self.samples.new, new_medians),
-            );
+            let (base, new) =
+                (runs(&self.samples.base, base_medians), runs(&self.samples.new, new_medians));
             let is_worse =
                 |new: f64, base: f64| new - base > self.rule.floor.max(base * self.rule.tolerance);
             if limit.is_borderline(&base[self.level.current.clone()], &new, is_worse) {
                 return Some(Reason::Borderline);
             }
         }
-        let latest = self
-            .samples
-            .records
-            .last()
-            .filter(|latest| inherits && latest.from_ci)?;
+        let latest = self.samples.records.last().filter(|latest| inherits && latest.from_ci)?;
         let runs = self
             .base
             .iter()
             .zip(&self.samples.records)
             .filter(|(_, record)| record.job == latest.job);
         let value = quantile::median(runs.map(|(run, _)| trial.difference.scale.apply(run.value)));
-        trial
-            .is_like_new(value)
-            .then(|| Reason::AlreadyOnBase(latest.commit.clone()))
+        trial.is_like_new(value).then(|| Reason::AlreadyOnBase(latest.commit.clone()))
     }
 
     /// The most generous entry that has not yet become the level. One that has is no licence to
     /// slow down further.
     fn open_accept(&self) -> Option<&Accept> {
-        let spent = self
-            .samples
-            .records
-            .last()
-            .map_or(&[][..], |latest| &latest.accepted);
+        let spent = self.samples.records.last().map_or(&[][..], |latest| &latest.accepted);
         let is_open = |entry: &&Accept| {
-            !spent
-                .iter()
-                .any(|(metric, up_to)| *metric == entry.metric && *up_to == entry.up_to.0)
+            !spent.iter().any(|(metric, up_to)| *metric == entry.metric && *up_to == entry.up_to.0)
         };
         let generosity = |entry: &Accept| self.rule.excess(entry.up_to.0, 0.0);
         self.rule
@@ -319,9 +236,7 @@ impl<'a> Measured<'a> {
             value: run.value,
             in_baseline: self.level.current.contains(&index),
         };
-        runs.skip(self.base.len().saturating_sub(HISTORY_POINTS))
-            .map(point)
-            .collect()
+        runs.skip(self.base.len().saturating_sub(HISTORY_POINTS)).map(point).collect()
     }
 
     /// How many runs of each side were so far from the rest that they were left out.
@@ -335,20 +250,14 @@ impl<'a> Measured<'a> {
     pub fn pictures(&self, levels: &Levels) -> Option<Pictures> {
         let typical = |runs: &[&[f64]], readings: &[Reading], level: f64| {
             let distance = |reading: &Reading| (reading.value - level).abs();
-            let nearest = runs
-                .iter()
-                .zip(readings)
-                .min_by(|a, b| distance(a.1).total_cmp(&distance(b.1)));
+            let nearest =
+                runs.iter().zip(readings).min_by(|a, b| distance(a.1).total_cmp(&distance(b.1)));
             nearest.map(|(run, _)| pictures::of(run))
         };
         let current = self.level.current.clone();
         Some(Pictures {
             base: levels.base.and_then(|level| {
-                typical(
-                    &self.samples.base[current.clone()],
-                    &self.base[current],
-                    level,
-                )
+                typical(&self.samples.base[current.clone()], &self.base[current], level)
             }),
             new: typical(&self.samples.new, &self.new, levels.new)?,
         })

@@ -15,17 +15,13 @@ pub fn of(values: &[f64]) -> Picture {
     let edge = |index: usize| (index as u64 * values.len() as u64 / stretches as u64) as usize;
     let extremes = |index: usize| {
         let stretch = values[edge(index)..edge(index + 1)].iter();
-        stretch.fold([f64::MAX, f64::MIN], |[low, high], &value| {
-            [low.min(value), high.max(value)]
-        })
+        stretch.fold([f64::MAX, f64::MIN], |[low, high], &value| [low.min(value), high.max(value)])
     };
     let mut sorted = values.to_vec();
     sorted.sort_unstable_by(f64::total_cmp);
     Picture {
         samples: values.len(),
         trace: (0..stretches).map(extremes).collect(),
-        curve: PERCENTILES
-            .map(|at| [at, quantile::of_sorted(&sorted, at / 100.0)])
-            .to_vec(),
+        curve: PERCENTILES.map(|at| [at, quantile::of_sorted(&sorted, at / 100.0)]).to_vec(),
     }
 }

@@ -32,12 +32,7 @@ pub struct CheckReport {
 
 impl CheckReport {
     pub fn not_judged(name: &str, why: impl Into<String>) -> Self {
-        Self {
-            name: name.to_owned(),
-            ok: true,
-            not_judged: Some(why.into()),
-            ..Self::default()
-        }
+        Self { name: name.to_owned(), ok: true, not_judged: Some(why.into()), ..Self::default() }
     }
 }
 
@@ -115,8 +110,7 @@ pub struct MetricReport {
 
 impl MetricReport {
     pub fn is_over_budget(&self) -> bool {
-        self.budget
-            .is_some_and(|budget| budget.verdict == BudgetVerdict::Over)
+        self.budget.is_some_and(|budget| budget.verdict == BudgetVerdict::Over)
     }
 
     pub fn fails(&self) -> bool {
@@ -125,16 +119,11 @@ impl MetricReport {
 
     /// Sorts the worst first.
     pub fn rank(&self) -> impl Ord + use<> {
-        let is_near_budget = self
-            .budget
-            .is_some_and(|budget| budget.verdict == BudgetVerdict::Inconclusive);
+        let is_near_budget =
+            self.budget.is_some_and(|budget| budget.verdict == BudgetVerdict::Inconclusive);
         (
             !self.fails(),
-            self.verdict.min(if is_near_budget {
-                Verdict::Inconclusive
-            } else {
-                Verdict::Same
-            }),
+            self.verdict.min(if is_near_budget { Verdict::Inconclusive } else { Verdict::Same }),
         )
     }
 }
@@ -160,13 +149,7 @@ pub struct Levels {
 }
 
 impl From<Levels> for BTreeMap<String, Value> {
-    fn from(
-        Levels {
-            percentile,
-            base,
-            new,
-        }: Levels,
-    ) -> Self {
+    fn from(Levels { percentile, base, new }: Levels) -> Self {
         Self::from([
             ("percentile".to_owned(), percentile.into()),
             (format!("p{percentile}_base"), base.into()),

@@ -80,18 +80,10 @@ impl Settings {
         series: impl Iterator<Item = &'a Series> + Clone,
     ) -> Rule {
         let own = self.check.metrics.get(name).cloned().unwrap_or_default();
-        let stated = own
-            .better
-            .or_else(|| series.clone().find_map(|series| series.better));
-        let accepts = self
-            .check
-            .accept
-            .iter()
-            .filter(|accept| accept.metric == name);
+        let stated = own.better.or_else(|| series.clone().find_map(|series| series.better));
+        let accepts = self.check.accept.iter().filter(|accept| accept.metric == name);
         Rule {
-            percentile: own
-                .percentile
-                .map_or(self.percentile, |percentile| percentile.0),
+            percentile: own.percentile.map_or(self.percentile, |percentile| percentile.0),
             tolerance: own.tolerance.map_or(self.tolerance, Percent::fraction),
             noise: self.noise,
             floor: own.floor.map_or(0.0, |floor| floor.0),
@@ -107,12 +99,7 @@ impl Settings {
     }
 
     pub(super) fn hitch_rule(&self, hitch_ms: f64) -> Rule {
-        let own = self
-            .check
-            .metrics
-            .get(hitches::HITCH_RATE)
-            .cloned()
-            .unwrap_or_default();
+        let own = self.check.metrics.get(hitches::HITCH_RATE).cloned().unwrap_or_default();
         Rule {
             percentile: self.percentile,
             tolerance: own
@@ -132,12 +119,9 @@ fn direction_of(name: &str) -> Direction {
     let name = name.rsplit('/').next().unwrap_or(name).to_lowercase();
     let words: Vec<&str> = name.split(|c: char| !c.is_alphabetic()).collect();
     let is_rate = words.contains(&"fps")
-        || ["framerate", "framespersecond"]
-            .iter()
-            .any(|rate| words.concat().ends_with(rate));
-    let other = [
-        "ms", "time", "drop", "drops", "below", "under", "variance", "jitter", "stddev", "bytes",
-    ];
+        || ["framerate", "framespersecond"].iter().any(|rate| words.concat().ends_with(rate));
+    let other =
+        ["ms", "time", "drop", "drops", "below", "under", "variance", "jitter", "stddev", "bytes"];
     match is_rate && !words.iter().any(|word| other.contains(word)) {
         true => Direction::Higher,
         false => Direction::Lower,
@@ -149,9 +133,9 @@ impl Rule {
     pub fn judged_percentile(&self) -> f64 {
         match self.better {
             Direction::Lower => self.percentile,
-            Direction::Higher => self
-                .percentile
-                .min(((100.0 - self.percentile) * 1e9).round() / 1e9),
+            Direction::Higher => {
+                self.percentile.min(((100.0 - self.percentile) * 1e9).round() / 1e9)
+            }
         }
     }
 

@@ -36,30 +36,18 @@ impl Family {
             .filter(|difference| difference.is_lone() && difference.scale.is_relative());
         let changes: Vec<f64> = lone.map(|difference| difference.estimate).collect();
         // Noise is symmetric, so the metrics that got better show its size even when others got worse.
-        let gains: Vec<f64> = changes
-            .iter()
-            .filter(|&&change| change < 0.0)
-            .map(|change| change * change)
-            .collect();
+        let gains: Vec<f64> =
+            changes.iter().filter(|&&change| change < 0.0).map(|change| change * change).collect();
         let spread = match changes.len() >= MIN_METRICS_FOR_SPREAD && !gains.is_empty() {
-            true => crate::stats::mean(&gains)
-                .sqrt()
-                .min(quantile::robust_deviation(&changes)),
+            true => crate::stats::mean(&gains).sqrt().min(quantile::robust_deviation(&changes)),
             false => 0.0,
         };
-        Self {
-            metrics: moving.count().max(1),
-            checks: checks.max(1),
-            spread,
-        }
+        Self { metrics: moving.count().max(1), checks: checks.max(1), spread }
     }
 
     fn alpha(&self, rule: &Rule) -> f64 {
-        let of_check = if rule.hitch_ms.is_some() {
-            hitches::ALPHA
-        } else {
-            ALPHA / self.metrics as f64
-        };
+        let of_check =
+            if rule.hitch_ms.is_some() { hitches::ALPHA } else { ALPHA / self.metrics as f64 };
         of_check / self.checks as f64
     }
 }
@@ -105,17 +93,11 @@ pub struct Trial<'a> {
 
 impl Trial<'_> {
     pub fn decide(&self) -> Reason {
-        let Self {
-            rule, difference, ..
-        } = self;
+        let Self { rule, difference, .. } = self;
         let change = self.excess(difference.estimate);
         let is_small = rule.floor > 0.0 && change.abs() <= rule.floor;
         if difference.has_too_few {
-            return if is_small {
-                Reason::WithinFloor
-            } else {
-                Reason::TooFewSamples
-            };
+            return if is_small { Reason::WithinFloor } else { Reason::TooFewSamples };
         }
         if self.is_past(difference.low) {
             return self.doubt().unwrap_or(Reason::PastTolerance);
@@ -141,16 +123,8 @@ impl Trial<'_> {
 
     /// What holds back a difference whose interval is past the tolerance.
     fn doubt(&self) -> Option<Reason> {
-        let Self {
-            rule,
-            difference,
-            family,
-        } = self;
-        let noise = if difference.is_lone() {
-            2.0 * rule.noise
-        } else {
-            0.0
-        };
+        let Self { rule, difference, family } = self;
+        let noise = if difference.is_lone() { 2.0 * rule.noise } else { 0.0 };
         let assumed = difference.scale.fraction_of(difference.figure(0.0), noise);
         if !self.is_past(difference.low - assumed) {
             return Some(Reason::AssumedNoise);
@@ -179,39 +153,26 @@ impl Trial<'_> {
     }
 
     pub fn more_runs(&self) -> Option<[usize; 2]> {
-        let Self {
-            rule,
-            difference,
-            family,
-        } = self;
+        let Self { rule, difference, family } = self;
         let base = difference.figure(0.0);
         let edge = match rule.better {
             Direction::Lower => base + self.allowed(),
             Direction::Higher => (base - self.allowed()).max(base.min(base / 100.0)),
         };
         let beyond = difference.base + difference.estimate - difference.scale.apply(edge);
-        let alpha = if beyond > 0.0 {
-            family.alpha(rule)
-        } else {
-            ALPHA
-        };
+        let alpha = if beyond > 0.0 { family.alpha(rule) } else { ALPHA };
         difference.more_runs(rule, beyond.abs(), alpha)
     }
 
     fn is_past(&self, low: f64) -> bool {
         // A few hitches are always a large fraction of none, so there the floor binds the interval too.
-        let bar = if self.rule.hitch_ms.is_some() {
-            self.allowed()
-        } else {
-            self.tolerated()
-        };
+        let bar = if self.rule.hitch_ms.is_some() { self.allowed() } else { self.tolerated() };
         self.excess(low) > bar && self.excess(self.difference.estimate) > self.rule.floor
     }
 
     /// In the metric's unit, like the two below.
     fn excess(&self, offset: f64) -> f64 {
-        self.rule
-            .excess(self.difference.figure(offset), self.difference.figure(0.0))
+        self.rule.excess(self.difference.figure(offset), self.difference.figure(0.0))
     }
 
     /// A change of exactly the tolerance passes, however the last digit falls.

@@ -14,9 +14,7 @@ pub fn amount(value: f64, unit: Unit) -> String {
         Unit::None => number(value),
         Unit::Ms => format!("{} ms", number(value)),
         Unit::Bytes => {
-            let power = (1..=3)
-                .take_while(|&power| value.abs() >= 1024_f64.powi(power))
-                .count();
+            let power = (1..=3).take_while(|&power| value.abs() >= 1024_f64.powi(power)).count();
             format!(
                 "{} {}",
                 number(value / 1024_f64.powi(power as i32)),
@@ -57,10 +55,7 @@ pub fn short_commit(commit: &str) -> &str {
 
 /// The first few names, quoted.
 pub fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    words::listed(
-        names.into_iter().map(|name| format!("`{}`", name.as_ref())),
-        LISTED_NAMES,
-    )
+    words::listed(names.into_iter().map(|name| format!("`{}`", name.as_ref())), LISTED_NAMES)
 }
 
 impl MetricReport {
@@ -82,11 +77,7 @@ impl MetricReport {
 
     pub fn budget_sentence(&self) -> Option<String> {
         let budget = self.budget?;
-        let side = if self.better == Direction::Lower {
-            "over"
-        } else {
-            "under"
-        };
+        let side = if self.better == Direction::Lower { "over" } else { "under" };
         let (now, limit) = (self.stands_at(), self.amount(budget.limit));
         Some(match budget.verdict {
             BudgetVerdict::Over => format!("{now}, {side} the budget of {limit}."),
@@ -148,28 +139,19 @@ fn start(shift: &Shift) -> String {
 }
 
 pub fn without_baseline(report: &MetricReport) -> String {
-    format!(
-        "{}, and there is no baseline to compare it with.",
-        report.stands_at()
-    )
+    format!("{}, and there is no baseline to compare it with.", report.stands_at())
 }
 
 /// `exceeded` is the `up_to` of an `accept` entry that did not reach far enough.
 pub fn why(report: &MetricReport, reason: &Reason, trial: &Trial, exceeded: Option<f64>) -> String {
-    let (base, new) = (
-        report.amount(report.levels.base.unwrap_or(0.0)),
-        report.amount(report.levels.new),
-    );
+    let (base, new) =
+        (report.amount(report.levels.base.unwrap_or(0.0)), report.amount(report.levels.new));
     let mut text = format!("{} went from {base} to {new}", report.subject());
     if let (Some(change), Some([low, high]), Statistic::Percentile(_)) =
         (report.change, report.ci95, report.statistic)
     {
-        text += &format!(
-            " ({}, 95% interval {} to {})",
-            percent(change),
-            percent(low),
-            percent(high)
-        );
+        text +=
+            &format!(" ({}, 95% interval {} to {})", percent(change), percent(low), percent(high));
     }
     if let Some(accepted) = &report.accepted {
         return format!(
@@ -225,14 +207,12 @@ fn remedy(more_runs: Option<[usize; 2]>, design: &Design) -> String {
         (Some([_, pairs]), Design::Paired { .. }) => {
             format!("About {} should settle it.", count(pairs, "more pair"))
         }
-        (Some([0, new]), _) => format!(
-            "About {} of this change should settle it.",
-            count(new, "more run")
-        ),
-        (Some([_, each]), _) => format!(
-            "About {} on each side should settle it.",
-            count(each, "more run")
-        ),
+        (Some([0, new]), _) => {
+            format!("About {} of this change should settle it.", count(new, "more run"))
+        }
+        (Some([_, each]), _) => {
+            format!("About {} on each side should settle it.", count(each, "more run"))
+        }
     }
 }
 

@@ -13,23 +13,17 @@ pub fn misses(tests: &[Test], plan: &Plan) -> Vec<String> {
     };
     let failed = tests.iter().filter(|test| test.state == State::Failed);
     let missed = failed.filter(|test| !would_run(&test.case, selection));
-    missed
-        .map(|test| test.case.full_name.clone())
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect()
+    missed.map(|test| test.case.full_name.clone()).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 fn would_run(case: &Case, selection: &Plan) -> bool {
     let name = fixture_name(case);
     selection.test_assemblies.iter().any(|assembly| {
-        let fixture = assembly
-            .fixtures
-            .iter()
-            .find(|fixture| fixture.name == name);
-        let holds_it = case.assembly.as_ref().map_or(fixture.is_some(), |named| {
-            named.eq_ignore_ascii_case(&assembly.name)
-        });
+        let fixture = assembly.fixtures.iter().find(|fixture| fixture.name == name);
+        let holds_it = case
+            .assembly
+            .as_ref()
+            .map_or(fixture.is_some(), |named| named.eq_ignore_ascii_case(&assembly.name));
         holds_it
             && (assembly.selected == Run::All || fixture.is_some_and(|fixture| fixture.selected))
     })
@@ -42,23 +36,15 @@ pub fn finding(misses: &[String], plan: &Plan) -> Option<Finding> {
         selection.selected_tests, selection.known_tests
     );
     let finding = |status, outcome: String| {
-        Finding::new(
-            Gate::Run,
-            status,
-            "audit",
-            "",
-            format!("{share}, and {outcome}"),
-        )
+        Finding::new(Gate::Run, status, "audit", "", format!("{share}, and {outcome}"))
     };
     Some(match misses {
         [] => finding(Status::Passed, "missed no failure".to_owned()),
-        _ => finding(
-            Status::Notice,
-            format!("missed {} that failed", misses.len()),
-        )
-        .with_detail(format!(
-            "{}\nIf this change broke them, name the dependency in `affected.rules`.",
-            misses.join("\n")
-        )),
+        _ => finding(Status::Notice, format!("missed {} that failed", misses.len())).with_detail(
+            format!(
+                "{}\nIf this change broke them, name the dependency in `affected.rules`.",
+                misses.join("\n")
+            ),
+        ),
     })
 }

@@ -24,17 +24,8 @@ pub fn check(evidence: &Evidence, plan: &Plan) -> (Vec<String>, Vec<Finding>) {
         gaps.extend(launch_gap(plan, &seen));
     }
     let (mut missing, mut findings, mut not_run) = (Vec::new(), Vec::new(), Vec::new());
-    for Gap {
-        name,
-        mode,
-        summary,
-    } in gaps
-    {
-        match evidence
-            .excused
-            .iter()
-            .find(|(excused, _)| *excused == mode)
-        {
+    for Gap { name, mode, summary } in gaps {
+        match evidence.excused.iter().find(|(excused, _)| *excused == mode) {
             Some((_, Excuse::NotRun)) => not_run.push(name),
             Some((_, Excuse::Broken)) => missing.push(name),
             None => {
@@ -47,17 +38,8 @@ pub fn check(evidence: &Evidence, plan: &Plan) -> (Vec<String>, Vec<Finding>) {
         }
     }
     if !not_run.is_empty() {
-        let summary = format!(
-            "not run: a real run expects results for {}",
-            not_run.join(", ")
-        );
-        findings.push(Finding::new(
-            Gate::Tests,
-            Status::NotJudged,
-            "tests",
-            "",
-            summary,
-        ));
+        let summary = format!("not run: a real run expects results for {}", not_run.join(", "));
+        findings.push(Finding::new(Gate::Tests, Status::NotJudged, "tests", "", summary));
     }
     (missing, findings)
 }
@@ -84,8 +66,7 @@ impl<'a> Seen<'a> {
                 seen.any_executed |= executed;
                 if let Some(assembly) = &case.assembly {
                     seen.assemblies.insert(assembly.to_lowercase());
-                    seen.fixtures
-                        .insert((assembly.to_lowercase(), fixture_name(case)));
+                    seen.fixtures.insert((assembly.to_lowercase(), fixture_name(case)));
                     continue;
                 }
                 seen.unnamed_fixtures.insert(fixture_name(case));
@@ -102,24 +83,19 @@ impl<'a> Seen<'a> {
     }
 
     fn has_fixture(&self, assembly: &TestAssembly, fixture: &str) -> bool {
-        self.fixtures
-            .contains(&(assembly.name.to_lowercase(), fixture))
+        self.fixtures.contains(&(assembly.name.to_lowercase(), fixture))
             || self.unnamed_fixtures.contains(fixture)
     }
 
     fn has_unnamed(&self, mode: Mode) -> bool {
-        self.unnamed
-            .iter()
-            .any(|made_for| made_for.is_none_or(|made_for| made_for == mode))
+        self.unnamed.iter().any(|made_for| made_for.is_none_or(|made_for| made_for == mode))
     }
 }
 
 fn selection_gaps(plan: &Plan, seen: &Seen<'_>) -> Vec<Gap> {
     let mut gaps = Vec::new();
-    for assembly in plan
-        .test_assemblies
-        .iter()
-        .filter(|it| it.selected != Run::None && it.has_tests)
+    for assembly in
+        plan.test_assemblies.iter().filter(|it| it.selected != Run::None && it.has_tests)
     {
         let mode = assembly.mode;
         let gap = |name: &str| Gap {
@@ -130,14 +106,9 @@ fn selection_gaps(plan: &Plan, seen: &Seen<'_>) -> Vec<Gap> {
         if !seen.has_assembly(assembly) {
             gaps.extend((!seen.has_unnamed(mode)).then(|| gap(&assembly.name)));
         } else if assembly.selected == Run::Some {
-            let expected = assembly
-                .fixtures
-                .iter()
-                .filter(|it| it.selected && it.has_tests);
+            let expected = assembly.fixtures.iter().filter(|it| it.selected && it.has_tests);
             gaps.extend(
-                expected
-                    .filter(|it| !seen.has_fixture(assembly, &it.name))
-                    .map(|it| gap(&it.name)),
+                expected.filter(|it| !seen.has_fixture(assembly, &it.name)).map(|it| gap(&it.name)),
             );
         }
     }
@@ -145,10 +116,7 @@ fn selection_gaps(plan: &Plan, seen: &Seen<'_>) -> Vec<Gap> {
 }
 
 fn shard_gaps(plan: &Plan, seen: &Seen<'_>) -> Vec<Gap> {
-    let mut known = plan
-        .test_assemblies
-        .iter()
-        .flat_map(|assembly| &assembly.fixtures);
+    let mut known = plan.test_assemblies.iter().flat_map(|assembly| &assembly.fixtures);
     let names_tell =
         seen.unnamed.is_empty() || known.any(|it| seen.unnamed_fixtures.contains(it.name.as_str()));
     let reported: Vec<Option<bool>> = (plan.shards.iter())
@@ -164,24 +132,14 @@ fn shard_gaps(plan: &Plan, seen: &Seen<'_>) -> Vec<Gap> {
                 shard.mode,
                 shard.assemblies.join(", ")
             ),
-            None if too_few_files => format!(
-                "may have no results: {total} shards wrote only {} files",
-                seen.files
-            ),
+            None if too_few_files => {
+                format!("may have no results: {total} shards wrote only {} files", seen.files)
+            }
             _ => return None,
         };
-        Some(Gap {
-            name: format!("shard {} of {total}", index + 1),
-            mode: shard.mode,
-            summary,
-        })
+        Some(Gap { name: format!("shard {} of {total}", index + 1), mode: shard.mode, summary })
     };
-    plan.shards
-        .iter()
-        .zip(&reported)
-        .enumerate()
-        .filter_map(gap)
-        .collect()
+    plan.shards.iter().zip(&reported).enumerate().filter_map(gap).collect()
 }
 
 /// `None` when the shard is not known to hold any test.
@@ -189,17 +147,8 @@ fn has_reported(shard: &Shard, plan: &Plan, seen: &Seen<'_>) -> Option<bool> {
     let named = |shard: &Shard, assembly: &TestAssembly| shard.assemblies.contains(&assembly.name);
     let own: HashSet<&str> = shard.fixtures.iter().map(String::as_str).collect();
     let mut signs = Vec::new();
-    for assembly in plan
-        .test_assemblies
-        .iter()
-        .filter(|it| named(shard, it) && it.has_tests)
-    {
-        let is_split = plan
-            .shards
-            .iter()
-            .filter(|other| named(other, assembly))
-            .count()
-            > 1;
+    for assembly in plan.test_assemblies.iter().filter(|it| named(shard, it) && it.has_tests) {
+        let is_split = plan.shards.iter().filter(|other| named(other, assembly)).count() > 1;
         let fixtures = assembly
             .fixtures
             .iter()
@@ -222,13 +171,6 @@ fn launch_gap(plan: &Plan, seen: &Seen<'_>) -> Option<Gap> {
     } else {
         return None;
     };
-    let mode = plan
-        .launches()
-        .first()
-        .map_or(Mode::EditMode, |launch| launch.mode);
-    Some(Gap {
-        name: name.to_owned(),
-        mode,
-        summary: summary.to_owned(),
-    })
+    let mode = plan.launches().first().map_or(Mode::EditMode, |launch| launch.mode);
+    Some(Gap { name: name.to_owned(), mode, summary: summary.to_owned() })
 }

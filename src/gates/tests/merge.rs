@@ -18,11 +18,7 @@ pub struct ResultFile {
 impl ResultFile {
     /// False when its name or its cases show that it is of the other mode.
     pub fn may_cover(&self, mode: Mode) -> bool {
-        let of_cases = self
-            .results
-            .cases
-            .iter()
-            .filter_map(|case| case.platform.as_deref());
+        let of_cases = self.results.cases.iter().filter_map(|case| case.platform.as_deref());
         let mut modes = of_cases
             .map(|platform| {
                 if platform.eq_ignore_ascii_case("EditMode") {
@@ -41,12 +37,9 @@ impl ResultFile {
     /// The mode as far as it can be told without a case. game-ci names its files after it.
     pub fn likely_mode(&self) -> Option<Mode> {
         let name = self.name.to_lowercase();
-        let named: Vec<Mode> = Mode::BOTH
-            .into_iter()
-            .filter(|mode| name.contains(mode.key()))
-            .collect();
-        self.mode
-            .or(named.first().copied().filter(|_| named.len() == 1))
+        let named: Vec<Mode> =
+            Mode::BOTH.into_iter().filter(|mode| name.contains(mode.key())).collect();
+        self.mode.or(named.first().copied().filter(|_| named.len() == 1))
     }
 }
 
@@ -75,31 +68,22 @@ pub struct Test {
 }
 
 pub fn tests(files: Vec<ResultFile>, plan: &Plan) -> Vec<Test> {
-    let modes: HashMap<&str, Mode> = plan
-        .test_assemblies
-        .iter()
-        .map(|it| (it.name.as_str(), it.mode))
-        .collect();
+    let modes: HashMap<&str, Mode> =
+        plan.test_assemblies.iter().map(|it| (it.name.as_str(), it.mode)).collect();
     let mut tests: Vec<Test> = Vec::new();
     let mut positions: HashMap<String, usize> = HashMap::new();
     for file in files {
         let file_mode = file.likely_mode();
         let mut namesakes: HashMap<String, usize> = HashMap::new();
         for mut case in file.results.cases {
-            let mode = case
-                .assembly
-                .as_deref()
-                .and_then(|name| modes.get(name).copied())
-                .or(file_mode);
+            let mode =
+                case.assembly.as_deref().and_then(|name| modes.get(name).copied()).or(file_mode);
             case.platform = case.platform.or(mode.map(|mode| mode.to_string()));
             let parts = [&case.platform, &case.host, &case.assembly]
                 .map(|part| part.as_deref().unwrap_or_default());
             let mut key = format!("{}/{}", parts.join("/"), case.full_name);
             // Within one file, cases of one name are different tests whose arguments print alike.
-            let nth = namesakes
-                .entry(key.clone())
-                .and_modify(|nth| *nth += 1)
-                .or_insert(1);
+            let nth = namesakes.entry(key.clone()).and_modify(|nth| *nth += 1).or_insert(1);
             if *nth > 1 {
                 key = format!("{nth}/{key}");
             }
@@ -125,19 +109,9 @@ impl Test {
             Outcome::Inconclusive => State::Inconclusive,
         };
         let has_failed_result = state == State::Failed;
-        let failures = case
-            .failed_tries
-            .saturating_add(usize::from(has_failed_result));
+        let failures = case.failed_tries.saturating_add(usize::from(has_failed_result));
         let has_passed = case.outcome == Outcome::Passed;
-        Self {
-            key,
-            case,
-            state,
-            failures,
-            has_passed,
-            has_failed_result,
-            finding: None,
-        }
+        Self { key, case, state, failures, has_passed, has_failed_result, finding: None }
     }
 
     fn add(&mut self, case: Case) {

@@ -72,10 +72,7 @@ pub struct Judgement {
 
 pub fn judge(evidence: Evidence, plan: &Plan, past: &Past<'_>) -> Judgement {
     let (missing, mut findings) = expected::check(&evidence, plan);
-    let suites = evidence
-        .files
-        .iter()
-        .flat_map(|file| &file.results.suite_failures);
+    let suites = evidence.files.iter().flat_map(|file| &file.results.suite_failures);
     findings.extend(suites.map(|suite| {
         let summary = format!("failed outside its tests: {}", gist(suite));
         finding(suite, Status::Failed, summary)
@@ -86,12 +83,7 @@ pub fn judge(evidence: Evidence, plan: &Plan, past: &Past<'_>) -> Judgement {
         let finding = settle(test, plan.base.as_deref(), past);
         test.finding = finding.map(|finding| {
             let (file, line) = sources.place(&test.case).unzip();
-            Finding {
-                file,
-                line,
-                is_about_a_test_case: true,
-                ..finding
-            }
+            Finding { file, line, is_about_a_test_case: true, ..finding }
         });
     }
     let audit_misses = audit::misses(&tests, plan);
@@ -104,27 +96,17 @@ pub fn judge(evidence: Evidence, plan: &Plan, past: &Past<'_>) -> Judgement {
         skipped: count(State::Skipped),
         inconclusive: count(State::Inconclusive),
         flaky: count(State::Flaky),
-        missing: missing
-            .into_iter()
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect(),
+        missing: missing.into_iter().collect::<BTreeSet<_>>().into_iter().collect(),
         audit_misses,
         notes: Vec::new(),
     };
-    Judgement {
-        summary,
-        tests,
-        findings,
-    }
+    Judgement { summary, tests, findings }
 }
 
 /// Decides between failed and flaky with the history's help, and says what follows.
 fn settle(test: &mut Test, base: Option<&str>, past: &Past<'_>) -> Option<Finding> {
     let earlier = |commit: Option<&str>| {
-        commit
-            .map(|commit| past.record.at(&test.key, commit))
-            .unwrap_or_default()
+        commit.map(|commit| past.record.at(&test.key, commit)).unwrap_or_default()
     };
     if !test.has_failed_result {
         let failed_before = test.state == State::Passed && earlier(past.commit).failed;
@@ -162,38 +144,19 @@ fn settle(test: &mut Test, base: Option<&str>, past: &Past<'_>) -> Option<Findin
     } else {
         State::Failed
     };
-    Some(finding(
-        &test.case,
-        if quarantined {
-            Status::Notice
-        } else {
-            Status::Failed
-        },
-        summary,
-    ))
+    Some(finding(&test.case, if quarantined { Status::Notice } else { Status::Failed }, summary))
 }
 
 /// The start of the message, on one line.
 fn gist(case: &Case) -> String {
-    let words = case
-        .message
-        .split_whitespace()
-        .flat_map(|word| word.chars().chain([' ']));
+    let words = case.message.split_whitespace().flat_map(|word| word.chars().chain([' ']));
     let line: String = words.take(GIST_CHARS).collect();
-    if line.is_empty() {
-        "no message".to_owned()
-    } else {
-        line.trim_end().to_owned()
-    }
+    if line.is_empty() { "no message".to_owned() } else { line.trim_end().to_owned() }
 }
 
 fn finding(case: &Case, status: Status, summary: String) -> Finding {
     let group = case.assembly.as_deref().unwrap_or_default();
-    let long_message = if case.message.len() < GIST_CHARS {
-        ""
-    } else {
-        case.message.trim_end()
-    };
+    let long_message = if case.message.len() < GIST_CHARS { "" } else { case.message.trim_end() };
     let detail = [long_message, case.stack_trace.trim_end()].join("\n");
     Finding::new(Gate::Tests, status, group, &case.full_name, summary)
         .with_detail(detail.trim_matches('\n'))

@@ -79,24 +79,13 @@ impl Standing {
     }
 
     fn after(self, outcome: Outcome) -> Self {
-        let passes_in_a_row = if outcome == Outcome::Passed {
-            self.passes_in_a_row + 1
-        } else {
-            0
-        };
-        let failures_in_a_row = if outcome == Outcome::Failed {
-            self.failures_in_a_row + 1
-        } else {
-            0
-        };
+        let passes_in_a_row = if outcome == Outcome::Passed { self.passes_in_a_row + 1 } else { 0 };
+        let failures_in_a_row =
+            if outcome == Outcome::Failed { self.failures_in_a_row + 1 } else { 0 };
         let is_steady =
             passes_in_a_row >= PASSES_TO_RECOVER || failures_in_a_row >= FAILURES_TO_BREAK;
         let is_flaky = outcome == Outcome::Flaky || (self.is_flaky && !is_steady);
-        Self {
-            is_flaky,
-            passes_in_a_row,
-            failures_in_a_row,
-        }
+        Self { is_flaky, passes_in_a_row, failures_in_a_row }
     }
 }
 
@@ -126,18 +115,11 @@ impl Record {
             .passes
             .iter()
             .any(|passes| passes.commit == commit && passes.tests.contains(&digest(key)));
-        AtCommit {
-            passed: passed || had(Outcome::Passed),
-            failed: had(Outcome::Failed),
-        }
+        AtCommit { passed: passed || had(Outcome::Passed), failed: had(Outcome::Failed) }
     }
 
     pub fn standing(&self, key: &str) -> Standing {
-        self.runs(key)
-            .iter()
-            .fold(Standing::default(), |standing, run| {
-                standing.after(run.outcome)
-            })
+        self.runs(key).iter().fold(Standing::default(), |standing, run| standing.after(run.outcome))
     }
 
     /// Adds a run of the default branch.
@@ -150,30 +132,16 @@ impl Record {
             if test.has_passed {
                 passed.insert(digest(&test.key));
             }
-            self.watch(
-                &test.key,
-                Run {
-                    commit: commit.to_owned(),
-                    outcome,
-                },
-            );
+            self.watch(&test.key, Run { commit: commit.to_owned(), outcome });
         }
-        match self
-            .passes
-            .iter_mut()
-            .find(|passes| passes.commit == commit)
-        {
+        match self.passes.iter_mut().find(|passes| passes.commit == commit) {
             Some(passes) => passes.tests.extend(passed),
-            None => self.passes.push(Passes {
-                commit: commit.to_owned(),
-                tests: passed,
-            }),
+            None => self.passes.push(Passes { commit: commit.to_owned(), tests: passed }),
         }
         keep_last(&mut self.passes, COMMITS_WITH_PASSES);
-        self.misses.extend(misses.iter().map(|test| Miss {
-            commit: commit.to_owned(),
-            test: test.clone(),
-        }));
+        self.misses.extend(
+            misses.iter().map(|test| Miss { commit: commit.to_owned(), test: test.clone() }),
+        );
         keep_last(&mut self.misses, MAX_MISSES);
         self.time(tests);
     }

@@ -19,19 +19,11 @@ impl Library {
     pub fn open(root: &Path) -> Option<Self> {
         // Hashing every blob again would cost a third of the reading time.
         git2::opts::strict_hash_verification(false);
-        Some(Self {
-            repository: Repository::open(root).ok()?,
-            root: root.to_owned(),
-        })
+        Some(Self { repository: Repository::open(root).ok()?, root: root.to_owned() })
     }
 
     pub fn files(&self, commit: &str) -> Option<Vec<Entry>> {
-        let root = self
-            .repository
-            .find_commit(Oid::from_str(commit).ok()?)
-            .ok()?
-            .tree()
-            .ok()?;
+        let root = self.repository.find_commit(Oid::from_str(commit).ok()?).ok()?.tree().ok()?;
         let mut entries = Vec::new();
         let mut open = vec![(String::new(), root, 0)];
         while let Some((folder, tree, next)) = open.last_mut() {
@@ -46,10 +38,7 @@ impl Library {
             match Kind::from_mode(mode) {
                 Some(kind) => entries.push(Entry {
                     path,
-                    object: Object {
-                        id: ObjectId::from_bytes(id.as_bytes())?,
-                        kind,
-                    },
+                    object: Object { id: ObjectId::from_bytes(id.as_bytes())?, kind },
                 }),
                 None => open.push((path + "/", self.repository.find_tree(id).ok()?, 0)),
             }
@@ -70,9 +59,7 @@ impl Library {
             std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
                 .take_while(|&index| index < ids.len())
                 .filter_map(|index| {
-                    let blob = store
-                        .read(Oid::from_bytes(ids[index].as_bytes()).ok()?)
-                        .ok()?;
+                    let blob = store.read(Oid::from_bytes(ids[index].as_bytes()).ok()?).ok()?;
                     Some((index, scan(index, blob.data())))
                 })
                 .collect()
@@ -84,18 +71,12 @@ impl Library {
         std::thread::scope(|scope| {
             // A repository handle cannot be shared between threads.
             let spawn = |_| {
-                scope.spawn(|| {
-                    Repository::open(root)
-                        .map(|own| work(&own))
-                        .unwrap_or_default()
-                })
+                scope.spawn(|| Repository::open(root).map(|own| work(&own)).unwrap_or_default())
             };
             let threads: Vec<_> = (0..extra_threads).map(spawn).collect();
             let own = work(&self.repository);
             let others = threads.into_iter().flat_map(|thread| {
-                thread
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             });
             for (index, result) in own.into_iter().chain(others) {
                 results[index] = Some(result);

@@ -25,10 +25,7 @@ impl ObjectId {
     fn from_bytes(raw: &[u8]) -> Option<Self> {
         let mut bytes = [0; 32];
         bytes.get_mut(..raw.len())?.copy_from_slice(raw);
-        Some(Self {
-            bytes,
-            length: u8::try_from(raw.len()).ok()?,
-        })
+        Some(Self { bytes, length: u8::try_from(raw.len()).ok()? })
     }
 
     fn from_hex(text: &[u8]) -> Option<Self> {
@@ -100,19 +97,12 @@ pub struct Objects {
 
 impl Objects {
     pub fn open(git: &Git, network: Network) -> Self {
-        Self {
-            git: git.clone(),
-            library: Library::open(git.root()),
-            network,
-        }
+        Self { git: git.clone(), library: Library::open(git.root()), network }
     }
 
     /// Every file of the commit with the full id `commit`, in git's order.
     pub fn files(&self, commit: &str) -> Result<Vec<Entry>> {
-        let quick = self
-            .library
-            .as_ref()
-            .and_then(|library| library.files(commit));
+        let quick = self.library.as_ref().and_then(|library| library.files(commit));
         quick.map_or_else(|| plumbing::files(&self.git, self.network, commit), Ok)
     }
 
@@ -128,17 +118,14 @@ impl Objects {
         scan: impl Fn(usize, &[u8]) -> T + Sync,
     ) -> Result<Vec<Option<T>>> {
         let mut results = self.scan_present(ids, &scan)?;
-        let absent: Vec<usize> = (0..ids.len())
-            .filter(|&index| results[index].is_none())
-            .collect();
+        let absent: Vec<usize> = (0..ids.len()).filter(|&index| results[index].is_none()).collect();
         let absent_ids: Vec<ObjectId> = absent.iter().map(|&index| ids[index]).collect();
         if !absent.is_empty()
             && self.network == Network::Allowed
             && plumbing::fetch(&self.git, &absent_ids)?
         {
-            let fetched = self.scan_present(&absent_ids, &|index, content: &[u8]| {
-                scan(absent[index], content)
-            })?;
+            let fetched = self
+                .scan_present(&absent_ids, &|index, content: &[u8]| scan(absent[index], content))?;
             for (&index, result) in absent.iter().zip(fetched) {
                 results[index] = result;
             }

@@ -26,10 +26,8 @@ pub fn uncommitted(git: &Git) -> Result<Vec<Uncommitted>> {
         "--ignore-submodules=none",
     ];
     let listing = git.command(args).bytes()?;
-    let mut paths: Vec<&[u8]> = listing
-        .split_str("\0")
-        .filter_map(|record| record.get(3..))
-        .collect();
+    let mut paths: Vec<&[u8]> =
+        listing.split_str("\0").filter_map(|record| record.get(3..)).collect();
     // A file that left the index but not the disk is listed twice.
     paths.sort_unstable();
     paths.dedup();

@@ -61,11 +61,8 @@ impl Repository {
             pipe.object(&name, |id, content| {
                 let damaged = || Error::new(Code::Git, format!("{id} on {git_ref} is no commit"));
                 let mut bytes = Vec::new();
-                std::io::copy(
-                    &mut std::io::Read::take(content, MAX_COMMIT_BYTES),
-                    &mut bytes,
-                )
-                .map_err(|cause| damaged().caused_by(cause))?;
+                std::io::copy(&mut std::io::Read::take(content, MAX_COMMIT_BYTES), &mut bytes)
+                    .map_err(|cause| damaged().caused_by(cause))?;
                 let parsed = Commit::parse(&String::from_utf8_lossy(&bytes));
                 let (commit, parent) = parsed.ok_or_else(damaged)?;
                 chain.push((id.to_owned(), commit));

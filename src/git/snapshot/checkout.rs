@@ -15,14 +15,7 @@ use crate::git::Invocation;
 use crate::git::objects::{Kind, Network, Objects};
 
 /// The settings that decide what a checkout looks like.
-const INHERITED: [&str; 6] = [
-    "autocrlf",
-    "eol",
-    "symlinks",
-    "filemode",
-    "ignorecase",
-    "longpaths",
-];
+const INHERITED: [&str; 6] = ["autocrlf", "eol", "symlinks", "filemode", "ignorecase", "longpaths"];
 
 pub struct Checkout<'a> {
     source: &'a Repository,
@@ -33,11 +26,7 @@ pub struct Checkout<'a> {
 impl<'a> Checkout<'a> {
     /// Makes `folder` a repository whose HEAD and index are at `commit`, with no files yet.
     pub fn new(source: &'a Repository, commit: &str, folder: &Path) -> Result<Self> {
-        let checkout = Self {
-            source,
-            folder: folder.to_owned(),
-            config: source.config()?,
-        };
+        let checkout = Self { source, folder: folder.to_owned(), config: source.config()? };
         let objects = source.common_dir.join("objects");
         let from = folder.join(".git").join("objects");
         // Relative, so that it also holds in a container that mounts the workspace elsewhere.
@@ -105,9 +94,7 @@ impl<'a> Checkout<'a> {
 
     fn command(&self, args: &[&str]) -> Invocation {
         let git_dir = self.folder.join(".git");
-        let command = self
-            .source
-            .command(["-C".as_ref(), self.folder.as_os_str()]);
+        let command = self.source.command(["-C".as_ref(), self.folder.as_os_str()]);
         (command.args(args))
             .env("GIT_WORK_TREE", &self.folder)
             .env("GIT_INDEX_FILE", git_dir.join("index"))
@@ -118,8 +105,7 @@ impl<'a> Checkout<'a> {
     fn write(&self, name: &str, content: &[u8]) -> Result<()> {
         let path = self.folder.join(".git").join(name);
         let made = path.parent().map_or(Ok(()), fs::create_dir_all);
-        made.and_then(|()| fs::write(&path, content))
-            .map_err(|cause| Error::write(&path, cause))
+        made.and_then(|()| fs::write(&path, content)).map_err(|cause| Error::write(&path, cause))
     }
 }
 
@@ -128,9 +114,7 @@ impl Repository {
     pub fn obtain(&self, commit: &str) -> Result<bool> {
         if self.commit_id(commit)?.is_none() {
             let is_shallow = self.common_dir.join("shallow").exists();
-            let fetch = self
-                .git
-                .command(["fetch", "-q", "--no-tags", "--no-recurse-submodules"]);
+            let fetch = self.git.command(["fetch", "-q", "--no-tags", "--no-recurse-submodules"]);
             let fetch = fetch.args(is_shallow.then_some("--depth=1"));
             fetch.args(["--", "origin", commit]).text_if_ok()?;
         }

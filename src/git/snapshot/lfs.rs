@@ -50,9 +50,7 @@ impl Storage {
     pub fn find(&self, pointer: &Pointer, live: PathBuf) -> Option<PathBuf> {
         let hash = &pointer.sha256;
         let stored = self.0.join(&hash[..2]).join(&hash[2..4]).join(hash);
-        [live, stored]
-            .into_iter()
-            .find(|path| pointer.stands_for(path))
+        [live, stored].into_iter().find(|path| pointer.stands_for(path))
     }
 }
 

@@ -80,10 +80,7 @@ impl Repository {
     /// A command that reads objects as they are stored and never fetches one, since a fetch starts
     /// whatever transport and credential programs the config names.
     fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Invocation {
-        (self.git.command(args))
-            .env("GIT_NO_REPLACE_OBJECTS", "1")
-            .offline()
-            .env("GIT_FLUSH", "1")
+        (self.git.command(args)).env("GIT_NO_REPLACE_OBJECTS", "1").offline().env("GIT_FLUSH", "1")
     }
 
     /// The last value of each setting.

@@ -81,11 +81,7 @@ impl Repository {
     pub(super) fn hasher(&self, kind: &'static str, store: bool) -> Hasher<'_> {
         let mut args = vec!["hash-object", "--no-filters", "--stdin-paths", "-t", kind];
         args.extend(store.then_some("-w"));
-        Hasher {
-            repository: self,
-            args,
-            pipe: None,
-        }
+        Hasher { repository: self, args, pipe: None }
     }
 
     /// Those of `ids` that the repository does not hold.

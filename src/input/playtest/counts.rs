@@ -20,22 +20,15 @@ impl Columns {
     fn of(header: &Row) -> Result<Option<Self>> {
         // `Attempts (count)` is a count, but `Passed (%)` is not.
         let name = |cell: &str| {
-            key(cell
-                .split(['(', '['])
-                .next()
-                .filter(|_| !cell.contains('%'))
-                .unwrap_or(""))
+            key(cell.split(['(', '[']).next().filter(|_| !cell.contains('%')).unwrap_or(""))
         };
         let names: Vec<String> = header.cells().map(name).collect();
         let find = |wanted: &str| {
-            let column = wanted
-                .split(' ')
-                .find_map(|it| names.iter().position(|name| name == it));
+            let column = wanted.split(' ').find_map(|it| names.iter().position(|name| name == it));
             match column {
-                Some(at) if names[at + 1..].contains(&names[at]) => Err(refuse(
-                    header,
-                    format!("two columns are called `{}`", names[at]),
-                )),
+                Some(at) if names[at + 1..].contains(&names[at]) => {
+                    Err(refuse(header, format!("two columns are called `{}`", names[at])))
+                }
                 column => Ok(column),
             }
         };
@@ -84,13 +77,9 @@ pub fn read(name: &str, stream: Stream, reader: &mut Reader) -> Result<()> {
         let is_comment = row.is_comment() && !Cell::is_number(attempts);
         if is_total && !is_remark {
             let label = row.filled().next().unwrap_or_default();
-            let warning = format!(
-                "{name}:{}: passed over the row `{label}` as a summary",
-                row.line
-            );
-            reader
-                .warnings
-                .extend((reader.warnings.len() < MAX_WARNINGS).then_some(warning));
+            let warning =
+                format!("{name}:{}: passed over the row `{label}` as a summary", row.line);
+            reader.warnings.extend((reader.warnings.len() < MAX_WARNINGS).then_some(warning));
         }
         if is_remark || is_total || is_comment || key(attempts) == "attempts" {
             continue;
@@ -104,10 +93,7 @@ pub fn read(name: &str, stream: Stream, reader: &mut Reader) -> Result<()> {
         };
         let version = columns.version.map(|column| row.cell(column));
         if count.passed > count.attempts {
-            let message = format!(
-                "{} of {} attempts cannot pass",
-                count.passed, count.attempts
-            );
+            let message = format!("{} of {} attempts cannot pass", count.passed, count.attempts);
             return Err(refuse(&row, message));
         } else if level.is_empty() || version == Some("") {
             let message = "the row has counts, but no level or no version";
@@ -138,21 +124,14 @@ fn number(cell: &str) -> Option<f64> {
 /// Counts are whole, so the mark in `1,200` and in `1.200` groups thousands.
 fn whole(row: &Row, column: usize, name: &str) -> Result<u64> {
     let cell = row.cell(column);
-    let mark = if cell.contains(',') {
-        Mark::Point
-    } else {
-        Mark::Comma
-    };
+    let mark = if cell.contains(',') { Mark::Point } else { Mark::Comma };
     match Cell::read(cell, Some(mark)) {
         Cell::Number(number, "")
             if number.fract() == 0.0 && (0.0..=MAX_COUNT).contains(&number) =>
         {
             Ok(number as u64)
         }
-        _ => Err(refuse(
-            row,
-            format!("`{}` in `{name}` is not a count", excerpt(cell)),
-        )),
+        _ => Err(refuse(row, format!("`{}` in `{name}` is not a count", excerpt(cell)))),
     }
 }
 

@@ -111,11 +111,7 @@ impl<'a> Event<'a> {
             let level = text(fields.level, "level")?;
             let mut hasher = DefaultHasher::new();
             (player, whole(fields.attempt, "attempt")?).hash(&mut hasher);
-            end = ends.then(|| End {
-                level,
-                attempt: hasher.finish(),
-                passed,
-            });
+            end = ends.then(|| End { level, attempt: hasher.finish(), passed });
         }
         Ok(Self {
             game: text(fields.game, "game")?,

@@ -126,14 +126,11 @@ impl Reader {
                 continue;
             }
             match Event::parse(text) {
-                Ok(event) => self
-                    .add_event(&event)
-                    .map_err(|error| error.at_line(line.number))?,
+                Ok(event) => self.add_event(&event).map_err(|error| error.at_line(line.number))?,
                 Err(reason) => {
                     self.bad_lines += 1;
                     if self.first_bad_lines.len() < SHOWN_BAD_LINES {
-                        self.first_bad_lines
-                            .push(format!("{name}:{}: {reason}", line.number));
+                        self.first_bad_lines.push(format!("{name}:{}: {reason}", line.number));
                     }
                 }
             }
@@ -186,11 +183,7 @@ impl Reader {
         let bad = (self.bad_lines > 0).then(|| {
             let (count, shown) = (self.bad_lines, self.first_bad_lines.join("; "));
             let lines = if count == 1 { "line" } else { "lines" };
-            let more = if count > SHOWN_BAD_LINES {
-                "; and more"
-            } else {
-                ""
-            };
+            let more = if count > SHOWN_BAD_LINES { "; and more" } else { "" };
             format!("passed over {count} bad {lines} in the {side} files: {shown}{more}")
         });
         if self.builds.is_empty() {
@@ -202,16 +195,12 @@ impl Reader {
         self.warnings.extend(bad);
         if self.games.len() > 1 {
             let games = listed(&self.games);
-            self.warnings
-                .push(format!("the {side} files mix several games: {games}"));
+            self.warnings.push(format!("the {side} files mix several games: {games}"));
         }
         let mut builds: Vec<_> = self.builds.into_iter().collect();
         builds.sort_by_key(|(_, build)| build.order);
         Ok(Playtest {
-            builds: builds
-                .into_iter()
-                .map(|(version, it)| it.finish(version))
-                .collect(),
+            builds: builds.into_iter().map(|(version, it)| it.finish(version)).collect(),
             bad_lines: self.bad_lines,
             warnings: self.warnings,
         })
@@ -223,10 +212,7 @@ impl BuildTally {
         let count = |(level, tally): (String, LevelTally)| {
             let passed = tally.endings.values().filter(|it| it.passed()).count();
             let count = Count {
-                attempts: tally
-                    .from_tables
-                    .attempts
-                    .saturating_add(tally.endings.len() as u64),
+                attempts: tally.from_tables.attempts.saturating_add(tally.endings.len() as u64),
                 passed: tally.from_tables.passed.saturating_add(passed as u64),
             };
             (count.attempts > 0).then_some((level, count))
@@ -256,8 +242,7 @@ fn entry<'a, T: Default>(
         }
         map.insert(name.to_owned(), T::default());
     }
-    map.get_mut(name)
-        .ok_or_else(|| Error::new(Code::Bug, "a level was lost"))
+    map.get_mut(name).ok_or_else(|| Error::new(Code::Bug, "a level was lost"))
 }
 
 #[cfg(test)]

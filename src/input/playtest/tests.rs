@@ -20,10 +20,7 @@ fn counts(files: &[&str]) -> String {
     let mut all = Vec::new();
     for build in &playtest.builds {
         for (level, count) in &build.levels {
-            all.push(format!(
-                "{}/{level}={}/{}",
-                build.version, count.passed, count.attempts
-            ));
+            all.push(format!("{}/{level}={}/{}", build.version, count.passed, count.attempts));
         }
     }
     all.sort();
@@ -66,15 +63,9 @@ fn bad_lines_are_counted_and_the_first_shown_without_their_player() {
     let expected = "passed over 6 bad lines in the human files: f0:1: the line is not a JSON object; \
         f0:3: the JSON ends early; f0:4: `v` is not 0, the only version that is read; \
         f0:5: `attempt` is not a whole number; f0:6: `level` is missing; and more";
-    assert_eq!(
-        (playtest.bad_lines, &playtest.warnings[0][..]),
-        (6, expected)
-    );
+    assert_eq!((playtest.bad_lines, &playtest.warnings[0][..]), (6, expected));
     let error = read(&[&lines[6], ""]).unwrap_err().to_string();
-    assert!(
-        error.contains("no valid event") && error.contains("f0:1: `ts` is not"),
-        "{error}"
-    );
+    assert!(error.contains("no valid event") && error.contains("f0:1: `ts` is not"), "{error}");
 }
 
 #[test]
@@ -115,19 +106,10 @@ fn a_wrong_table_names_the_line_and_the_cause() {
 fn reading_stops_at_each_limit() {
     let line = event(1, "a", 1, "level_fail");
     let long_name = line.replace("1.0", &"9".repeat(501));
-    for (entries, attempts, line) in [
-        (MAX_LEVELS, 0, &line),
-        (0, MAX_ATTEMPTS, &line),
-        (0, 0, &long_name),
-    ] {
-        let mut reader = Reader {
-            entries,
-            attempts,
-            ..Reader::default()
-        };
-        assert_eq!(
-            reader.add("f", line.as_bytes()).unwrap_err().code(),
-            Code::Limit
-        );
+    for (entries, attempts, line) in
+        [(MAX_LEVELS, 0, &line), (0, MAX_ATTEMPTS, &line), (0, 0, &long_name)]
+    {
+        let mut reader = Reader { entries, attempts, ..Reader::default() };
+        assert_eq!(reader.add("f", line.as_bytes()).unwrap_err().code(), Code::Limit);
     }
 }

@@ -13,11 +13,8 @@ pub fn read(root: &Element<'_>, walker: &mut Walker<'_>) -> Result<Results> {
             Some(Event::Open(element)) => match element.name.as_str() {
                 "testcase" => results.push(case(&element, suite, walker)?)?,
                 "failure" | "error" => {
-                    let mut failure = Case {
-                        name: suite.clone(),
-                        full_name: suite.clone(),
-                        ..Case::default()
-                    };
+                    let mut failure =
+                        Case { name: suite.clone(), full_name: suite.clone(), ..Case::default() };
                     part(&element, &mut failure, walker)?;
                     results.suite_failures.push(failure);
                 }
@@ -33,15 +30,8 @@ pub fn read(root: &Element<'_>, walker: &mut Walker<'_>) -> Result<Results> {
 
 fn case(element: &Element<'_>, suite: &str, walker: &mut Walker<'_>) -> Result<Case> {
     let name = element.attribute("name").unwrap_or_default();
-    let class = element
-        .attribute("classname")
-        .unwrap_or_else(|| suite.to_owned());
-    let outcome = match element
-        .attribute("status")
-        .unwrap_or_default()
-        .to_lowercase()
-        .as_str()
-    {
+    let class = element.attribute("classname").unwrap_or_else(|| suite.to_owned());
+    let outcome = match element.attribute("status").unwrap_or_default().to_lowercase().as_str() {
         "disabled" | "skipped" | "notrun" | "ignored" => Outcome::Skipped,
         "failed" | "failure" | "fail" | "error" => Outcome::Failed,
         "inconclusive" => Outcome::Inconclusive,
@@ -74,10 +64,7 @@ fn part(child: &Element<'_>, case: &mut Case, walker: &mut Walker<'_>) -> Result
                 case.message.clear();
             }
             case.outcome = Outcome::Failed;
-            match child
-                .attribute("message")
-                .filter(|message| !message.is_empty())
-            {
+            match child.attribute("message").filter(|message| !message.is_empty()) {
                 Some(message) => {
                     add_line(&mut case.message, &message);
                     add_line(&mut case.stack_trace, &text);
@@ -117,11 +104,7 @@ fn add_line(text: &mut String, line: &str) {
 }
 
 pub fn full_name(class: &str, name: &str) -> String {
-    if class.is_empty()
-        || name
-            .strip_prefix(class)
-            .is_some_and(|rest| rest.starts_with('.'))
-    {
+    if class.is_empty() || name.strip_prefix(class).is_some_and(|rest| rest.starts_with('.')) {
         name.to_owned()
     } else {
         format!("{class}.{name}")

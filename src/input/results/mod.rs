@@ -78,8 +78,7 @@ pub fn read(text: &str) -> Result<Option<Results>> {
         all.cases.extend(results.cases);
         all.suite_failures.extend(results.suite_failures);
     }
-    all.map(Some)
-        .ok_or_else(|| Error::new(Code::Results, "the file is empty"))
+    all.map(Some).ok_or_else(|| Error::new(Code::Results, "the file is empty"))
 }
 
 impl Results {
@@ -99,12 +98,7 @@ impl Results {
 fn seconds(text: Option<String>) -> f64 {
     let text = text.unwrap_or_default();
     let plain = text.replace(',', if text.contains('.') { "" } else { "." });
-    plain
-        .trim()
-        .parse()
-        .ok()
-        .filter(|value| (0.0..1e9).contains(value))
-        .unwrap_or(0.0)
+    plain.trim().parse().ok().filter(|value| (0.0..1e9).contains(value)).unwrap_or(0.0)
 }
 
 #[cfg(test)]

@@ -34,12 +34,7 @@ pub fn read(root: &Element<'_>, walker: &mut Walker<'_>) -> Result<Results> {
                 } else {
                     suite(&element, &node.case)
                 };
-                open.push(Node {
-                    case,
-                    is_case,
-                    failures_before: failures,
-                    inner: Vec::new(),
-                });
+                open.push(Node { case, is_case, failures_before: failures, inner: Vec::new() });
             }
             Some(Event::Open(element)) => {
                 if element.name == "property" {
@@ -73,18 +68,12 @@ fn fails_alone(suite: &Case) -> bool {
 fn suite(element: &Element<'_>, parent: &Case) -> Case {
     let kind = element.attribute("type").unwrap_or_default();
     let name = element.attribute("name").unwrap_or_default();
-    let full_name = element
-        .attribute("fullname")
-        .unwrap_or_else(|| name.clone());
+    let full_name = element.attribute("fullname").unwrap_or_else(|| name.clone());
     let result = element.attribute("result").unwrap_or_default();
-    let by_child = result.contains("(Child)")
-        || element
-            .attribute("site")
-            .is_some_and(|site| site == "Child");
+    let by_child =
+        result.contains("(Child)") || element.attribute("site").is_some_and(|site| site == "Child");
     let cancelled = result.contains("Cancelled")
-        || element
-            .attribute("label")
-            .is_some_and(|label| label == "Cancelled");
+        || element.attribute("label").is_some_and(|label| label == "Cancelled");
     let failed =
         result.starts_with("Failed") && (cancelled || !(by_child || element.name == "test-run"));
     Case {
@@ -93,27 +82,11 @@ fn suite(element: &Element<'_>, parent: &Case) -> Case {
         } else {
             parent.assembly.clone()
         },
-        class: if kind == "TestFixture" {
-            full_name.clone()
-        } else {
-            parent.class.clone()
-        },
+        class: if kind == "TestFixture" { full_name.clone() } else { parent.class.clone() },
         platform: parent.platform.clone(),
-        host: if kind == "Assembly" {
-            host(&full_name)
-        } else {
-            parent.host.clone()
-        },
-        outcome: if failed {
-            Outcome::Failed
-        } else {
-            Outcome::Passed
-        },
-        message: if cancelled {
-            "The run was cancelled. ".to_owned()
-        } else {
-            String::new()
-        },
+        host: if kind == "Assembly" { host(&full_name) } else { parent.host.clone() },
+        outcome: if failed { Outcome::Failed } else { Outcome::Passed },
+        message: if cancelled { "The run was cancelled. ".to_owned() } else { String::new() },
         name,
         full_name,
         ..Case::default()
@@ -138,17 +111,12 @@ fn host(assembly_path: &str) -> Option<String> {
 
 fn assembly_name(suite_name: &str) -> String {
     let file = suite_name.rsplit(['/', '\\']).next().unwrap_or(suite_name);
-    file.strip_suffix(".dll")
-        .or_else(|| file.strip_suffix(".DLL"))
-        .unwrap_or(file)
-        .to_owned()
+    file.strip_suffix(".dll").or_else(|| file.strip_suffix(".DLL")).unwrap_or(file).to_owned()
 }
 
 fn case(element: &Element<'_>, parent: &Case, walker: &Walker<'_>) -> Result<Case> {
-    let name = element
-        .attribute("name")
-        .or_else(|| element.attribute("fullname"))
-        .unwrap_or_default();
+    let name =
+        element.attribute("name").or_else(|| element.attribute("fullname")).unwrap_or_default();
     let result = element.attribute("result").unwrap_or_default();
     let outcome = match result
         .split([':', '('])
@@ -168,15 +136,7 @@ fn case(element: &Element<'_>, parent: &Case, walker: &Walker<'_>) -> Result<Cas
     // `classname` is the declaring class, which for an inherited test is not the fixture.
     let class = Some(parent.class.clone())
         .filter(|class| !class.is_empty())
-        .or_else(|| {
-            Some(
-                full_name
-                    .as_ref()?
-                    .strip_suffix(&name)?
-                    .strip_suffix('.')?
-                    .to_owned(),
-            )
-        })
+        .or_else(|| Some(full_name.as_ref()?.strip_suffix(&name)?.strip_suffix('.')?.to_owned()))
         .or_else(|| element.attribute("classname"))
         .unwrap_or_default();
     Ok(Case {

@@ -33,13 +33,7 @@ fn nunit_cases_take_assembly_mode_and_fixture_from_their_suites() {
         output: "log".into(),
         failed_tries: 0,
     };
-    assert_eq!(
-        read,
-        Results {
-            cases: vec![expected],
-            suite_failures: vec![]
-        }
-    );
+    assert_eq!(read, Results { cases: vec![expected], suite_failures: vec![] });
 }
 
 #[test]
@@ -49,11 +43,8 @@ fn a_failed_teardown_is_found_once_although_every_case_passed() {
         <test-suite type="TestFixture" fullname="F" result="Failed" site="TearDown"><failure><message>TearDown : boom</message></failure>
         <test-case name="T" result="Passed"/></test-suite></test-suite></test-run>"#,
     );
-    let failed: Vec<_> = read
-        .suite_failures
-        .iter()
-        .map(|suite| (&*suite.full_name, &*suite.message))
-        .collect();
+    let failed: Vec<_> =
+        read.suite_failures.iter().map(|suite| (&*suite.full_name, &*suite.message)).collect();
     assert_eq!(failed, [("F", "TearDown : boom")]);
 }
 
@@ -66,12 +57,7 @@ fn a_junit_failure_outranks_a_skip_in_any_order() {
         <testcase name="d"><flakyFailure message="once"/></testcase></testsuite>"#;
     assert_eq!(
         outcomes(xml),
-        [
-            Outcome::Failed,
-            Outcome::Failed,
-            Outcome::Skipped,
-            Outcome::Passed
-        ]
+        [Outcome::Failed, Outcome::Failed, Outcome::Skipped, Outcome::Passed]
     );
     assert_eq!(results(xml).cases[3].failed_tries, 1);
 }
@@ -96,17 +82,9 @@ fn damaged_files_are_refused() {
     for (xml, code, message) in [
         ("", Code::Results, "empty"),
         ("Unity crashed", Code::Results, "not XML"),
-        (
-            "<test-run><test-case name='a' result='Passed'/>",
-            Code::Results,
-            "ends early",
-        ),
+        ("<test-run><test-case name='a' result='Passed'/>", Code::Results, "ends early"),
         ("<test-run><test-suite></test-run>", Code::Results, "broken"),
-        (
-            "<test-run><test-case name=a result='Failed'/></test-run>",
-            Code::Results,
-            "broken",
-        ),
+        ("<test-run><test-case name=a result='Failed'/></test-run>", Code::Results, "broken"),
         (
             "<test-run><test-case name='a' result='Fine'/></test-run>",
             Code::Results,
@@ -116,10 +94,7 @@ fn damaged_files_are_refused() {
         (&deep, Code::Limit, "nests deeper"),
     ] {
         let error = read(xml).unwrap_err();
-        assert!(
-            error.code() == code && error.to_string().contains(message),
-            "{xml}: {error}"
-        );
+        assert!(error.code() == code && error.to_string().contains(message), "{xml}: {error}");
     }
 }
 

@@ -39,11 +39,7 @@ pub fn read(mut document: Node, options: &ReadOptions) -> Result<Capture> {
         for &(metric, list) in &lists {
             let series = Series {
                 values: data.take(list).into_numbers(list)?,
-                unit: if metric.ends_with("_ms") {
-                    Unit::Ms
-                } else {
-                    Unit::None
-                },
+                unit: if metric.ends_with("_ms") { Unit::Ms } else { Unit::None },
                 better: None,
                 column: Some(list.to_owned()),
             };

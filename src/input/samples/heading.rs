@@ -16,23 +16,17 @@ impl Scale {
 
     pub fn parse(word: &str) -> Option<Self> {
         let word = word.to_lowercase();
-        Some(
-            match word
-                .strip_suffix('s')
-                .filter(|stem| stem.len() > 2)
-                .unwrap_or(&word)
-            {
-                "ns" | "nsec" | "nanosecond" => Self::Time(TimeUnit::Ns),
-                "us" | "µs" | "μs" | "usec" | "microsecond" => Self::Time(TimeUnit::Us),
-                "ms" | "msec" | "milli" | "millisecond" => Self::MS,
-                "s" | "sec" | "second" => Self::Time(TimeUnit::S),
-                "b" | "byte" => Self::Size(1.0),
-                "kb" | "kib" | "kilobyte" => Self::Size(1024.0),
-                "mb" | "mib" | "megabyte" => Self::Size(1024.0 * 1024.0),
-                "gb" | "gib" | "gigabyte" => Self::Size(1024.0 * 1024.0 * 1024.0),
-                _ => return None,
-            },
-        )
+        Some(match word.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(&word) {
+            "ns" | "nsec" | "nanosecond" => Self::Time(TimeUnit::Ns),
+            "us" | "µs" | "μs" | "usec" | "microsecond" => Self::Time(TimeUnit::Us),
+            "ms" | "msec" | "milli" | "millisecond" => Self::MS,
+            "s" | "sec" | "second" => Self::Time(TimeUnit::S),
+            "b" | "byte" => Self::Size(1.0),
+            "kb" | "kib" | "kilobyte" => Self::Size(1024.0),
+            "mb" | "mib" | "megabyte" => Self::Size(1024.0 * 1024.0),
+            "gb" | "gib" | "gigabyte" => Self::Size(1024.0 * 1024.0 * 1024.0),
+            _ => return None,
+        })
     }
 
     pub fn unit(self) -> Unit {
@@ -92,10 +86,9 @@ fn words(text: &str) -> Vec<Word> {
         match words.last_mut() {
             _ if !c.is_alphanumeric() => gap.push(c),
             Some(word) if gap.is_empty() && !hump => word.text.extend(c.to_lowercase()),
-            _ => words.push(Word {
-                text: c.to_lowercase().collect(),
-                gap: std::mem::take(&mut gap),
-            }),
+            _ => {
+                words.push(Word { text: c.to_lowercase().collect(), gap: std::mem::take(&mut gap) })
+            }
         }
         previous = c;
     }
@@ -137,9 +130,7 @@ impl Heading {
             stem.push_str(&word.text);
         }
         // `FRAMETIMEMS` has no humps left to show its unit.
-        let bare = stem
-            .strip_suffix("inms")
-            .or_else(|| stem.strip_suffix("ms"));
+        let bare = stem.strip_suffix("inms").or_else(|| stem.strip_suffix("ms"));
         if let Some(bare) = bare.filter(|bare| among(bare, FRAME_TIMES) || *bare == "latency") {
             (stem, scale) = (bare.to_owned(), scale.or(Some(Scale::MS)));
         }

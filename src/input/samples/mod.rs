@@ -56,10 +56,7 @@ pub fn read(source: impl Read, options: &ReadOptions) -> Result<Capture> {
     if capture.runs.is_empty() {
         let reasons = capture.warnings.iter().chain(&capture.notes);
         let reasons: String = reasons.map(|reason| format!("; {reason}")).collect();
-        return Err(Error::new(
-            Code::Samples,
-            format!("the file holds no samples{reasons}"),
-        ));
+        return Err(Error::new(Code::Samples, format!("the file holds no samples{reasons}")));
     }
     for run in &capture.runs {
         run.metrics.iter().try_for_each(check_values)?;
@@ -75,14 +72,9 @@ pub fn read(source: impl Read, options: &ReadOptions) -> Result<Capture> {
 /// A table may start with a title in brackets, such as `[Level 4]`.
 fn is_json(start: &[u8]) -> bool {
     // JSON under a comment is not valid, and should be refused as JSON.
-    let is_remark = |line: &&[u8]| {
-        [&b"//"[..], b"/*", b"```"]
-            .iter()
-            .any(|it| line.starts_with(it))
-    };
-    let remarks = start
-        .split_inclusive(|&byte| byte == b'\n')
-        .take_while(is_remark);
+    let is_remark =
+        |line: &&[u8]| [&b"//"[..], b"/*", b"```"].iter().any(|it| line.starts_with(it));
+    let remarks = start.split_inclusive(|&byte| byte == b'\n').take_while(is_remark);
     let start = start[remarks.map(<[u8]>::len).sum()..].trim_ascii_start();
     match start {
         [b'{', ..] => true,
@@ -97,11 +89,7 @@ fn is_json(start: &[u8]) -> bool {
 }
 
 fn check_values((metric, series): (&String, &Series)) -> Result<()> {
-    let least = if metric == FRAME_MS {
-        0.0
-    } else {
-        -MAX_MAGNITUDE
-    };
+    let least = if metric == FRAME_MS { 0.0 } else { -MAX_MAGNITUDE };
     let mut values = series.values.iter().enumerate();
     match values.find(|(_, value)| !(least..=MAX_MAGNITUDE).contains(*value)) {
         None => Ok(()),

@@ -28,10 +28,7 @@ impl Capture {
 
     pub(super) fn note_bookkeeping(&mut self, names: &[String]) {
         if !names.is_empty() {
-            let note = format!(
-                "not metrics, but counters, clocks or ids: {}",
-                listed(names)
-            );
+            let note = format!("not metrics, but counters, clocks or ids: {}", listed(names));
             self.notes.push(note);
         }
     }
@@ -67,10 +64,7 @@ impl Environment {
     pub(super) fn of_parts<'a>(parts: impl IntoIterator<Item = Option<&'a str>>) -> Self {
         let known = |part: &&str| !matches!(*part, "" | "-" | "NA" | "n/a");
         let parts: Vec<&str> = parts.into_iter().flatten().filter(known).collect();
-        Self {
-            device: (!parts.is_empty()).then(|| parts.join(", ")),
-            ..Self::default()
-        }
+        Self { device: (!parts.is_empty()).then(|| parts.join(", ")), ..Self::default() }
     }
 }
 

@@ -22,11 +22,7 @@ pub fn read(document: Node, options: &ReadOptions) -> Result<Capture> {
     let mut run = Run::default();
     let (mut empty, mut bookkeeping, mut records) = (Vec::new(), Vec::new(), Vec::new());
     for (name, node) in members {
-        let name = if key(&name) == "framems" {
-            FRAME_MS.to_owned()
-        } else {
-            name
-        };
+        let name = if key(&name) == "framems" { FRAME_MS.to_owned() } else { name };
         if is_records(&node) {
             records.push(node);
         } else if holds_samples(&name, &node) {
@@ -80,12 +76,7 @@ fn series(name: &str, values: Vec<f64>) -> Series {
         Some(Scale::Size(1.0)) => Unit::Bytes,
         _ => Unit::None,
     };
-    Series {
-        values,
-        unit,
-        better: heading.better(),
-        column: None,
-    }
+    Series { values, unit, better: heading.better(), column: None }
 }
 
 /// `columns` names the lists of a JSON file as it names the columns of a table.
@@ -111,9 +102,7 @@ fn rename(run: &mut Run, metric: &str, column: &Column) -> Result<()> {
         scale => scale,
     };
     if let Some(scale) = scale {
-        list.values
-            .iter_mut()
-            .for_each(|it| *it = scale.convert(*it));
+        list.values.iter_mut().for_each(|it| *it = scale.convert(*it));
     }
     if !list.values.is_empty() {
         let mut renamed = series(metric, list.values);

@@ -287,11 +287,7 @@ mod tests {
     #[test]
     fn reading_stops_at_each_limit() {
         for (nodes, numbers, text) in [(MAX_NODES, 0, "[true]"), (0, MAX_VALUES, "[1]")] {
-            let mut place = Place {
-                nodes,
-                numbers,
-                ..Place::default()
-            };
+            let mut place = Place { nodes, numbers, ..Place::default() };
             let cause = place.deserialize(&mut serde_json::Deserializer::from_str(text));
             assert_eq!(place.explain(cause.unwrap_err(), text).code(), Code::Limit);
         }

@@ -42,17 +42,10 @@ pub fn read_json(document: Node) -> Result<Capture> {
     };
     let mut runs = Vec::new();
     for mut recorded in recorded {
-        let mut run = Run {
-            environment: environment(&recorded),
-            ..Run::default()
-        };
+        let mut run = Run { environment: environment(&recorded), ..Run::default() };
         for mut test in recorded.take("Results").into_items() {
             let groups = test.take("SampleGroups");
-            reader.add(
-                &mut run,
-                test.text("Name").or(test.text("TestName")),
-                groups,
-            )?;
+            reader.add(&mut run, test.text("Name").or(test.text("TestName")), groups)?;
         }
         runs.push(run);
     }
@@ -66,10 +59,8 @@ pub fn read_xml(text: &str) -> Result<Capture> {
     let (mut reader, mut run, mut failed) = (Reader::default(), Run::default(), Vec::new());
     for case in &results.cases {
         let within = |error: Error| {
-            let message = format!(
-                "the performance record of {} is broken",
-                excerpt(&case.full_name)
-            );
+            let message =
+                format!("the performance record of {} is broken", excerpt(&case.full_name));
             Error::new(error.code(), message).caused_by(error.describe())
         };
         if let Some(record) = records(&case.output, "##performancetestruninfo").next() {
@@ -87,10 +78,7 @@ pub fn read_xml(text: &str) -> Result<Capture> {
             .with_hint("Check that the tests marked [Performance] ran."));
     }
     let mut capture = reader.finish(vec![run]);
-    capture.warn_of(
-        "the samples may be incomplete, as the test failed:",
-        &failed,
-    );
+    capture.warn_of("the samples may be incomplete, as the test failed:", &failed);
     Ok(capture)
 }
 
@@ -115,9 +103,7 @@ fn environment(run: &Node) -> Environment {
     let parts = ["DeviceModel", "ProcessorType", "GraphicsDeviceName"];
     Environment {
         platform: (either("Player", "BuildSettings").text("Platform")).map(str::to_owned),
-        unity_version: version
-            .and_then(|it| it.split(' ').next())
-            .map(str::to_owned),
+        unity_version: version.and_then(|it| it.split(' ').next()).map(str::to_owned),
         ..Environment::of_parts(parts.map(|part| hardware.text(part)))
     }
 }
@@ -173,10 +159,7 @@ impl Reader {
     }
 
     fn finish(self, runs: Vec<Run>) -> Capture {
-        let mut capture = Capture {
-            runs,
-            ..Capture::default()
-        };
+        let mut capture = Capture { runs, ..Capture::default() };
         capture.warn_of("no samples in", &self.empty);
         capture.warn_of("fewer samples than `SampleCount` says in", &self.short);
         if self.unnamed > 0 {
@@ -212,13 +195,7 @@ fn series(metric: &str, definition: &Node, samples: Node) -> Result<Series> {
     Ok(Series {
         values,
         unit: scale.map_or(Unit::None, Scale::unit),
-        better: higher.map(|higher| {
-            if higher {
-                Direction::Higher
-            } else {
-                Direction::Lower
-            }
-        }),
+        better: higher.map(|higher| if higher { Direction::Higher } else { Direction::Lower }),
         column: None,
     })
 }

@@ -53,13 +53,8 @@ impl<'a> Table<'a> {
         ahead.pop_front_if(|line| line.text.trim_start_matches('"').starts_with("sep="));
         let texts = ahead.iter().map(|line| line.text.as_str());
         let texts: Vec<&str> = texts.filter(|text| !row::is_comment(text)).collect();
-        let mut table = Self {
-            delimiter: delimiter(&texts),
-            head: VecDeque::new(),
-            ahead,
-            lines,
-            code,
-        };
+        let mut table =
+            Self { delimiter: delimiter(&texts), head: VecDeque::new(), ahead, lines, code };
         let mut row = Row::default();
         while !table.ahead.is_empty() && table.read(&mut row)? {
             table.head.push_back(row.clone());
@@ -127,8 +122,7 @@ fn delimiter(lines: &[&str]) -> Delimiter {
     let last = &lines[lines.len().saturating_sub(20)..];
     let numbers = |delimiter: &Delimiter| -> usize {
         let rows = last.iter().map(|line| Row::of(line, *delimiter));
-        rows.map(|row| row.cells().filter(|cell| Cell::is_number(cell)).count())
-            .sum()
+        rows.map(|row| row.cells().filter(|cell| Cell::is_number(cell)).count()).sum()
     };
     let occurs = |delimiter: &Delimiter| {
         let splits = |line: &&str| Row::of(line, *delimiter).len() > 1;
@@ -158,9 +152,7 @@ fn is_one_column(lines: &[&str], delimiter: Delimiter) -> bool {
     let whole = |line: &str| Cell::is_number(Row::of(line, Delimiter::None).cell(0));
     let header = first.checked_sub(1).map(|at| Row::of(lines[at], delimiter));
     // In `0,16` `1,17` `2,16` the first number is a counter.
-    let firsts = data
-        .clone()
-        .map(|line| Row::of(line, delimiter).cell(0).parse().ok());
+    let firsts = data.clone().map(|line| Row::of(line, delimiter).cell(0).parse().ok());
     let firsts: Vec<Option<u64>> = firsts.collect();
     let counts = firsts.len() > 2 && firsts.is_sorted_by(|a, b| a.is_some() && a < b);
     data.clone().all(whole)
@@ -224,12 +216,7 @@ mod tests {
     fn quotes_hold_delimiters_quotes_and_lines() {
         let text =
             "a,b,c\r\n\r\n1, \"x, \"\"y\"\"\",2\r\n,,\r\n3,\"two\r\nlines\",4\r\n5,24\" wide,6";
-        let expected = [
-            "1:a¦b¦c",
-            "3:1¦x, \"y\"¦2",
-            "5:3¦two lines¦4",
-            "7:5¦24\" wide¦6",
-        ];
+        let expected = ["1:a¦b¦c", "3:1¦x, \"y\"¦2", "5:3¦two lines¦4", "7:5¦24\" wide¦6"];
         assert_eq!(rows(text).unwrap(), expected);
     }
 

@@ -101,9 +101,7 @@ fn is_space_mark(c: char) -> bool {
 }
 
 fn value(digits: &str, mark: Mark) -> Option<f64> {
-    let kept = digits
-        .chars()
-        .filter(|&c| c != mark.other().char() && !is_space_mark(c));
+    let kept = digits.chars().filter(|&c| c != mark.other().char() && !is_space_mark(c));
     let plain = kept.map(|c| match c {
         ',' => '.',
         '−' => '-',
@@ -154,11 +152,7 @@ fn is_digits(text: &str) -> bool {
 
 fn is_grouped(whole: &str, mark: Mark) -> bool {
     let separator = |c: char| {
-        if whole.contains(mark.char()) {
-            c == mark.char()
-        } else {
-            is_space_mark(c)
-        }
+        if whole.contains(mark.char()) { c == mark.char() } else { is_space_mark(c) }
     };
     let mut groups = whole.split(separator);
     let first = groups.next().unwrap_or_default();
@@ -193,12 +187,7 @@ pub fn marks(rows: &[Row], expected: &[Expect], delimiter: Delimiter) -> Vec<Opt
     let file: Vec<Mark> = BOTH.into_iter().filter(in_file).collect();
     let decide = |column: usize| match (&shown[column][..], &file[..]) {
         ([mark], _) | ([], [mark]) => Some(*mark),
-        ([], _) => assumed_mark(
-            &columns[column],
-            expected[column],
-            delimiter,
-            file.is_empty(),
-        ),
+        ([], _) => assumed_mark(&columns[column], expected[column], delimiter, file.is_empty()),
         _ => None,
     };
     (0..columns.len()).map(decide).collect()
@@ -212,11 +201,7 @@ fn assumed_mark(
     file_is_silent: bool,
 ) -> Option<Mark> {
     // Semicolons separate the cells where commas mark the decimals.
-    let usual = if delimiter == Delimiter::Semicolon {
-        Mark::Comma
-    } else {
-        Mark::Point
-    };
+    let usual = if delimiter == Delimiter::Semicolon { Mark::Comma } else { Mark::Point };
     if shapes.contains(&Shape::Either(usual.other())) {
         (expected == Expect::Whole).then_some(usual)
     } else {
@@ -276,10 +261,7 @@ mod tests {
             (Cell::Ambiguous, &["1,234", "16.667"][..]),
             (Cell::Missing, &["", "NA", "n/a", "-", "---"]),
             (Cell::NotFinite, &["NaN", "-Infinity", "∞", "1e999"]),
-            (
-                Cell::Text,
-                &["1,2,3", "24.10.2025", "0x1F", "12:30", "1e", "4K"],
-            ),
+            (Cell::Text, &["1,2,3", "24.10.2025", "0x1F", "12:30", "1e", "4K"]),
         ] {
             for text in texts {
                 assert_eq!(Cell::read(text, None), cell, "{text}");

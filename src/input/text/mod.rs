@@ -21,17 +21,9 @@ const BINARY_KINDS: [(&[u8], &str, &str); 6] = [
         "a zip archive or a spreadsheet workbook",
         "Unpack the archive, or save the sheet as CSV.",
     ),
-    (
-        b"\xd0\xcf\x11\xe0",
-        "an Excel workbook",
-        "Save the sheet as CSV.",
-    ),
+    (b"\xd0\xcf\x11\xe0", "an Excel workbook", "Save the sheet as CSV."),
     (b"\x1f\x8b", "compressed with gzip", "Unpack it first."),
-    (
-        b"\x28\xb5\x2f\xfd",
-        "compressed with zstd",
-        "Unpack it first.",
-    ),
+    (b"\x28\xb5\x2f\xfd", "compressed with zstd", "Unpack it first."),
     (b"\xff\xfe\0\0", "UTF-32 text", "Save it as UTF-8."),
     (b"\0\0\xfe\xff", "UTF-32 text", "Save it as UTF-8."),
 ];

@@ -34,19 +34,11 @@ impl<'a> Stream<'a> {
         head.drain(..mark);
         if is_utf8(encoding) {
             let rest: Box<dyn Read> = Box::new(source);
-            return Ok(Self {
-                head,
-                rest: Some(rest),
-            });
+            return Ok(Self { head, rest: Some(rest) });
         }
         let mut builder = DecodeReaderBytesBuilder::new();
-        let mut decoded = builder
-            .encoding(encoding)
-            .build(Cursor::new(head).chain(source));
-        Ok(Self {
-            head: read_head(&mut decoded)?,
-            rest: Some(Box::new(decoded)),
-        })
+        let mut decoded = builder.encoding(encoding).build(Cursor::new(head).chain(source));
+        Ok(Self { head: read_head(&mut decoded)?, rest: Some(Box::new(decoded)) })
     }
 
     /// The first megabytes, from the first byte that is not white space.
@@ -80,12 +72,7 @@ impl<'a> Stream<'a> {
     }
 
     pub fn lines(self) -> Lines<'a> {
-        Lines {
-            reader: self.into_reader(),
-            line: Vec::new(),
-            number: 0,
-            after_return: false,
-        }
+        Lines { reader: self.into_reader(), line: Vec::new(), number: 0, after_return: false }
     }
 }
 
@@ -172,10 +159,7 @@ mod tests {
 
     #[test]
     fn every_line_ending_ends_one_line() {
-        assert_eq!(
-            lines(b"a\r\nb\rc\n\n\xef\xbb\xbfd").unwrap(),
-            ["a", "b", "c", "", "d"]
-        );
+        assert_eq!(lines(b"a\r\nb\rc\n\n\xef\xbb\xbfd").unwrap(), ["a", "b", "c", "", "d"]);
     }
 
     #[test]

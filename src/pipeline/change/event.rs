@@ -44,11 +44,7 @@ impl Search<'_> {
         let is_trial_merge = request.trial_merge.as_deref() == Some(self.head);
         // The source's own tip may be a merge too, and its first parent is no base.
         if source == Some(self.head) {
-            if let Some(Ok(base)) = request
-                .merge_base
-                .as_ref()
-                .map(|id| self.fetcher.commit(id))
-            {
+            if let Some(Ok(base)) = request.merge_base.as_ref().map(|id| self.fetcher.commit(id)) {
                 return Ok(Base::Found(base));
             }
         } else if let [target, merged] = &base::raw_parents(self.git, self.head)?[..]

@@ -99,14 +99,10 @@ fn between(
 ) -> Result<Change> {
     let Some(git) = &context.git else {
         if base_flag.or(head_flag).is_some() {
-            return Err(
-                Error::new(Code::Git, "--base and --head need a git repository")
-                    .with_hint("Run inside the repository, or list the files with --changed."),
-            );
+            return Err(Error::new(Code::Git, "--base and --head need a git repository")
+                .with_hint("Run inside the repository, or list the files with --changed."));
         }
-        return Ok(no_commit(
-            everything.unwrap_or("this is not a git repository"),
-        ));
+        return Ok(no_commit(everything.unwrap_or("this is not a git repository")));
     };
     let tips = base::tips(git, head_flag.unwrap_or("HEAD"), base_flag)?;
     let head = match (tips.head, head_flag) {
@@ -122,12 +118,7 @@ fn between(
         (Some(why), _) if context.config.perf.checks.is_empty() => Base::None(why.to_owned()),
         (_, Some(ci)) => {
             let fetcher = Fetcher::new(git, &head, !context.dry_run);
-            let search = event::Search {
-                git,
-                fetcher,
-                head: &head,
-                ci,
-            };
+            let search = event::Search { git, fetcher, head: &head, ci };
             match base_flag {
                 Some(name) => search.named(name, tips.base),
                 None => search.for_event(&mut warnings)?,
@@ -147,13 +138,7 @@ fn between(
             (None, Scope::Everything(why))
         }
     };
-    Ok(Change {
-        base,
-        head: Some(head),
-        working_tree,
-        scope,
-        warnings,
-    })
+    Ok(Change { base, head: Some(head), working_tree, scope, warnings })
 }
 
 /// Outside CI nothing is fetched. `tip` is that of `--base`, or else of the default branch.

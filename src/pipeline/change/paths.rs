@@ -48,11 +48,7 @@ pub fn normalise(
 
 fn from_root(root: &Path, given: &str) -> Option<String> {
     let is_in_a_name = cfg!(unix) && given.contains('\\') && root.join(given).exists();
-    let mut path = if is_in_a_name {
-        given.to_owned()
-    } else {
-        given.replace('\\', "/")
-    };
+    let mut path = if is_in_a_name { given.to_owned() } else { given.replace('\\', "/") };
     if Path::new(&path).has_root() {
         path = below(root, Path::new(&path))?;
     }
@@ -93,6 +89,5 @@ fn files_in(root: &Path, folder: &str) -> Result<Vec<String>> {
 }
 
 fn slashed(path: &Path) -> String {
-    path.to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

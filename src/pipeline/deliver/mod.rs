@@ -34,10 +34,7 @@ pub fn plan(context: &Context, plan: &Plan, out: Option<&Path>) -> Result<()> {
 
 pub fn pull_request(context: &Context) -> Option<PullRequest> {
     let review = context.ci.as_ref()?.review.as_ref()?;
-    Some(PullRequest {
-        number: review.number,
-        head: review.head.clone(),
-    })
+    Some(PullRequest { number: review.number, head: review.head.clone() })
 }
 
 /// For `ci`: posts `text`, and then tells the platform the outcome. Failures join the report.
@@ -70,10 +67,7 @@ pub fn skipped_actions(context: &Context) -> Vec<String> {
         CommentPolicy::Never => None,
     };
     let comment = ci.review.as_ref().zip(when).map(|(review, when)| {
-        format!(
-            "keep this comment on {}#{}{when}",
-            review.project, review.number
-        )
+        format!("keep this comment on {}#{}{when}", review.project, review.number)
     });
     let step = (ci.platform == Platform::GitHub)
         .then(|| "set the step's outputs, summary and annotations".to_owned());
@@ -87,9 +81,7 @@ fn post_comment(context: &Context, ci: &CiRun, report: &mut Report, text: &str) 
     match sticky::post(ci.platform, review, &draft) {
         Ok(posted) => console::note(posted.describe()),
         Err(error) if context.config.report.comment_required => {
-            report
-                .findings
-                .push(Finding::error(Gate::Run, "comment", &error));
+            report.findings.push(Finding::error(Gate::Run, "comment", &error));
             report.conclude();
         }
         Err(error) => report.warnings.push(not_posted(&error)),
@@ -179,19 +171,10 @@ fn write_outputs(
 /// Relative to the job's folder, where later steps start, even those in a container.
 fn folder_for_later_steps(context: &Context, out: &Path) -> String {
     let out = dunce::canonicalize(out).unwrap_or_else(|_| out.to_owned());
-    let job = context
-        .ci
-        .as_ref()
-        .and_then(|ci| dunce::canonicalize(ci.workspace.as_ref()?).ok());
+    let job = context.ci.as_ref().and_then(|ci| dunce::canonicalize(ci.workspace.as_ref()?).ok());
     let below = job.and_then(|job| Some(Path::new(".").join(out.strip_prefix(job).ok()?)));
-    let folder = below
-        .unwrap_or(out)
-        .to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/");
-    let folder = folder
-        .strip_prefix("./")
-        .filter(|rest| !rest.is_empty())
-        .unwrap_or(&folder);
+    let folder = below.unwrap_or(out).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let folder = folder.strip_prefix("./").filter(|rest| !rest.is_empty()).unwrap_or(&folder);
     folder.to_owned()
 }
 
@@ -204,10 +187,7 @@ fn write_shards(plan: &Plan, folder: &Path) -> Result<()> {
         files::write(&file(number), gitlab::argument_lines(launch).as_bytes())?;
     }
     // An earlier plan may have had more.
-    for stale in (launches.len() + 1..)
-        .map(file)
-        .take_while(|file| file.exists())
-    {
+    for stale in (launches.len() + 1..).map(file).take_while(|file| file.exists()) {
         files::remove(&stale)?;
     }
     Ok(())

@@ -52,17 +52,9 @@ pub fn run(context: &Context, file: &Path) -> Result<Published> {
         }
     };
     match outcome {
-        Ok(posted) => Ok(Published {
-            text,
-            posted,
-            warning: None,
-        }),
+        Ok(posted) => Ok(Published { text, posted, warning: None }),
         Err(error) if context.config.report.comment_required => Err(error),
-        Err(error) => Ok(Published {
-            text,
-            posted: None,
-            warning: Some(not_posted(&error)),
-        }),
+        Err(error) => Ok(Published { text, posted: None, warning: Some(not_posted(&error)) }),
     }
 }
 
@@ -96,22 +88,11 @@ impl<'a> Origin<'a> {
         match self {
             Self::Other(source) => {
                 let claimed = report.pull_request.as_ref().map(|request| request.number);
-                source.post(
-                    claimed,
-                    &Draft {
-                        run: source.id,
-                        ..draft
-                    },
-                )
+                source.post(claimed, &Draft { run: source.id, ..draft })
             }
-            Self::Own(ci, review) => sticky::post(
-                ci.platform,
-                review,
-                &Draft {
-                    run: ci.run_id,
-                    ..draft
-                },
-            ),
+            Self::Own(ci, review) => {
+                sticky::post(ci.platform, review, &Draft { run: ci.run_id, ..draft })
+            }
         }
     }
 }
@@ -134,21 +115,14 @@ fn parse(bytes: &[u8]) -> Result<Report> {
         return Err(Error::new(Code::Report, "the report's id is not a name"));
     }
     // That the first job could not comment is why this one runs.
-    report
-        .warnings
-        .retain(|warning| !warning.starts_with(NOT_POSTED));
-    report
-        .findings
-        .retain(|finding| finding.code != Some(Code::Comment));
+    report.warnings.retain(|warning| !warning.starts_with(NOT_POSTED));
+    report.findings.retain(|finding| finding.code != Some(Code::Comment));
     report.conclude();
     Ok(report)
 }
 
 fn check_head(report: &Report, expected: Option<&str>) -> Result<()> {
-    let of_request = report
-        .pull_request
-        .as_ref()
-        .and_then(|request| request.head.as_deref());
+    let of_request = report.pull_request.as_ref().and_then(|request| request.head.as_deref());
     let found = of_request.or(report.affected.head.as_deref());
     match expected {
         Some(expected) if found != Some(expected) => {

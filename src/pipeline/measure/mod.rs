@@ -23,14 +23,7 @@ pub fn run(
     let base = match (&change.base, &change.scope) {
         // A list of changed files names no base, but the branch has one.
         (None, Scope::Paths(_)) => {
-            change::resolve(
-                context,
-                Request::Revisions {
-                    base: None,
-                    head: None,
-                },
-            )?
-            .base
+            change::resolve(context, Request::Revisions { base: None, head: None })?.base
         }
         (base, _) => base.clone(),
     };
@@ -41,16 +34,12 @@ pub fn run(
     let tree = context.working_tree()?;
     console::note(&format!("{name}: checking out the base, {}", short(&base)));
     let base_tree = tree.scratch_at_commit(&base)?;
-    let head_tree = other_head(context, change)?
-        .map(|head| tree.scratch_at_commit(head))
-        .transpose()?;
+    let head_tree =
+        other_head(context, change)?.map(|head| tree.scratch_at_commit(head)).transpose()?;
     let scratches = || std::iter::once(&base_tree).chain(&head_tree);
     let gaps = || scratches().flat_map(Scratch::gaps);
     if let Some(gap) = gaps().find(|gap| gap.is_lopsided) {
-        return Ok(CheckReport::not_judged(
-            name,
-            format!("not comparable: {gap}"),
-        ));
+        return Ok(CheckReport::not_judged(name, format!("not comparable: {gap}")));
     }
     let mut warnings: Vec<String> = gaps().map(ToString::to_string).collect();
     for folder in &measure.copy {
@@ -102,9 +91,7 @@ fn compare(
         _ => sign.ok_or(error),
     };
     let failed = bench.prepare(base).err();
-    let prepared = failed
-        .map(|error| excuse(novelty.clone(), error))
-        .transpose()?;
+    let prepared = failed.map(|error| excuse(novelty.clone(), error)).transpose()?;
     bench.prepare(head)?;
     let started = std::time::Instant::now();
     let first = match prepared {
@@ -112,28 +99,18 @@ fn compare(
         None => match bench.try_run(base, 1) {
             Ok(Ok(run)) => Ok(run),
             Ok(Err(_)) => Err("the command writes no samples on the base".to_owned()),
-            Err(error) => Err(excuse(
-                novelty.or_else(|| bench.missing_program(base, head)),
-                error,
-            )?),
+            Err(error) => {
+                Err(excuse(novelty.or_else(|| bench.missing_program(base, head)), error)?)
+            }
         },
     };
     let mut first = match first {
         Ok(run) => Some(run),
         Err(why) => {
             let head = [bench.run(head, 1)?];
-            let evidence = Evidence::Paired {
-                base: &[],
-                head: &head,
-                max_pairs: 1,
-            };
-            let not_judged = Some(format!(
-                "new: {why}, so there is nothing to compare with yet"
-            ));
-            return Ok(CheckReport {
-                not_judged,
-                ..perf::judge(settings, evidence)
-            });
+            let evidence = Evidence::Paired { base: &[], head: &head, max_pairs: 1 };
+            let not_judged = Some(format!("new: {why}, so there is nothing to compare with yet"));
+            return Ok(CheckReport { not_judged, ..perf::judge(settings, evidence) });
         }
     };
     let measure = bench.measure;

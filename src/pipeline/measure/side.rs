@@ -27,11 +27,7 @@ impl<'a> Side<'a> {
             Some(scratch) => scratch.folder_for(&context.config_dir),
             None => Some(context.config_dir.clone()),
         };
-        Self {
-            role,
-            scratch,
-            folder,
-        }
+        Self { role, scratch, folder }
     }
 
     fn has(&self, path: &str) -> bool {
@@ -55,11 +51,7 @@ impl Bench<'_> {
         let Some(prepare) = &self.measure.prepare else {
             return Ok(());
         };
-        console::note(&format!(
-            "{}: preparing the {}",
-            self.check.name,
-            side.role.name()
-        ));
+        console::note(&format!("{}: preparing the {}", self.check.name, side.role.name()));
         self.start(prepare, side, &self.file(side, 0)).map(drop)
     }
 
@@ -72,16 +64,11 @@ impl Bench<'_> {
     pub fn try_run(&mut self, side: &Side, pair: usize) -> Result<Result<Run>> {
         let file = self.file(side, pair);
         let finished = self.start(&self.measure.run, side, &file)?;
-        if !file
-            .metadata()
-            .is_ok_and(|file| file.is_file() && file.len() > 0)
-        {
-            let error = finished
-                .failure("wrote no samples")
-                .in_file(side.role.place());
-            return Ok(Err(error.with_hint(
-                "Have it write one run to the file that PLAYCAL_SAMPLES names.",
-            )));
+        if !file.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+            let error = finished.failure("wrote no samples").in_file(side.role.place());
+            return Ok(Err(
+                error.with_hint("Have it write one run to the file that PLAYCAL_SAMPLES names.")
+            ));
         }
         let shown = format!("the samples of the {} in pair {pair}", side.role.name());
         let runs = read_runs(
@@ -120,9 +107,7 @@ impl Bench<'_> {
         let root = self.context.workspace.root();
         let command = match side.scratch {
             Some(scratch) => scratch.confine(command),
-            None => command
-                .env("PLAYCAL_TREE", root)
-                .env("PLAYCAL_LIVE_TREE", root),
+            None => command.env("PLAYCAL_TREE", root).env("PLAYCAL_LIVE_TREE", root),
         };
         process::run(&command, self.measure.timeout_minutes.duration())
             .and_then(|finished| finished.accept(&[0]).map(|()| finished))
@@ -145,14 +130,8 @@ impl Bench<'_> {
         {
             return Some(format!("the base has no {path}"));
         }
-        let file = base
-            .folder
-            .as_ref()?
-            .join(self.context.config_file.as_ref()?.file_name()?);
-        let bytes = files::read(
-            &self.context.workspace.confine(&file).ok()?,
-            config::MAX_BYTES,
-        );
+        let file = base.folder.as_ref()?.join(self.context.config_file.as_ref()?.file_name()?);
+        let bytes = files::read(&self.context.workspace.confine(&file).ok()?, config::MAX_BYTES);
         let checks = config::parse(&bytes.ok()?).ok()?.perf.checks;
         let is_known = checks.iter().any(|check| check.name == self.check.name);
         (!is_known)
@@ -172,10 +151,7 @@ fn joined(runs: Vec<Run>) -> Run {
     let mut runs = runs.into_iter();
     let mut whole = runs.next().unwrap_or_default();
     for (name, series) in runs.flat_map(|run| run.metrics) {
-        let like = || Series {
-            values: Vec::new(),
-            ..series.clone()
-        };
+        let like = || Series { values: Vec::new(), ..series.clone() };
         (whole.metrics.entry(name).or_insert_with(like).values).extend(&series.values);
     }
     whole

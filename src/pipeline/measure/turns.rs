@@ -46,23 +46,12 @@ pub fn take(
     loop {
         let pair = base.len() + 1;
         for role in order(pair) {
-            let side = if role == Role::Base {
-                &mut base
-            } else {
-                &mut head
-            };
+            let side = if role == Role::Base { &mut base } else { &mut head };
             side.push(run(role, pair)?);
         }
-        let evidence = Evidence::Paired {
-            base: &base,
-            head: &head,
-            max_pairs,
-        };
+        let evidence = Evidence::Paired { base: &base, head: &head, max_pairs };
         let mut report = perf::judge(settings, evidence);
-        show(&format!(
-            "pair {pair} of at most {max_pairs}{}",
-            standing(&report)
-        ));
+        show(&format!("pair {pair} of at most {max_pairs}{}", standing(&report)));
         let is_settled =
             report.verdict != CheckVerdict::Inconclusive && pair >= FIRST_LOOK.min(max_pairs);
         let stopped = if is_settled {
@@ -101,10 +90,7 @@ enum Stopped {
 
 /// Where the worst metric stands.
 fn standing(report: &CheckReport) -> String {
-    let changed = report
-        .metrics
-        .iter()
-        .filter(|(_, metric)| metric.change.is_some());
+    let changed = report.metrics.iter().filter(|(_, metric)| metric.change.is_some());
     let Some((name, metric)) = changed.min_by_key(|(_, metric)| metric.rank()) else {
         return String::new();
     };
@@ -128,22 +114,12 @@ mod tests {
     fn settings() -> Settings {
         let config = b"perf: {checks: [{name: a, measure: {run: [bench]}}]}";
         let perf = crate::config::parse(config).unwrap().perf;
-        Settings {
-            pictures: false,
-            ..Settings::new(&perf, &perf.checks[0])
-        }
+        Settings { pictures: false, ..Settings::new(&perf, &perf.checks[0]) }
     }
 
     fn run_of(values: Vec<f64>) -> Run {
-        let series = Series {
-            values,
-            unit: Unit::Ms,
-            ..Series::default()
-        };
-        Run {
-            metrics: [(FRAME_MS.to_owned(), series)].into(),
-            ..Run::default()
-        }
+        let series = Series { values, unit: Unit::Ms, ..Series::default() };
+        Run { metrics: [(FRAME_MS.to_owned(), series)].into(), ..Run::default() }
     }
 
     /// The share of `slower` verdicts, and the mean number of pairs. The machine's speed is common
@@ -171,9 +147,7 @@ mod tests {
     /// With `PLAYCAL_TRIALS=400` and `--nocapture`, this prints the table in docs/measure.md.
     #[test]
     fn error_rates_on_the_noise_model() {
-        let trials = std::env::var("PLAYCAL_TRIALS")
-            .ok()
-            .map(|text| text.parse().unwrap());
+        let trials = std::env::var("PLAYCAL_TRIALS").ok().map(|text| text.parse().unwrap());
         for profile in [SHARED, HARSH] {
             let (false_alarms, unchanged_pairs) = rates(profile, 1.0, trials.unwrap_or(30));
             let (caught, slower_pairs) = rates(profile, 1.25, trials.unwrap_or(30));
@@ -196,19 +170,12 @@ mod tests {
         let turns = std::cell::RefCell::new(String::new());
         let run = |role: Role, pair: usize| {
             turns.borrow_mut().push_str(&role.name()[..1]);
-            let level = if role == Role::Head {
-                5.0 * pair as f64
-            } else {
-                10.0
-            };
+            let level = if role == Role::Head { 5.0 * pair as f64 } else { 10.0 };
             Ok(run_of(vec![level; 50]))
         };
         let is_late = || turns.borrow().len() >= 7;
         let report = take(&settings(), MAX_PAIRS, is_late, run, |_| ()).unwrap();
         assert_eq!(*turns.borrow(), "bhhbbhhb");
-        assert_eq!(
-            report.notes[0],
-            "Stopped after 4 pairs: `max_minutes` had passed."
-        );
+        assert_eq!(report.notes[0], "Stopped after 4 pairs: `max_minutes` had passed.");
     }
 }

@@ -31,19 +31,8 @@ pub struct Outcome {
 /// One check's error does not stop the others.
 pub fn run(context: &Context, change: &Change, plan: &Plan, store: &Store) -> Outcome {
     let records = context.may_record(change.head.as_deref());
-    let mut step = Step {
-        context,
-        change,
-        store,
-        records,
-        outcome: Outcome::default(),
-    };
-    let all = context
-        .config
-        .perf
-        .checks
-        .iter()
-        .map(|check| (check, context.find(&check.samples)));
+    let mut step = Step { context, change, store, records, outcome: Outcome::default() };
+    let all = context.config.perf.checks.iter().map(|check| (check, context.find(&check.samples)));
     // Samples that no one expected are evidence all the same.
     let is_due = |(check, found): &(&Check, Result<Vec<Found>>)| {
         plan.runs_check(check.name.as_str()) || found.as_ref().is_ok_and(|found| !found.is_empty())
@@ -51,32 +40,19 @@ pub fn run(context: &Context, change: &Change, plan: &Plan, store: &Store) -> Ou
     let due: Vec<(&Check, Result<Vec<Found>>)> = all.filter(is_due).collect();
     let checks = due.len();
     for (check, found) in due {
-        let mut settings = Settings {
-            checks,
-            ..Settings::new(&context.config.perf, check)
-        };
+        let mut settings = Settings { checks, ..Settings::new(&context.config.perf, check) };
         match found.and_then(|found| step.judge(&mut settings, &found)) {
             Ok(report) => {
-                step.outcome
-                    .findings
-                    .extend(perf::findings(&report, &settings));
+                step.outcome.findings.extend(perf::findings(&report, &settings));
                 step.outcome.warnings.extend(
-                    report
-                        .warnings
-                        .iter()
-                        .map(|warning| format!("{}: {warning}", check.name)),
+                    report.warnings.iter().map(|warning| format!("{}: {warning}", check.name)),
                 );
                 step.outcome.checks.push(report);
             }
             Err(error) => {
-                step.outcome
-                    .findings
-                    .push(Finding::error(Gate::Perf, check.name.as_str(), &error));
+                step.outcome.findings.push(Finding::error(Gate::Perf, check.name.as_str(), &error));
                 let report = CheckReport::not_judged(check.name.as_str(), error.describe());
-                step.outcome.checks.push(CheckReport {
-                    ok: false,
-                    ..report
-                });
+                step.outcome.checks.push(CheckReport { ok: false, ..report });
             }
         }
     }
@@ -121,13 +97,8 @@ impl Step<'_> {
         if let Some(measure) = check.measure.as_ref().filter(|_| !self.context.dry_run) {
             return super::measure::run(self.context, self.change, settings, measure);
         }
-        self.outcome
-            .actions
-            .push(format!("measure {} on base and head, in turns", check.name));
-        Ok(CheckReport::not_judged(
-            check.name.as_str(),
-            "not run: a dry run starts no command",
-        ))
+        self.outcome.actions.push(format!("measure {} on base and head, in turns", check.name));
+        Ok(CheckReport::not_judged(check.name.as_str(), "not run: a dry run starts no command"))
     }
 
     fn without_samples(&self, check: &Check) -> Result<CheckReport> {
@@ -136,10 +107,7 @@ impl Step<'_> {
         let context = self.context;
         if context.is_local_dry_run() || (context.dry_run && context.config.tests.command.is_some())
         {
-            return Ok(CheckReport::not_judged(
-                check.name.as_str(),
-                format!("not run: {absent}"),
-            ));
+            return Ok(CheckReport::not_judged(check.name.as_str(), format!("not run: {absent}")));
         }
         Err(Error::new(Code::SamplesMissing, absent))
     }
@@ -151,18 +119,12 @@ impl Step<'_> {
         let stored = baseline.entries.len();
         let past = past::before(context, self.change, self.records, baseline)?;
         let loaded = Loaded::read(
-            found
-                .iter()
-                .map(|file| (file.path.as_path(), file.name.as_str())),
+            found.iter().map(|file| (file.path.as_path(), file.name.as_str())),
             check,
         )?;
         let mut report = perf::judge(
             settings,
-            Evidence::History {
-                past: &past,
-                new: &loaded.runs,
-                is_proposed: !self.records,
-            },
+            Evidence::History { past: &past, new: &loaded.runs, is_proposed: !self.records },
         );
         loaded.annotate(&mut report);
         if past.is_empty() && stored > 0 {

@@ -18,11 +18,7 @@ pub fn before(
 ) -> Result<Vec<Recorded>> {
     let mut entries = baseline.entries;
     let head = change.head.as_deref();
-    let anchor = if records {
-        head
-    } else {
-        change.base.as_deref().or(head)
-    };
+    let anchor = if records { head } else { change.base.as_deref().or(head) };
     if let Some((git, anchor)) = context.git.as_ref().zip(anchor) {
         drop_later_ci_runs(git, anchor, &mut entries)?;
         drop_later_saves(git, &[anchor, head.unwrap_or(anchor)], &mut entries)?;
@@ -46,9 +42,8 @@ fn drop_later_ci_runs(git: &Git, anchor: &str, entries: &mut Vec<Entry>) -> Resu
     let ancestors = lineage::ancestors(git, anchor)?;
     // A shallow clone knows few ancestors, so the history's own order and the dates stand in.
     let time = lineage::stamp(git, anchor)?.map(|stamp| stamp.time);
-    let after_anchor = entries
-        .iter()
-        .rposition(|entry| entry.recorded.from_ci && commit(entry) == Some(anchor));
+    let after_anchor =
+        entries.iter().rposition(|entry| entry.recorded.from_ci && commit(entry) == Some(anchor));
     let first_child = || {
         entries
             .iter()
@@ -69,10 +64,8 @@ fn drop_later_ci_runs(git: &Git, anchor: &str, entries: &mut Vec<Entry>) -> Resu
 /// was saved on may have been squashed or rebased away.
 fn drop_later_saves(git: &Git, tips: &[&str], entries: &mut Vec<Entry>) -> Result<()> {
     let saves = entries.iter().filter(|entry| !entry.recorded.from_ci);
-    let commits: HashSet<&str> = saves
-        .filter_map(commit)
-        .filter(|commit| !tips.contains(commit))
-        .collect();
+    let commits: HashSet<&str> =
+        saves.filter_map(commit).filter(|commit| !tips.contains(commit)).collect();
     if !commits.is_empty() {
         let later = lineage::beyond(git, tips, commits.into_iter())?;
         entries.retain(|entry| commit(entry).is_none_or(|commit| !later.contains(commit)));

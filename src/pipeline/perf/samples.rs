@@ -33,19 +33,14 @@ impl Loaded {
         let mut said = std::collections::HashSet::new();
         for (path, name) in files {
             let capture = read_capture(path, check).map_err(|error| error.in_file(name))?;
-            for (remarks, kept) in [
-                (capture.notes, &mut loaded.notes),
-                (capture.warnings, &mut loaded.warnings),
-            ] {
-                let fresh = remarks
-                    .into_iter()
-                    .filter(|remark| said.insert(remark.clone()));
+            for (remarks, kept) in
+                [(capture.notes, &mut loaded.notes), (capture.warnings, &mut loaded.warnings)]
+            {
+                let fresh = remarks.into_iter().filter(|remark| said.insert(remark.clone()));
                 kept.extend(fresh.map(|remark| format!("{name}: {remark}")));
                 kept.truncate(MAX_REMARKS);
             }
-            loaded
-                .sources
-                .extend(capture.runs.iter().map(|_| name.to_owned()));
+            loaded.sources.extend(capture.runs.iter().map(|_| name.to_owned()));
             loaded.runs.extend(capture.runs);
             if loaded.runs.len() > MAX_NEW_RUNS {
                 return Err(Error::new(
@@ -54,11 +49,8 @@ impl Loaded {
                 ));
             }
         }
-        let metrics: std::collections::HashSet<&String> = loaded
-            .runs
-            .iter()
-            .flat_map(|run| run.metrics.keys())
-            .collect();
+        let metrics: std::collections::HashSet<&String> =
+            loaded.runs.iter().flat_map(|run| run.metrics.keys()).collect();
         if metrics.len() > MAX_METRICS {
             return Err(Error::new(
                 Code::Limit,
@@ -92,24 +84,15 @@ pub fn read_runs(
 }
 
 fn read_capture(path: &Path, check: &Check) -> Result<Capture> {
-    let options = ReadOptions {
-        process: check.process.clone(),
-        columns: check.columns.clone(),
-    };
+    let options = ReadOptions { process: check.process.clone(), columns: check.columns.clone() };
     let mut capture = samples::read_file(path, &options)?;
-    capture
-        .runs
-        .iter_mut()
-        .try_for_each(|run| run.drop_warmup(check.warmup_frames))?;
+    capture.runs.iter_mut().try_for_each(|run| run.drop_warmup(check.warmup_frames))?;
     Ok(capture)
 }
 
 /// For a local dry run, which may be looking at the samples of an older build.
 pub fn age(found: &[Found]) -> Option<String> {
     let age = |file: &Found| file.path.metadata().ok()?.modified().ok()?.elapsed().ok();
-    let (age, oldest) = found
-        .iter()
-        .filter_map(|file| Some((age(file)?, &file.name)))
-        .max()?;
+    let (age, oldest) = found.iter().filter_map(|file| Some((age(file)?, &file.name))).max()?;
     Some(format!("{oldest} is {} old.", crate::process::spoken(age)))
 }

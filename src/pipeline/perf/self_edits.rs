@@ -19,8 +19,7 @@ const TOLD_EDITS: usize = 8;
 
 pub fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
     let inside = |path: &Path| {
-        path.starts_with(context.workspace.root())
-            .then(|| context.workspace.name(path))
+        path.starts_with(context.workspace.root()).then(|| context.workspace.name(path))
     };
     // With no config, the change may be what deleted it.
     let configs: Vec<String> = match &context.config_file {
@@ -31,12 +30,10 @@ pub fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
             .collect(),
     };
     let history = &context.config.history;
-    let folder = (history.store == HistoryStore::Dir)
-        .then(|| context.path(&history.dir))
-        .transpose()?;
-    let folder = folder
-        .and_then(|folder| inside(&folder.join("baselines")))
-        .map(|folder| folder + "/");
+    let folder =
+        (history.store == HistoryStore::Dir).then(|| context.path(&history.dir)).transpose()?;
+    let folder =
+        folder.and_then(|folder| inside(&folder.join("baselines"))).map(|folder| folder + "/");
     let paths: Vec<&str> = configs.iter().chain(&folder).map(String::as_str).collect();
     let changed = changed_among(context, change, &paths)?;
 
@@ -57,11 +54,8 @@ pub fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
             format!("This change edits its own gate settings in {file}{told}."),
         ));
     }
-    let is_baseline = |file: &&String| {
-        folder
-            .as_ref()
-            .is_some_and(|folder| file.starts_with(folder))
-    };
+    let is_baseline =
+        |file: &&String| folder.as_ref().is_some_and(|folder| file.starts_with(folder));
     let baselines: Vec<&String> = changed.iter().filter(is_baseline).collect();
     if let Some(first) = baselines.first() {
         let summary = format!(
@@ -74,11 +68,7 @@ pub fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
 }
 
 fn network(context: &Context) -> Network {
-    if context.dry_run {
-        Network::Forbidden
-    } else {
-        Network::Allowed
-    }
+    if context.dry_run { Network::Forbidden } else { Network::Allowed }
 }
 
 /// The changed files, or at least those at or below `paths`.
@@ -90,12 +80,7 @@ fn changed_among(context: &Context, change: &Change, paths: &[&str]) -> Result<B
         (&context.git, &change.base, &change.head, paths.is_empty())
     {
         if base != head {
-            changed.extend(versions::changed(
-                git,
-                network(context),
-                [base, head],
-                paths,
-            )?);
+            changed.extend(versions::changed(git, network(context), [base, head], paths)?);
         }
         if change.working_tree {
             changed.extend(versions::edited(git, network(context), paths)?);

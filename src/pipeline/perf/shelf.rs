@@ -14,10 +14,9 @@ use crate::pipeline::Context;
 pub fn open_store(context: &Context) -> Result<Store> {
     let history = &context.config.history;
     match (history.store, &context.git) {
-        (HistoryStore::Dir, _) => Ok(Store::in_folder(
-            &context.path(&history.dir)?,
-            Some(&context.workspace),
-        )),
+        (HistoryStore::Dir, _) => {
+            Ok(Store::in_folder(&context.path(&history.dir)?, Some(&context.workspace)))
+        }
         (HistoryStore::Git, Some(git)) => Store::on_ref(git, &history.git_ref, context.dry_run),
         (HistoryStore::Git, None) => Err(Error::new(
             Code::History,
@@ -52,10 +51,7 @@ pub enum Saving {
 
 impl<'a> Shelf<'a> {
     pub fn in_history(store: &'a Store) -> Self {
-        Self {
-            store,
-            folder: "baselines/",
-        }
+        Self { store, folder: "baselines/" }
     }
 
     /// For a store that is itself the baselines' folder.
@@ -80,10 +76,7 @@ impl<'a> Shelf<'a> {
     }
 
     pub fn load_as_stored(&self, check: &Check) -> Result<Option<Baseline>> {
-        self.store
-            .read(&self.file(check))?
-            .map(|bytes| self.parse(check, &bytes))
-            .transpose()
+        self.store.read(&self.file(check))?.map(|bytes| self.parse(check, &bytes)).transpose()
     }
 
     /// Returns the baseline as it now is.
@@ -125,11 +118,7 @@ impl<'a> Shelf<'a> {
 }
 
 fn standing(check: &Check) -> Vec<(String, f64)> {
-    check
-        .accept
-        .iter()
-        .map(|entry| (entry.metric.clone(), entry.up_to.0))
-        .collect()
+    check.accept.iter().map(|entry| (entry.metric.clone(), entry.up_to.0)).collect()
 }
 
 impl Job {
@@ -157,12 +146,6 @@ impl Job {
             warmup_frames: check.warmup_frames,
             thinned: false,
         };
-        Ok(self
-            .loaded
-            .runs
-            .into_iter()
-            .zip(self.loaded.sources)
-            .map(entry)
-            .collect())
+        Ok(self.loaded.runs.into_iter().zip(self.loaded.sources).map(entry).collect())
     }
 }

@@ -34,12 +34,9 @@ pub fn plan(context: &Context, change: &Change, options: Options) -> Result<Plan
     let mut selector = Selector::new(context, objects.as_ref(), options.project.as_deref())?;
     let mut plan = match selector.read(change)? {
         Some(snapshot) => {
-            let granularity = options
-                .granularity
-                .unwrap_or(context.config.affected.granularity);
-            let (mut plan, warnings) = selector.analyse(&snapshot, change, |it| {
-                (it.plan(granularity), check_names(context, it))
-            });
+            let granularity = options.granularity.unwrap_or(context.config.affected.granularity);
+            let (mut plan, warnings) = selector
+                .analyse(&snapshot, change, |it| (it.plan(granularity), check_names(context, it)));
             plan.warnings.extend(warnings?);
             // Freeing a large project takes a while, and nothing has to wait for it.
             rayon::spawn(move || drop(snapshot));
@@ -60,9 +57,8 @@ pub fn plan(context: &Context, change: &Change, options: Options) -> Result<Plan
 /// The context of the current folder, or of `project` if that lies in another repository or in none.
 pub fn context_for(project: Option<&Path>, config_flag: Option<&Path>) -> Result<Context> {
     let mut context = Context::without_config(Path::new("."))?;
-    if let Some(folder) = project
-        .and_then(|it| dunce::canonicalize(it).ok())
-        .filter(|it| it.is_dir())
+    if let Some(folder) =
+        project.and_then(|it| dunce::canonicalize(it).ok()).filter(|it| it.is_dir())
     {
         let root = context.workspace.root();
         let mut between = folder.ancestors().take_while(|it| *it != root);
@@ -75,18 +71,11 @@ pub fn context_for(project: Option<&Path>, config_flag: Option<&Path>) -> Result
 }
 
 pub(super) fn open_objects(context: &Context) -> Option<Objects> {
-    context
-        .git
-        .as_ref()
-        .map(|git| Objects::open(git, network(context)))
+    context.git.as_ref().map(|git| Objects::open(git, network(context)))
 }
 
 fn network(context: &Context) -> Network {
-    if context.dry_run {
-        Network::Forbidden
-    } else {
-        Network::Allowed
-    }
+    if context.dry_run { Network::Forbidden } else { Network::Allowed }
 }
 
 /// The gates need no Unity project. With none, nothing can be ruled out.
@@ -99,10 +88,11 @@ fn without_project(context: &Context, selector: &Selector) -> Result<Plan> {
     if !has_gates || selector.folder.is_some() {
         return Err(selector.not_found());
     }
-    let checks = config.perf.checks.iter().map(|check| CheckPlan {
-        name: check.name.to_string(),
-        run: true,
-    });
+    let checks = config
+        .perf
+        .checks
+        .iter()
+        .map(|check| CheckPlan { name: check.name.to_string(), run: true });
     let mut plan = Plan {
         version: PLAN_VERSION,
         reaches_game: true,
@@ -153,10 +143,7 @@ impl<'a> Selector<'a> {
 
     /// Keeps what it has scanned for the next change.
     pub fn remembering(self) -> Self {
-        Self {
-            scanner: self.scanner.remembering(),
-            ..self
-        }
+        Self { scanner: self.scanner.remembering(), ..self }
     }
 
     /// `None` if the head has no such project.
@@ -190,15 +177,7 @@ impl<'a> Selector<'a> {
             Scope::Paths(_) => Purpose::Paths,
             Scope::Everything(_) => Purpose::Everything,
         };
-        snapshot::read(
-            workspace,
-            &mut self.scanner,
-            tree,
-            &candidates,
-            &folder,
-            purpose,
-        )
-        .map(Some)
+        snapshot::read(workspace, &mut self.scanner, tree, &candidates, &folder, purpose).map(Some)
     }
 
     pub fn not_found(&self) -> Error {
@@ -218,22 +197,13 @@ impl<'a> Selector<'a> {
         answer: impl FnOnce(&Analysis) -> T,
     ) -> T {
         let context = self.context;
-        let config_file = context
-            .config_file
-            .as_deref()
-            .map(|it| context.workspace.name(it));
+        let config_file = context.config_file.as_deref().map(|it| context.workspace.name(it));
         // A config that was deleted or renamed changes the selection too.
         let is_config = |path: &&str| {
             crate::config::FILE_NAMES.contains(&paths::name(path))
                 && paths::below(&snapshot.project.folder, paths::parent(path)).is_some()
         };
-        let former = || {
-            snapshot
-                .changes
-                .iter()
-                .map(|it| it.path.as_str())
-                .find(is_config)
-        };
+        let former = || snapshot.changes.iter().map(|it| it.path.as_str()).find(is_config);
         let settings = Settings {
             affected: &context.config.affected,
             checks: &context.config.perf.checks,
@@ -249,10 +219,8 @@ impl<'a> Selector<'a> {
 }
 
 fn list(folders: &[String]) -> String {
-    let names: Vec<String> = folders
-        .iter()
-        .map(|it| format!("`{}`", if it.is_empty() { "." } else { it }))
-        .collect();
+    let names: Vec<String> =
+        folders.iter().map(|it| format!("`{}`", if it.is_empty() { "." } else { it })).collect();
     names.join(", ")
 }
 
@@ -264,18 +232,11 @@ fn is_evidence(context: &Context, path: &str) -> bool {
     else {
         return false;
     };
-    let relative = relative
-        .to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/");
+    let relative = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     let samples = config.perf.checks.iter().flat_map(|check| &check.samples);
-    let playtests = config
-        .difficulty
-        .iter()
-        .flat_map(|it| it.human.iter().chain(&it.bot));
+    let playtests = config.difficulty.iter().flat_map(|it| it.human.iter().chain(&it.bot));
     let mut globs = config.tests.results.iter().chain(samples).chain(playtests);
-    let own = [&config.report.out, &config.history.dir]
-        .into_iter()
-        .chain(&config.report.template);
+    let own = [&config.report.out, &config.history.dir].into_iter().chain(&config.report.template);
     let mut own = own.filter_map(|it| Glob::new(&it.to_string_lossy()).ok());
     crate::config::Report::FILES.contains(&paths::name(path))
         || globs.any(|it| it.covers(&relative))

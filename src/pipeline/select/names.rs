@@ -34,10 +34,7 @@ pub fn check(context: &Context, analysis: &Analysis) -> Result<Vec<String>> {
         {
             let short: String = name.to_lowercase().chars().take(200).collect();
             let edits = |known: &'_ str| strsim::damerau_levenshtein(&short, &known.to_lowercase());
-            let nearest = analysis
-                .assembly_names()
-                .min_by_key(|it| edits(it))
-                .unwrap_or_default();
+            let nearest = analysis.assembly_names().min_by_key(|it| edits(it)).unwrap_or_default();
             if edits(nearest) > MAX_SLIP && analysis.may_lack_assemblies() {
                 warnings.push(format!(
                     "The config names the assembly {name}, which is not in the repository, so its rule selects everything and its check is always expected; correct the name if it is misspelt."

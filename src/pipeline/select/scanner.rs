@@ -31,19 +31,12 @@ pub struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(workspace: &'a Workspace, objects: Option<&'a Objects>) -> Self {
-        Self {
-            workspace,
-            objects,
-            cache: None,
-        }
+        Self { workspace, objects, cache: None }
     }
 
     /// For more than one pass.
     pub fn remembering(self) -> Self {
-        Self {
-            cache: Some(FxHashMap::default()),
-            ..self
-        }
+        Self { cache: Some(FxHashMap::default()), ..self }
     }
 
     /// One small file, outside the pass.
@@ -53,10 +46,9 @@ impl<'a> Scanner<'a> {
         parse: impl Fn(&[u8]) -> T + Sync,
     ) -> Result<Option<T>> {
         Ok(match (content, self.objects) {
-            (Content::Blob(id), Some(objects)) => objects
-                .scan(&[*id], |_, bytes| parse(bytes))?
-                .pop()
-                .flatten(),
+            (Content::Blob(id), Some(objects)) => {
+                objects.scan(&[*id], |_, bytes| parse(bytes))?.pop().flatten()
+            }
             (Content::Disk(path), _) => read_file(path).ok().map(|bytes| parse(&bytes)),
             (Content::Blob(_), None) => None,
         })
@@ -71,9 +63,8 @@ impl<'a> Scanner<'a> {
         };
         let mut facts: Vec<Option<Facts>> =
             jobs.par_iter().with_min_len(64).map(from_disk).collect();
-        let (wanted, ids): (Vec<usize>, Vec<ObjectId>) = blobs(jobs)
-            .filter(|&(index, _)| facts[index].is_none())
-            .unzip();
+        let (wanted, ids): (Vec<usize>, Vec<ObjectId>) =
+            blobs(jobs).filter(|&(index, _)| facts[index].is_none()).unzip();
         if let Some(objects) = self.objects {
             let workspace = self.workspace;
             let scan = |index: usize, bytes: &[u8]| {
@@ -105,12 +96,10 @@ impl<'a> Scanner<'a> {
 }
 
 fn blobs(jobs: &[Job]) -> impl Iterator<Item = (usize, ObjectId)> {
-    jobs.iter()
-        .enumerate()
-        .filter_map(|(index, job)| match job.content {
-            Content::Blob(id) => Some((index, *id)),
-            Content::Disk(_) => None,
-        })
+    jobs.iter().enumerate().filter_map(|(index, job)| match job.content {
+        Content::Blob(id) => Some((index, *id)),
+        Content::Disk(_) => None,
+    })
 }
 
 fn read_file(path: &Path) -> Result<Vec<u8>, Obstacle> {
@@ -126,11 +115,7 @@ fn read_file(path: &Path) -> Result<Vec<u8>, Obstacle> {
 
 /// The working tree's file, if it is the very content that `pointer` stands for.
 fn lfs_content(workspace: &Workspace, path: &str, pointer: &[u8]) -> Option<Vec<u8>> {
-    let field = |name: &str| {
-        pointer
-            .lines()
-            .find_map(|line| line.strip_prefix(name.as_bytes()))
-    };
+    let field = |name: &str| pointer.lines().find_map(|line| line.strip_prefix(name.as_bytes()));
     let size: u64 = field("size ")?.to_str().ok()?.parse().ok()?;
     let path = workspace.confine(&workspace.root().join(path)).ok()?;
     path.metadata().ok().filter(|it| it.len() == size)?;

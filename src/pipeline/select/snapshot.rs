@@ -57,11 +57,7 @@ pub fn read(
         .files
         .iter()
         .map(|it| (&it.path, Some(&it.version)))
-        .chain(
-            tree.changes
-                .iter()
-                .map(|(path, before)| (path, before.as_ref())),
-        );
+        .chain(tree.changes.iter().map(|(path, before)| (path, before.as_ref())));
     let (mut slots, mut jobs) = (Vec::new(), Vec::new());
     for (slot, ((path, version), &location)) in versions.zip(&locations).enumerate() {
         let reader = location
@@ -69,11 +65,7 @@ pub fn read(
             .filter(|_| purpose != Purpose::Everything || tells_of_tests(path, location));
         if let Some((reader, version)) = reader.zip(version).filter(|(_, it)| it.link.is_none()) {
             slots.push(slot);
-            jobs.push(Job {
-                path,
-                content: &version.content,
-                reader,
-            });
+            jobs.push(Job { path, content: &version.content, reader });
         }
     }
     let mut facts = vec![Facts::Unread; locations.len()];
@@ -82,14 +74,9 @@ pub fn read(
     }
 
     let link_at_head = |path: &str| tree.find(path).and_then(|it| it.version.link);
-    let earlier = locations[tree.files.len()..]
-        .iter()
-        .zip(facts.split_off(tree.files.len()));
-    let changes = tree
-        .changes
-        .iter()
-        .zip(earlier)
-        .map(|((path, before), (&location, facts))| Changed {
+    let earlier = locations[tree.files.len()..].iter().zip(facts.split_off(tree.files.len()));
+    let changes =
+        tree.changes.iter().zip(earlier).map(|((path, before), (&location, facts))| Changed {
             path: path.clone(),
             location,
             before: before.as_ref().map(|_| facts),
@@ -99,11 +86,7 @@ pub fn read(
     let files = tree.files.into_iter().zip(locations).zip(facts);
     Ok(Snapshot {
         files: files
-            .map(|((Entry { path, .. }, location), facts)| File {
-                path,
-                location,
-                facts,
-            })
+            .map(|((Entry { path, .. }, location), facts)| File { path, location, facts })
             .collect(),
         changes,
         is_diff: purpose == Purpose::Diff,
@@ -124,12 +107,10 @@ fn open(scanner: &Scanner, tree: &Tree, candidates: &Candidates, folder: &str) -
         let Some(entry) = tree.find(path) else {
             return Ok(None);
         };
-        Ok(
-            match scanner.read(&entry.version.content, |bytes| Reader::Package.read(bytes))? {
-                Some(Facts::Package(fields)) => Some(Arc::unwrap_or_clone(fields)),
-                _ => None,
-            },
-        )
+        Ok(match scanner.read(&entry.version.content, |bytes| Reader::Package.read(bytes))? {
+            Some(Facts::Package(fields)) => Some(Arc::unwrap_or_clone(fields)),
+            _ => None,
+        })
     };
     Project::open(folder, candidates, &tree.files, |it| &it.path, fields)
 }
@@ -155,9 +136,9 @@ fn follow_links(
             continue;
         }
         let target = match &version.content {
-            Content::Disk(link) => std::fs::read_link(link)
-                .ok()
-                .map(|it| it.to_string_lossy().into_owned()),
+            Content::Disk(link) => {
+                std::fs::read_link(link).ok().map(|it| it.to_string_lossy().into_owned())
+            }
             blob => scanner.read(blob, |bytes| String::from_utf8_lossy(bytes).into_owned())?,
         };
         let target = target
@@ -169,8 +150,7 @@ fn follow_links(
     }
     // A link to a file gives way to that file.
     let replaced: FxHashSet<&str> = added.iter().map(|it| it.path.as_str()).collect();
-    tree.files
-        .retain(|it| it.version.link.is_none() || !replaced.contains(it.path.as_str()));
+    tree.files.retain(|it| it.version.link.is_none() || !replaced.contains(it.path.as_str()));
     tree.add(added)?;
     Ok(absent)
 }

@@ -49,10 +49,7 @@ impl From<Object> for Version {
             Kind::Symlink => Some(Link::Symlink),
             Kind::Submodule => Some(Link::Submodule),
         };
-        Self {
-            content: Content::Blob(object.id),
-            link,
-        }
+        Self { content: Content::Blob(object.id), link }
     }
 }
 
@@ -60,14 +57,10 @@ impl Version {
     /// A folder in git's status is a submodule or a nested repository.
     fn on_disk(path: PathBuf) -> Option<Self> {
         let kind = path.symlink_metadata().ok()?.file_type();
-        let link = kind
-            .is_symlink()
-            .then_some(Link::Symlink)
-            .or(kind.is_dir().then_some(Link::Submodule));
-        (!kind.is_dir() || path.join(".git").exists()).then_some(Self {
-            content: Content::Disk(path),
-            link,
-        })
+        let link =
+            kind.is_symlink().then_some(Link::Symlink).or(kind.is_dir().then_some(Link::Submodule));
+        (!kind.is_dir() || path.join(".git").exists())
+            .then_some(Self { content: Content::Disk(path), link })
     }
 }
 
@@ -91,29 +84,19 @@ impl Tree {
                 let deltas = commits.map(|(base, head)| {
                     scope.spawn(move || objects::diff(git, network, base, head))
                 });
-                let uncommitted = change
-                    .working_tree
-                    .then(|| scope.spawn(|| objects::uncommitted(git)));
-                let files = change
-                    .head
-                    .as_deref()
-                    .map_or(Ok(Vec::new()), |head| objects.files(head));
+                let uncommitted =
+                    change.working_tree.then(|| scope.spawn(|| objects::uncommitted(git)));
+                let files =
+                    change.head.as_deref().map_or(Ok(Vec::new()), |head| objects.files(head));
                 (files, deltas.map(finish), uncommitted.map(finish))
             });
-            tree.add(files?.into_iter().map(|it| Entry {
-                path: it.path,
-                version: it.object.into(),
-            }))?;
-            let deltas = deltas.transpose()?.into_iter().flatten();
-            tree.changes = deltas
-                .map(|it| (it.path, it.old.map(Version::from)))
-                .collect();
-            let uncommitted = uncommitted.transpose()?.into_iter().flatten();
-            tree.overlay(
-                uncommitted
-                    .map(|it| (it.path, Version::on_disk(it.on_disk)))
-                    .collect(),
+            tree.add(
+                files?.into_iter().map(|it| Entry { path: it.path, version: it.object.into() }),
             )?;
+            let deltas = deltas.transpose()?.into_iter().flatten();
+            tree.changes = deltas.map(|it| (it.path, it.old.map(Version::from))).collect();
+            let uncommitted = uncommitted.transpose()?.into_iter().flatten();
+            tree.overlay(uncommitted.map(|it| (it.path, Version::on_disk(it.on_disk))).collect())?;
         } else {
             tree.add(walk(&context.workspace, root)?)?;
         }
@@ -176,12 +159,11 @@ impl Tree {
         if !versions.is_empty() {
             self.files.retain(|it| !versions.contains_key(&it.path));
         }
-        self.add(versions.into_iter().filter_map(|(path, version)| {
-            Some(Entry {
-                path,
-                version: version?,
-            })
-        }))
+        self.add(
+            versions
+                .into_iter()
+                .filter_map(|(path, version)| Some(Entry { path, version: version? })),
+        )
     }
 
     /// Shows the files at or below `target`, and their changes, at `link` too.
@@ -191,22 +173,16 @@ impl Tree {
             .iter()
             .chain(self.find(target));
         copies.extend(
-            below
-                .filter(|it| it.version.link.is_none())
-                .filter_map(|it| {
-                    Some(Entry {
-                        path: moved(&it.path)?,
-                        version: it.version.clone(),
-                    })
-                }),
+            below.filter(|it| it.version.link.is_none()).filter_map(|it| {
+                Some(Entry { path: moved(&it.path)?, version: it.version.clone() })
+            }),
         );
         let changes = self
             .changes
             .range(target.to_owned()..)
             .take_while(|(path, _)| path.starts_with(target));
-        let changes: Vec<_> = changes
-            .filter_map(|(path, before)| Some((moved(path)?, before.clone())))
-            .collect();
+        let changes: Vec<_> =
+            changes.filter_map(|(path, before)| Some((moved(path)?, before.clone()))).collect();
         for (path, before) in changes {
             self.changes.entry(path).or_insert(before);
         }
@@ -215,20 +191,15 @@ impl Tree {
 }
 
 fn finish<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
-    thread
-        .join()
-        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 fn check_count(files: usize) -> Result<()> {
     if files <= MAX_FILES {
         return Ok(());
     }
-    Err(Error::new(
-        Code::Limit,
-        format!("there are more than {MAX_FILES} files"),
-    )
-    .with_hint("Run in the Unity project's own folder or repository."))
+    Err(Error::new(Code::Limit, format!("there are more than {MAX_FILES} files"))
+        .with_hint("Run in the Unity project's own folder or repository."))
 }
 
 /// The files below a folder on disk, without what git and Unity keep for themselves.
@@ -248,10 +219,7 @@ pub fn walk(workspace: &Workspace, folder: &Path) -> Result<Vec<Entry>> {
             let link = entry.file_type().is_symlink().then_some(Link::Symlink);
             entries.push(Entry {
                 path: workspace.name(entry.path()),
-                version: Version {
-                    content: Content::Disk(entry.into_path()),
-                    link,
-                },
+                version: Version { content: Content::Disk(entry.into_path()), link },
             });
             check_count(entries.len())?;
         }

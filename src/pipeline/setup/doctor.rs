@@ -36,10 +36,7 @@ pub enum Health {
 
 pub fn run(config_flag: Option<&Path>) -> Vec<Check> {
     let mut context = match Context::without_config(Path::new(".")) {
-        Ok(context) => Context {
-            dry_run: true,
-            ..context
-        },
+        Ok(context) => Context { dry_run: true, ..context },
         Err(error) => return vec![Check::fail("git", &error)],
     };
     let config = context.read_config(config_flag).map(|()| config(&context));
@@ -55,10 +52,7 @@ pub fn run(config_flag: Option<&Path>) -> Vec<Check> {
         ("history", history),
         ("token", token),
     ];
-    for (name, step) in steps
-        .into_iter()
-        .take(if is_sound { usize::MAX } else { 2 })
-    {
+    for (name, step) in steps.into_iter().take(if is_sound { usize::MAX } else { 2 }) {
         checks.extend(step(&context).unwrap_or_else(|error| vec![Check::fail(name, &error)]));
     }
     checks
@@ -66,21 +60,11 @@ pub fn run(config_flag: Option<&Path>) -> Vec<Check> {
 
 impl Check {
     fn ok(name: &'static str, message: impl Into<String>) -> Self {
-        Self {
-            name,
-            status: Health::Ok,
-            message: message.into(),
-            fix: None,
-            code: None,
-        }
+        Self { name, status: Health::Ok, message: message.into(), fix: None, code: None }
     }
 
     fn warn(name: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self {
-            status: Health::Warn,
-            fix: Some(fix.into()),
-            ..Self::ok(name, message)
-        }
+        Self { status: Health::Warn, fix: Some(fix.into()), ..Self::ok(name, message) }
     }
 
     fn fail(name: &'static str, error: &Error) -> Self {
@@ -100,15 +84,9 @@ fn config(context: &Context) -> Vec<Check> {
             "Run `playcal-ci init`.",
         )];
     };
-    let mut checks = vec![Check::ok(
-        "config",
-        format!("{} is valid", context.workspace.name(file)),
-    )];
-    checks.extend(
-        Outputs::new(context, None)
-            .err()
-            .map(|error| Check::fail("report", &error)),
-    );
+    let mut checks =
+        vec![Check::ok("config", format!("{} is valid", context.workspace.name(file)))];
+    checks.extend(Outputs::new(context, None).err().map(|error| Check::fail("report", &error)));
     if !context.config.tests.is_on() {
         checks.push(Check::warn(
             "tests",
@@ -131,13 +109,7 @@ fn git(context: &Context) -> Result<Vec<Check>> {
 }
 
 fn base(context: &Context) -> Result<Vec<Check>> {
-    let change = change::resolve(
-        context,
-        Request::Revisions {
-            base: None,
-            head: None,
-        },
-    )?;
+    let change = change::resolve(context, Request::Revisions { base: None, head: None })?;
     let is_intended = context.ci.is_some() && change.warnings.is_empty();
     Ok(vec![match (change.scope, change.base) {
         (Scope::Everything(why), _) if is_intended => {
@@ -148,10 +120,9 @@ fn base(context: &Context) -> Result<Vec<Check>> {
             format!("everything is selected, because {why}"),
             "Fetch the default branch, or name a base with --base. In CI, a real run fetches it.",
         ),
-        (_, base) => Check::ok(
-            "base",
-            format!("changes are measured from {}", base.unwrap_or_default()),
-        ),
+        (_, base) => {
+            Check::ok("base", format!("changes are measured from {}", base.unwrap_or_default()))
+        }
     }])
 }
 
@@ -188,9 +159,8 @@ fn project(context: &Context) -> Result<Vec<Check>> {
 fn assemblies(plan: &Plan) -> Vec<Check> {
     // Selection words its warnings as "problem; fix".
     let check = |warning: &String| {
-        let (problem, fix) = warning
-            .rsplit_once("; ")
-            .unwrap_or((warning, "See docs/selection.md."));
+        let (problem, fix) =
+            warning.rsplit_once("; ").unwrap_or((warning, "See docs/selection.md."));
         Check::warn("assemblies", problem, fix)
     };
     plan.warnings.iter().map(check).collect()
@@ -213,9 +183,8 @@ fn globs(context: &Context) -> Result<Vec<Check>> {
         ]);
     }
     let mut checks = Vec::new();
-    for (key, glob) in evidence
-        .iter()
-        .flat_map(|(key, globs)| globs.iter().map(move |glob| (key, glob)))
+    for (key, glob) in
+        evidence.iter().flat_map(|(key, globs)| globs.iter().map(move |glob| (key, glob)))
     {
         let matches = |what: &str| format!("`{}` in {key} matches {what}", glob.as_str());
         checks.push(match context.find(std::slice::from_ref(glob)).as_deref() {
@@ -226,25 +195,16 @@ fn globs(context: &Context) -> Result<Vec<Check>> {
         });
     }
     let rules = config.affected.rules.iter().flat_map(|rule| &rule.paths);
-    let of_changes: Vec<&Glob> = config
-        .affected
-        .ignore
-        .iter()
-        .chain(&config.affected.run_all)
-        .chain(rules)
-        .collect();
+    let of_changes: Vec<&Glob> =
+        config.affected.ignore.iter().chain(&config.affected.run_all).chain(rules).collect();
     if let Some(git) = context.git.as_ref().filter(|_| !of_changes.is_empty())
         && let Some(head) = git.commit_id("HEAD")?
     {
         let files = Objects::open(git, Network::Forbidden).files(&head)?;
-        for glob in of_changes
-            .into_iter()
-            .filter(|glob| !files.iter().any(|file| glob.covers(&file.path)))
+        for glob in
+            of_changes.into_iter().filter(|glob| !files.iter().any(|file| glob.covers(&file.path)))
         {
-            let message = format!(
-                "`{}` in `affected` matches no committed file",
-                glob.as_str()
-            );
+            let message = format!("`{}` in `affected` matches no committed file", glob.as_str());
             checks.push(Check::warn(
                 "globs",
                 message,
@@ -257,56 +217,39 @@ fn globs(context: &Context) -> Result<Vec<Check>> {
 
 fn history(context: &Context) -> Result<Vec<Check>> {
     let store = perf::open_store(context)?;
-    if context
-        .config
-        .perf
-        .checks
-        .iter()
-        .all(|check| check.samples.is_empty())
-    {
+    if context.config.perf.checks.iter().all(|check| check.samples.is_empty()) {
         return Ok(Vec::new());
     }
-    Ok(vec![
-        match (store.fetch_needed()?, context.config.history.store) {
-            (Some(command), _) => Check::warn(
-                "history",
-                "the history has not been fetched, or not begun",
-                format!("Run `{command}`."),
-            ),
-            (None, HistoryStore::Git) => Check::ok(
-                "history",
-                format!("kept on {}", context.config.history.git_ref),
-            ),
-            (None, HistoryStore::Dir) => Check::ok(
-                "history",
-                "kept in a folder, which throw-away runners lose unless it is committed or cached",
-            ),
-        },
-    ])
+    Ok(vec![match (store.fetch_needed()?, context.config.history.store) {
+        (Some(command), _) => Check::warn(
+            "history",
+            "the history has not been fetched, or not begun",
+            format!("Run `{command}`."),
+        ),
+        (None, HistoryStore::Git) => {
+            Check::ok("history", format!("kept on {}", context.config.history.git_ref))
+        }
+        (None, HistoryStore::Dir) => Check::ok(
+            "history",
+            "kept in a folder, which throw-away runners lose unless it is committed or cached",
+        ),
+    }])
 }
 
 fn token(context: &Context) -> Result<Vec<Check>> {
     if context.config.report.comment == CommentPolicy::Never {
-        return Ok(vec![Check::ok(
-            "token",
-            "none is needed, as `report.comment` is `never`",
-        )]);
+        return Ok(vec![Check::ok("token", "none is needed, as `report.comment` is `never`")]);
     }
     let platform = super::platform(context)?;
-    let name = if platform == Platform::GitHub {
-        "GITHUB_TOKEN"
-    } else {
-        "GITLAB_TOKEN"
-    };
+    let name = if platform == Platform::GitHub { "GITHUB_TOKEN" } else { "GITLAB_TOKEN" };
     Ok(vec![match (forge::token(platform), &context.ci) {
         (Ok(_), _) => Check::ok(
             "token",
             format!("{name} is set; only a real run shows whether it may comment"),
         ),
-        (Err(_), None) => Check::ok(
-            "token",
-            format!("none is needed outside CI, where the comment takes {name}"),
-        ),
+        (Err(_), None) => {
+            Check::ok("token", format!("none is needed outside CI, where the comment takes {name}"))
+        }
         (Err(error), Some(_)) if context.config.report.comment_required => {
             Check::fail("token", &error)
         }

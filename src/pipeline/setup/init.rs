@@ -39,53 +39,27 @@ pub fn run(context: &Context, options: Options) -> Result<Outcome> {
     let plan = select::plan(
         context,
         &change,
-        select::Options {
-            project: options.project,
-            ..Default::default()
-        },
+        select::Options { project: options.project, ..Default::default() },
     )?;
     let project = plan.project.ok_or_else(|| {
         Error::new(Code::Project, "no Unity project or package was found")
             .with_hint("Run this in the game's repository, or name the folder with --project.")
     })?;
-    let project = if project.is_empty() {
-        ".".to_owned()
-    } else {
-        project
-    };
-    let platform = options
-        .platform
-        .map_or_else(|| super::platform(context), Ok)?;
-    let branch = context
-        .git
-        .as_ref()
-        .map(origin::default_branch)
-        .transpose()?
-        .flatten();
+    let project = if project.is_empty() { ".".to_owned() } else { project };
+    let platform = options.platform.map_or_else(|| super::platform(context), Ok)?;
+    let branch = context.git.as_ref().map(origin::default_branch).transpose()?.flatten();
     let version = unity_version(context, &project)?;
 
-    let example = if platform == Platform::GitHub {
-        GITHUB
-    } else {
-        GITLAB
-    };
+    let example = if platform == Platform::GitHub { GITHUB } else { GITLAB };
     let workflow = fill(example, "PROJECT_PATH: ", Some(&yaml_text(&project)));
     let workflow = fill(
         &workflow,
         "branches: ",
-        branch
-            .map(|name| format!("[{}]", yaml_text(&name)))
-            .as_deref(),
+        branch.map(|name| format!("[{}]", yaml_text(&name))).as_deref(),
     );
-    let workflow = fill(
-        &workflow,
-        "UNITY_VERSION: ",
-        version.as_deref().map(yaml_text).as_deref(),
-    );
-    let workflow = workflow.replace(
-        REPOSITORY,
-        options.repository.as_deref().unwrap_or(REPOSITORY),
-    );
+    let workflow = fill(&workflow, "UNITY_VERSION: ", version.as_deref().map(yaml_text).as_deref());
+    let workflow =
+        workflow.replace(REPOSITORY, options.repository.as_deref().unwrap_or(REPOSITORY));
 
     let root = context.workspace.root();
     let has_other_pipeline =
@@ -98,26 +72,13 @@ pub fn run(context: &Context, options: Options) -> Result<Outcome> {
         }
         Platform::GitLab => ".gitlab-ci.yml",
     };
-    let config_file = context
-        .config_file
-        .clone()
-        .unwrap_or_else(|| root.join(config::FILE_NAMES[0]));
-    let mut outcome = Outcome {
-        test_assemblies: plan.all_tests.len(),
-        ..Outcome::default()
-    };
-    outcome.add(
-        context,
-        &config_file,
-        &fill(CONFIG, "project: ", Some(&yaml_text(&project))),
-    )?;
+    let config_file =
+        context.config_file.clone().unwrap_or_else(|| root.join(config::FILE_NAMES[0]));
+    let mut outcome = Outcome { test_assemblies: plan.all_tests.len(), ..Outcome::default() };
+    outcome.add(context, &config_file, &fill(CONFIG, "project: ", Some(&yaml_text(&project))))?;
     outcome.add(context, &root.join(workflow_file), &workflow)?;
-    outcome.next = next_steps(
-        platform,
-        workflow_file,
-        options.repository.is_some(),
-        version.is_some(),
-    );
+    outcome.next =
+        next_steps(platform, workflow_file, options.repository.is_some(), version.is_some());
     Ok(Outcome { project, ..outcome })
 }
 
@@ -138,17 +99,11 @@ impl Outcome {
 
 /// `None` for a package, which is no project.
 fn unity_version(context: &Context, project: &str) -> Result<Option<String>> {
-    let file = context
-        .workspace
-        .root()
-        .join(project)
-        .join("ProjectSettings/ProjectVersion.txt");
+    let file = context.workspace.root().join(project).join("ProjectSettings/ProjectVersion.txt");
     let bytes =
         files::read_if_present(&context.workspace.confine(&file)?, files::MIB)?.unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
-    Ok(text
-        .lines()
-        .find_map(|line| Some(line.split_once("m_EditorVersion:")?.1.trim().to_owned())))
+    Ok(text.lines().find_map(|line| Some(line.split_once("m_EditorVersion:")?.1.trim().to_owned())))
 }
 
 /// Gives every line that sets `key` the value, if there is one.
@@ -165,16 +120,10 @@ fn fill(text: &str, key: &str, value: Option<&str>) -> String {
 /// Quoted unless it plainly reads as text. A JSON string is a YAML one.
 fn yaml_text(text: &str) -> String {
     let is_word = text.starts_with(|c: char| c.is_ascii_alphabetic())
-        && text
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "._-/".contains(c))
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "._-/".contains(c))
         && !["true", "false", "null", "yes", "no", "on", "off"]
             .contains(&text.to_lowercase().as_str());
-    if is_word || text == "." {
-        text.to_owned()
-    } else {
-        serde_json::Value::from(text).to_string()
-    }
+    if is_word || text == "." { text.to_owned() } else { serde_json::Value::from(text).to_string() }
 }
 
 fn next_steps(
@@ -190,9 +139,7 @@ fn next_steps(
         ));
     }
     if workflow == BESIDE_PIPELINE {
-        steps.push(format!(
-            "Add `- local: {workflow}` under `include:` in .gitlab-ci.yml."
-        ));
+        steps.push(format!("Add `- local: {workflow}` under `include:` in .gitlab-ci.yml."));
     }
     if !is_project {
         steps.push(format!(

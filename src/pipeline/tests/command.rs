@@ -29,11 +29,8 @@ pub fn run(
     out: &Path,
 ) -> Result<()> {
     let launches = plan.launches();
-    let mut run_all = || {
-        launches
-            .iter()
-            .try_for_each(|launch| start(gathered, context, argv, launch, out))
-    };
+    let mut run_all =
+        || launches.iter().try_for_each(|launch| start(gathered, context, argv, launch, out));
     if !context.config.tests.checkpoint || context.dry_run || launches.is_empty() {
         return run_all();
     }
@@ -56,18 +53,13 @@ fn start(
     let mode = launch.mode;
     let folder = out.join(FOLDER);
     let path = folder.join(format!("{}-results.xml", mode.key()));
-    let command = Command::new(
-        words(argv, launch, &path.to_string_lossy()),
-        &context.config_dir,
-    )
-    .env("PLAYCAL_MODE", mode.name())
-    .env("PLAYCAL_ASSEMBLIES", value_of("-assemblyNames", launch))
-    .env("PLAYCAL_TEST_FILTER", value_of("-testFilter", launch))
-    .env("PLAYCAL_RESULTS", &path);
+    let command = Command::new(words(argv, launch, &path.to_string_lossy()), &context.config_dir)
+        .env("PLAYCAL_MODE", mode.name())
+        .env("PLAYCAL_ASSEMBLIES", value_of("-assemblyNames", launch))
+        .env("PLAYCAL_TEST_FILTER", value_of("-testFilter", launch))
+        .env("PLAYCAL_RESULTS", &path);
     if context.dry_run {
-        gathered
-            .actions
-            .push(format!("run `{}` for {mode}", command.shown()));
+        gathered.actions.push(format!("run `{}` for {mode}", command.shown()));
         gathered.evidence.excused.push((mode, Excuse::NotRun));
         return Ok(());
     }
@@ -78,48 +70,24 @@ fn start(
     let started = Instant::now();
     let finished = process::run(&command, context.config.tests.timeout_minutes.duration());
     let files_before = gathered.evidence.files.len();
-    if path
-        .symlink_metadata()
-        .is_ok_and(|metadata| metadata.is_file())
-    {
-        gathered.read(
-            &Found {
-                name: context.workspace.name(&path),
-                path,
-            },
-            Some(mode),
-            false,
-        );
+    if path.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+        gathered.read(&Found { name: context.workspace.name(&path), path }, Some(mode), false);
     }
     if let Some(file) = gathered.evidence.files.get(files_before) {
         let in_tests: f64 = file.results.cases.iter().map(|case| case.seconds).sum();
-        gathered
-            .startups
-            .push((started.elapsed().as_secs_f64() - in_tests).max(0.0));
+        gathered.startups.push((started.elapsed().as_secs_f64() - in_tests).max(0.0));
     }
-    let code = finished
-        .as_ref()
-        .ok()
-        .and_then(|finished| finished.status.code());
+    let code = finished.as_ref().ok().and_then(|finished| finished.status.code());
     if let Err(error) = finished.and_then(|finished| finished.accept(&[0, TESTS_FAILED])) {
         let never_ran = code.is_some_and(|code| DID_NOT_COMPILE.contains(&code));
-        gathered.fail(
-            &error,
-            if never_ran {
-                &[]
-            } else {
-                std::slice::from_ref(&mode)
-            },
-        );
+        gathered.fail(&error, if never_ran { &[] } else { std::slice::from_ref(&mode) });
     }
     Ok(())
 }
 
 fn value_of<'a>(flag: &str, launch: &'a Launch) -> &'a str {
     let mut pairs = launch.filter.args.chunks_exact(2);
-    pairs
-        .find(|pair| pair[0] == flag)
-        .map_or("", |pair| &pair[1])
+    pairs.find(|pair| pair[0] == flag).map_or("", |pair| &pair[1])
 }
 
 /// `{filter}` is the list of assemblies. In a command line for Unity itself, it is the whole
@@ -133,9 +101,7 @@ fn words(argv: &Argv, launch: &Launch, results: &str) -> Vec<String> {
         {
             words.extend(launch.filter.args.iter().cloned());
         } else {
-            let word = word
-                .replace("{mode}", launch.mode.name())
-                .replace("{results}", results);
+            let word = word.replace("{mode}", launch.mode.name()).replace("{results}", results);
             words.push(word.replace("{filter}", value_of("-assemblyNames", launch)));
         }
     }

@@ -42,18 +42,9 @@ pub fn run(context: &Context, change: &Change, plan: &Plan, store: &Store, out: 
     let settings = &context.config.tests;
     if !settings.is_on() {
         let summary = "not checked: neither tests.results nor tests.command is set";
-        let findings = vec![Finding::new(
-            Gate::Tests,
-            Status::NotJudged,
-            "tests",
-            "",
-            summary,
-        )];
+        let findings = vec![Finding::new(Gate::Tests, Status::NotJudged, "tests", "", summary)];
         return Outcome {
-            judgement: Judgement {
-                findings,
-                ..Judgement::default()
-            },
+            judgement: Judgement { findings, ..Judgement::default() },
             ..Outcome::default()
         };
     }
@@ -61,14 +52,7 @@ pub fn run(context: &Context, change: &Change, plan: &Plan, store: &Store, out: 
     if let Err(error) = gathered.gather(context, plan, out) {
         gathered.fail(&error, &Mode::BOTH);
     }
-    let Gathered {
-        evidence,
-        errors,
-        notes,
-        mut warnings,
-        mut actions,
-        startups,
-    } = gathered;
+    let Gathered { evidence, errors, notes, mut warnings, mut actions, startups } = gathered;
     let commit = change.head.as_deref().filter(|_| !change.working_tree);
     let trusted = commit.filter(|&commit| context.may_record(Some(commit)));
     let record = if evidence.files.is_empty() {
@@ -91,17 +75,11 @@ pub fn run(context: &Context, change: &Change, plan: &Plan, store: &Store, out: 
         }
         Some(commit) => record::save(context, store, &mut warnings, |record| {
             record.add(commit, &judgement.tests, &judgement.summary.audit_misses);
-            startups
-                .iter()
-                .for_each(|&seconds| record.durations.add_startup(seconds));
+            startups.iter().for_each(|&seconds| record.durations.add_startup(seconds));
         }),
         None => {}
     }
-    Outcome {
-        judgement,
-        warnings,
-        actions,
-    }
+    Outcome { judgement, warnings, actions }
 }
 
 impl Gathered {
@@ -111,17 +89,13 @@ impl Gathered {
         let own = [out.join("junit.xml"), out.join(command::FOLDER)];
         let find = || -> Result<Vec<Found>> {
             let found = context.find(&settings.results)?.into_iter();
-            Ok(found
-                .filter(|found| !own.iter().any(|own| found.path.starts_with(own)))
-                .collect())
+            Ok(found.filter(|found| !own.iter().any(|own| found.path.starts_with(own))).collect())
         };
         let mut before: HashMap<PathBuf, Option<SystemTime>> = HashMap::new();
         if let Some(argv) = &settings.command {
             if !context.dry_run {
                 before.extend(
-                    find()?
-                        .into_iter()
-                        .map(|found| (found.path.clone(), modified(&found.path))),
+                    find()?.into_iter().map(|found| (found.path.clone(), modified(&found.path))),
                 );
             }
             command::run(self, context, argv, plan, out)?;
@@ -147,12 +121,8 @@ impl Gathered {
     }
 
     fn read(&mut self, found: &Found, mode: Option<Mode>, stale: bool) {
-        let mut file = ResultFile {
-            name: found.name.clone(),
-            mode,
-            stale,
-            results: Default::default(),
-        };
+        let mut file =
+            ResultFile { name: found.name.clone(), mode, stale, results: Default::default() };
         match files::read(&found.path, results::MAX_BYTES)
             .and_then(|bytes| results::read(&text::decode(&bytes)?))
         {
@@ -167,9 +137,7 @@ impl Gathered {
             // A folder of artifacts holds Unity's logs too.
             Err(_) if found.name.ends_with(".log") => {}
             Err(error) => {
-                let modes = file
-                    .likely_mode()
-                    .map_or(Mode::BOTH.to_vec(), |mode| vec![mode]);
+                let modes = file.likely_mode().map_or(Mode::BOTH.to_vec(), |mode| vec![mode]);
                 self.fail(&error.in_file(&found.name), &modes);
             }
         }
@@ -177,16 +145,11 @@ impl Gathered {
 
     /// Reports `error` in place of the results that it cost.
     fn fail(&mut self, error: &crate::error::Error, modes: &[Mode]) {
-        self.errors
-            .push(Finding::error(Gate::Tests, "tests", error));
-        self.evidence
-            .excused
-            .extend(modes.iter().map(|&mode| (mode, Excuse::Broken)));
+        self.errors.push(Finding::error(Gate::Tests, "tests", error));
+        self.evidence.excused.extend(modes.iter().map(|&mode| (mode, Excuse::Broken)));
     }
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata()
-        .and_then(|metadata| metadata.modified())
-        .ok()
+    path.metadata().and_then(|metadata| metadata.modified()).ok()
 }

@@ -15,16 +15,10 @@ fn name(context: &Context) -> String {
 
 pub fn load(context: &Context, store: &Store, warnings: &mut Vec<String>) -> Record {
     let name = name(context);
-    store
-        .read(&name)
-        .and_then(|bytes| parse(bytes.as_deref()))
-        .unwrap_or_else(|error| {
-            warnings.push(warning(
-                "was not read",
-                error.in_file(store.describe(&name)),
-            ));
-            Record::default()
-        })
+    store.read(&name).and_then(|bytes| parse(bytes.as_deref())).unwrap_or_else(|error| {
+        warnings.push(warning("was not read", error.in_file(store.describe(&name))));
+        Record::default()
+    })
 }
 
 pub fn save(
@@ -40,9 +34,7 @@ pub fn save(
         console::to_json(&record).map(String::into_bytes)
     });
     warnings.extend(
-        saved
-            .err()
-            .map(|error| warning("was not updated", error.in_file(store.describe(&name)))),
+        saved.err().map(|error| warning("was not updated", error.in_file(store.describe(&name)))),
     );
 }
 
@@ -67,12 +59,9 @@ fn parse(bytes: Option<&[u8]>) -> Result<Record> {
         Error::new(Code::History, "the file is damaged").caused_by(cause)
     };
     match serde_json::from_slice(bytes).map_err(damaged)? {
-        Versioned {
-            version: ..=VERSION,
-        } => serde_json::from_slice(bytes).map_err(damaged),
-        Versioned { version } => Err(Error::new(
-            Code::FormatVersion,
-            format!("its format is version {version}"),
-        )),
+        Versioned { version: ..=VERSION } => serde_json::from_slice(bytes).map_err(damaged),
+        Versioned { version } => {
+            Err(Error::new(Code::FormatVersion, format!("its format is version {version}")))
+        }
     }
 }

@@ -21,11 +21,7 @@ pub struct Axis {
 impl Axis {
     /// From `low` to `high`, with ticks at round multiples of `unit`.
     pub fn linear(low: f64, high: f64, unit: f64) -> Self {
-        let high = if high > low {
-            high
-        } else {
-            low + low.abs().max(1.0)
-        };
+        let high = if high > low { high } else { low + low.abs().max(1.0) };
         let rough = (high - low) / unit / 6.0;
         let power = 10_f64.powf(rough.log10().floor());
         let round = [1.0, 2.0, 5.0].into_iter().find(|it| it * power >= rough);
@@ -45,11 +41,7 @@ impl Axis {
         let (low, high) = extent(values);
         if low > 0.0 && (6.0..1e4).contains(&(high / low)) && !is_bytes {
             let (low, high) = (low / 1.15, high * 1.15);
-            let steps: &[f64] = if high / low > 150.0 {
-                &[1.0]
-            } else {
-                &[1.0, 2.0, 5.0]
-            };
+            let steps: &[f64] = if high / low > 150.0 { &[1.0] } else { &[1.0, 2.0, 5.0] };
             let powers = (0..6).map(|it| 10_f64.powf(low.log10().floor() + f64::from(it)));
             let ticks = powers.flat_map(|power| steps.iter().map(move |it| it * power));
             return Self {
@@ -61,11 +53,7 @@ impl Axis {
         }
         let units = [1024.0 * 1024.0 * 1024.0, 1024.0 * 1024.0, 1024.0];
         let unit = units.into_iter().find(|&unit| is_bytes && high >= unit);
-        Self::linear(
-            low.min(0.0) * 1.08,
-            high.max(0.0) * 1.08,
-            unit.unwrap_or(1.0),
-        )
+        Self::linear(low.min(0.0) * 1.08, high.max(0.0) * 1.08, unit.unwrap_or(1.0))
     }
 
     pub fn percentiles() -> Self {
@@ -110,20 +98,12 @@ mod tests {
         let ticks = |values: [f64; 2], bytes| Axis::of_values(values.into_iter(), bytes).ticks;
         assert_eq!(ticks([12.0, 19.0], false), [0.0, 5.0, 10.0, 15.0, 20.0]);
         assert_eq!(ticks([9.0, 110.0], false), [10.0, 20.0, 50.0, 100.0]);
-        assert_eq!(
-            ticks([0.0, 4000.0], true),
-            [0.0, 1024.0, 2048.0, 3072.0, 4096.0]
-        );
+        assert_eq!(ticks([0.0, 4000.0], true), [0.0, 1024.0, 2048.0, 3072.0, 4096.0]);
     }
 
     #[test]
     fn every_value_has_a_place() {
-        for ends in [
-            [0.0, 0.0],
-            [-5.0, -5.0],
-            [1e-300, 1e300],
-            [f64::MIN, f64::MAX],
-        ] {
+        for ends in [[0.0, 0.0], [-5.0, -5.0], [1e-300, 1e300], [f64::MIN, f64::MAX]] {
             let axis = Axis::of_values(ends.into_iter(), false);
             for value in [f64::NAN, f64::MIN, 0.0, 3.0, f64::INFINITY] {
                 assert!((0.0..=1.0).contains(&axis.place(value)), "{axis:?} {value}");

@@ -105,10 +105,7 @@ impl Chart {
 
     pub fn dot(&mut self, class: &'static str, point: [f64; 2], radius: f64, tip: String) {
         let ([x, y], r) = (self.at(point), radius);
-        let path = format!(
-            "M{x} {y}m-{r} 0a{r} {r} 0 1 0 {0} 0a{r} {r} 0 1 0 -{0} 0",
-            2.0 * r
-        );
+        let path = format!("M{x} {y}m-{r} 0a{r} {r} 0 1 0 {0} 0a{r} {r} 0 1 0 -{0} 0", 2.0 * r);
         self.shapes.push(Shape { class, path, tip });
     }
 
@@ -163,16 +160,7 @@ impl Strips {
             ..row
         };
         let rows: Vec<Strip> = rows.into_iter().take(Self::MAX_ROWS).map(placed).collect();
-        let ticks = axis
-            .ticks
-            .iter()
-            .map(|&it| (place(it), tick_name(it)))
-            .collect();
-        (!rows.is_empty()).then_some(Self {
-            title,
-            zone,
-            ticks,
-            rows,
-        })
+        let ticks = axis.ticks.iter().map(|&it| (place(it), tick_name(it))).collect();
+        (!rows.is_empty()).then_some(Self { title, zone, ticks, rows })
     }
 }

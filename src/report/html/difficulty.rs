@@ -42,50 +42,25 @@ fn bands(report: &Report) -> Option<Strips> {
             text: verdict.words().to_owned(),
         })
     };
-    let words = [
-        "Predicted human pass rate and its 95% interval",
-        "the level's band",
-    ];
-    Strips::new(
-        words,
-        rates(),
-        whole_percent,
-        levels.into_iter().filter_map(strip),
-    )
+    let words = ["Predicted human pass rate and its 95% interval", "the level's band"];
+    Strips::new(words, rates(), whole_percent, levels.into_iter().filter_map(strip))
 }
 
 fn fit(report: &Report) -> Chart {
-    let mut chart = Chart::new(
-        "Human against bot pass rates",
-        [480.0, 380.0],
-        [rates(), rates()],
-    )
-    .with_grid("bot pass rate", [&whole_percent, &whole_percent]);
+    let mut chart = Chart::new("Human against bot pass rates", [480.0, 380.0], [rates(), rates()])
+        .with_grid("bot pass rate", [&whole_percent, &whole_percent]);
     let edge = |end: usize| report.curve.iter().map(move |point| [point[0], point[end]]);
     chart.path("area zone", edge(3).chain(edge(2).rev()));
     chart.path("line base", edge(1));
     for level in report.gated_levels().take(MAX_DOTS) {
-        let tip = format!(
-            "level {}: predicted {}",
-            level.name(true),
-            percent(level.predicted)
-        );
-        chart.dot(
-            "dot hollow",
-            [level.bot_pass_rate, level.predicted],
-            3.0,
-            tip,
-        );
+        let tip = format!("level {}: predicted {}", level.name(true), percent(level.predicted));
+        chart.dot("dot hollow", [level.bot_pass_rate, level.predicted], 3.0, tip);
     }
     let calibrating = report.levels.iter().filter(|level| level.calibration);
     for level in calibrating.take(MAX_DOTS) {
         let human = level.human_pass_rate.unwrap_or_default();
         let (point, bots) = ([level.bot_pass_rate, human], percent(level.bot_pass_rate));
-        let tip = format!(
-            "level {}: bots {bots}, humans {}",
-            level.name(true),
-            percent(human)
-        );
+        let tip = format!("level {}: bots {bots}, humans {}", level.name(true), percent(human));
         chart.dot("dot new", point, 4.0, tip);
         if report.model.calibration_levels <= MAX_NAMED {
             // On the side away from the line.

@@ -34,9 +34,7 @@ pub fn render(report: &Report) -> Result<String> {
             Some(text) if !value.is_safe() => Ok(out.write_str(&escaped(text))?),
             _ => Ok(write!(out, "{value}")?),
         });
-        environment
-            .template_from_str(TEMPLATE)?
-            .render(Serde(&Page::of(report)))
+        environment.template_from_str(TEMPLATE)?.render(Serde(&Page::of(report)))
     };
     page().map_err(|cause| Error::new(Code::Bug, "cannot render report.html").caused_by(cause))
 }
@@ -140,9 +138,7 @@ impl<'a> Page<'a> {
             warnings: &report.warnings,
             test_counts: test_counts.into_iter().filter(|it| it.0 > 0).collect(),
             test_notes: &tests.notes,
-            sections: checks
-                .chain(report.difficulty.iter().map(difficulty::section))
-                .collect(),
+            sections: checks.chain(report.difficulty.iter().map(difficulty::section)).collect(),
             selection: selection::summary(plan),
             selection_lines: selection::lines(plan),
             version: env!("CARGO_PKG_VERSION"),
@@ -182,22 +178,12 @@ impl Section {
     ) -> Self {
         let more = table.rows.len().saturating_sub(MAX_SHOWN);
         table.rows.truncate(MAX_SHOWN);
-        table
-            .notes
-            .extend((more > 0).then(|| format!("{more} more rows are in report.json.")));
+        table.notes.extend((more > 0).then(|| format!("{more} more rows are in report.json.")));
         let classes = |row: &Vec<String>| {
             let cells = table.columns.iter().zip(row);
-            cells
-                .map(|(column, cell)| cell_class(column, cell))
-                .collect()
+            cells.map(|(column, cell)| cell_class(column, cell)).collect()
         };
-        Self {
-            classes: table.rows.iter().map(classes).collect(),
-            table,
-            strips,
-            chart,
-            cards,
-        }
+        Self { classes: table.rows.iter().map(classes).collect(), table, strips, chart, cards }
     }
 }
 

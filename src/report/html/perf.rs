@@ -16,9 +16,7 @@ pub fn section(check: &CheckReport) -> Option<Section> {
     let table = perf_table::tables(std::slice::from_ref(check)).pop()?;
     let mut metrics: Vec<(&String, &MetricReport)> = check.metrics.iter().collect();
     metrics.sort_by_key(|(name, metric)| (metric.rank(), *name != FRAME_MS));
-    let cards = metrics
-        .iter()
-        .filter_map(|(name, metric)| card(name, metric));
+    let cards = metrics.iter().filter_map(|(name, metric)| card(name, metric));
     let mut cards: Vec<Card> = cards.take(MAX_CARDS).collect();
     if let Some(first) = cards.first_mut() {
         first.is_open = true;
@@ -53,15 +51,10 @@ fn intervals(metrics: &[(&String, &MetricReport)]) -> Option<Strips> {
     };
     let rows: Vec<Strip> = metrics.iter().filter_map(strip).collect();
     let (low, high) = extent(rows.iter().flat_map(|row| row.interval));
-    let drawn = metrics
-        .iter()
-        .filter(|(_, it)| it.ci95.is_some() && it.change.is_some());
+    let drawn = metrics.iter().filter(|(_, it)| it.ci95.is_some() && it.change.is_some());
     let room = 1.5 * drawn.map(|(_, it)| it.tolerance).fold(0.02, f64::max);
     // One metric that has grown tenfold must not squeeze the others into a dot.
-    let (low, high) = (
-        (low * 1.1).max(-1.0).min(-room),
-        (high * 1.1).min(1.0).max(room),
-    );
+    let (low, high) = ((low * 1.1).max(-1.0).min(-room), (high * 1.1).min(1.0).max(room));
     let tick = |it: f64| percent(it).replace(".0%", "%");
     let words = ["Change and its 95% interval", "within the tolerance"];
     Strips::new(words, Axis::linear(low, high, 1.0), tick, rows)
@@ -100,10 +93,7 @@ fn chart(
 ) -> Chart {
     let budget = metric.budget.map(|budget| budget.limit);
     let y_axis = Axis::of_values(values.chain(budget), metric.unit == Unit::Bytes);
-    let title = &format!(
-        "{title}{}",
-        if y_axis.is_log() { " (log scale)" } else { "" }
-    );
+    let title = &format!("{title}{}", if y_axis.is_log() { " (log scale)" } else { "" });
     let mut chart = Chart::new(title, SIZE, [x_axis, y_axis])
         .with_grid(x_title, [x_name, &|y| metric.amount(y)]);
     if let Some(limit) = budget {
@@ -122,10 +112,7 @@ fn counting(last: usize) -> Axis {
 
 fn trace(name: &str, metric: &MetricReport, pictures: &Pictures) -> Chart {
     let longest = sides(pictures).map(|(_, it)| it.samples).max().unwrap_or(0);
-    let titles = [
-        "Trace of a typical run",
-        if name == FRAME_MS { "frame" } else { "sample" },
-    ];
+    let titles = ["Trace of a typical run", if name == FRAME_MS { "frame" } else { "sample" }];
     let x_name = |x: f64| match x {
         1e6.. => format!("{}M", x / 1e6),
         1e4.. => format!("{}k", x / 1e3),
@@ -139,10 +126,7 @@ fn trace(name: &str, metric: &MetricReport, pictures: &Pictures) -> Chart {
             let stretches = picture.trace.iter().enumerate();
             stretches.map(move |(index, ends)| [(index as f64 + 0.5) * stretch, ends[end]])
         };
-        chart.path(
-            ["area base", "area new"][side],
-            edge(1).chain(edge(0).rev()),
-        );
+        chart.path(["area base", "area new"][side], edge(1).chain(edge(0).rev()));
         chart.key(["base", "new"][side], SIDES[side]);
     }
     chart
@@ -150,20 +134,14 @@ fn trace(name: &str, metric: &MetricReport, pictures: &Pictures) -> Chart {
 
 fn curves(metric: &MetricReport, pictures: &Pictures) -> Chart {
     let values = sides(pictures).flat_map(|(_, it)| it.curve.iter().map(|point| point[1]));
-    let x_axis = (
-        Axis::percentiles(),
-        &(|x: f64| x.to_string()) as &dyn Fn(f64) -> String,
-    );
+    let x_axis = (Axis::percentiles(), &(|x: f64| x.to_string()) as &dyn Fn(f64) -> String);
     let mut chart = chart(metric, ["Percentiles", "percentile"], x_axis, values);
     if let Statistic::Percentile(judged) = metric.statistic {
         chart.upright("line guide", judged);
         chart.label("end", [judged, f64::MAX], [-4.0, 10.0], metric.label());
     }
     for (side, picture) in sides(pictures) {
-        chart.path(
-            ["line base", "line new"][side],
-            picture.curve.iter().copied(),
-        );
+        chart.path(["line base", "line new"][side], picture.curve.iter().copied());
         chart.key(["base", "new"][side], SIDES[side]);
     }
     chart
@@ -171,31 +149,14 @@ fn curves(metric: &MetricReport, pictures: &Pictures) -> Chart {
 
 fn history(metric: &MetricReport) -> Chart {
     let (past, new) = (&metric.history, metric.levels.new);
-    let sign = if metric.better == Direction::Lower {
-        1.0
-    } else {
-        -1.0
-    };
-    let limit = metric
-        .levels
-        .base
-        .map(|base| base + sign * base.abs() * metric.tolerance);
-    let values = past
-        .iter()
-        .map(|point| point.value)
-        .chain([new])
-        .chain(limit);
+    let sign = if metric.better == Direction::Lower { 1.0 } else { -1.0 };
+    let limit = metric.levels.base.map(|base| base + sign * base.abs() * metric.tolerance);
+    let values = past.iter().map(|point| point.value).chain([new]).chain(limit);
     // The axis runs backwards from the new runs, which stand at zero.
     let mut x_axis = Axis::linear(-(past.len() as f64) - 0.4, 0.4, 1.0);
-    x_axis
-        .ticks
-        .retain(|tick| (tick - tick.round()).abs() < 1e-6);
+    x_axis.ticks.retain(|tick| (tick - tick.round()).abs() < 1e-6);
     let x_name = |x: f64| {
-        if x > -0.5 {
-            "now".to_owned()
-        } else {
-            format!("{:.0}", -x)
-        }
+        if x > -0.5 { "now".to_owned() } else { format!("{:.0}", -x) }
     };
     let title = format!("History of {}", metric.label());
     let mut chart = chart(metric, [&title, "runs ago"], (x_axis, &x_name), values);
@@ -210,27 +171,15 @@ fn history(metric: &MetricReport) -> Chart {
         chart.upright("line guide", x);
         chart.label("end", [x, f64::MIN], [-4.0, -6.0], commit.to_owned());
     }
-    let points = past
-        .iter()
-        .enumerate()
-        .map(|(index, it)| [at(index), it.value]);
+    let points = past.iter().enumerate().map(|(index, it)| [at(index), it.value]);
     chart.path("line faint", points.chain([[0.0, new]]));
     for (index, point) in past.iter().enumerate() {
         let commit = point.commit.as_deref().map_or("saved run", short_commit);
         let tip = format!("{commit}: {}", metric.amount(point.value));
-        let class = if point.in_baseline {
-            "dot base"
-        } else {
-            "dot faint"
-        };
+        let class = if point.in_baseline { "dot base" } else { "dot faint" };
         chart.dot(class, [at(index), point.value], 2.5, tip);
     }
-    chart.dot(
-        "dot new",
-        [0.0, new],
-        4.0,
-        format!("new: {}", metric.amount(new)),
-    );
+    chart.dot("dot new", [0.0, new], 4.0, format!("new: {}", metric.amount(new)));
     chart.key("base", SIDES[0]);
     chart.key("new", SIDES[1]);
     chart

@@ -49,15 +49,8 @@ fn parsed(html: &str) -> (Vec<String>, String) {
     for Ok(token) in Tokenizer::new(html) {
         match token {
             Token::StartTag(tag) => {
-                let attributes = tag
-                    .attributes
-                    .iter()
-                    .map(|(name, value)| (name, &value.value));
-                markup.push(format!(
-                    "{:?} {:?}",
-                    tag.name,
-                    attributes.collect::<Vec<_>>()
-                ));
+                let attributes = tag.attributes.iter().map(|(name, value)| (name, &value.value));
+                markup.push(format!("{:?} {:?}", tag.name, attributes.collect::<Vec<_>>()));
             }
             Token::EndTag(tag) => markup.push(format!("/{:?}", tag.name)),
             Token::String(piece) => text.push_str(&String::from_utf8_lossy(&piece)),
@@ -71,45 +64,26 @@ fn parsed(html: &str) -> (Vec<String>, String) {
 #[test]
 fn any_text_stays_text() {
     let (expected, _) = parsed(&render(&report_of("plain")).unwrap());
-    let attacks = [
-        "</title></svg><script>alert(1)</script>",
-        "\" onload=\"x",
-        "' onload='x",
-    ];
+    let attacks = ["</title></svg><script>alert(1)</script>", "\" onload=\"x", "' onload='x"];
     let texts = awkward_text::samples(240);
-    for text in texts
-        .chunks(4)
-        .map(<[String]>::concat)
-        .chain(attacks.map(str::to_owned))
-    {
+    for text in texts.chunks(4).map(<[String]>::concat).chain(attacks.map(str::to_owned)) {
         let (markup, seen) = parsed(&render(&report_of(&text)).unwrap());
         assert_eq!(markup, expected, "{text:?}");
         let is_shown = |c: char| !(c.is_control() || ('\u{fffd}'..='\u{ffff}').contains(&c));
         let shown = |text: &str| text.replace(|c| !is_shown(c), "");
-        assert!(
-            shown(&seen).contains(&shown(&format!("<{text}>"))),
-            "{text:?}"
-        );
+        assert!(shown(&seen).contains(&shown(&format!("<{text}>"))), "{text:?}");
     }
 }
 
 #[test]
 fn a_secret_is_hidden_before_it_is_escaped() {
     console::hide_secret("html<&>secret");
-    assert!(
-        !render(&report_of("html<&>secret"))
-            .unwrap()
-            .contains("&gt;secret")
-    );
+    assert!(!render(&report_of("html<&>secret")).unwrap().contains("&gt;secret"));
 }
 
 #[test]
 fn a_huge_report_is_cut_and_says_so() {
     let mut report = report_of("a");
     report.findings = vec![Finding::new(Gate::Tests, Status::Failed, "", "t", "s"); MAX_SHOWN + 2];
-    assert!(
-        render(&report)
-            .unwrap()
-            .contains("2 more are in report.json")
-    );
+    assert!(render(&report).unwrap().contains("2 more are in report.json"));
 }

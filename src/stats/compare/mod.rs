@@ -74,22 +74,10 @@ impl Comparison {
         earlier: &[Observation],
         prior: f64,
     ) -> Self {
-        let known = if base.len() < 3 && earlier.len() >= 3 {
-            earlier
-        } else {
-            base
-        };
+        let known = if base.len() < 3 && earlier.len() >= 3 { earlier } else { base };
         let calm = calm_reading(known);
         let side = |runs: &[Observation]| {
-            Side::new(
-                runs,
-                if runs.len() >= 3 {
-                    calm_reading(runs)
-                } else {
-                    calm
-                },
-                prior,
-            )
+            Side::new(runs, if runs.len() >= 3 { calm_reading(runs) } else { calm }, prior)
         };
         let mut sides = [side(base), side(new), side(earlier)];
         let sampling = quantile::median(
@@ -106,13 +94,7 @@ impl Comparison {
         }
         let [base, new, _] = sides;
         let (job_variance, jobs) = job_effect(&base, &new).unwrap_or((0.0, f64::INFINITY));
-        Self {
-            base,
-            new,
-            deviation: variance.sqrt(),
-            freedom: freedom.min(jobs),
-            job_variance,
-        }
+        Self { base, new, deviation: variance.sqrt(), freedom: freedom.min(jobs), job_variance }
     }
 
     /// New minus base.
@@ -129,26 +111,16 @@ impl Comparison {
     /// did now and then: bursts, or a second mode. Zero unless two of them are like the new level.
     pub fn chance_of_relapse(&self) -> f64 {
         let (base, new, margin) = (&self.base, &self.new, self.estimate() / 3.0);
-        let all_burst = new
-            .runs
-            .iter()
-            .all(|run| burst_reach(&run.reading, &base.calm, Z95) > margin);
+        let all_burst =
+            new.runs.iter().all(|run| burst_reach(&run.reading, &base.calm, Z95) > margin);
         let kept = base
             .runs
             .iter()
             .filter(|run| all_burst && run.reading.value >= new.level - 2.0 * margin);
         let alike = kept.count()
-            + base
-                .outliers
-                .iter()
-                .filter(|&run| (run - new.level).abs() <= margin)
-                .count();
+            + base.outliers.iter().filter(|&run| (run - new.level).abs() <= margin).count();
         let share = (alike + 1) as f64 / (base.runs.len() + base.outliers.len() + 2) as f64;
-        if alike < 2 {
-            0.0
-        } else {
-            share.powf(new.runs.len() as f64)
-        }
+        if alike < 2 { 0.0 } else { share.powf(new.runs.len() as f64) }
     }
 
     /// The 95% interval of [`Self::estimate`].
@@ -163,10 +135,7 @@ impl Comparison {
         let mut draw = |reading: &Reading| reading.clustered(random.sample(StandardNormal));
         let mut rounds: Vec<f64> = (0..ROUNDS).map(|_| draw(new) - draw(base)).collect();
         let low = quantile::select(&mut rounds, ALPHA).min(self.estimate());
-        (
-            low,
-            quantile::select(&mut rounds, 1.0 - ALPHA).max(self.estimate()),
-        )
+        (low, quantile::select(&mut rounds, 1.0 - ALPHA).max(self.estimate()))
     }
 
     /// Bounds that each miss with the chance `alpha`, which may be far out of a bootstrap's reach.
@@ -176,10 +145,7 @@ impl Comparison {
         let (base, new) = (&self.base, &self.new);
         let (down, up) = if self.is_lone() {
             let reach = |side: &Side, z| side.variance(|run| run.clustered(z) - run.value);
-            (
-                reach(new, -z) + reach(base, z),
-                reach(new, z) + reach(base, -z),
-            )
+            (reach(new, -z) + reach(base, z), reach(new, z) + reach(base, -z))
         } else {
             let spread = base.variance(|_| self.deviation) + new.variance(|_| self.deviation);
             let t = t_for(alpha, self.freedom.max(MIN_FREEDOM));
@@ -201,14 +167,7 @@ impl Side {
         let burst =
             |run: &Observation| BURST_WEIGHT * (burst_reach(&run.reading, calm, Z95) / Z95).powi(2);
         let bursts = runs.iter().map(burst).collect();
-        Self {
-            level: 0.0,
-            outliers,
-            runs,
-            calm: calm.clone(),
-            bursts,
-            trust: Vec::new(),
-        }
+        Self { level: 0.0, outliers, runs, calm: calm.clone(), bursts, trust: Vec::new() }
     }
 
     /// Sets the level for a `variance` between runs. Returns the squares and their degrees of freedom.
@@ -216,60 +175,33 @@ impl Side {
         let Some(first) = self.runs.first().map(|run| run.reading.value) else {
             return (0.0, 0.0);
         };
-        self.trust = self
-            .bursts
-            .iter()
-            .map(|burst| (1.0 / (1.0 + burst / variance)).max(1e-12))
-            .collect();
+        self.trust =
+            self.bursts.iter().map(|burst| (1.0 / (1.0 + burst / variance)).max(1e-12)).collect();
         let total: f64 = self.trust.iter().sum();
-        let runs = || {
-            self.trust
-                .iter()
-                .zip(&self.runs)
-                .map(|(trust, run)| (trust, run.reading.value))
-        };
+        let runs =
+            || self.trust.iter().zip(&self.runs).map(|(trust, run)| (trust, run.reading.value));
         // From the first value, so that equal runs give exactly that value.
-        let level = first
-            + runs()
-                .map(|(trust, value)| trust * (value - first))
-                .sum::<f64>()
-                / total;
-        let squares = runs()
-            .map(|(trust, value)| (trust * (value - level)).powi(2))
-            .sum();
+        let level =
+            first + runs().map(|(trust, value)| trust * (value - first)).sum::<f64>() / total;
+        let squares = runs().map(|(trust, value)| (trust * (value - level)).powi(2)).sum();
         let freedom = runs().map(|(trust, _)| trust * (1.0 - trust / total)).sum();
         self.level = level;
-        (
-            squares,
-            if self.runs.len() > 1 {
-                f64::max(freedom, 1e-6)
-            } else {
-                0.0
-            },
-        )
+        (squares, if self.runs.len() > 1 { f64::max(freedom, 1e-6) } else { 0.0 })
     }
 
     /// The variance of the level, were each run off by its `error`.
     fn variance(&self, error: impl Fn(&Reading) -> f64) -> f64 {
         let total: f64 = self.trust.iter().sum();
         let runs = self.trust.iter().zip(&self.runs);
-        runs.map(|(trust, run)| (trust / total * error(&run.reading)).powi(2))
-            .sum()
+        runs.map(|(trust, run)| (trust / total * error(&run.reading)).powi(2)).sum()
     }
 
     /// The values of each job's runs, but for those that a burst has moved.
     fn jobs(&self) -> Vec<Vec<f64>> {
-        let trusted = self
-            .runs
-            .iter()
-            .zip(&self.trust)
-            .filter(|(_, trust)| **trust > 0.5);
-        let runs: Vec<(u64, f64)> = trusted
-            .map(|(run, _)| (run.job, run.reading.value))
-            .collect();
+        let trusted = self.runs.iter().zip(&self.trust).filter(|(_, trust)| **trust > 0.5);
+        let runs: Vec<(u64, f64)> = trusted.map(|(run, _)| (run.job, run.reading.value)).collect();
         let jobs = runs.chunk_by(|a, b| a.0 == b.0);
-        jobs.map(|job| job.iter().map(|run| run.1).collect())
-            .collect()
+        jobs.map(|job| job.iter().map(|run| run.1).collect()).collect()
     }
 }
 
@@ -295,9 +227,7 @@ fn burst_reach(run: &Reading, calm: &Reading, z: f64) -> f64 {
     let is_as_clustered = run.effective * 1.5 >= calm.effective;
     let usual = downward(calm, z * BURST_REACH) * if is_as_clustered { 2.0 } else { 1.0 };
     let usual = usual.max(run.value - run.independent(-z));
-    (downward(run, z * BURST_REACH).powi(2) - usual.powi(2))
-        .max(0.0)
-        .sqrt()
+    (downward(run, z * BURST_REACH).powi(2) - usual.powi(2)).max(0.0).sqrt()
 }
 
 /// Five runs on one slow machine are not five pieces of evidence. If the baseline's jobs differ
@@ -306,10 +236,7 @@ fn job_effect(base: &Side, new: &Side) -> Option<(f64, f64)> {
     let (jobs, new_jobs) = (base.jobs(), new.jobs());
     let squares = |values: &Vec<f64>| {
         let middle = mean(values);
-        values
-            .iter()
-            .map(|value| (value - middle).powi(2))
-            .sum::<f64>()
+        values.iter().map(|value| (value - middle).powi(2)).sum::<f64>()
     };
     let size = |jobs: &[Vec<f64>]| jobs.iter().map(Vec::len).sum::<usize>() as f64;
     let (count, runs, new_runs) = (jobs.len() as f64, size(&jobs), size(&new_jobs));

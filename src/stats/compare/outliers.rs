@@ -19,10 +19,7 @@ pub fn split(runs: &[Observation], prior: f64) -> (Vec<Observation>, Vec<f64>) {
     core.truncate(runs.len() - runs.len() / 3);
     let edge = core.last().map_or(0.0, |last| (last - middle).abs());
     let centre = mean(&core);
-    let squares = core
-        .iter()
-        .map(|value| (CORE_CONSISTENCY * (value - centre)).powi(2))
-        .sum();
+    let squares = core.iter().map(|value| (CORE_CONSISTENCY * (value - centre)).powi(2)).sum();
     let variance = topped_up(squares, (core.len() - 1) as f64, prior).max(prior * prior / 4.0);
     let is_kept = |run: &&Observation| {
         let (reading, away) = (&run.reading, run.reading.value - middle);
@@ -31,8 +28,5 @@ pub fn split(runs: &[Observation], prior: f64) -> (Vec<Observation>, Vec<f64>) {
         away.abs() <= edge.max(DISTANCE * (variance + own * own).sqrt())
     };
     let (kept, others): (Vec<&Observation>, Vec<&Observation>) = runs.iter().partition(is_kept);
-    (
-        kept.into_iter().cloned().collect(),
-        others.iter().map(|run| run.reading.value).collect(),
-    )
+    (kept.into_iter().cloned().collect(), others.iter().map(|run| run.reading.value).collect())
 }

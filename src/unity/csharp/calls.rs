@@ -103,19 +103,17 @@ pub fn find(source: &Source) -> Vec<Call> {
         if before.is_some_and(|word| !["new", "return", "in", "await"].contains(&word)) {
             return None;
         }
-        let (api, _) = meanings
-            .iter()
-            .find(|(_, classes)| match source.qualifier(at) {
-                _ if classes.is_empty() => true,
-                Some(class) => classes.contains(&class),
-                None => {
-                    !is_member
-                        && imported
-                            .get_or_insert_with(|| static_imports(source))
-                            .iter()
-                            .any(|it| classes.contains(it))
-                }
-            })?;
+        let (api, _) = meanings.iter().find(|(_, classes)| match source.qualifier(at) {
+            _ if classes.is_empty() => true,
+            Some(class) => classes.contains(&class),
+            None => {
+                !is_member
+                    && imported
+                        .get_or_insert_with(|| static_imports(source))
+                        .iter()
+                        .any(|it| classes.contains(it))
+            }
+        })?;
         let is_property = is_member && matches!(api, Api::BuildScenes | Api::Types);
         (is_property || source.call_at(at).is_some()).then_some(Call { api: *api, at })
     };
@@ -127,8 +125,5 @@ fn static_imports(source: &Source) -> Vec<&str> {
     const MAX_IMPORTS: usize = 100;
     let usings = source.select_words(|word| (word == "using").then_some(()));
     let imports = usings.filter(|(at, ())| source.word(at + 1) == Some("static"));
-    imports
-        .filter_map(|(at, ())| source.word(source.path_end(at + 2)))
-        .take(MAX_IMPORTS)
-        .collect()
+    imports.filter_map(|(at, ())| source.word(source.path_end(at + 2))).take(MAX_IMPORTS).collect()
 }

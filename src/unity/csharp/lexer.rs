@@ -68,11 +68,7 @@ fn is_word_char(c: char) -> bool {
 
 impl<'a> Lexer<'a> {
     fn peek(&self, ahead: usize) -> u8 {
-        self.text
-            .as_bytes()
-            .get(self.at + ahead)
-            .copied()
-            .unwrap_or(0)
+        self.text.as_bytes().get(self.at + ahead).copied().unwrap_or(0)
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -92,9 +88,7 @@ impl<'a> Lexer<'a> {
     fn skip_to(&mut self, end: usize) {
         let lines = memchr::memchr_iter(b'\n', &self.text.as_bytes()[self.at..end]).count();
         let tokens = self.source.len() as u32;
-        self.source
-            .breaks
-            .extend(std::iter::repeat_n(tokens, lines));
+        self.source.breaks.extend(std::iter::repeat_n(tokens, lines));
         self.at = end;
     }
 
@@ -111,13 +105,9 @@ impl<'a> Lexer<'a> {
             }
             0..b' ' => self.at += 1,
             b'a'..=b'z' | b'A'..=b'Z' | b'_' | 128.. => self.word(),
-            b'0'..=b'9' => self.emit(
-                OTHER,
-                self.rest()
-                    .iter()
-                    .take_while(|&&it| is_word_byte(it))
-                    .count(),
-            ),
+            b'0'..=b'9' => {
+                self.emit(OTHER, self.rest().iter().take_while(|&&it| is_word_byte(it)).count())
+            }
             b'/' if self.peek(1) == b'/' => self.at = self.line_end(),
             b'/' if self.peek(1) == b'*' => {
                 let end = memchr::memmem::find(&self.rest()[2..], b"*/");
@@ -143,11 +133,7 @@ impl<'a> Lexer<'a> {
         let start = self.at;
         self.at += usize::from(self.peek(0) == b'@');
         loop {
-            self.at += self
-                .rest()
-                .iter()
-                .take_while(|&&it| is_word_byte(it))
-                .count();
+            self.at += self.rest().iter().take_while(|&&it| is_word_byte(it)).count();
             if self.peek(0) < 128 {
                 break;
             }
@@ -166,16 +152,8 @@ impl<'a> Lexer<'a> {
         let mut word = &self.text[start..self.at];
         if let Some(bare) = word.strip_prefix('@') {
             // The mark stays on the words that would start a declaration.
-            let keywords = [
-                "class",
-                "struct",
-                "interface",
-                "enum",
-                "record",
-                "delegate",
-                "namespace",
-                "this",
-            ];
+            let keywords =
+                ["class", "struct", "interface", "enum", "record", "delegate", "namespace", "this"];
             word = if keywords.contains(&bare) { word } else { bare };
         }
         let pool = &mut self.source.words;
@@ -194,12 +172,8 @@ impl<'a> Lexer<'a> {
                 // What follows a colon is a format, not code.
                 let close = memchr::memchr(b'}', self.rest());
                 self.skip_to(close.map_or(self.text.len(), |it| self.at + it));
-                let braces = self
-                    .rest()
-                    .iter()
-                    .take(quoting.dollars)
-                    .take_while(|&&it| it == b'}')
-                    .count();
+                let braces =
+                    self.rest().iter().take(quoting.dollars).take_while(|&&it| it == b'}').count();
                 self.emit(b')', braces);
                 self.emit(b'+', 0);
                 return self.string_body(quoting);
@@ -225,11 +199,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn string_start(&mut self) {
-        let prefix = self
-            .rest()
-            .iter()
-            .take_while(|it| b"$@".contains(it))
-            .count();
+        let prefix = self.rest().iter().take_while(|it| b"$@".contains(it)).count();
         if self.peek(prefix) != b'"' {
             return if prefix == 1 && self.peek(0) == b'@' {
                 self.word()
@@ -239,28 +209,18 @@ impl<'a> Lexer<'a> {
         }
         let verbatim = self.rest()[..prefix].contains(&b'@');
         self.at += prefix;
-        let quotes = Some(self.run_of(b'"'))
-            .filter(|&run| run >= 3 && !verbatim)
-            .unwrap_or(1);
+        let quotes = Some(self.run_of(b'"')).filter(|&run| run >= 3 && !verbatim).unwrap_or(1);
         self.at += quotes;
         let dollars = prefix - usize::from(verbatim);
         if dollars > 0 {
             self.emit(b'(', 0);
         }
-        self.string_body(Quoting {
-            verbatim,
-            quotes,
-            dollars,
-        });
+        self.string_body(Quoting { verbatim, quotes, dollars });
     }
 
     /// Reads to the string's end or to its next hole.
     fn string_body(&mut self, quoting: Quoting) {
-        let Quoting {
-            verbatim,
-            quotes,
-            dollars,
-        } = quoting;
+        let Quoting { verbatim, quotes, dollars } = quoting;
         let (raw, plain) = (quotes > 1, quotes == 1 && !verbatim);
         loop {
             let special = |&byte: &u8| match byte {
@@ -269,11 +229,7 @@ impl<'a> Lexer<'a> {
                 b'{' | b'}' => dollars > 0,
                 _ => false,
             };
-            let length = self
-                .rest()
-                .iter()
-                .position(special)
-                .unwrap_or(self.rest().len());
+            let length = self.rest().iter().position(special).unwrap_or(self.rest().len());
             self.take_text(length);
             let byte = self.peek(0);
             match byte {
@@ -312,10 +268,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn take_text(&mut self, length: usize) {
-        self.source
-            .strings
-            .text
-            .push_str(&self.text[self.at..self.at + length]);
+        self.source.strings.text.push_str(&self.text[self.at..self.at + length]);
         self.skip_to(self.at + length);
     }
 
@@ -328,10 +281,7 @@ impl<'a> Lexer<'a> {
         self.finish_string();
         self.emit(b'+', 0);
         self.emit(b'(', braces);
-        self.holes.push(Hole {
-            quoting,
-            brackets: 0,
-        });
+        self.holes.push(Hole { quoting, brackets: 0 });
     }
 
     fn escape(&mut self) {
@@ -345,16 +295,11 @@ impl<'a> Lexer<'a> {
             't' | '0' | 'a' | 'b' | 'f' | 'v' => ' ',
             'u' | 'x' | 'U' => {
                 let most = if letter == 'U' { 8 } else { 4 };
-                let digits = self
-                    .rest()
-                    .iter()
-                    .take(most)
-                    .take_while(|it| it.is_ascii_hexdigit())
-                    .count();
+                let digits =
+                    self.rest().iter().take(most).take_while(|it| it.is_ascii_hexdigit()).count();
                 self.at += digits;
                 let code = u32::from_str_radix(&self.text[self.at - digits..self.at], 16).ok();
-                code.and_then(char::from_u32)
-                    .unwrap_or(char::REPLACEMENT_CHARACTER)
+                code.and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER)
             }
             other => other,
         };
@@ -375,10 +320,8 @@ impl<'a> Lexer<'a> {
                     "UNITY_EDITOR" => Condition::InEditor,
                     _ => Condition::Sometimes,
                 };
-                self.branches.push(Branch {
-                    condition: own.max(outer(&self.branches)),
-                    alternative: None,
-                });
+                self.branches
+                    .push(Branch { condition: own.max(outer(&self.branches)), alternative: None });
             }
             "else" | "elif" | "endif" => {
                 let ended = self.branches.pop();
@@ -395,9 +338,7 @@ impl<'a> Lexer<'a> {
             }
             _ => return,
         }
-        self.source
-            .conditions
-            .push((self.source.len(), outer(&self.branches)));
+        self.source.conditions.push((self.source.len(), outer(&self.branches)));
     }
 
     /// An `#else` often opens or closes the same bracket as its `#if` did. Only the first counts.
@@ -414,11 +355,7 @@ impl<'a> Lexer<'a> {
             }
         }
         for at in open.into_iter().chain(stray) {
-            let code = if self.source.punct(at) == b'{' {
-                b';'
-            } else {
-                OTHER
-            };
+            let code = if self.source.punct(at) == b'{' { b';' } else { OTHER };
             self.source.tokens[at] = Token::punct(code);
         }
     }

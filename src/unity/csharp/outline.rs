@@ -70,9 +70,7 @@ impl Type {
 impl Outline {
     pub fn member_at(&self, at: usize) -> Option<&Member> {
         let index = self.members.partition_point(|member| member.span.end <= at);
-        self.members
-            .get(index)
-            .filter(|member| member.span.contains(&at))
+        self.members.get(index).filter(|member| member.span.contains(&at))
     }
 }
 
@@ -173,10 +171,7 @@ impl<'a> Reader<'a> {
     fn is_type_keyword(&self, at: usize) -> bool {
         let is_keyword = |word| TYPE_KEYWORDS.contains(&word);
         self.source.word(at).is_some_and(is_keyword)
-            && self
-                .source
-                .word(at + 1)
-                .is_some_and(|next| !is_keyword(next) && next != "where")
+            && self.source.word(at + 1).is_some_and(|next| !is_keyword(next) && next != "where")
     }
 
     fn last_name(&self, at: usize) -> Option<&'a str> {
@@ -275,10 +270,9 @@ impl<'a> Reader<'a> {
                 (b'(', _) => at = source.close(at),
                 (b':' | b',', _) if !constraints => {
                     let generic = source.punct(source.path_end(at + 1) + 1) == b'<';
-                    declared.bases.extend(
-                        self.last_name(at + 1)
-                            .map(|name| (name.to_owned(), generic)),
-                    );
+                    declared
+                        .bases
+                        .extend(self.last_name(at + 1).map(|name| (name.to_owned(), generic)));
                 }
                 (_, Some("where")) => constraints = true,
                 // The header again, in another branch of an `#if`.
@@ -342,11 +336,7 @@ impl<'a> Reader<'a> {
                 owner,
                 at: name,
                 span: start..end,
-                attributes: if parameters.is_some() {
-                    attributes.names
-                } else {
-                    Vec::new()
-                },
+                attributes: if parameters.is_some() { attributes.names } else { Vec::new() },
                 parameters,
                 condition: attributes.condition.max(source.condition(name)),
             }),

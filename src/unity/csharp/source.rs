@@ -99,10 +99,7 @@ impl Source {
 
     /// Zero for anything but punctuation.
     pub fn punct(&self, at: usize) -> u8 {
-        self.tokens
-            .get(at)
-            .and_then(|token| u8::try_from(token.0).ok())
-            .unwrap_or(0)
+        self.tokens.get(at).and_then(|token| u8::try_from(token.0).ok()).unwrap_or(0)
     }
 
     /// Each distinct identifier and keyword.
@@ -134,10 +131,7 @@ impl Source {
 
     /// The positions of `word` within `span`.
     pub fn positions(&self, word: &str, span: Span) -> impl Iterator<Item = usize> + use<'_> {
-        let token = self
-            .words()
-            .position(|it| it == word)
-            .map(|index| Token::word(index as u32));
+        let token = self.words().position(|it| it == word).map(|index| Token::word(index as u32));
         let span = if token.is_some() { span } else { 0..0 };
         span.filter(move |&at| self.tokens.get(at).copied() == token)
     }
@@ -148,9 +142,7 @@ impl Source {
 
     pub fn condition(&self, at: usize) -> Condition {
         let changes = self.conditions.partition_point(|&(from, _)| from <= at);
-        changes
-            .checked_sub(1)
-            .map_or(Condition::Always, |last| self.conditions[last].1)
+        changes.checked_sub(1).map_or(Condition::Always, |last| self.conditions[last].1)
     }
 
     /// The first position from `start` that is outside brackets and holds one of `stops`, or that
@@ -218,13 +210,9 @@ impl Source {
     pub fn path_start(&self, at: usize) -> usize {
         const MAX_PARTS: usize = 32;
         let before = |&at: &usize| {
-            at.checked_sub(2)
-                .filter(|&it| self.punct(at - 1) == b'.' && self.word(it).is_some())
+            at.checked_sub(2).filter(|&it| self.punct(at - 1) == b'.' && self.word(it).is_some())
         };
-        std::iter::successors(Some(at), before)
-            .take(MAX_PARTS)
-            .last()
-            .unwrap_or(at)
+        std::iter::successors(Some(at), before).take(MAX_PARTS).last().unwrap_or(at)
     }
 
     /// The position of the last word of the dotted name that starts at `at`.
@@ -237,8 +225,7 @@ impl Source {
 
     /// The word before the dot before `at`.
     pub fn qualifier(&self, at: usize) -> Option<&str> {
-        self.word(at.checked_sub(2)?)
-            .filter(|_| self.punct(at - 1) == b'.')
+        self.word(at.checked_sub(2)?).filter(|_| self.punct(at - 1) == b'.')
     }
 
     /// The position of the `(` if the word at `at` is called.

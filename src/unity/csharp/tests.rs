@@ -10,17 +10,11 @@ fn reads_every_form_of_string() {
         (r#""a\"b\\" + "\u00e9\x41""#, &["a\"b\\", "éA"]),
         ("@\"a\\\"\"\nb\"", &["a\\\"\nb"]),
         (r#"'"' '\'' "" "x""#, &["\"", "'", "", "x"]),
-        (
-            r#"$"{{a}}{b:0.0 "}{(c ? "d" : $"{e}")}""#,
-            &["{a}", "", "d", "", "", ""],
-        ),
+        (r#"$"{{a}}{b:0.0 "}{(c ? "d" : $"{e}")}""#, &["{a}", "", "d", "", "", ""]),
         (r#"$@"a\{b}" @$"{c}""""#, &["a\\", "", "", "\""]),
         ("\"\"\"\"\na \"\"\" b\n\"\"\"\"", &["\na \"\"\" b\n"]),
         (r#"$$"""{"a": {{{b}}}}""""#, &["{\"a\": {", "}}"]),
-        (
-            "\"// a\" /* \"b\" */ // \"c\"\n#region \"d\n\"/*\"",
-            &["// a", "/*"],
-        ),
+        ("\"// a\" /* \"b\" */ // \"c\"\n#region \"d\n\"/*\"", &["// a", "/*"]),
     ];
     for (text, strings) in cases {
         let source = lexer::lex(text);
@@ -43,84 +37,38 @@ fn finds_members_of_every_shape() {
         }",
     );
     let outline = &script.outline;
-    let names: Vec<_> = outline
-        .members
-        .iter()
-        .filter_map(|it| script.source.word(it.at))
-        .collect();
-    assert_eq!(
-        names,
-        ["map", "Pair", "Property", "operator", "A", "record", "Last"]
-    );
-    assert_eq!(
-        outline.types[0].bases,
-        [("B".to_owned(), true), ("IC".to_owned(), false)]
-    );
+    let names: Vec<_> = outline.members.iter().filter_map(|it| script.source.word(it.at)).collect();
+    assert_eq!(names, ["map", "Pair", "Property", "operator", "A", "record", "Last"]);
+    assert_eq!(outline.types[0].bases, [("B".to_owned(), true), ("IC".to_owned(), false)]);
     assert!(!outline.unclear);
 }
 
 #[test]
 fn branches_may_each_open_the_same_brace() {
     let text = "#if A\nclass X : First {\n#else\nclass X : Second {\n#endif\n#if B\nvoid F(int a,\n#else\nvoid F(long a,\n#endif\nint b) {}\n}\nclass Y {}";
-    let Script {
-        outline, source, ..
-    } = Script::read(text);
+    let Script { outline, source, .. } = Script::read(text);
     assert!(!outline.unclear);
-    assert_eq!(
-        outline
-            .types
-            .iter()
-            .map(Type::full_name)
-            .collect::<Vec<_>>(),
-        ["X", "Y"]
-    );
-    assert_eq!(
-        (
-            outline.types[0].bases.len(),
-            source.line(outline.types[1].at)
-        ),
-        (2, 13)
-    );
+    assert_eq!(outline.types.iter().map(Type::full_name).collect::<Vec<_>>(), ["X", "Y"]);
+    assert_eq!((outline.types[0].bases.len(), source.line(outline.types[1].at)), (2, 13));
 }
 
 #[test]
 fn reads_utf16_and_legacy_encodings() {
-    let utf16: Vec<u8> = "\u{feff}class Épée {}"
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
-    for bytes in [
-        &utf16[..],
-        b"class \xc9p\xe9e {}",
-        "\u{feff}class\u{a0}Épée {}".as_bytes(),
-    ] {
-        let Facts::Script(script) = Reader::Script.read(bytes) else {
-            panic!("{bytes:?}")
-        };
+    let utf16: Vec<u8> =
+        "\u{feff}class Épée {}".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [&utf16[..], b"class \xc9p\xe9e {}", "\u{feff}class\u{a0}Épée {}".as_bytes()] {
+        let Facts::Script(script) = Reader::Script.read(bytes) else { panic!("{bytes:?}") };
         assert_eq!(script.outline.types[0].name, "Épée");
     }
 }
 
 #[test]
 fn past_the_limits_a_script_is_unclear_or_unreadable() {
-    for opening in [
-        "class A {",
-        "namespace A {",
-        "(",
-        "$\"{",
-        "#if A\n#else\n{",
-        "class A { B<",
-    ] {
-        assert!(
-            Script::read(&opening.repeat(20_000)).outline.unclear,
-            "{opening}"
-        );
+    for opening in ["class A {", "namespace A {", "(", "$\"{", "#if A\n#else\n{", "class A { B<"] {
+        assert!(Script::read(&opening.repeat(20_000)).outline.unclear, "{opening}");
     }
     let huge = vec![b' '; MAX_SCRIPT_BYTES + 1];
-    assert!(matches!(
-        Reader::Script.read(&huge),
-        Facts::Unreadable(Obstacle::TooLarge)
-    ));
+    assert!(matches!(Reader::Script.read(&huge), Facts::Unreadable(Obstacle::TooLarge)));
 }
 
 #[test]
@@ -131,13 +79,7 @@ fn no_soup_of_tokens_panics() {
         let text: String = (0..dice.next_u64() % 24)
             .map(|_| pieces[dice.next_u64() as usize % pieces.len()])
             .collect();
-        assert!(
-            matches!(Reader::Script.read(text.as_bytes()), Facts::Script(_)),
-            "{text}"
-        );
-        assert!(
-            matches!(Reader::Linked.read(text.as_bytes()), Facts::Asset(_)),
-            "{text}"
-        );
+        assert!(matches!(Reader::Script.read(text.as_bytes()), Facts::Script(_)), "{text}");
+        assert!(matches!(Reader::Linked.read(text.as_bytes()), Facts::Asset(_)), "{text}");
     }
 }

@@ -16,10 +16,7 @@ fn eight_saves_at_once_all_succeed_whole() {
                 // Only what other writers have added since may be missing from it.
                 for change in changes.as_array().unwrap() {
                     let path = text(&change["path"]);
-                    assert!(
-                        path != name && path.starts_with(&format!("file-{round}")),
-                        "{change}"
-                    );
+                    assert!(path != name && path.starts_with(&format!("file-{round}")), "{change}");
                 }
             };
             std::thread::scope(|scope| {
@@ -34,15 +31,9 @@ fn eight_saves_at_once_all_succeed_whole() {
 fn locks_that_a_killed_git_left_block_nothing() {
     let sandbox = project();
     let lock = format!(".git/{REF}.lock");
-    sandbox
-        .write(&lock, "")
-        .write(".git/index.lock", "")
-        .write(".git/playcal/git.cache", "junk");
+    sandbox.write(&lock, "").write(".git/index.lock", "").write(".git/playcal/git.cache", "junk");
     let long_ago = std::time::SystemTime::now() - Duration::from_secs(60);
-    fs::File::open(sandbox.path(&lock))
-        .unwrap()
-        .set_modified(long_ago)
-        .unwrap();
+    fs::File::open(sandbox.path(&lock)).unwrap().set_modified(long_ago).unwrap();
     assert_eq!(json(&sandbox, &["save"])["store"], "ref");
 }
 
@@ -68,19 +59,11 @@ fn a_killed_restore_tears_no_file_and_can_be_finished_or_undone() {
             sandbox.read("Assets/599") == "new"
         });
         for (path, file) in picture(&sandbox) {
-            assert!(
-                file == old_picture[&path] || file == new_picture[&path],
-                "{path:?}"
-            );
+            assert!(file == old_picture[&path] || file == new_picture[&path], "{path:?}");
         }
-        let warning = checkpoint(&sandbox, &["list"])
-            .exits(0)
-            .says("was interrupted")
-            .stderr;
-        let mut ids = warning
-            .split("checkpoint restore ")
-            .skip(1)
-            .map(|rest| rest[..10].to_owned());
+        let warning = checkpoint(&sandbox, &["list"]).exits(0).says("was interrupted").stderr;
+        let mut ids =
+            warning.split("checkpoint restore ").skip(1).map(|rest| rest[..10].to_owned());
         (ids.next().unwrap(), ids.next().unwrap())
     };
     let (finish, _) = kill_midway();

@@ -8,18 +8,9 @@ fn line_ends_are_exact_whatever_git_would_convert() {
     sandbox.git(&["config", "core.autocrlf", "true"]);
     sandbox.git(&["config", "core.safecrlf", "true"]);
     sandbox.write(".gitattributes", "* text=auto ident\n*.bat eol=crlf\n");
-    sandbox
-        .write("dos", "a\r\n")
-        .write("unix.bat", "$Id$\n")
-        .write("mixed", "a\r\nb\n");
+    sandbox.write("dos", "a\r\n").write("unix.bat", "$Id$\n").write("mixed", "a\r\nb\n");
     let (id, saved) = (save(&sandbox), picture(&sandbox));
-    restore(
-        sandbox
-            .write("dos", "a\n")
-            .write("unix.bat", "$Id$\r\n")
-            .remove("mixed"),
-        &id,
-    );
+    restore(sandbox.write("dos", "a\n").write("unix.bat", "$Id$\r\n").remove("mixed"), &id);
     assert_eq!(picture(&sandbox), saved);
 }
 
@@ -27,10 +18,7 @@ fn line_ends_are_exact_whatever_git_would_convert() {
 fn lfs_content_is_kept_without_the_lfs_store() {
     let sandbox = project();
     let (pointer, stored) = lfs_pointer("committed");
-    sandbox
-        .write(".gitattributes", "*.png filter=lfs -text")
-        .write("a.png", pointer)
-        .commit("art");
+    sandbox.write(".gitattributes", "*.png filter=lfs -text").write("a.png", pointer).commit("art");
     let first = save(sandbox.write(&stored, "committed").write("a.png", "first"));
     save(sandbox.write("a.png", "second"));
     sandbox.remove(".git/lfs").git(&["gc", "-q", "--prune=now"]);
@@ -41,20 +29,10 @@ fn lfs_content_is_kept_without_the_lfs_store() {
 #[test]
 fn no_program_from_the_config_runs() {
     let sandbox = project();
-    sandbox
-        .write(".gitattributes", "* filter=spy diff=spy")
-        .commit("attributes");
-    let spy = format!(
-        "#!/bin/sh\necho \"$0\" >> {}\nexit 1\n",
-        sandbox.path("../ran").display()
-    );
-    for hook in [
-        "spy",
-        "reference-transaction",
-        "post-index-change",
-        "post-checkout",
-        "pre-commit",
-    ] {
+    sandbox.write(".gitattributes", "* filter=spy diff=spy").commit("attributes");
+    let spy = format!("#!/bin/sh\necho \"$0\" >> {}\nexit 1\n", sandbox.path("../ran").display());
+    for hook in ["spy", "reference-transaction", "post-index-change", "post-checkout", "pre-commit"]
+    {
         let hook = format!(".git/hooks/{hook}");
         chmod(sandbox.write(&hook, &spy), &hook, 0o755);
     }
@@ -83,11 +61,7 @@ fn no_program_from_the_config_runs() {
     checkpoint(&sandbox, &["run", "HEAD", "--", "true"])
         .exits(0)
         .says("a git filter, which is not run");
-    assert!(
-        !sandbox.path("../ran").exists(),
-        "{}",
-        sandbox.read("../ran")
-    );
+    assert!(!sandbox.path("../ran").exists(), "{}", sandbox.read("../ran"));
 }
 
 #[test]
@@ -101,9 +75,7 @@ fn each_worktree_has_its_own_history() {
     other(&["save"]);
     assert_eq!(ids(&sandbox), [main]);
 
-    sandbox
-        .remove("../other/theirs")
-        .git(&["gc", "-q", "--prune=now"]);
+    sandbox.remove("../other/theirs").git(&["gc", "-q", "--prune=now"]);
     other(&["restore", "latest", "--yes"]);
     assert_eq!(sandbox.read("../other/theirs"), "other");
     assert!(!sandbox.path("../other/mine").exists());
@@ -117,28 +89,17 @@ fn each_worktree_has_its_own_history() {
 fn a_sparse_checkout_has_its_edits_saved_and_its_gaps_respected() {
     for index in ["--no-sparse-index", "--sparse-index"] {
         let sandbox = project();
-        sandbox
-            .write("Art/a", "art")
-            .write("Docs/b", "docs")
-            .commit("more");
+        sandbox.write("Art/a", "art").write("Docs/b", "docs").commit("more");
         let full = save(&sandbox);
         sandbox.git(&["sparse-checkout", "set", "--cone", index, "Assets"]);
-        assert_eq!(
-            json(&sandbox, &["diff", &full])["changes"],
-            serde_json::json!([])
-        );
+        assert_eq!(json(&sandbox, &["diff", &full])["changes"], serde_json::json!([]));
 
         sandbox.write("Docs/b", "edited");
-        checkpoint(&sandbox, &["save"])
-            .exits(0)
-            .says("outside the sparse checkout): Art");
+        checkpoint(&sandbox, &["save"]).exits(0).says("outside the sparse checkout): Art");
         let sparse = ids(&sandbox).remove(0);
         sandbox.remove("Docs").git(&["sparse-checkout", "disable"]);
         restore(&sandbox, &sparse);
-        assert_eq!(
-            [sandbox.read("Art/a"), sandbox.read("Docs/b")],
-            ["art", "edited"]
-        );
+        assert_eq!([sandbox.read("Art/a"), sandbox.read("Docs/b")], ["art", "edited"]);
     }
 }
 
@@ -150,19 +111,8 @@ fn the_preview_tells_of_a_merge_and_of_commits_since() {
     sandbox.write("Assets/Player.cs", "side").commit("side");
     sandbox.git(&["checkout", "-q", "main"]);
     sandbox.write("Assets/Player.cs", "main").commit("main");
-    let identity = [
-        "-c",
-        "user.name=Test",
-        "-c",
-        "user.email=test@example.invalid",
-    ];
-    Outcome::of(
-        sandbox
-            .command("git")
-            .args(identity)
-            .args(["merge", "side"]),
-    )
-    .exits(1);
+    let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"];
+    Outcome::of(sandbox.command("git").args(identity).args(["merge", "side"])).exits(1);
     let before = (git_state(&sandbox), picture(&sandbox));
     checkpoint(&sandbox, &["restore", &id, "--yes"])
         .exits(0)
@@ -186,8 +136,6 @@ fn other_repository_formats_work() {
         assert_eq!(saved["store"], "ref");
         restore(sandbox.write("a", "two"), &text(&saved["id"]));
         assert_eq!(sandbox.read("a"), "one");
-        checkpoint(&sandbox, &["run", "HEAD", "--", "git", "show", "HEAD:a"])
-            .exits(0)
-            .says("one");
+        checkpoint(&sandbox, &["run", "HEAD", "--", "git", "show", "HEAD:a"]).exits(0).says("one");
     }
 }

@@ -37,9 +37,7 @@ fn checkpoint(sandbox: &Sandbox, args: &[&str]) -> Outcome {
 
 #[track_caller]
 fn json(sandbox: &Sandbox, args: &[&str]) -> Value {
-    checkpoint(sandbox, &[&["--json"], args].concat())
-        .exits(0)
-        .json()
+    checkpoint(sandbox, &[&["--json"], args].concat()).exits(0).json()
 }
 
 fn text(value: &Value) -> String {
@@ -60,51 +58,37 @@ fn restore(sandbox: &Sandbox, id: &str) -> String {
 
 fn ids(sandbox: &Sandbox) -> Vec<String> {
     let list = json(sandbox, &["list", "--limit", "1000"]);
-    list.as_array()
-        .unwrap()
-        .iter()
-        .map(|save| text(&save["id"]))
-        .collect()
+    list.as_array().unwrap().iter().map(|save| text(&save["id"])).collect()
 }
 
 /// Asserts that the restore fails, saying `why`, and leaves the tree and the list as they are.
 #[track_caller]
 fn refused(sandbox: &Sandbox, id: &str, why: &str) {
     let before = (picture(sandbox), ids(sandbox));
-    checkpoint(sandbox, &["restore", id, "--yes"])
-        .exits(2)
-        .says(why);
+    checkpoint(sandbox, &["restore", id, "--yes"]).exits(2).says(why);
     assert_eq!((picture(sandbox), ids(sandbox)), before);
 }
 
 /// Every file, symlink and folder but the root's `.git` and `.playcal`, with its type, mode and bytes.
 fn picture(sandbox: &Sandbox) -> BTreeMap<PathBuf, (u32, bstr::BString)> {
-    let walk = walkdir::WalkDir::new(sandbox.root())
-        .min_depth(1)
-        .into_iter();
+    let walk = walkdir::WalkDir::new(sandbox.root()).min_depth(1).into_iter();
     let is_ours = |it: &walkdir::DirEntry| {
-        it.depth() == 1
-            && [".git", ".playcal"]
-                .iter()
-                .any(|name| it.file_name() == *name)
+        it.depth() == 1 && [".git", ".playcal"].iter().any(|name| it.file_name() == *name)
     };
     let describe = |entry: Result<walkdir::DirEntry, walkdir::Error>| {
         let entry = entry.unwrap();
         let (path, metadata) = (entry.path(), entry.path().symlink_metadata().unwrap());
         let bytes = match metadata.file_type() {
-            kind if kind.is_symlink() => fs::read_link(path)
-                .unwrap()
-                .into_os_string()
-                .into_encoded_bytes(),
+            kind if kind.is_symlink() => {
+                fs::read_link(path).unwrap().into_os_string().into_encoded_bytes()
+            }
             kind if kind.is_file() => fs::read(path).unwrap(),
             _ => Vec::new(),
         };
         let name = path.strip_prefix(sandbox.root()).unwrap().to_owned();
         (name, (metadata.permissions().mode(), bytes.into()))
     };
-    walk.filter_entry(|entry| !is_ours(entry))
-        .map(describe)
-        .collect()
+    walk.filter_entry(|entry| !is_ours(entry)).map(describe).collect()
 }
 
 /// HEAD, the index, the stash, the branches and the config.
@@ -139,15 +123,7 @@ fn nested_repository(sandbox: &Sandbox, folder: &str) {
 fn add_submodule(sandbox: &Sandbox, path: &str) {
     nested_repository(sandbox, "../library");
     let source = sandbox.path("../library").display().to_string();
-    sandbox.git(&[
-        "-c",
-        "protocol.file.allow=always",
-        "submodule",
-        "add",
-        "-q",
-        &source,
-        path,
-    ]);
+    sandbox.git(&["-c", "protocol.file.allow=always", "submodule", "add", "-q", &source, path]);
     sandbox.commit("submodule");
 }
 
@@ -167,10 +143,7 @@ fn lfs_pointer(content: &str) -> (String, String) {
 pub fn wait_until(mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
     while !holds() {
-        assert!(
-            start.elapsed() < Duration::from_secs(60),
-            "it never happened"
-        );
+        assert!(start.elapsed() < Duration::from_secs(60), "it never happened");
         std::thread::sleep(Duration::from_micros(200));
     }
 }

@@ -6,16 +6,9 @@ use super::*;
 fn a_folder_of_ignored_files_is_not_wiped() {
     let sandbox = project();
     let id = save(sandbox.write("thing", "file"));
-    sandbox
-        .remove("thing")
-        .write("thing/work.log", "precious")
-        .write("Assets/Player.cs", "two");
+    sandbox.remove("thing").write("thing/work.log", "precious").write("Assets/Player.cs", "two");
     refused(&sandbox, &id, "no save covers thing/work.log");
-    refused(
-        sandbox.remove("thing").write("thing/.env", "secret"),
-        &id,
-        "thing/.env",
-    );
+    refused(sandbox.remove("thing").write("thing/.env", "secret"), &id, "thing/.env");
 }
 
 #[test]
@@ -48,9 +41,7 @@ fn edits_in_a_submodule_are_named_as_not_covered() {
     let sandbox = project();
     add_submodule(&sandbox, "Packages/lib");
     sandbox.write("Packages/lib/inner.txt", "edited");
-    checkpoint(&sandbox, &["save"])
-        .exits(0)
-        .says("not covered): Packages/lib");
+    checkpoint(&sandbox, &["save"]).exits(0).says("not covered): Packages/lib");
     sandbox.write("Packages/lib/inner.txt", "again");
     checkpoint(&sandbox, &["restore", "latest", "--yes"])
         .exits(0)
@@ -66,10 +57,7 @@ fn an_ignored_symlink_in_place_of_a_file_is_in_the_undo() {
     symlink(&sandbox, "link", "../outside");
     let before = picture(&sandbox);
     let undo = restore(&sandbox, &id);
-    assert_eq!(
-        [sandbox.read("link"), sandbox.read("../outside")],
-        ["file", "theirs"]
-    );
+    assert_eq!([sandbox.read("link"), sandbox.read("../outside")], ["file", "theirs"]);
     restore(&sandbox, &undo);
     assert_eq!(picture(&sandbox), before);
 }
@@ -78,27 +66,15 @@ fn an_ignored_symlink_in_place_of_a_file_is_in_the_undo() {
 fn nothing_is_read_or_written_through_a_symlinked_folder() {
     let sandbox = project();
     let id = save(&sandbox);
-    sandbox
-        .remove("Assets")
-        .write("../outside/Player.cs", "theirs");
+    sandbox.remove("Assets").write("../outside/Player.cs", "theirs");
     symlink(&sandbox, "Assets", "../outside");
     let linked = save(&sandbox);
-    assert_eq!(
-        sandbox.git(&["ls-tree", "-r", "--name-only", &linked]),
-        ".gitignore\nAssets"
-    );
+    assert_eq!(sandbox.git(&["ls-tree", "-r", "--name-only", &linked]), ".gitignore\nAssets");
 
-    refused(
-        sandbox.write(".git/info/exclude", "Assets"),
-        &id,
-        "Assets is now a symlink",
-    );
+    refused(sandbox.write(".git/info/exclude", "Assets"), &id, "Assets is now a symlink");
     restore(sandbox.write(".git/info/exclude", ""), &id);
     assert_eq!(
-        [
-            sandbox.read("Assets/Player.cs"),
-            sandbox.read("../outside/Player.cs")
-        ],
+        [sandbox.read("Assets/Player.cs"), sandbox.read("../outside/Player.cs")],
         ["one", "theirs"]
     );
 }
@@ -109,22 +85,16 @@ fn a_socket_in_place_of_a_file_is_named_and_not_replaced() {
     let id = save(&sandbox);
     let place = sandbox.remove("Assets/Player.cs").path("Assets/Player.cs");
     let _socket = std::os::unix::net::UnixListener::bind(place).unwrap();
-    checkpoint(&sandbox, &["save"])
-        .exits(0)
-        .says("cannot be read as a file): Assets/Player.cs");
+    checkpoint(&sandbox, &["save"]).exits(0).says("cannot be read as a file): Assets/Player.cs");
     refused(&sandbox, &id, "Assets/Player.cs cannot be read");
 }
 
 #[test]
 fn our_folder_is_not_followed_when_it_is_a_symlink() {
     let sandbox = project();
-    sandbox
-        .write("../outside/scratch/1.lock", "")
-        .write("../outside/scratch/1/theirs", "");
+    sandbox.write("../outside/scratch/1.lock", "").write("../outside/scratch/1/theirs", "");
     symlink(&sandbox, ".playcal", "../outside");
-    checkpoint(&sandbox, &["run", "HEAD", "--", "true"])
-        .exits(2)
-        .says("not a real folder");
+    checkpoint(&sandbox, &["run", "HEAD", "--", "true"]).exits(2).says("not a real folder");
     checkpoint(&sandbox, &["prune"]).exits(0);
     assert!(sandbox.path("../outside/scratch/1/theirs").exists());
 }

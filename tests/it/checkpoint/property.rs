@@ -7,14 +7,7 @@ use super::*;
 
 /// Few, so that files, folders, symlinks and ignore rules keep meeting.
 const NAMES: [&str; 7] = ["a", "b", "c d\r", "a.meta", "b.meta", "x.log", ".env"];
-const RULES: [&str; 6] = [
-    "",
-    "*.log\n",
-    "a\n",
-    "b/\n",
-    "*\n!*/\n!*.meta\n",
-    "!x.log\n",
-];
+const RULES: [&str; 6] = ["", "*.log\n", "a\n", "b/\n", "*\n!*/\n!*.meta\n", "!x.log\n"];
 
 struct Editor<'a> {
     sandbox: &'a Sandbox,
@@ -59,11 +52,7 @@ impl Editor<'_> {
                 1 => {
                     self.sandbox.write(&path, self.pick(&RULES));
                 }
-                2 => symlink(
-                    self.sandbox,
-                    &path,
-                    self.pick(&["a", "..", "../outside", "nowhere"]),
-                ),
+                2 => symlink(self.sandbox, &path, self.pick(&["a", "..", "../outside", "nowhere"])),
                 3 => fs::create_dir(self.sandbox.path(&path)).unwrap(),
                 _ => {}
             }
@@ -74,17 +63,10 @@ impl Editor<'_> {
 /// Whether the restore went ahead.
 fn check(seed: u64) -> bool {
     let in_git = !seed.is_multiple_of(4);
-    let sandbox = if in_git {
-        Sandbox::repo()
-    } else {
-        Sandbox::new()
-    };
+    let sandbox = if in_git { Sandbox::repo() } else { Sandbox::new() };
     let state = || in_git.then(|| git_state(&sandbox));
     let random = Xoshiro256PlusPlus::seed_from_u64(seed);
-    let mut editor = Editor {
-        sandbox: &sandbox,
-        random,
-    };
+    let mut editor = Editor { sandbox: &sandbox, random };
     fs::create_dir(sandbox.path("../outside")).unwrap();
     if seed % 4 == 1 {
         sandbox.write("playcal.yml", "checkpoint: {store: hidden}");
@@ -98,9 +80,7 @@ fn check(seed: u64) -> bool {
     let (id, saved) = (save(&sandbox), picture(&sandbox));
     editor.edit(10);
     if in_git && editor.pick(&[true, false]) {
-        sandbox
-            .write(".git/info/exclude", editor.pick(&RULES))
-            .git(&["add", "-A"]);
+        sandbox.write(".git/info/exclude", editor.pick(&RULES)).git(&["add", "-A"]);
     }
 
     let before = (picture(&sandbox), state());
@@ -113,11 +93,7 @@ fn check(seed: u64) -> bool {
             let file = |found: Option<&(u32, bstr::BString)>| {
                 found.filter(|(mode, _)| mode & 0o040_000 == 0).cloned()
             };
-            assert_eq!(
-                file(now.get(&path)),
-                file(saved.get(&path)),
-                "seed {seed}: {path:?}"
-            );
+            assert_eq!(file(now.get(&path)), file(saved.get(&path)), "seed {seed}: {path:?}");
         }
         let left = json(&sandbox, &["diff", &id])["changes"].clone();
         // The rules that came back may show a file that was ignored, and is newer than the save.

@@ -12,17 +12,8 @@ use super::*;
 fn nothing_happens_without_approval() {
     let sandbox = project();
     let id = save(sandbox.write("gone", "x"));
-    sandbox
-        .write("Assets/Player.cs", "two")
-        .write("new", "y")
-        .remove("gone");
-    let state = || {
-        (
-            picture(&sandbox),
-            ids(&sandbox),
-            sandbox.git(&["count-objects"]),
-        )
-    };
+    sandbox.write("Assets/Player.cs", "two").write("new", "y").remove("gone");
+    let state = || (picture(&sandbox), ids(&sandbox), sandbox.git(&["count-objects"]));
     let before = state();
     checkpoint(&sandbox, &["restore", &id])
         .exits(7)
@@ -43,26 +34,13 @@ fn nothing_happens_without_approval() {
 fn only_files_that_differ_are_written() {
     let sandbox = project();
     let id = save(sandbox.write("same", "same"));
-    sandbox
-        .write("Assets/Player.cs", "two")
-        .write("same", "same");
-    let stamp = || {
-        sandbox
-            .path("same")
-            .metadata()
-            .map(|it| (it.ino(), it.modified().unwrap()))
-            .unwrap()
-    };
+    sandbox.write("Assets/Player.cs", "two").write("same", "same");
+    let stamp =
+        || sandbox.path("same").metadata().map(|it| (it.ino(), it.modified().unwrap())).unwrap();
     let before = stamp();
     let outcome = checkpoint(&sandbox, &["restore", &id, "--yes"]).exits(0);
-    outcome.says(&format!(
-        "To undo: playcal-ci checkpoint restore {}",
-        ids(&sandbox)[0]
-    ));
-    assert_eq!(
-        (sandbox.read("Assets/Player.cs").as_str(), stamp()),
-        ("one", before)
-    );
+    outcome.says(&format!("To undo: playcal-ci checkpoint restore {}", ids(&sandbox)[0]));
+    assert_eq!((sandbox.read("Assets/Player.cs").as_str(), stamp()), ("one", before));
 }
 
 #[test]
@@ -79,11 +57,7 @@ fn restoring_latest_twice_says_which_save_that_is() {
 fn modes_come_back_and_are_not_widened() {
     let sandbox = project();
     sandbox.write("private/notes", "a").write("run.sh", "b");
-    for (path, mode) in [
-        ("private/notes", 0o600),
-        ("private", 0o700),
-        ("run.sh", 0o750),
-    ] {
+    for (path, mode) in [("private/notes", 0o600), ("private", 0o700), ("run.sh", 0o750)] {
         chmod(&sandbox, path, mode);
     }
     let (id, saved) = (save(&sandbox), picture(&sandbox));
@@ -95,15 +69,8 @@ fn modes_come_back_and_are_not_widened() {
 #[test]
 fn odd_names_make_the_round_trip() {
     let sandbox = project();
-    let mut names: Vec<&[u8]> = vec![
-        b"ends\r",
-        b"new\nline",
-        b"\"quote\\",
-        b"-dash",
-        b":(glob)*",
-        b" space ",
-        b"git~1",
-    ];
+    let mut names: Vec<&[u8]> =
+        vec![b"ends\r", b"new\nline", b"\"quote\\", b"-dash", b":(glob)*", b" space ", b"git~1"];
     // macOS refuses such a name.
     names.extend(cfg!(target_os = "linux").then_some(&b"latin\xe9"[..]));
     let empty = save(&sandbox);
@@ -121,27 +88,16 @@ fn odd_names_make_the_round_trip() {
 #[test]
 fn emptied_folders_go_unless_their_meta_is_saved() {
     let sandbox = project();
-    sandbox
-        .write("Assets/Kept.meta", "")
-        .write("Assets/Bare.meta", "");
+    sandbox.write("Assets/Kept.meta", "").write("Assets/Bare.meta", "");
     fs::create_dir(sandbox.path("Assets/Bare")).unwrap();
     let id = save(&sandbox);
-    sandbox
-        .write("Assets/Kept/a", "")
-        .write("Assets/New/Deep/b", "")
-        .write("Assets/New.meta", "");
-    sandbox
-        .write("Assets/Hollow.meta", "")
-        .remove("Assets/Bare")
-        .remove("Assets/Bare.meta");
+    sandbox.write("Assets/Kept/a", "").write("Assets/New/Deep/b", "").write("Assets/New.meta", "");
+    sandbox.write("Assets/Hollow.meta", "").remove("Assets/Bare").remove("Assets/Bare.meta");
     fs::create_dir(sandbox.path("Assets/Hollow")).unwrap();
     let before = picture(&sandbox);
     let undo = restore(&sandbox, &id);
     let exists = |name| sandbox.path("Assets").join(name).is_dir();
-    assert_eq!(
-        ["Kept", "Bare", "New", "Hollow"].map(exists),
-        [true, true, false, false]
-    );
+    assert_eq!(["Kept", "Bare", "New", "Hollow"].map(exists), [true, true, false, false]);
     restore(&sandbox, &undo);
     assert_eq!(picture(&sandbox), before);
 }
@@ -150,9 +106,7 @@ fn emptied_folders_go_unless_their_meta_is_saved() {
 fn a_file_that_was_ignored_and_edited_later_is_in_the_undo() {
     let sandbox = project();
     let id = save(sandbox.write("notes.txt", "old"));
-    sandbox
-        .write(".git/info/exclude", "notes.txt")
-        .write("notes.txt", "precious");
+    sandbox.write(".git/info/exclude", "notes.txt").write("notes.txt", "precious");
     let undo = restore(&sandbox, &id);
     assert_eq!(sandbox.read("notes.txt"), "old");
     restore(&sandbox, &undo);
@@ -162,14 +116,9 @@ fn a_file_that_was_ignored_and_edited_later_is_in_the_undo() {
 #[test]
 fn what_was_ignored_at_the_save_is_not_taken_for_new() {
     let sandbox = project();
-    sandbox
-        .write("Library/cache", "slow to make")
-        .write("Logs/a.log", "log");
+    sandbox.write("Library/cache", "slow to make").write("Logs/a.log", "log");
     let id = save(&sandbox);
-    sandbox
-        .write(".gitignore", "")
-        .write("Logs/new.txt", "")
-        .write("later.log", "later");
+    sandbox.write(".gitignore", "").write("Logs/new.txt", "").write("later.log", "later");
     let before = picture(&sandbox);
     checkpoint(&sandbox, &["restore", &id, "--yes"])
         .exits(0)
@@ -195,25 +144,18 @@ fn the_undo_works_although_the_restore_changed_what_is_excluded() {
 fn a_hard_link_is_not_written_through() {
     let sandbox = project();
     let id = save(&sandbox);
-    sandbox
-        .write("../outside", "theirs")
-        .remove("Assets/Player.cs");
+    sandbox.write("../outside", "theirs").remove("Assets/Player.cs");
     for name in ["Assets/Player.cs", "twin"] {
         fs::hard_link(sandbox.path("../outside"), sandbox.path(name)).unwrap();
     }
     restore(&sandbox, &id);
-    assert_eq!(
-        [sandbox.read("Assets/Player.cs"), sandbox.read("../outside")],
-        ["one", "theirs"]
-    );
+    assert_eq!([sandbox.read("Assets/Player.cs"), sandbox.read("../outside")], ["one", "theirs"]);
 }
 
 #[test]
 fn ignored_files_in_place_of_a_tracked_one_are_not_taken_for_new() {
     let sandbox = project();
-    sandbox
-        .remove("Assets/Player.cs")
-        .write("Assets/Player.cs/a.log", "old");
+    sandbox.remove("Assets/Player.cs").write("Assets/Player.cs/a.log", "old");
     let id = save(sandbox.write(".gitignore", "Player.cs"));
     restore(sandbox.write(".gitignore", ""), &id);
     assert_eq!(sandbox.read("Assets/Player.cs/a.log"), "old");

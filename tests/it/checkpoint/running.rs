@@ -12,11 +12,7 @@ fn run(sandbox: &Sandbox, id: &str, script: &str) -> Outcome {
 fn waiting_run(sandbox: &Sandbox) -> (Child, String) {
     let script = "echo $$ > \"$PLAYCAL_LIVE_TREE/../pid\"; exec sleep 60";
     let mut command = sandbox.playcal(&["checkpoint", "run", "HEAD", "--", "sh", "-c", script]);
-    let child = command
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
+    let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     wait_until(|| fs::read_to_string(sandbox.path("../pid")).is_ok_and(|it| it.ends_with('\n')));
     (child, sandbox.read("../pid").trim().to_owned())
 }
@@ -30,28 +26,15 @@ fn it_runs_at_a_save_a_commit_or_the_base_and_leaves_the_live_tree() {
     let sandbox = project();
     sandbox.git(&["checkout", "-q", "-b", "feature"]);
     sandbox.write("Assets/Player.cs", "two").commit("second");
-    json(
-        sandbox.write("Assets/Player.cs", "three"),
-        &["save", "--name", "draft"],
-    );
-    let before = (
-        picture(sandbox.write("Assets/Player.cs", "four")),
-        git_state(&sandbox),
-    );
-    for (id, content) in [
-        ("base", "one"),
-        ("main", "one"),
-        ("HEAD", "two"),
-        ("draft", "three"),
-    ] {
+    json(sandbox.write("Assets/Player.cs", "three"), &["save", "--name", "draft"]);
+    let before = (picture(sandbox.write("Assets/Player.cs", "four")), git_state(&sandbox));
+    for (id, content) in [("base", "one"), ("main", "one"), ("HEAD", "two"), ("draft", "three")] {
         let script = "cat Assets/Player.cs; cd \"$(git rev-parse --show-toplevel)\"; git reset -q --hard; rm -r Assets; mkdir -p a/b; chmod 0 a; exit 42";
         assert_eq!(run(&sandbox, id, script).exits(42).stdout, content);
     }
     assert_eq!((picture(&sandbox), git_state(&sandbox)), before);
     assert!(!sandbox.path(".playcal").exists());
-    run(&sandbox, "nothing", "true")
-        .exits(2)
-        .says("neither a checkpoint nor a commit");
+    run(&sandbox, "nothing", "true").exits(2).says("neither a checkpoint nor a commit");
     run(&sandbox, "HEAD", "kill -9 $$").exits(137);
     checkpoint(&sandbox, &["run", "HEAD", "--", "./absent"]).exits(5);
     assert!(!sandbox.path(".playcal").exists());
@@ -73,36 +56,17 @@ fn the_tree_is_in_the_workspace_hidden_and_known_to_host_and_guest() {
         script,
         "{guest_tree}",
     ]);
-    let outcome = Outcome::of(
-        command
-            .current_dir(sandbox.path("Assets"))
-            .env("GITHUB_TOKEN", "made-up"),
-    )
-    .exits(0);
+    let outcome =
+        Outcome::of(command.current_dir(sandbox.path("Assets")).env("GITHUB_TOKEN", "made-up"))
+            .exits(0);
     let (host, guest) = (
-        sandbox
-            .path(".playcal/scratch/1/tree")
-            .display()
-            .to_string(),
+        sandbox.path(".playcal/scratch/1/tree").display().to_string(),
         "/work/.playcal/scratch/1/tree",
     );
-    assert_eq!(
-        outcome.stdout,
-        format!("{host}/Assets\n{host} {guest} {guest}\n")
-    );
+    assert_eq!(outcome.stdout, format!("{host}/Assets\n{host} {guest} {guest}\n"));
 
-    let document = json(
-        &sandbox,
-        &[
-            "run",
-            "HEAD",
-            "--guest-root",
-            "C:\\work",
-            "--",
-            "echo",
-            "noise",
-        ],
-    );
+    let document =
+        json(&sandbox, &["run", "HEAD", "--guest-root", "C:\\work", "--", "echo", "noise"]);
     assert_eq!(
         [text(&document["tree"]), text(&document["guest_tree"])],
         [&host, "C:\\work\\.playcal\\scratch\\1\\tree"]
@@ -116,34 +80,19 @@ fn a_commit_gets_the_line_ends_of_a_checkout() {
         .write(".gitattributes", "*.bat eol=crlf\n* export-ignore\n")
         .write("a.bat", "x\r\n")
         .commit("batch");
-    assert_eq!(
-        run(sandbox.remove(".gitattributes"), "HEAD", "cat a.bat").stdout,
-        "x\r\n"
-    );
+    assert_eq!(run(sandbox.remove(".gitattributes"), "HEAD", "cat a.bat").stdout, "x\r\n");
 }
 
 #[test]
 fn lfs_content_is_real_or_said_to_be_missing() {
     let sandbox = project();
-    let ((stored, place), (live, _), (lost, _)) = (
-        lfs_pointer("stored"),
-        lfs_pointer("live"),
-        lfs_pointer("lost"),
-    );
-    sandbox
-        .write("a.png", stored)
-        .write("b.png", live)
-        .write("c.png", lost)
-        .commit("art");
-    sandbox
-        .write(&place, "stored")
-        .write("a.png", "edited")
-        .write("b.png", "live");
+    let ((stored, place), (live, _), (lost, _)) =
+        (lfs_pointer("stored"), lfs_pointer("live"), lfs_pointer("lost"));
+    sandbox.write("a.png", stored).write("b.png", live).write("c.png", lost).commit("art");
+    sandbox.write(&place, "stored").write("a.png", "edited").write("b.png", "live");
     let outcome = run(&sandbox, "HEAD", "cat a.png b.png").exits(0);
     assert_eq!(
-        outcome
-            .says("for c.png, the scratch tree cannot have the LFS content")
-            .stdout,
+        outcome.says("for c.png, the scratch tree cannot have the LFS content").stdout,
         "storedlive"
     );
 }
@@ -152,14 +101,9 @@ fn lfs_content_is_real_or_said_to_be_missing() {
 fn submodules_are_at_their_commit_or_said_to_be_missing() {
     let sandbox = project();
     add_submodule(&sandbox, "lib");
-    sandbox
-        .write("lib/inner.txt", "newer")
-        .git(&["-C", "lib", "commit", "-qam", "newer"]);
+    sandbox.write("lib/inner.txt", "newer").git(&["-C", "lib", "commit", "-qam", "newer"]);
     assert_eq!(run(&sandbox, "HEAD", "cat lib/inner.txt").stdout, "inner");
-    assert_eq!(
-        run(&sandbox, &save(&sandbox), "cat lib/inner.txt").stdout,
-        "newer"
-    );
+    assert_eq!(run(&sandbox, &save(&sandbox), "cat lib/inner.txt").stdout, "newer");
     sandbox.git(&["submodule", "deinit", "-q", "--force", "lib"]);
     run(&sandbox, "HEAD", "true")
         .exits(0)
@@ -173,15 +117,7 @@ fn a_partial_clone_fetches_the_files_of_an_older_commit() {
     sandbox.git(&["config", "uploadpack.allowFilter", "true"]);
     let url = format!("file://{}", sandbox.root().display());
     sandbox.git(&["clone", "-q", "--filter=blob:none", &url, "../clone"]);
-    let args = [
-        "run",
-        "HEAD~1",
-        "--repo",
-        "../clone",
-        "--",
-        "cat",
-        "Assets/Player.cs",
-    ];
+    let args = ["run", "HEAD~1", "--repo", "../clone", "--", "cat", "Assets/Player.cs"];
     assert_eq!(checkpoint(&sandbox, &args).exits(0).stdout, "one");
 }
 

@@ -7,18 +7,10 @@ use super::*;
 #[test]
 fn a_save_holds_tracked_and_untracked_files_and_leaves_git_alone() {
     let sandbox = project();
-    sandbox
-        .write("Assets/Player.cs", "stashed")
-        .git(&["stash", "-q"]);
-    sandbox
-        .write("Assets/Player.cs", "staged")
-        .git(&["add", "-A"]);
-    sandbox
-        .write("Assets/Player.cs", "edited")
-        .write("new.txt", "new");
-    sandbox
-        .write("Library/cache", "x")
-        .write(".playcal/baselines/a.json", "{}");
+    sandbox.write("Assets/Player.cs", "stashed").git(&["stash", "-q"]);
+    sandbox.write("Assets/Player.cs", "staged").git(&["add", "-A"]);
+    sandbox.write("Assets/Player.cs", "edited").write("new.txt", "new");
+    sandbox.write("Library/cache", "x").write(".playcal/baselines/a.json", "{}");
     sandbox.write("playcal-out/report.json", "{}");
     let before = (git_state(&sandbox), picture(&sandbox));
 
@@ -28,23 +20,14 @@ fn a_save_holds_tracked_and_untracked_files_and_leaves_git_alone() {
     assert!(sandbox.git(&["rev-parse", REF]).starts_with(&id));
     let files = sandbox.git(&["ls-tree", "-r", "--name-only", REF]);
     assert_eq!(files, ".gitignore\nAssets/Player.cs\nnew.txt");
-    assert_eq!(
-        sandbox.git(&["show", &format!("{id}:Assets/Player.cs")]),
-        "edited"
-    );
-    let message = format!(
-        "before the tweak\n\nbase: {}",
-        sandbox.git(&["rev-parse", "HEAD"])
-    );
+    assert_eq!(sandbox.git(&["show", &format!("{id}:Assets/Player.cs")]), "edited");
+    let message = format!("before the tweak\n\nbase: {}", sandbox.git(&["rev-parse", "HEAD"]));
     assert_eq!(sandbox.git(&["log", "-1", "--format=%B", REF]), message);
     assert_eq!((git_state(&sandbox), picture(&sandbox)), before);
     sandbox.git(&["fsck", "--strict"]);
 
     let again = json(&sandbox, &["save"]);
-    assert_eq!(
-        (&again["id"], &again["saved"]),
-        (&saved["id"], &json!(false))
-    );
+    assert_eq!((&again["id"], &again["saved"]), (&saved["id"], &json!(false)));
 }
 
 #[test]
@@ -53,11 +36,7 @@ fn a_save_notices_git_moving_under_it() {
     let script = "#!/bin/sh\nPATH=${PATH#*:}\ncase \"$*\" in *mktree*) git branch meanwhile;; esac\nexec git \"$@\"\n";
     sandbox.write("../bin/git", script);
     chmod(&sandbox, "../bin/git", 0o755);
-    let path = format!(
-        "{}:{}",
-        sandbox.path("../bin").display(),
-        std::env::var("PATH").unwrap()
-    );
+    let path = format!("{}:{}", sandbox.path("../bin").display(), std::env::var("PATH").unwrap());
     Outcome::of(sandbox.playcal(&["checkpoint", "save"]).env("PATH", path))
         .exits(3)
         .says("a branch or the stash changed");
@@ -67,10 +46,7 @@ fn a_save_notices_git_moving_under_it() {
 fn every_kind_of_id_finds_its_save() {
     let sandbox = project();
     let first = text(&json(&sandbox, &["save", "one", "--name", "clean"])["id"]);
-    sandbox
-        .write("Assets/Player.cs", "two")
-        .write("added", "")
-        .remove(".gitignore");
+    sandbox.write("Assets/Player.cs", "two").write("added", "").remove(".gitignore");
     let second = save(&sandbox);
     let older = format!("{REF}~1");
     for (id, expected) in [
@@ -82,16 +58,10 @@ fn every_kind_of_id_finds_its_save() {
         (&first[..6], &first),
         (&older, &first),
     ] {
-        assert_eq!(
-            &text(&json(&sandbox, &["diff", id])["id"]),
-            expected,
-            "{id}"
-        );
+        assert_eq!(&text(&json(&sandbox, &["diff", id])["id"]), expected, "{id}");
     }
     for unknown in ["~2", "HEAD", "nothing", ""] {
-        checkpoint(&sandbox, &["diff", unknown])
-            .exits(2)
-            .says("PLAYCAL_E_CHECKPOINT");
+        checkpoint(&sandbox, &["diff", unknown]).exits(2).says("PLAYCAL_E_CHECKPOINT");
     }
     let changes = json!([
         { "status": "deleted", "path": ".gitignore" },
@@ -101,10 +71,7 @@ fn every_kind_of_id_finds_its_save() {
     assert_eq!(json(&sandbox, &["diff", "~1"])["changes"], changes);
     assert_eq!(json(&sandbox, &["diff"])["changes"], json!([]));
     let list = json(&sandbox, &["list"]);
-    assert_eq!(
-        (&list[1]["back"], &list[1]["message"]),
-        (&json!(1), &json!("one"))
-    );
+    assert_eq!((&list[1]["back"], &list[1]["message"]), (&json!(1), &json!("one")));
     chrono::DateTime::parse_from_rfc3339(&text(&list[0]["time"])).unwrap();
     assert_eq!(json(&sandbox, &["list", "--limit", "1"]), json!([list[0]]));
 }
@@ -116,60 +83,36 @@ fn a_name_goes_on_an_unchanged_save_and_moves_to_a_newer_one() {
     assert_eq!(json(&sandbox, &["save", "--name", "good"])["id"], first);
     assert_eq!(json(&sandbox, &["diff", "good"])["id"], first);
     sandbox.write("a", "");
-    checkpoint(&sandbox, &["save", "--name", "good"])
-        .exits(0)
-        .says("moves here");
-    assert_eq!(
-        ids(&sandbox),
-        [text(&json(&sandbox, &["diff", "good"])["id"]), first]
-    );
+    checkpoint(&sandbox, &["save", "--name", "good"]).exits(0).says("moves here");
+    assert_eq!(ids(&sandbox), [text(&json(&sandbox, &["diff", "good"])["id"]), first]);
     checkpoint(&sandbox, &["save", "--name", "latest"]).exits(2);
-    checkpoint(&sandbox, &["save", &"x".repeat(20_000)])
-        .exits(2)
-        .says("PLAYCAL_E_LIMIT");
+    checkpoint(&sandbox, &["save", &"x".repeat(20_000)]).exits(2).says("PLAYCAL_E_LIMIT");
 }
 
 #[test]
 fn secrets_are_never_stored_and_never_touched() {
     let sandbox = project();
     sandbox.write("playcal.yml", "checkpoint: {exclude: ['*.secret']}");
-    let secrets = [
-        ".env",
-        "Android/user.keystore",
-        "Unity_lic.ulf",
-        "deep/a.secret",
-    ];
+    let secrets = [".env", "Android/user.keystore", "Unity_lic.ulf", "deep/a.secret"];
     for secret in secrets {
         sandbox.write(secret, "hunter2");
     }
     let outcome = checkpoint(&sandbox, &["save"]).exits(0);
     secrets.into_iter().fold(outcome, Outcome::says);
-    sandbox
-        .write(".env", "hunter2 again")
-        .write("new.pem", "hunter2")
-        .remove("Unity_lic.ulf");
+    sandbox.write(".env", "hunter2 again").write("new.pem", "hunter2").remove("Unity_lic.ulf");
     let before = picture(&sandbox);
     restore(&sandbox, "latest");
     assert_eq!(picture(&sandbox), before);
     let objects =
-        Outcome::of(
-            sandbox
-                .command("git")
-                .args(["cat-file", "--batch-all-objects", "--batch"]),
-        );
+        Outcome::of(sandbox.command("git").args(["cat-file", "--batch-all-objects", "--batch"]));
     assert!(!objects.exits(0).stdout.contains("hunter2"));
 }
 
 #[test]
 fn an_ignored_file_that_is_staged_is_saved() {
     let sandbox = project();
-    sandbox
-        .write("notes.log", "kept")
-        .git(&["add", "-f", "notes.log"]);
-    assert_eq!(
-        sandbox.git(&["show", &format!("{}:notes.log", save(&sandbox))]),
-        "kept"
-    );
+    sandbox.write("notes.log", "kept").git(&["add", "-f", "notes.log"]);
+    assert_eq!(sandbox.git(&["show", &format!("{}:notes.log", save(&sandbox))]), "kept");
 }
 
 #[test]
@@ -188,13 +131,8 @@ fn keep_bounds_the_saves_and_ids_outlive_the_dropping() {
     let sandbox = project();
     sandbox.write("playcal.yml", "checkpoint: {keep: 4}");
     let named = text(&json(&sandbox, &["save", "--name", "release"])["id"]);
-    let saves: Vec<String> = (0..5)
-        .map(|n| save(sandbox.write("n", n.to_string())))
-        .collect();
-    assert_eq!(
-        ids(&sandbox),
-        [&saves[4], &saves[3], &saves[2], &named].map(String::clone)
-    );
+    let saves: Vec<String> = (0..5).map(|n| save(sandbox.write("n", n.to_string()))).collect();
+    assert_eq!(ids(&sandbox), [&saves[4], &saves[3], &saves[2], &named].map(String::clone));
     assert_eq!(sandbox.git(&["rev-list", "--count", REF]), "4");
     sandbox.git(&["gc", "-q", "--prune=now"]);
 
@@ -204,10 +142,7 @@ fn keep_bounds_the_saves_and_ids_outlive_the_dropping() {
     assert!(ids(&sandbox).contains(&saves[2]));
 
     sandbox.write("playcal.yml", "checkpoint: {keep: 1}");
-    assert_eq!(
-        json(&sandbox, &["prune"]),
-        json!({ "dropped": 3, "kept": 1 })
-    );
+    assert_eq!(json(&sandbox, &["prune"]), json!({ "dropped": 3, "kept": 1 }));
     assert_eq!(sandbox.git(&["rev-list", "--count", REF]), "1");
 }
 
@@ -216,10 +151,7 @@ fn an_empty_repository_can_be_saved_from_elsewhere() {
     let sandbox = Sandbox::new();
     sandbox.git(&["init", "-q", "game"]);
     let id = text(&json(&sandbox, &["save", "--repo", "game"])["id"]);
-    json(
-        sandbox.write("game/a", ""),
-        &["restore", &id, "--yes", "--repo", "game"],
-    );
+    json(sandbox.write("game/a", ""), &["restore", &id, "--yes", "--repo", "game"]);
     assert!(!sandbox.path("game/a").exists());
 }
 
@@ -228,10 +160,7 @@ fn changes_made_outside_a_recorded_command_are_marked() {
     let sandbox = project();
     let script =
         "echo tool > Assets/Player.cs; echo tool > made; echo tool > both; echo said; exit 3";
-    let outcome = checkpoint(
-        &sandbox,
-        &["save", "--json", "--around", "--", "sh", "-c", script],
-    );
+    let outcome = checkpoint(&sandbox, &["save", "--json", "--around", "--", "sh", "-c", script]);
     let saved = outcome.exits(3).says("said").json();
     assert_eq!(saved["changes"].as_array().unwrap().len(), 3);
     sandbox.write("both", "mine").write("notes", "mine");

@@ -6,18 +6,13 @@ use super::*;
 
 fn hidden() -> Sandbox {
     let sandbox = project();
-    sandbox
-        .write("playcal.yml", "checkpoint: {store: hidden}")
-        .commit("config");
+    sandbox.write("playcal.yml", "checkpoint: {store: hidden}").commit("config");
     sandbox
 }
 
 fn stored_objects(sandbox: &Sandbox) -> usize {
     let walk = walkdir::WalkDir::new(sandbox.path(".playcal/checkpoints/objects"));
-    walk.into_iter()
-        .flatten()
-        .filter(|it| it.file_type().is_file())
-        .count()
+    walk.into_iter().flatten().filter(|it| it.file_type().is_file()).count()
 }
 
 #[test]
@@ -27,10 +22,7 @@ fn a_hidden_save_is_on_no_ref() {
     let before = git_shows();
     let id = save(sandbox.write("draft", "one"));
     restore(sandbox.write("draft", "two"), &id);
-    assert_eq!(
-        (sandbox.read("draft").as_str(), git_shows()),
-        ("one", before)
-    );
+    assert_eq!((sandbox.read("draft").as_str(), git_shows()), ("one", before));
 
     // A change of the setting hides nothing.
     let on_ref = save(sandbox.remove("playcal.yml"));
@@ -55,44 +47,24 @@ fn a_pruned_hidden_save_changes_nothing_and_is_made_again() {
 
     let blob = sandbox.git(&["hash-object", "draft"]);
     sandbox.remove(&format!(".git/objects/{}/{}", &blob[..2], &blob[2..]));
-    refused(
-        sandbox.write("draft", "two"),
-        &text(&again["id"]),
-        "has lost the content of draft",
-    );
+    refused(sandbox.write("draft", "two"), &text(&again["id"]), "has lost the content of draft");
 }
 
 #[test]
 fn outside_a_repository_a_folder_holds_each_content_once() {
     let sandbox = Sandbox::new();
-    sandbox
-        .write("playcal.yml", "checkpoint: {keep: 2}")
-        .write(".gitignore", "*.log\n");
-    sandbox
-        .write("Assets/a", "same")
-        .write("ProjectSettings/b", "same");
-    sandbox
-        .write("Library/cache", "big")
-        .write("Assets/x.log", "")
-        .write(".env", "secret");
-    let no_git = Outcome::of(
-        sandbox
-            .playcal(&["checkpoint", "save", "--json"])
-            .env("PATH", ""),
-    );
+    sandbox.write("playcal.yml", "checkpoint: {keep: 2}").write(".gitignore", "*.log\n");
+    sandbox.write("Assets/a", "same").write("ProjectSettings/b", "same");
+    sandbox.write("Library/cache", "big").write("Assets/x.log", "").write(".env", "secret");
+    let no_git = Outcome::of(sandbox.playcal(&["checkpoint", "save", "--json"]).env("PATH", ""));
     let id = text(&no_git.exits(0).json()["id"]);
     // Three contents and the list of files.
     assert_eq!(stored_objects(&sandbox), 4);
 
-    restore(
-        sandbox.write("Assets/a", "edited").write("Library/new", ""),
-        &id,
-    );
+    restore(sandbox.write("Assets/a", "edited").write("Library/new", ""), &id);
     assert_eq!(sandbox.read("Assets/a"), "same");
     assert!(sandbox.path("Library/new").exists());
-    checkpoint(&sandbox, &["run", "latest", "--", "cat", "Assets/a"])
-        .exits(0)
-        .says("edited");
+    checkpoint(&sandbox, &["run", "latest", "--", "cat", "Assets/a"]).exits(0).says("edited");
 
     for content in ["x", "y", "z"] {
         save(sandbox.write("Assets/a", content));
@@ -105,10 +77,7 @@ fn damaged_content_in_the_folder_changes_nothing() {
     let sandbox = Sandbox::new();
     let id = save(sandbox.write("a", "one"));
     let hash = hex::encode(Sha256::digest("one"));
-    sandbox.write(
-        &format!(".playcal/checkpoints/objects/{}/{}", &hash[..2], &hash[2..]),
-        "owe",
-    );
+    sandbox.write(&format!(".playcal/checkpoints/objects/{}/{}", &hash[..2], &hash[2..]), "owe");
     refused(sandbox.write("a", "two").write("b", ""), &id, "damaged");
 }
 
@@ -116,17 +85,13 @@ fn damaged_content_in_the_folder_changes_nothing() {
 fn the_folder_takes_over_when_git_cannot_store() {
     let sandbox = project();
     sandbox.git(&["update-ref", "refs/playcal", "HEAD"]);
-    checkpoint(&sandbox, &["save"])
-        .exits(0)
-        .says("warning: git cannot store the checkpoint");
+    checkpoint(&sandbox, &["save"]).exits(0).says("warning: git cannot store the checkpoint");
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
     restore(sandbox.write("Assets/Player.cs", "two"), "latest");
     assert_eq!(sandbox.read("Assets/Player.cs"), "one");
 
     let mut without_git = sandbox.playcal(&["checkpoint", "restore", "latest", "--yes"]);
-    Outcome::of(without_git.env("PATH", ""))
-        .exits(0)
-        .says("git cannot be used");
+    Outcome::of(without_git.env("PATH", "")).exits(0).says("git cannot be used");
     assert_eq!(sandbox.read("Assets/Player.cs"), "two");
 }
 
@@ -135,10 +100,7 @@ const DETAILS: &str = r#"{"version":1,"sequence":0,"digest":"","names":["old"],"
 #[track_caller]
 fn assert_fixture_restores(sandbox: &Sandbox) {
     restore(sandbox.write("kept", ""), "old");
-    assert_eq!(
-        (sandbox.read("café").as_str(), mode(sandbox, "café")),
-        ("stored", 0o600)
-    );
+    assert_eq!((sandbox.read("café").as_str(), mode(sandbox, "café")), ("stored", 0o600));
     assert!(sandbox.path("Empty").is_dir() && sandbox.path("kept").exists());
 }
 
@@ -163,9 +125,7 @@ fn version_1_on_a_ref_opens_and_a_newer_one_is_refused() {
     store(DETAILS);
     assert_fixture_restores(&sandbox);
     store(r#"{"version":2}"#);
-    checkpoint(&sandbox, &["save"])
-        .exits(2)
-        .says("PLAYCAL_E_FORMAT_VERSION");
+    checkpoint(&sandbox, &["save"]).exits(2).says("PLAYCAL_E_FORMAT_VERSION");
 }
 
 #[test]
@@ -173,17 +133,13 @@ fn version_1_in_a_folder_opens_and_cannot_lead_outside() {
     let sandbox = Sandbox::new();
     let put = |content: &str| {
         let hash = hex::encode(Sha256::digest(content));
-        sandbox.write(
-            &format!(".playcal/checkpoints/objects/{}/{}", &hash[..2], &hash[2..]),
-            content,
-        );
+        sandbox
+            .write(&format!(".playcal/checkpoints/objects/{}/{}", &hash[..2], &hash[2..]), content);
         hash
     };
     let store = |path: &str| {
-        let tree = put(&format!(
-            r#"{{"{path}":{{"id":"{}","kind":{{"file":384}}}}}}"#,
-            put("stored")
-        ));
+        let tree =
+            put(&format!(r#"{{"{path}":{{"id":"{}","kind":{{"file":384}}}}}}"#, put("stored")));
         let save = format!(
             r#"{{"id":"{tree}","tree":"{tree}","time":"2026-01-01T00:00:00Z","message":"fixture","base":null,"details":{DETAILS}}}"#
         );
@@ -198,7 +154,5 @@ fn version_1_in_a_folder_opens_and_cannot_lead_outside() {
     refused(&sandbox, "old", "PLAYCAL_E_CHECKPOINT");
     assert!(!sandbox.path("../escaped").exists());
     sandbox.write(".playcal/checkpoints/saves.json", r#"{"version":2}"#);
-    checkpoint(&sandbox, &["list"])
-        .exits(2)
-        .says("PLAYCAL_E_FORMAT_VERSION");
+    checkpoint(&sandbox, &["list"]).exits(2).says("PLAYCAL_E_FORMAT_VERSION");
 }

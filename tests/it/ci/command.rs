@@ -21,12 +21,8 @@ fn it_runs_once_per_needed_mode_and_exit_code_2_means_judge_the_file() {
         "echo \"$PLAYCAL_ASSEMBLIES|$1|$2|$GITHUB_TOKEN\" >> log; echo from Unity; [ \"$3\" = \"$PLAYCAL_RESULTS\" ] && {WRITE}; exit 2"
     );
     let sandbox = with_command("'{mode}', '{filter}', '{results}'", &script);
-    let outcome = Outcome::of(
-        sandbox
-            .playcal(&["--json"])
-            .env("GITHUB_TOKEN", "secret-token"),
-    )
-    .exits(0);
+    let outcome =
+        Outcome::of(sandbox.playcal(&["--json"]).env("GITHUB_TOKEN", "secret-token")).exits(0);
     assert_eq!(outcome.json()["tests"]["passed"], 1);
     assert!(outcome.stderr.contains("from Unity"));
     assert_eq!(
@@ -53,47 +49,23 @@ fn unity_never_gets_an_empty_list() {
 fn an_earlier_runs_results_do_not_stand_in() {
     let sandbox = with_command("", WRITE);
     sandbox.run(&["ci"]).exits(0);
+    sandbox.write("../unity.sh", "true").run(&["ci"]).exits(1).says("its tests never ran");
     sandbox
-        .write("../unity.sh", "true")
-        .run(&["ci"])
-        .exits(1)
-        .says("its tests never ran");
-    sandbox.write(
-        "playcal.yml",
-        "tests: { command: [sh, ../unity.sh], results: [artifacts/*.xml] }",
-    );
-    sandbox
-        .write("artifacts/old.xml", all_results("Passed"))
-        .run(&["ci"])
-        .exits(1);
-    sandbox
-        .write("../unity.sh", "touch -t 203001010000 artifacts/old.xml")
-        .run(&["ci"])
-        .exits(0);
+        .write("playcal.yml", "tests: { command: [sh, ../unity.sh], results: [artifacts/*.xml] }");
+    sandbox.write("artifacts/old.xml", all_results("Passed")).run(&["ci"]).exits(1);
+    sandbox.write("../unity.sh", "touch -t 203001010000 artifacts/old.xml").run(&["ci"]).exits(0);
 }
 
 #[test]
 fn a_failed_compile_is_a_failed_gate_and_a_broken_command_is_not() {
-    with_command("", "echo error CS1002; exit 3")
-        .run(&["ci"])
-        .exits(1)
-        .says("error CS1002");
-    with_command("", "kill -9 $$")
-        .run(&["ci"])
-        .exits(5)
-        .says("crashed");
-    with_command("", &format!("{WRITE}; exit 3"))
-        .run(&["ci"])
-        .exits(5)
-        .says("exited with code 3");
+    with_command("", "echo error CS1002; exit 3").run(&["ci"]).exits(1).says("error CS1002");
+    with_command("", "kill -9 $$").run(&["ci"]).exits(5).says("crashed");
+    with_command("", &format!("{WRITE}; exit 3")).run(&["ci"]).exits(5).says("exited with code 3");
     branch("tests: { command: [./absent] }", SWORD)
         .run(&["ci"])
         .exits(5)
         .says("cannot start `./absent`");
-    let slow = branch(
-        "tests: { command: [sleep, 60], timeout_minutes: 0.002 }",
-        SWORD,
-    );
+    let slow = branch("tests: { command: [sleep, 60], timeout_minutes: 0.002 }", SWORD);
     slow.run(&["ci"]).exits(5).says("PLAYCAL_E_COMMAND_TIMEOUT");
 }
 
@@ -110,25 +82,15 @@ fn a_dry_run_starts_nothing() {
 
 #[test]
 fn a_checkpoint_around_the_command_undoes_what_unity_rewrote() {
-    let sandbox = with_command(
-        "",
-        &format!("echo changed > Packages/manifest.json; {WRITE}"),
-    );
+    let sandbox = with_command("", &format!("echo changed > Packages/manifest.json; {WRITE}"));
     sandbox.write(
         "../playcal.yml",
         "project: work\ntests: { command: [sh, -c, 'cd work; sh ../unity.sh'], checkpoint: true }",
     );
     let manifest = sandbox.read("Packages/manifest.json");
     sandbox.run(&["ci", "--config", "../playcal.yml"]).exits(0);
-    let saves = sandbox
-        .run(&["checkpoint", "list", "--json"])
-        .exits(0)
-        .json();
-    let before = saves.as_array().unwrap().last().unwrap()["id"]
-        .as_str()
-        .unwrap();
-    sandbox
-        .run(&["checkpoint", "restore", before, "--yes"])
-        .exits(0);
+    let saves = sandbox.run(&["checkpoint", "list", "--json"]).exits(0).json();
+    let before = saves.as_array().unwrap().last().unwrap()["id"].as_str().unwrap();
+    sandbox.run(&["checkpoint", "restore", before, "--yes"]).exits(0);
     assert_eq!(sandbox.read("Packages/manifest.json"), manifest);
 }

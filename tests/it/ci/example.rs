@@ -7,16 +7,7 @@ fn run_example(config: &str, exit: i32) -> Sandbox {
     let sandbox = Sandbox::new();
     copy_example(&sandbox, &[""]);
     sandbox
-        .run(&[
-            "ci",
-            "--dry-run",
-            "--config",
-            config,
-            "--changed",
-            SWORD,
-            "--out",
-            "../out",
-        ])
+        .run(&["ci", "--dry-run", "--config", config, "--changed", SWORD, "--out", "../out"])
         .exits(exit);
     sandbox
 }
@@ -35,9 +26,6 @@ fn one_is_a_regression() {
     let sandbox = run_example("regression.yml", 1);
     let comment = sandbox.read("../out/comment.md");
     let ages = regex::Regex::new(r"is [\d.]+ \w+ old").unwrap();
-    insta::assert_snapshot!(
-        "regression_comment",
-        ages.replace_all(&comment, "is AGE old")
-    );
+    insta::assert_snapshot!("regression_comment", ages.replace_all(&comment, "is AGE old"));
     insta::assert_snapshot!("regression_junit", sandbox.read("../out/junit.xml"));
 }

@@ -7,19 +7,13 @@ fn quarantine() -> Sandbox {
 }
 
 fn main_run(sandbox: &Sandbox, result: &str) -> Outcome {
-    run_on_main(
-        sandbox.write("artifacts/a.xml", all_results(result)),
-        "0",
-        &["ci"],
-    )
+    run_on_main(sandbox.write("artifacts/a.xml", all_results(result)), "0", &["ci"])
 }
 
 /// A local run, which reads the history and does not write it.
 fn fail_in_a_change(sandbox: &Sandbox) -> Outcome {
     edit(sandbox, SWORD);
-    let outcome = sandbox
-        .write("artifacts/a.xml", sword_results("Failed"))
-        .run(&["ci"]);
+    let outcome = sandbox.write("artifacts/a.xml", sword_results("Failed")).run(&["ci"]);
     sandbox.git(&["checkout", SWORD]);
     outcome
 }
@@ -34,24 +28,14 @@ fn known_flaky() -> Sandbox {
 
 #[test]
 fn a_pass_and_a_failure_in_two_files_is_flaky_and_still_fails_a_change() {
-    for config in [
-        RESULTS.to_owned(),
-        format!("{RESULTS}  flaky: quarantine\n"),
-    ] {
+    for config in [RESULTS.to_owned(), format!("{RESULTS}  flaky: quarantine\n")] {
         let sandbox = branch(&config, SWORD);
         sandbox
             .write("artifacts/1.xml", sword_results("Failed"))
             .write("artifacts/2.xml", sword_results("Passed"));
         let tests = sandbox.run(&["--json"]).exits(1).json()["tests"].clone();
-        assert_eq!(
-            [&tests["flaky"], &tests["failed"], &tests["passed"]],
-            [1, 0, 1]
-        );
-        assert!(
-            sandbox
-                .read("playcal-out/junit.xml")
-                .contains("<rerunFailure")
-        );
+        assert_eq!([&tests["flaky"], &tests["failed"], &tests["passed"]], [1, 0, 1]);
+        assert!(sandbox.read("playcal-out/junit.xml").contains("<rerunFailure"));
     }
 }
 
@@ -60,46 +44,26 @@ fn a_pass_on_unitys_own_retry_is_flaky_and_passes() {
     let sandbox = branch(RESULTS, SWORD);
     let retried =
         r#"<properties><property name="retryIteration" value="2"/></properties></test-case>"#;
-    sandbox.write(
-        "artifacts/a.xml",
-        sword_results("Passed").replacen("</test-case>", retried, 1),
-    );
-    assert_eq!(
-        sandbox.run(&["--json"]).exits(0).json()["tests"]["flaky"],
-        1
-    );
-    assert_eq!(
-        sandbox
-            .read("playcal-out/junit.xml")
-            .matches("<flakyFailure")
-            .count(),
-        2
-    );
+    sandbox.write("artifacts/a.xml", sword_results("Passed").replacen("</test-case>", retried, 1));
+    assert_eq!(sandbox.run(&["--json"]).exits(0).json()["tests"]["flaky"], 1);
+    assert_eq!(sandbox.read("playcal-out/junit.xml").matches("<flakyFailure").count(), 2);
 }
 
 #[test]
 fn another_platform_mode_or_namesake_is_another_test() {
     let passed = all_results("Passed");
     let on = |xml: &str, path: &str| {
-        xml.replace(
-            "type=\"Assembly\"",
-            &format!("type=\"Assembly\" fullname=\"{path}\""),
-        )
+        xml.replace("type=\"Assembly\"", &format!("type=\"Assembly\" fullname=\"{path}\""))
     };
     let namesakes =
         all_results("Failed").replace("</test-run>", passed.trim_start_matches("<test-run>"));
     for files in [
         [all_results("Failed"), passed.replace("EditMode", "Android")],
-        [
-            on(&all_results("Failed"), "C:/w/a.dll"),
-            on(&passed, "/w/a.dll"),
-        ],
+        [on(&all_results("Failed"), "C:/w/a.dll"), on(&passed, "/w/a.dll")],
         [namesakes, "<test-run/>".to_owned()],
     ] {
         let sandbox = quarantine();
-        sandbox
-            .write("artifacts/1.xml", &files[0])
-            .write("artifacts/2.xml", &files[1]);
+        sandbox.write("artifacts/1.xml", &files[0]).write("artifacts/2.xml", &files[1]);
         let tests = run_on_main(&sandbox, "0", &["--json"]).exits(1).json()["tests"].clone();
         assert_eq!([&tests["flaky"], &tests["failed"]], [0, 1]);
     }
@@ -109,16 +73,10 @@ fn another_platform_mode_or_namesake_is_another_test() {
 fn quarantine_is_opt_in_and_a_change_never_writes_the_record() {
     let sandbox = known_flaky();
     let record = sandbox.read(".playcal/tests/default.json");
-    fail_in_a_change(&sandbox)
-        .exits(0)
-        .says("is quarantined as flaky");
+    fail_in_a_change(&sandbox).exits(0).says("is quarantined as flaky");
     assert_eq!(sandbox.read(".playcal/tests/default.json"), record);
-    sandbox
-        .write("playcal.yml", RESULTS)
-        .commit("Stop quarantine");
-    fail_in_a_change(&sandbox)
-        .exits(1)
-        .says("known to be flaky");
+    sandbox.write("playcal.yml", RESULTS).commit("Stop quarantine");
+    fail_in_a_change(&sandbox).exits(1).says("known to be flaky");
 }
 
 #[test]
@@ -146,23 +104,17 @@ fn a_flaky_test_that_fails_every_time_is_a_failure_again() {
 fn a_failure_that_the_base_has_is_marked() {
     let sandbox = quarantine();
     main_run(&sandbox, "Failed").exits(1);
-    fail_in_a_change(&sandbox)
-        .exits(1)
-        .says("it fails on the base commit too");
+    fail_in_a_change(&sandbox).exits(1).says("it fails on the base commit too");
 }
 
 #[test]
 fn a_stored_record_opens_and_one_that_does_not_is_left_alone() {
     let sandbox = quarantine();
-    sandbox.write(
-        ".playcal/tests/default.json",
-        include_str!("record-v1.json"),
-    );
+    sandbox.write(".playcal/tests/default.json", include_str!("record-v1.json"));
     fail_in_a_change(&sandbox).exits(0);
-    for (stored, code) in [
-        ("{\"version\": 2}", "PLAYCAL_E_FORMAT_VERSION"),
-        ("{", "PLAYCAL_E_HISTORY"),
-    ] {
+    for (stored, code) in
+        [("{\"version\": 2}", "PLAYCAL_E_FORMAT_VERSION"), ("{", "PLAYCAL_E_HISTORY")]
+    {
         sandbox.write(".playcal/tests/default.json", stored);
         main_run(&sandbox, "Failed").exits(1).says(code);
         assert_eq!(sandbox.read(".playcal/tests/default.json"), stored);

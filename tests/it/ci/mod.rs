@@ -27,19 +27,14 @@ const PLAY_TEST: &str = "Arena.PlayTests.ArenaTests.Survives";
 pub fn arena(config: &str) -> Sandbox {
     let sandbox = Sandbox::repo();
     copy_example(&sandbox, &["Assets", "Packages", "ProjectSettings"]);
-    sandbox
-        .write("playcal.yml", config)
-        .write(".gitignore", "/artifacts/\n/.playcal/\n/log\n");
+    sandbox.write("playcal.yml", config).write(".gitignore", "/artifacts/\n/.playcal/\n/log\n");
     sandbox.commit("Start");
     sandbox
 }
 
 fn copy_example(sandbox: &Sandbox, folders: &[&str]) {
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/arena");
-    for entry in folders
-        .iter()
-        .flat_map(|folder| walkdir::WalkDir::new(example.join(folder)))
-    {
+    for entry in folders.iter().flat_map(|folder| walkdir::WalkDir::new(example.join(folder))) {
         let path = entry.unwrap().into_path();
         if path.is_file() {
             sandbox.write(
@@ -68,11 +63,7 @@ fn nunit(cases: &[(&str, &str)]) -> String {
     let suite = |(full_name, result): &(&str, &str)| {
         let (fixture, name) = full_name.rsplit_once('.').unwrap();
         let (assembly, _) = fixture.rsplit_once('.').unwrap();
-        let mode = if assembly.contains("Play") {
-            "PlayMode"
-        } else {
-            "EditMode"
-        };
+        let mode = if assembly.contains("Play") { "PlayMode" } else { "EditMode" };
         let failure = "<failure><message>Expected: 80\n  But was: 75</message><stack-trace>at Strikes () [0x00001] in /github/workspace/Assets/Tests/Combat/SwordTests.cs:14</stack-trace></failure>";
         format!(
             r#"<test-suite type="Assembly" name="{assembly}.dll"><properties><property name="platform" value="{mode}"/></properties>
@@ -80,10 +71,7 @@ fn nunit(cases: &[(&str, &str)]) -> String {
             if *result == "Failed" { failure } else { "" }
         )
     };
-    format!(
-        "<test-run>{}</test-run>",
-        cases.iter().map(suite).collect::<String>()
-    )
+    format!("<test-run>{}</test-run>", cases.iter().map(suite).collect::<String>())
 }
 
 fn sword_results(result: &str) -> String {
@@ -92,18 +80,9 @@ fn sword_results(result: &str) -> String {
 
 /// Results from every test assembly, with `result` for the sword's test.
 fn all_results(result: &str) -> String {
-    let others = [
-        "Arena.Core.Tests.HealthTests.Lowers",
-        "Arena.UI.Tests.ScoreLabelTests.Starts",
-        PLAY_TEST,
-    ];
-    nunit(
-        &[
-            &others.map(|name| (name, "Passed"))[..],
-            &[(SWORD_TEST, result)],
-        ]
-        .concat(),
-    )
+    let others =
+        ["Arena.Core.Tests.HealthTests.Lowers", "Arena.UI.Tests.ScoreLabelTests.Starts", PLAY_TEST];
+    nunit(&[&others.map(|name| (name, "Passed"))[..], &[(SWORD_TEST, result)]].concat())
 }
 
 /// A GitLab pipeline of the default branch, which may write history. It names no server.

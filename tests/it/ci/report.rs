@@ -10,20 +10,14 @@ fn the_comment_and_junit_of_a_failing_change() {
     let odd = "Arena.Combat.Tests.SwordTests.Parses(&quot;&lt;b>|@all *x*&quot;)";
     sandbox.write(
         "artifacts/a.xml",
-        nunit(&[
-            (SWORD_TEST, "Passed"),
-            (odd, "Failed"),
-            ("Arena.UI.Tests.A.B", "Skipped"),
-        ]),
+        nunit(&[(SWORD_TEST, "Passed"), (odd, "Failed"), ("Arena.UI.Tests.A.B", "Skipped")]),
     );
     let outcome = sandbox.run(&["ci"]).exits(1);
     let commit = &sandbox.git(&["rev-parse", "HEAD"])[..10];
     insta::assert_snapshot!("failing_terminal", outcome.stdout);
     insta::assert_snapshot!(
         "failing_comment",
-        sandbox
-            .read("playcal-out/comment.md")
-            .replace(commit, "COMMIT")
+        sandbox.read("playcal-out/comment.md").replace(commit, "COMMIT")
     );
     insta::assert_snapshot!("failing_junit", sandbox.read("playcal-out/junit.xml"));
     assert_eq!(sandbox.git(&["status", "--short"]), "");
@@ -34,15 +28,9 @@ fn with_no_config_it_reports_the_selection_and_says_that_tests_were_not_checked(
     let sandbox = arena("");
     sandbox.remove("playcal.yml").commit("No config");
     edit(&sandbox, SWORD);
-    let outcome = sandbox
-        .run(&[])
-        .exits(0)
-        .says("Sword.cs -> ")
-        .says("Arena.PlayTests");
+    let outcome = sandbox.run(&[]).exits(0).says("Sword.cs -> ").says("Arena.PlayTests");
     assert!(
-        outcome
-            .stdout
-            .starts_with("Passed: no gate failed. Not judged: tests (not checked).\n")
+        outcome.stdout.starts_with("Passed: no gate failed. Not judged: tests (not checked).\n")
     );
 }
 
@@ -63,12 +51,7 @@ fn thousands_of_failures_fit_in_a_comment() {
         .collect();
     sandbox.write(
         "artifacts/a.xml",
-        nunit(
-            &names
-                .iter()
-                .map(|name| (name.as_str(), "Failed"))
-                .collect::<Vec<_>>(),
-        ),
+        nunit(&names.iter().map(|name| (name.as_str(), "Failed")).collect::<Vec<_>>()),
     );
     sandbox.run(&["ci"]).exits(1);
     let comment = sandbox.read("playcal-out/comment.md");
@@ -89,10 +72,7 @@ fn thousands_of_failures_fit_in_a_comment() {
 fn a_template_replaces_the_comment_and_its_values_are_escaped() {
     let sandbox = branch("report: { template: t.j2 }", SWORD);
     sandbox.write("t.j2", "# {{ verdict }} {{ report.exit_code }} {{ '*x*' }}");
-    assert_eq!(
-        sandbox.run(&["--dry-run"]).exits(0).stdout,
-        "# Passed 0 \\*x\\*\n"
-    );
+    assert_eq!(sandbox.run(&["--dry-run"]).exits(0).stdout, "# Passed 0 \\*x\\*\n");
     for (template, code) in [
         ("\n{% if %}", "PLAYCAL_E_TEMPLATE"),
         ("\n{{ verdikt }}", "PLAYCAL_E_TEMPLATE"),
@@ -101,17 +81,8 @@ fn a_template_replaces_the_comment_and_its_values_are_escaped() {
             "PLAYCAL_E_LIMIT",
         ),
     ] {
-        sandbox
-            .write("t.j2", template)
-            .run(&["ci"])
-            .exits(2)
-            .says(code)
-            .says("t.j2:2");
-        assert!(
-            sandbox
-                .read("playcal-out/comment.md")
-                .contains("**Error:**")
-        );
+        sandbox.write("t.j2", template).run(&["ci"]).exits(2).says(code).says("t.j2:2");
+        assert!(sandbox.read("playcal-out/comment.md").contains("**Error:**"));
     }
 }
 
@@ -119,11 +90,8 @@ fn a_template_replaces_the_comment_and_its_values_are_escaped() {
 fn an_error_replaces_the_last_report_and_is_one_json_document() {
     let sandbox = branch("", SWORD);
     sandbox.run(&["ci"]).exits(0);
-    let error = sandbox
-        .write("playcal.yml", "tests:\n  result: []")
-        .run(&["--json"])
-        .exits(2)
-        .json();
+    let error =
+        sandbox.write("playcal.yml", "tests:\n  result: []").run(&["--json"]).exits(2).json();
     assert_eq!(error["code"], "PLAYCAL_E_CONFIG");
     assert_eq!(
         error["error"],
@@ -134,37 +102,22 @@ fn an_error_replaces_the_last_report_and_is_one_json_document() {
             && !sandbox.path("playcal-out/plan.json").exists()
     );
     assert_eq!(
-        sandbox
-            .write("playcal.yml", "")
-            .run(&["--json", "--base", "nowhere"])
-            .exits(3)
-            .json()["code"],
+        sandbox.write("playcal.yml", "").run(&["--json", "--base", "nowhere"]).exits(3).json()["code"],
         "PLAYCAL_E_REVISION"
     );
-    assert_eq!(
-        sandbox.run(&["--json", "--bogus"]).exits(2).json()["code"],
-        "PLAYCAL_E_USAGE"
-    );
+    assert_eq!(sandbox.run(&["--json", "--bogus"]).exits(2).json()["code"], "PLAYCAL_E_USAGE");
 }
 
 #[test]
 fn colour_is_for_terminals_and_yields_to_no_color() {
     let sandbox = branch("", SWORD);
     let coloured = |variables: &[&str]| {
-        Outcome::of(
-            sandbox
-                .playcal(&[])
-                .envs(variables.iter().map(|name| (name, "1"))),
-        )
-        .stdout
-        .contains('\u{1b}')
+        Outcome::of(sandbox.playcal(&[]).envs(variables.iter().map(|name| (name, "1"))))
+            .stdout
+            .contains('\u{1b}')
     };
     assert_eq!(
-        [
-            coloured(&[]),
-            coloured(&["CLICOLOR_FORCE"]),
-            coloured(&["CLICOLOR_FORCE", "NO_COLOR"])
-        ],
+        [coloured(&[]), coloured(&["CLICOLOR_FORCE"]), coloured(&["CLICOLOR_FORCE", "NO_COLOR"])],
         [false, true, false]
     );
 }
@@ -174,12 +127,7 @@ fn a_closed_pipe_keeps_the_exit_code() {
     let sandbox = branch(RESULTS, SWORD);
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let outcome = Outcome::of(
-        sandbox
-            .playcal(&["ci"])
-            .stdout(writer)
-            .stderr(Stdio::piped()),
-    )
-    .exits(1);
+    let outcome =
+        Outcome::of(sandbox.playcal(&["ci"]).stdout(writer).stderr(Stdio::piped())).exits(1);
     assert_eq!(outcome.stderr, "");
 }

@@ -18,19 +18,11 @@ fn the_cases_decide_and_not_the_totals() {
     ]);
     sandbox.write(
         "artifacts/a.xml",
-        skipped.replace(
-            "<test-run>",
-            r#"<test-run result="Skipped:Ignored" failed="9">"#,
-        ),
+        skipped.replace("<test-run>", r#"<test-run result="Skipped:Ignored" failed="9">"#),
     );
     let tests = judge(&sandbox, 0)["tests"].clone();
     assert_eq!(
-        [
-            &tests["passed"],
-            &tests["inconclusive"],
-            &tests["skipped"],
-            &tests["failed"]
-        ],
+        [&tests["passed"], &tests["inconclusive"], &tests["skipped"], &tests["failed"]],
         [1, 1, 1, 0]
     );
 
@@ -41,10 +33,7 @@ fn the_cases_decide_and_not_the_totals() {
     let report = judge(&sandbox, 1);
     assert_eq!(report["tests"]["failed"], 1);
     assert_eq!(
-        (
-            &report["findings"][0]["file"],
-            &report["findings"][0]["line"]
-        ),
+        (&report["findings"][0]["file"], &report["findings"][0]["line"]),
         (&json!("Assets/Tests/Combat/SwordTests.cs"), &json!(14))
     );
 }
@@ -53,10 +42,7 @@ fn the_cases_decide_and_not_the_totals() {
 fn a_failure_counts_even_where_nothing_was_selected() {
     let sandbox = arena(RESULTS);
     sandbox.write("README.md", "Docs");
-    assert_eq!(
-        judge(&sandbox, 0)["headline"],
-        "the change cannot break a test."
-    );
+    assert_eq!(judge(&sandbox, 0)["headline"], "the change cannot break a test.");
     sandbox.write("artifacts/a.xml", sword_results("Failed"));
     judge(&sandbox, 1);
 }
@@ -66,16 +52,10 @@ fn a_selected_assembly_without_results_fails() {
     let sandbox = branch(RESULTS, SWORD);
     let both = json!(["Arena.Combat.Tests", "Arena.PlayTests"]);
     assert_eq!(judge(&sandbox, 1)["tests"]["missing"], both);
-    sandbox.write(
-        "artifacts/a.xml",
-        r#"<test-run result="Passed" total="0"/>"#,
-    );
+    sandbox.write("artifacts/a.xml", r#"<test-run result="Passed" total="0"/>"#);
     assert_eq!(judge(&sandbox, 1)["tests"]["missing"], both);
     sandbox.write("artifacts/a.xml", nunit(&[(SWORD_TEST, "Passed")]));
-    assert_eq!(
-        judge(&sandbox, 1)["tests"]["missing"],
-        json!(["Arena.PlayTests"])
-    );
+    assert_eq!(judge(&sandbox, 1)["tests"]["missing"], json!(["Arena.PlayTests"]));
 }
 
 #[test]
@@ -85,14 +65,9 @@ fn a_selected_fixture_without_results_fails() {
         "Assets/Tests/Combat/ArmourTests.cs",
     );
     sandbox.write("artifacts/a.xml", sword_results("Passed"));
-    assert_eq!(
-        judge(&sandbox, 1)["tests"]["missing"],
-        json!(["Arena.Combat.Tests.ArmourTests"])
-    );
-    sandbox.write(
-        "artifacts/a.xml",
-        nunit(&[("Arena.Combat.Tests.ArmourTests(3).Hurts", "Passed")]),
-    );
+    assert_eq!(judge(&sandbox, 1)["tests"]["missing"], json!(["Arena.Combat.Tests.ArmourTests"]));
+    sandbox
+        .write("artifacts/a.xml", nunit(&[("Arena.Combat.Tests.ArmourTests(3).Hurts", "Passed")]));
     judge(&sandbox, 0);
 }
 
@@ -104,10 +79,7 @@ fn junit_needs_only_some_executed_test() {
         r#"<testsuite><testcase name="a"><skipped/></testcase></testsuite>"#,
     );
     judge(&sandbox, 1);
-    sandbox.write(
-        "artifacts/a.xml",
-        r#"<testsuite><testcase name="a"/></testsuite>"#,
-    );
+    sandbox.write("artifacts/a.xml", r#"<testsuite><testcase name="a"/></testsuite>"#);
     judge(&sandbox, 0);
 }
 
@@ -119,10 +91,7 @@ fn untested_code_still_has_to_compile() {
         .write("Assets/Tools/Tool.cs", "class Tool { }");
     sandbox.commit("Tools");
     edit(&sandbox, "Assets/Tools/Tool.cs");
-    assert_eq!(
-        judge(&sandbox, 1)["tests"]["missing"],
-        json!(["the compile check"])
-    );
+    assert_eq!(judge(&sandbox, 1)["tests"]["missing"], json!(["the compile check"]));
     sandbox.write("artifacts/a.xml", "<test-run/>");
     judge(&sandbox, 0);
 }
@@ -133,16 +102,9 @@ fn other_xml_warns_but_broken_results_are_an_error() {
     sandbox
         .write("artifacts/a.xml", sword_results("Passed"))
         .write("artifacts/coverage.xml", "<CoverageSession/>");
-    sandbox
-        .run(&["ci"])
-        .exits(0)
-        .says("artifacts/coverage.xml is XML but holds no test results");
+    sandbox.run(&["ci"]).exits(0).says("artifacts/coverage.xml is XML but holds no test results");
     sandbox.write("artifacts/a.xml", &sword_results("Passed")[..300]);
-    sandbox
-        .run(&["ci"])
-        .exits(2)
-        .says("PLAYCAL_E_RESULTS")
-        .says("artifacts/a.xml:2");
+    sandbox.run(&["ci"]).exits(2).says("PLAYCAL_E_RESULTS").says("artifacts/a.xml:2");
     sandbox.write(
         "artifacts/a.xml",
         format!(
@@ -165,16 +127,9 @@ fn our_own_junit_is_no_evidence() {
 #[test]
 fn a_local_dry_run_lists_absent_results_as_not_run() {
     let sandbox = branch(RESULTS, SWORD);
-    sandbox
-        .run(&["--dry-run"])
-        .exits(0)
-        .says("Not judged: tests (not run)");
+    sandbox.run(&["--dry-run"]).exits(0).says("Not judged: tests (not run)");
     sandbox.write("artifacts/a.xml", nunit(&[(SWORD_TEST, "Passed")]));
-    sandbox
-        .run(&["--dry-run"])
-        .exits(0)
-        .says("expects results for Arena.PlayTests")
-        .says(" old.");
+    sandbox.run(&["--dry-run"]).exits(0).says("expects results for Arena.PlayTests").says(" old.");
     assert!(!sandbox.path("playcal-out").exists());
     run_on_main(&sandbox, "0", &["--dry-run"]).exits(1);
     assert!(!sandbox.path(".playcal").exists());
@@ -189,17 +144,11 @@ fn an_audit_runs_everything_and_names_what_selection_would_miss() {
     sandbox.write("artifacts/a.xml", all_results("Failed"));
     let report = run_on_main(&sandbox, &before, &["--json"]).exits(1).json();
     assert_eq!(report["affected"]["run_all"], true);
-    assert_eq!(
-        report["affected"]["audit"]["assemblies"],
-        json!(["Arena.UI.Tests"])
-    );
+    assert_eq!(report["affected"]["audit"]["assemblies"], json!(["Arena.UI.Tests"]));
     assert_eq!(report["tests"]["audit_misses"], json!([SWORD_TEST]));
     let record: serde_json::Value =
         serde_json::from_str(&sandbox.read(".playcal/tests/default.json")).unwrap();
-    assert_eq!(
-        record["misses"],
-        json!([{ "commit": head, "test": SWORD_TEST }])
-    );
+    assert_eq!(record["misses"], json!([{ "commit": head, "test": SWORD_TEST }]));
 
     edit(&sandbox, SWORD);
     sandbox.commit("Sword");

@@ -16,24 +16,14 @@ fn is_created_then_left_alone_then_updated() {
         job.run(&["ci"]).exits(0).says("Posted the comment");
         let first = server.only_comment();
         let (_, text) = first.body.split_once('\n').unwrap();
-        assert_eq!(
-            text.trim_end(),
-            job.dir.read("playcal-out/comment.md").trim_end()
-        );
+        assert_eq!(text.trim_end(), job.dir.read("playcal-out/comment.md").trim_end());
 
         job.as_run(101).run(&["ci"]).exits(0).says("up to date");
         assert_eq!(server.count("update"), 0);
 
-        job.as_run(102)
-            .fail_tests(BROKEN)
-            .run(&["ci"])
-            .exits(1)
-            .says("Updated the comment");
+        job.as_run(102).fail_tests(BROKEN).run(&["ci"]).exits(1).says("Updated the comment");
         let updated = server.only_comment();
-        assert!(
-            updated.id == first.id && updated.body.contains("Expected 3 lives"),
-            "{updated:?}"
-        );
+        assert!(updated.id == first.id && updated.body.contains("Expected 3 lives"), "{updated:?}");
         assert_eq!(server.count("create"), 1);
     }
 }
@@ -43,9 +33,7 @@ fn each_id_has_its_own() {
     let server = Server::start(Flavour::GitHub);
     let (mut job, _) = Job::reviewing(&server);
     for id in ["android", "android-2", "android"] {
-        job.configure(&format!("report: {{ id: {id} }}"))
-            .run(&["ci"])
-            .exits(0);
+        job.configure(&format!("report: {{ id: {id} }}")).run(&["ci"]).exits(0);
     }
     assert_eq!(server.state().comments.len(), 2);
     assert_eq!(server.count("update"), 0);
@@ -56,16 +44,12 @@ fn is_found_on_a_later_page_among_look_alikes() {
     for server in BOTH.map(Server::start) {
         let (job, _) = Job::reviewing(&server);
         let chatter = || {
-            for author in [Some("reviewer"), None, Some("other-app[bot]")]
-                .into_iter()
-                .cycle()
-                .take(110)
+            for author in
+                [Some("reviewer"), None, Some("other-app[bot]")].into_iter().cycle().take(110)
             {
                 server.state().add(author, &marked(999, "pasted"));
             }
-            server
-                .state()
-                .add_own(&format!("Another tool quotes:\n{}", marked(1, "old")));
+            server.state().add_own(&format!("Another tool quotes:\n{}", marked(1, "old")));
             server.state().add(Some("reviewer"), "hidden");
         };
         chatter();
@@ -75,10 +59,7 @@ fn is_found_on_a_later_page_among_look_alikes() {
 
         job.run(&["ci"]).exits(0).says("Updated the comment");
         let after = server.state().comments.clone();
-        let changed = before
-            .iter()
-            .zip(&after)
-            .filter(|(old, new)| old.body != new.body);
+        let changed = before.iter().zip(&after).filter(|(old, new)| old.body != new.body);
         assert_eq!(changed.map(|(old, _)| old.id).collect::<Vec<_>>(), [own]);
         assert_eq!((after.len(), server.count("list")), (before.len(), 3));
     }
@@ -122,11 +103,7 @@ fn an_older_run_does_not_overwrite_a_newer_one() {
     for server in BOTH.map(Server::start) {
         let (mut job, _) = Job::reviewing(&server);
         job.as_run(1000).run(&["ci"]).exits(0);
-        job.as_run(999)
-            .fail_tests(BROKEN)
-            .run(&["ci"])
-            .exits(1)
-            .says("a newer run");
+        job.as_run(999).fail_tests(BROKEN).run(&["ci"]).exits(1).says("a newer run");
         assert!(!server.only_comment().body.contains("Breaks"));
         // A repeat of the newest run has the word.
         job.as_run(1000).run(&["ci"]).exits(1);
@@ -162,9 +139,7 @@ fn duplicates_from_an_earlier_race_are_merged_into_the_oldest() {
 fn problems_is_silent_when_green_but_corrects_an_earlier_red() {
     for server in BOTH.map(Server::start) {
         let (mut job, _) = Job::reviewing(&server);
-        job.configure("report: { comment: problems }")
-            .run(&["ci"])
-            .exits(0);
+        job.configure("report: { comment: problems }").run(&["ci"]).exits(0);
         assert_eq!(server.count("create"), 0);
         job.as_run(101).fail_tests(BROKEN).run(&["ci"]).exits(1);
         assert!(server.only_comment().body.contains("Breaks"));
@@ -177,8 +152,7 @@ fn problems_is_silent_when_green_but_corrects_an_earlier_red() {
 fn problems_starts_no_comment_for_a_commit_that_has_been_replaced() {
     let server = Server::start(Flavour::GitHub);
     let (mut job, pull) = Job::reviewing(&server);
-    job.configure("report: { comment: problems }")
-        .fail_tests(BROKEN);
+    job.configure("report: { comment: problems }").fail_tests(BROKEN);
     for (head, comments) in [(pull.target, 0), (pull.source, 1)] {
         server.state().pulls = vec![serde_json::json!({ "number": 7, "head": { "sha": head } })];
         job.run(&["ci"]).exits(1);
@@ -190,9 +164,7 @@ fn problems_starts_no_comment_for_a_commit_that_has_been_replaced() {
 fn never_and_a_dry_run_send_nothing() {
     let server = Server::start(Flavour::GitHub);
     let (mut job, _) = Job::reviewing(&server);
-    job.configure("report: { comment: never }")
-        .run(&["ci"])
-        .exits(0);
+    job.configure("report: { comment: never }").run(&["ci"]).exits(0);
     job.dir.remove("../output").remove("../summary");
     job.configure("")
         .run(&["ci", "--dry-run"])
@@ -207,18 +179,9 @@ fn a_gitlab_branch_pipeline_writes_to_its_open_merge_request() {
     let (server, game) = (Server::start(Flavour::GitLab), game());
     let pull = Pull::open(&game);
     let mut job = Job::checkout(&game, &pull.source).gitlab("push");
-    job.connect(&server)
-        .set("CI_COMMIT_BRANCH", "feature")
-        .run(&["ci"])
-        .exits(0);
+    job.connect(&server).set("CI_COMMIT_BRANCH", "feature").run(&["ci"]).exits(0);
     assert!(server.state().log.is_empty());
-    job.set("CI_OPEN_MERGE_REQUESTS", "studio/game!7,studio/game!9")
-        .run(&["ci"])
-        .exits(0);
+    job.set("CI_OPEN_MERGE_REQUESTS", "studio/game!7,studio/game!9").run(&["ci"]).exits(0);
     server.only_comment();
-    assert!(
-        server.state().log[0]
-            .1
-            .contains("/projects/studio%2Fgame/merge_requests/7/")
-    );
+    assert!(server.state().log[0].1.contains("/projects/studio%2Fgame/merge_requests/7/"));
 }

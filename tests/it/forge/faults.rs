@@ -20,15 +20,8 @@ fn a_fork_keeps_its_verdict_and_summary_and_is_told_about_publish() {
     job.dir.write("../event.json", payload.to_string());
 
     server.fail("create", forbidden());
-    job.run(&["ci"])
-        .exits(0)
-        .says("::warning title=playcal-ci::")
-        .says("playcal-ci publish");
-    assert!(
-        job.dir
-            .read("playcal-out/report.json")
-            .contains("playcal-ci publish")
-    );
+    job.run(&["ci"]).exits(0).says("::warning title=playcal-ci::").says("playcal-ci publish");
+    assert!(job.dir.read("playcal-out/report.json").contains("playcal-ci publish"));
     assert!(job.dir.read("../summary").contains("Core.Tests"));
     server.fail("create", forbidden());
     job.fail_tests(&[("Breaks", "no")]).run(&["ci"]).exits(1);
@@ -39,19 +32,10 @@ fn a_fork_keeps_its_verdict_and_summary_and_is_told_about_publish() {
 fn comment_required_makes_a_refusal_exit_4_unless_a_gate_failed() {
     let server = Server::start(Flavour::GitHub);
     let (mut job, _) = Job::reviewing(&server);
-    server
-        .fail("create", forbidden())
-        .fail("create", forbidden());
+    server.fail("create", forbidden()).fail("create", forbidden());
     job.configure("report: { comment_required: true }");
-    let report = job
-        .run(&["ci", "--json"])
-        .exits(4)
-        .says("pull-requests: write")
-        .json();
-    assert_eq!(
-        (&report["ok"], &report["exit_code"]),
-        (&json!(false), &json!(4))
-    );
+    let report = job.run(&["ci", "--json"]).exits(4).says("pull-requests: write").json();
+    assert_eq!((&report["ok"], &report["exit_code"]), (&json!(false), &json!(4)));
     assert_eq!(job.outputs()["verdict"], "error");
     job.fail_tests(&[("Breaks", "no")]).run(&["ci"]).exits(1);
 }
@@ -59,36 +43,11 @@ fn comment_required_makes_a_refusal_exit_4_unless_a_gate_failed() {
 #[test]
 fn a_missing_or_unusable_token_or_address_sends_nothing() {
     for (flavour, name, value, fix) in [
-        (
-            Flavour::GitHub,
-            "GITHUB_TOKEN",
-            "",
-            "GITHUB_TOKEN: ${{ github.token }}",
-        ),
-        (
-            Flavour::GitHub,
-            "GITHUB_TOKEN",
-            "two\nlines",
-            "no spaces or line breaks",
-        ),
-        (
-            Flavour::GitHub,
-            "GITHUB_API_URL",
-            "",
-            "GITHUB_API_URL is not set",
-        ),
-        (
-            Flavour::GitLab,
-            "GITLAB_TOKEN",
-            "",
-            "The job token cannot write notes",
-        ),
-        (
-            Flavour::GitLab,
-            "CI_API_V4_URL",
-            "no address",
-            "CI_API_V4_URL is not set",
-        ),
+        (Flavour::GitHub, "GITHUB_TOKEN", "", "GITHUB_TOKEN: ${{ github.token }}"),
+        (Flavour::GitHub, "GITHUB_TOKEN", "two\nlines", "no spaces or line breaks"),
+        (Flavour::GitHub, "GITHUB_API_URL", "", "GITHUB_API_URL is not set"),
+        (Flavour::GitLab, "GITLAB_TOKEN", "", "The job token cannot write notes"),
+        (Flavour::GitLab, "CI_API_V4_URL", "no address", "CI_API_V4_URL is not set"),
     ] {
         let server = Server::start(flavour);
         let (mut job, _) = Job::reviewing(&server);
@@ -101,17 +60,10 @@ fn a_missing_or_unusable_token_or_address_sends_nothing() {
 
 #[test]
 fn a_token_with_a_line_end_works_and_a_wrong_one_is_named() {
-    for (flavour, name) in [
-        (Flavour::GitHub, "GITHUB_TOKEN"),
-        (Flavour::GitLab, "GITLAB_TOKEN"),
-    ] {
+    for (flavour, name) in [(Flavour::GitHub, "GITHUB_TOKEN"), (Flavour::GitLab, "GITLAB_TOKEN")] {
         let server = Server::start(flavour);
         let (mut job, _) = Job::reviewing(&server);
-        job.set(name, "an-expired-token")
-            .run(&["ci"])
-            .exits(0)
-            .says("401 Unauthorized")
-            .says(name);
+        job.set(name, "an-expired-token").run(&["ci"]).exits(0).says("401 Unauthorized").says(name);
         job.set(name, format!("{TOKEN}\n")).run(&["ci"]).exits(0);
         server.only_comment();
     }
@@ -172,21 +124,9 @@ fn answers_that_no_retry_would_change_end_in_a_warning() {
     let (job, _) = Job::reviewing(&server);
     for (kind, answer, warning) in [
         ("create", too_long(), "Validation Failed: Body is too long"),
-        (
-            "list",
-            Answer::error(429, "Limit").with("Retry-After", 3600),
-            "asks to wait 3600 s",
-        ),
-        (
-            "list",
-            Answer::new(200, "<html>Sign in</html>"),
-            "not the API's JSON",
-        ),
-        (
-            "list",
-            Answer::error(404, "Not Found"),
-            "pull-requests: write",
-        ),
+        ("list", Answer::error(429, "Limit").with("Retry-After", 3600), "asks to wait 3600 s"),
+        ("list", Answer::new(200, "<html>Sign in</html>"), "not the API's JSON"),
+        ("list", Answer::error(404, "Not Found"), "pull-requests: write"),
     ] {
         server.fail(kind, Fault::Answer(answer));
         job.run(&["ci"]).exits(0).says(warning);
@@ -222,10 +162,7 @@ fn pages_without_end_are_refused() {
     let server = Server::start(Flavour::GitLab);
     let (job, _) = Job::reviewing(&server);
     for _ in 0..300 {
-        server.fail(
-            "list",
-            Fault::Answer(Answer::new(200, "[]").with("X-Next-Page", 2)),
-        );
+        server.fail("list", Fault::Answer(Answer::new(200, "[]").with("X-Next-Page", 2)));
     }
     job.run(&["ci"]).exits(0).says("limit of 200 pages");
     assert_eq!((server.count("list"), server.count("create")), (200, 0));
@@ -236,10 +173,7 @@ fn the_token_follows_no_redirect_to_another_server() {
     for flavour in BOTH {
         let (server, other) = (Server::start(flavour), Server::start(flavour));
         let (job, _) = Job::reviewing(&server);
-        server.fail(
-            "list",
-            Fault::Answer(Answer::new(302, "").with("Location", other.url())),
-        );
+        server.fail("list", Fault::Answer(Answer::new(302, "").with("Location", other.url())));
         job.run(&["ci"]).exits(0).says("302 Found");
         assert!(other.state().log.is_empty());
     }

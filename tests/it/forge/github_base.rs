@@ -23,14 +23,10 @@ fn a_pull_request_starts_from_the_merges_first_parent_not_the_payloads_stale_bas
     let pull = Pull::open(&game);
     let job = pull_request(&game, &pull, &pull.merge);
     // Unity dirties the working tree.
-    job.dir
-        .write("Assets/Ui/Ui.cs", "// rewritten by the editor");
+    job.dir.write("Assets/Ui/Ui.cs", "// rewritten by the editor");
     let plan = job.plan(&[]);
     assert_selects(&plan, &pull.target, &["Core.Tests"]);
-    assert_eq!(
-        (&plan["head"], &plan["warnings"]),
-        (&json!(pull.merge), &json!([]))
-    );
+    assert_eq!((&plan["head"], &plan["warnings"]), (&json!(pull.merge), &json!([])));
     let commits = job.dir.git(&["rev-list", "--count", &pull.target]);
     assert_eq!(commits, "1", "only the base itself is fetched");
 }
@@ -51,10 +47,7 @@ fn a_merge_of_an_older_head_is_judged_with_a_warning() {
     pull.source = "1".repeat(40);
     let plan = pull_request(&game, &pull, &pull.merge).plan(&[]);
     assert_selects(&plan, &pull.target, &["Core.Tests"]);
-    assert!(
-        plan["warnings"].to_string().contains("head is 1111111"),
-        "{plan:#}"
-    );
+    assert!(plan["warnings"].to_string().contains("head is 1111111"), "{plan:#}");
 }
 
 #[test]
@@ -99,10 +92,7 @@ fn a_base_that_cannot_be_fetched_selects_everything_and_names_the_fix() {
     drop(game);
     let plan = job.plan(&[]);
     assert_selects_everything(&plan, "`git fetch` failed");
-    assert!(
-        plan["warnings"].to_string().contains("fetch-depth: 0"),
-        "{plan:#}"
-    );
+    assert!(plan["warnings"].to_string().contains("fetch-depth: 0"), "{plan:#}");
 }
 
 #[test]
@@ -125,10 +115,7 @@ fn a_complete_clone_is_not_made_shallow() {
         pull.payload(),
     );
     assert_selects(&job.plan(&[]), &pull.branch_point, &["Core.Tests"]);
-    assert_eq!(
-        job.dir.git(&["rev-parse", "--is-shallow-repository"]),
-        "false"
-    );
+    assert_eq!(job.dir.git(&["rev-parse", "--is-shallow-repository"]), "false");
 }
 
 #[test]
@@ -149,11 +136,7 @@ fn a_push_starts_from_the_previous_tip() {
     game.git(&["checkout", "-q", "feature"]);
     edit(&game, "Ui");
     edit(&game, "Save");
-    let job = push(
-        &game,
-        "feature",
-        json!({ "before": pull.source, "forced": false }),
-    );
+    let job = push(&game, "feature", json!({ "before": pull.source, "forced": false }));
     assert_selects(&job.plan(&[]), &pull.source, &["Save.Tests", "Ui.Tests"]);
 }
 
@@ -189,25 +172,14 @@ fn a_new_branch_with_no_commit_of_its_own_selects_everything() {
 fn the_default_branch_selects_everything_unless_the_config_says_otherwise() {
     let game = game();
     let pull = Pull::open(&game);
-    let job = push(
-        &game,
-        "main",
-        json!({ "before": pull.branch_point, "forced": false }),
-    );
+    let job = push(&game, "main", json!({ "before": pull.branch_point, "forced": false }));
     assert_selects_everything(&job.plan(&[]), "default branch");
-    assert_selects_everything(
-        &job.plan(&["--base", "origin/main"]),
-        "already part of its base",
-    );
+    assert_selects_everything(&job.plan(&["--base", "origin/main"]), "already part of its base");
 
     let config = "affected: { default_branch: affected }";
     job.dir.write("playcal.yml", config);
     assert_selects(&job.plan(&[]), &pull.branch_point, &["Save.Tests"]);
-    let forced = push(
-        &game,
-        "main",
-        json!({ "before": pull.source, "forced": true }),
-    );
+    let forced = push(&game, "main", json!({ "before": pull.source, "forced": true }));
     forced.dir.write("playcal.yml", config);
     assert_selects_everything(&forced.plan(&[]), "previous commit is gone");
 }
@@ -233,11 +205,7 @@ fn runs_with_no_change_of_their_own_select_everything_and_say_why() {
         ("workflow_dispatch", "refs/heads/feature", "a manual run"),
         ("schedule", "refs/heads/main", "default branch"),
         ("push", "refs/tags/v1", "a run for a tag"),
-        (
-            "issue_comment",
-            "refs/heads/main",
-            "the issue_comment event",
-        ),
+        ("issue_comment", "refs/heads/main", "the issue_comment event"),
     ] {
         let job = Job::checkout(&game, &pull.source).github(event, git_ref, json!({}));
         assert_selects_everything(&job.plan(&[]), why);
@@ -265,11 +233,7 @@ fn a_named_base_is_fetched_whatever_kind_of_name_it_has() {
         &pull.target,
         &pull.branch_point[..12],
     ] {
-        assert_selects(
-            &job().plan(&["--base", name]),
-            &pull.branch_point,
-            &["Core.Tests"],
-        );
+        assert_selects(&job().plan(&["--base", name]), &pull.branch_point, &["Core.Tests"]);
     }
     assert_selects_everything(&job().plan(&["--base", "absent"]), "merge base with absent");
 }

@@ -15,19 +15,12 @@ pub fn game() -> Sandbox {
 pub fn game_with(init_flags: &[&str]) -> Sandbox {
     let game = Sandbox::new();
     game.git(&[&["init", "-q", "-b", "main"], init_flags].concat());
-    game.write(
-        "ProjectSettings/ProjectVersion.txt",
-        "m_EditorVersion: 6000.0.1f1\n",
-    )
-    .write("Packages/manifest.json", r#"{"dependencies": {}}"#)
-    .write("Assets/Untested/Untested.asmdef", r#"{"name": "Untested"}"#)
-    .write("Assets/Untested/Untested.cs", "class Untested {}\n")
-    .write("README.md", "A game\n");
-    for (name, platforms) in [
-        ("Core", &["Editor"][..]),
-        ("Save", &["Editor"]),
-        ("Ui", &[]),
-    ] {
+    game.write("ProjectSettings/ProjectVersion.txt", "m_EditorVersion: 6000.0.1f1\n")
+        .write("Packages/manifest.json", r#"{"dependencies": {}}"#)
+        .write("Assets/Untested/Untested.asmdef", r#"{"name": "Untested"}"#)
+        .write("Assets/Untested/Untested.cs", "class Untested {}\n")
+        .write("README.md", "A game\n");
+    for (name, platforms) in [("Core", &["Editor"][..]), ("Save", &["Editor"]), ("Ui", &[])] {
         let tests = json!({
             "name": format!("{name}.Tests"),
             "references": [name, "UnityEngine.TestRunner"],
@@ -74,12 +67,7 @@ impl Pull {
         let merge = game.git(&["rev-parse", "HEAD"]);
         game.git(&["update-ref", "refs/pull/7/merge", &merge]);
         game.git(&["checkout", "-q", "main"]);
-        Self {
-            branch_point,
-            source,
-            target,
-            merge,
-        }
+        Self { branch_point, source, target, merge }
     }
 
     /// The payload's base lags, as GitHub's can.
@@ -114,19 +102,10 @@ impl Job {
     ) -> Self {
         let dir = Sandbox::new();
         dir.git(&[&["init", "-q"], init_flags].concat());
-        dir.git(&[
-            "remote",
-            "add",
-            "origin",
-            &format!("file://{}", game.root().display()),
-        ]);
+        dir.git(&["remote", "add", "origin", &format!("file://{}", game.root().display())]);
         dir.git(&[&["fetch", "-q"], fetch_flags, &["origin", commit]].concat());
         dir.git(&["checkout", "-q", "--detach", commit]);
-        Self {
-            dir,
-            variables: BTreeMap::new(),
-            remote: None,
-        }
+        Self { dir, variables: BTreeMap::new(), remote: None }
     }
 
     pub fn set(&mut self, name: &str, value: impl ToString) -> &mut Self {
@@ -171,25 +150,15 @@ impl Job {
     pub fn merge_request(self, kind: &str, pull: &Pull) -> Self {
         let mut job = self.gitlab("merge_request_event");
         let if_merged = |id: &str| {
-            if kind == "detached" {
-                String::new()
-            } else {
-                id.to_owned()
-            }
+            if kind == "detached" { String::new() } else { id.to_owned() }
         };
         job.set("CI_MERGE_REQUEST_EVENT_TYPE", kind)
             .set("CI_MERGE_REQUEST_IID", 7)
             .set("CI_MERGE_REQUEST_PROJECT_ID", 42)
             .set("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main")
             .set("CI_MERGE_REQUEST_DIFF_BASE_SHA", &pull.branch_point)
-            .set(
-                "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA",
-                if_merged(&pull.source),
-            )
-            .set(
-                "CI_MERGE_REQUEST_TARGET_BRANCH_SHA",
-                if_merged(&pull.target),
-            );
+            .set("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", if_merged(&pull.source))
+            .set("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", if_merged(&pull.target));
         job
     }
 
@@ -221,10 +190,7 @@ impl Job {
 
     /// Turns the test gate on, and adds `more` to the config.
     pub fn configure(&mut self, more: &str) -> &mut Self {
-        self.dir.write(
-            "playcal.yml",
-            format!("tests: {{ results: [results.xml] }}\n{more}"),
-        );
+        self.dir.write("playcal.yml", format!("tests: {{ results: [results.xml] }}\n{more}"));
         self
     }
 
@@ -262,9 +228,7 @@ impl Job {
     /// The `affected` document.
     #[track_caller]
     pub fn plan(&self, flags: &[&str]) -> Value {
-        self.run(&[&["affected", "--json"], flags].concat())
-            .exits(0)
-            .json()
+        self.run(&[&["affected", "--json"], flags].concat()).exits(0).json()
     }
 
     /// The step's outputs so far.
@@ -275,19 +239,13 @@ impl Job {
 
 pub fn pairs(text: &str) -> BTreeMap<String, String> {
     let pairs = text.lines().map(|line| line.split_once('=').unwrap());
-    pairs
-        .map(|(name, value)| (name.to_owned(), value.to_owned()))
-        .collect()
+    pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
 }
 
 #[track_caller]
 pub fn assert_selects(plan: &Value, base: &str, assemblies: &[&str]) {
     let found = (&plan["run_all"], &plan["base"], &plan["assemblies"]);
-    assert_eq!(
-        found,
-        (&json!(false), &json!(base), &json!(assemblies)),
-        "{plan:#}"
-    );
+    assert_eq!(found, (&json!(false), &json!(base), &json!(assemblies)), "{plan:#}");
 }
 
 #[track_caller]

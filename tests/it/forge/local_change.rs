@@ -7,9 +7,7 @@ use crate::sandbox::{Outcome, Sandbox};
 
 #[track_caller]
 fn plan(game: &Sandbox, flags: &[&str]) -> Value {
-    game.run(&[&["affected", "--json"], flags].concat())
-        .exits(0)
-        .json()
+    game.run(&[&["affected", "--json"], flags].concat()).exits(0).json()
 }
 
 #[test]
@@ -18,17 +16,8 @@ fn a_branch_starts_from_the_default_branch_and_includes_unsaved_work() {
     let pull = Pull::open(&game);
     game.git(&["checkout", "-q", "feature"]);
     game.write("Assets/Ui/New.cs", "class New {}");
-    for flags in [
-        &[][..],
-        &["--base", "main"],
-        &["--base", ""],
-        &["--base", &"0".repeat(40)],
-    ] {
-        assert_selects(
-            &plan(&game, flags),
-            &pull.branch_point,
-            &["Core.Tests", "Ui.Tests"],
-        );
+    for flags in [&[][..], &["--base", "main"], &["--base", ""], &["--base", &"0".repeat(40)]] {
+        assert_selects(&plan(&game, flags), &pull.branch_point, &["Core.Tests", "Ui.Tests"]);
     }
 }
 
@@ -37,11 +26,7 @@ fn a_named_head_needs_no_checkout_and_leaves_out_the_working_tree() {
     let game = game();
     let pull = Pull::open(&game);
     game.write("Assets/Ui/New.cs", "class New {}");
-    assert_selects(
-        &plan(&game, &["--head", "feature"]),
-        &pull.branch_point,
-        &["Core.Tests"],
-    );
+    assert_selects(&plan(&game, &["--head", "feature"]), &pull.branch_point, &["Core.Tests"]);
 }
 
 #[test]
@@ -49,11 +34,7 @@ fn the_remotes_default_branch_comes_before_the_usual_names() {
     let game = game();
     let fork = edit(&game, "Save");
     game.git(&["update-ref", "refs/remotes/origin/live", &fork]);
-    game.git(&[
-        "symbolic-ref",
-        "refs/remotes/origin/HEAD",
-        "refs/remotes/origin/live",
-    ]);
+    game.git(&["symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/live"]);
     edit(&game, "Core");
     assert_selects(&plan(&game, &[]), &fork, &["Core.Tests"]);
     assert_selects(&plan(&game, &["--base", "live"]), &fork, &["Core.Tests"]);
@@ -70,19 +51,14 @@ fn without_a_base_everything_is_selected() {
     assert_selects_everything(&plan(&game, &[]), "no default branch");
     game.remove(".git");
     assert_selects_everything(&plan(&game, &[]), "not a git repository");
-    game.run(&["affected", "--base", "main"])
-        .exits(3)
-        .says("need a git repository");
+    game.run(&["affected", "--base", "main"]).exits(3).says("need a git repository");
 }
 
 #[test]
 fn another_ci_system_never_compares_a_commit_with_itself() {
     let game = game();
     assert_eq!(plan(&game, &[])["assemblies"], json!([]));
-    let job = Outcome::of(
-        game.playcal(&["affected", "--json"])
-            .env("TEAMCITY_VERSION", "2026.1"),
-    );
+    let job = Outcome::of(game.playcal(&["affected", "--json"]).env("TEAMCITY_VERSION", "2026.1"));
     assert_selects_everything(&job.exits(0).json(), "already part of its base");
 }
 
@@ -97,9 +73,7 @@ fn a_revision_that_names_nothing_is_an_error() {
         "--base=main\nmain",
         "--base=^main",
     ] {
-        game.run(&["affected", flag])
-            .exits(3)
-            .says("PLAYCAL_E_REVISION");
+        game.run(&["affected", flag]).exits(3).says("PLAYCAL_E_REVISION");
     }
 }
 
@@ -121,19 +95,13 @@ fn every_spelling_of_a_path_selects_the_same() {
             "{path}"
         );
     }
-    game.run(&["affected", "--changed", "../Core.cs"])
-        .exits(2)
-        .says("outside the repository");
+    game.run(&["affected", "--changed", "../Core.cs"]).exits(2).says("outside the repository");
 }
 
 #[test]
 fn gits_own_lists_are_read_with_any_file_name() {
     let game = game();
-    let name = if cfg!(unix) {
-        "é \"x\"\t\n\\y"
-    } else {
-        "é x"
-    };
+    let name = if cfg!(unix) { "é \"x\"\t\n\\y" } else { "é x" };
     game.write(&format!("Assets/Ui/{name}.cs"), "class X {}");
     game.git(&["mv", "Assets/Save/Save.cs", "Assets/Untested/Save.cs"]);
     game.commit("Move and add");
@@ -149,11 +117,7 @@ fn gits_own_lists_are_read_with_any_file_name() {
             .exits(0)
             .json();
         let found = (&plan["changed_files"], &plan["assemblies"]);
-        assert_eq!(
-            found,
-            (&json!(3), &json!(["Save.Tests", "Ui.Tests"])),
-            "{flags:?}"
-        );
+        assert_eq!(found, (&json!(3), &json!(["Save.Tests", "Ui.Tests"])), "{flags:?}");
     }
 }
 

@@ -31,13 +31,7 @@ fn affected_sets_every_output_of_the_contract() {
         "playcal.yml",
         "perf: { checks: [{ name: fight, samples: [a], when: [Core] }, { name: menu, samples: [b], when: [Ui] }] }",
     );
-    job.plan(&[
-        "--out",
-        "plan",
-        "--changed",
-        "Assets/Core/Core.cs",
-        "Assets/Save/Save.cs",
-    ]);
+    job.plan(&["--out", "plan", "--changed", "Assets/Core/Core.cs", "Assets/Save/Save.cs"]);
     let expected = r#"earlier=kept
 run-editmode=true
 run-playmode=false
@@ -77,10 +71,7 @@ fn everything_means_no_filter() {
 fn with_nothing_to_run_the_matrix_is_valid_and_guarded() {
     let job = github_job();
     job.plan(&["--shards", "4", "--changed", "README.md"]);
-    assert_eq!(
-        (matrix(&job).len(), job.outputs()["run-any"].as_str()),
-        (0, "false")
-    );
+    assert_eq!((matrix(&job).len(), job.outputs()["run-any"].as_str()), (0, "false"));
 }
 
 #[test]
@@ -92,10 +83,7 @@ fn untested_code_gets_one_launch_to_compile() {
         let flags = ["run-editmode", "run-playmode", "compile-only", "run-any"]
             .map(|name| outputs[name].as_str());
         assert_eq!(flags, ["false", "false", "true", "true"]);
-        assert!(
-            outputs["compile-args"].starts_with('-'),
-            "the launch would run every test"
-        );
+        assert!(outputs["compile-args"].starts_with('-'), "the launch would run every test");
         assert_eq!(
             matrix(&job),
             [json!({ "shard": 1, "mode": "editmode", "args": outputs["compile-args"] })]
@@ -107,10 +95,7 @@ fn untested_code_gets_one_launch_to_compile() {
 fn a_name_that_game_ci_would_split_drops_the_filter_and_says_why() {
     let job = github_job();
     let file = "Assets/Core/Tests/Core.Tests.asmdef";
-    job.dir.write(
-        file,
-        job.dir.read(file).replace("Core.Tests", "My Game.Tests"),
-    );
+    job.dir.write(file, job.dir.read(file).replace("Core.Tests", "My Game.Tests"));
     job.run(&["affected", "--changed", "Assets/Core/Core.cs"])
         .exits(0)
         .says("cannot pass the name `My Game.Tests`");
@@ -155,26 +140,15 @@ fn gitlab_gets_junit_dotenv_and_metrics_from_a_failing_run() {
     let server = Server::start(Flavour::GitLab);
     let (mut job, _) = Job::reviewing(&server);
     job.configure("perf: { checks: [{ name: fight, samples: [frames.json] }] }");
-    job.dir.write(
-        "frames.json",
-        json!({ "frame_ms": vec![16.666; 300] }).to_string(),
-    );
-    job.run(&["baseline", "save", "fight", "frames.json"])
-        .exits(0);
+    job.dir.write("frames.json", json!({ "frame_ms": vec![16.666; 300] }).to_string());
+    job.run(&["baseline", "save", "fight", "frames.json"]).exits(0);
     job.fail_tests(&[("Breaks", "no")]).run(&["ci"]).exits(1);
 
     let dotenv = pairs(&job.dir.read("playcal-out/playcal.env"));
-    let found = [
-        "PLAYCAL_VERDICT",
-        "PLAYCAL_EDITMODE_ASSEMBLIES",
-        "PLAYCAL_RUN_PLAYMODE",
-    ]
-    .map(|name| dotenv[name].as_str());
+    let found = ["PLAYCAL_VERDICT", "PLAYCAL_EDITMODE_ASSEMBLIES", "PLAYCAL_RUN_PLAYMODE"]
+        .map(|name| dotenv[name].as_str());
     assert_eq!(found, ["fail", "Core.Tests", "false"]);
-    assert!(
-        dotenv.len() <= 20,
-        "a self-managed server takes twenty variables"
-    );
+    assert!(dotenv.len() <= 20, "a self-managed server takes twenty variables");
     let metrics = job.dir.read("playcal-out/metrics.txt");
     for line in [
         "playcal_tests_failed 1\n",
@@ -190,10 +164,7 @@ fn gitlab_gets_junit_dotenv_and_metrics_from_a_failing_run() {
 fn each_launch_has_a_file_of_arguments_and_an_earlier_plan_leaves_none() {
     let job = gitlab_job();
     job.plan(&["--out", "plan", "--all"]);
-    assert_eq!(
-        job.dir.read("plan/shards/2.args"),
-        "-testPlatform\nPlayMode\n"
-    );
+    assert_eq!(job.dir.read("plan/shards/2.args"), "-testPlatform\nPlayMode\n");
     job.plan(&["--out", "plan", "--changed", "Assets/Core/Core.cs"]);
     assert_eq!(
         job.dir.read("plan/shards/1.args"),
@@ -206,15 +177,8 @@ fn each_launch_has_a_file_of_arguments_and_an_earlier_plan_leaves_none() {
 fn a_parallel_gitlab_job_is_told_only_its_own_shard() {
     let mut job = gitlab_job();
     job.set("CI_NODE_TOTAL", 3);
-    let flags = [
-        "--out",
-        "plan",
-        "--shards",
-        "3",
-        "--changed",
-        "Assets/Core/Core.cs",
-        "Assets/Ui/Ui.cs",
-    ];
+    let flags =
+        ["--out", "plan", "--shards", "3", "--changed", "Assets/Core/Core.cs", "Assets/Ui/Ui.cs"];
     let mut shares = [1, 2, 3].map(|index| {
         job.set("CI_NODE_INDEX", index).plan(&flags);
         let dotenv = pairs(&job.dir.read("plan/playcal.env"));
@@ -224,30 +188,16 @@ fn a_parallel_gitlab_job_is_told_only_its_own_shard() {
     });
     shares.sort();
     assert_eq!(shares, ["false,,", "true,,Ui.Tests", "true,Core.Tests,"]);
-    job.set("CI_NODE_INDEX", 0)
-        .run(&["affected"])
-        .exits(2)
-        .says("CI_NODE_INDEX");
+    job.set("CI_NODE_INDEX", 0).run(&["affected"]).exits(2).says("CI_NODE_INDEX");
 }
 
 #[test]
 fn a_later_job_judges_by_the_plan_and_refuses_another_commits() {
     let server = Server::start(Flavour::GitHub);
     let (job, pull) = Job::reviewing(&server);
-    job.plan(&[
-        "--out",
-        "plan",
-        "--changed",
-        "Assets/Core/Core.cs",
-        "Assets/Ui/Ui.cs",
-    ]);
-    job.run(&["ci", "--plan", "plan/plan.json"])
-        .exits(1)
-        .says("Ui.Tests");
-    job.dir
-        .git(&["fetch", "-q", "--depth=1", "origin", &pull.source]);
+    job.plan(&["--out", "plan", "--changed", "Assets/Core/Core.cs", "Assets/Ui/Ui.cs"]);
+    job.run(&["ci", "--plan", "plan/plan.json"]).exits(1).says("Ui.Tests");
+    job.dir.git(&["fetch", "-q", "--depth=1", "origin", &pull.source]);
     job.dir.git(&["checkout", "-q", &pull.source]);
-    job.run(&["ci", "--plan", "plan/plan.json"])
-        .exits(2)
-        .says("PLAYCAL_E_PLAN");
+    job.run(&["ci", "--plan", "plan/plan.json"]).exits(2).says("PLAYCAL_E_PLAN");
 }

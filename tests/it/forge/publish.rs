@@ -11,10 +11,7 @@ const REPORT: &str = "playcal-out/report.json";
 /// A `workflow_run` job that holds the report of a fork's failed run.
 fn trusted_job(server: &Server) -> (Job, Pull) {
     let (mut job, pull) = Job::reviewing(server);
-    job.set("GITHUB_TOKEN", "")
-        .fail_tests(&[("Breaks", "no")])
-        .run(&["ci"])
-        .exits(1);
+    job.set("GITHUB_TOKEN", "").fail_tests(&[("Breaks", "no")]).run(&["ci"]).exits(1);
     let payload = json!({ "workflow_run": {
         "id": 100,
         "event": "pull_request",
@@ -48,23 +45,11 @@ fn publish_changed(job: &Job, change: impl FnOnce(&mut Value)) -> Outcome {
 fn posts_a_failed_report_under_its_own_runs_number_and_succeeds() {
     let server = Server::start(Flavour::GitHub);
     let (job, _) = trusted_job(&server);
-    assert_eq!(
-        job.run(&["publish", REPORT, "--json"]).exits(0).json()["comment"],
-        "created"
-    );
+    assert_eq!(job.run(&["publish", REPORT, "--json"]).exits(0).json()["comment"], "created");
     let body = server.only_comment().body;
-    assert!(
-        body.contains("Breaks") && body.contains(" run=100 "),
-        "{body}"
-    );
-    assert!(
-        !body.contains("GITHUB_TOKEN"),
-        "the fork's warning about the comment is out of date"
-    );
-    assert_eq!(
-        job.run(&["publish", REPORT, "--json"]).exits(0).json()["comment"],
-        "unchanged"
-    );
+    assert!(body.contains("Breaks") && body.contains(" run=100 "), "{body}");
+    assert!(!body.contains("GITHUB_TOKEN"), "the fork's warning about the comment is out of date");
+    assert_eq!(job.run(&["publish", REPORT, "--json"]).exits(0).json()["comment"], "unchanged");
 }
 
 #[test]
@@ -73,18 +58,11 @@ fn the_pull_request_is_found_by_its_head_whatever_number_the_report_claims() {
     let (job, _) = trusted_job(&server);
     for claimed in [5, 6, 404] {
         server.state().comments.clear();
-        publish_changed(&job, |report| {
-            report["pull_request"]["number"] = json!(claimed)
-        })
-        .exits(0);
+        publish_changed(&job, |report| report["pull_request"]["number"] = json!(claimed)).exits(0);
         server.only_comment();
     }
     let log = server.state().log.clone();
-    assert!(
-        log.iter()
-            .any(|(_, url)| url.ends_with("&head=guest:fix%2F%231")),
-        "{log:#?}"
-    );
+    assert!(log.iter().any(|(_, url)| url.ends_with("&head=guest:fix%2F%231")), "{log:#?}");
 }
 
 #[test]
@@ -92,10 +70,7 @@ fn a_pull_request_that_has_moved_on_gets_no_comment() {
     let server = Server::start(Flavour::GitHub);
     let (job, pull) = trusted_job(&server);
     server.state().pulls = vec![open_pull(7, &pull.target, "guest/game")];
-    assert_eq!(
-        job.run(&["publish", REPORT, "--json"]).exits(0).json()["comment"],
-        "superseded"
-    );
+    assert_eq!(job.run(&["publish", REPORT, "--json"]).exits(0).json()["comment"], "superseded");
     assert_eq!(server.count("create"), 0);
 }
 
@@ -115,9 +90,7 @@ fn a_report_that_does_not_hold_up_is_refused_before_any_request() {
             .says(code);
     }
     job.dir.write("deep.json", "[".repeat(100_000));
-    job.run(&["publish", "deep.json"])
-        .exits(2)
-        .says("PLAYCAL_E_REPORT");
+    job.run(&["publish", "deep.json"]).exits(2).says("PLAYCAL_E_REPORT");
     assert!(server.state().log.is_empty());
 }
 
@@ -151,10 +124,7 @@ fn no_string_of_a_report_becomes_markup() {
         assert!(matches!(run.code, Some(0 | 2)), "{pointer}: {run:?}");
         let mut html = String::new();
         pulldown_cmark::html::push_html(&mut html, pulldown_cmark::Parser::new(&run.stdout));
-        assert!(
-            !html.contains("<img") && !html.contains("<a "),
-            "{pointer}: {html}"
-        );
+        assert!(!html.contains("<img") && !html.contains("<a "), "{pointer}: {html}");
         rendered += usize::from(html.contains("elsewhere"));
     }
     assert!(rendered >= 3 && server.state().log.is_empty());
@@ -165,15 +135,9 @@ fn a_refusal_is_a_warning_unless_the_trusted_config_requires_the_comment() {
     let server = Server::start(Flavour::GitHub);
     let (mut job, _) = trusted_job(&server);
     let refusal = Fault::Answer(Answer::error(403, "Resource not accessible by integration"));
-    server
-        .fail("create", refusal.clone())
-        .fail("create", refusal);
-    job.run(&["publish", REPORT])
-        .exits(0)
-        .says("pull-requests: write");
-    job.configure("report: { comment_required: true }")
-        .run(&["publish", REPORT])
-        .exits(4);
+    server.fail("create", refusal.clone()).fail("create", refusal);
+    job.run(&["publish", REPORT]).exits(0).says("pull-requests: write");
+    job.configure("report: { comment_required: true }").run(&["publish", REPORT]).exits(4);
 }
 
 #[test]
@@ -183,11 +147,6 @@ fn a_later_job_of_the_same_pipeline_can_hold_the_token() {
     job.set("GITLAB_TOKEN", "").run(&["ci"]).exits(0);
     job.connect(&server).run(&["publish", REPORT]).exits(0);
     server.only_comment();
-    job.set("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", &pull.target)
-        .run(&["publish", REPORT])
-        .exits(2);
-    job.dir
-        .run(&["publish", REPORT])
-        .exits(2)
-        .says("no pull request");
+    job.set("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", &pull.target).run(&["publish", REPORT]).exits(2);
+    job.dir.run(&["publish", REPORT]).exits(2).says("no pull request");
 }

@@ -14,11 +14,7 @@ fn sha256() {
     let pull = Pull::open(&game);
     let job = Job::checkout_with(&game, &pull.merge, &flags, &["--depth=1"]);
     assert_eq!(pull.target.len(), 64);
-    assert_selects(
-        &on_pull_request(job, &pull).plan(&[]),
-        &pull.target,
-        &["Core.Tests"],
-    );
+    assert_selects(&on_pull_request(job, &pull).plan(&[]), &pull.target, &["Core.Tests"]);
 }
 
 #[test]
@@ -31,11 +27,7 @@ fn reftable() {
     let game = game();
     let pull = Pull::open(&game);
     let job = Job::checkout_with(&game, &pull.merge, &flags, &["--depth=1"]);
-    assert_selects(
-        &on_pull_request(job, &pull).plan(&[]),
-        &pull.target,
-        &["Core.Tests"],
-    );
+    assert_selects(&on_pull_request(job, &pull).plan(&[]), &pull.target, &["Core.Tests"]);
 }
 
 /// The pull request deletes Save, so only objects of the base tell that Save.Tests used it.
@@ -44,20 +36,11 @@ fn partial_clone(filter: &str) -> (Sandbox, Pull, Job) {
     game.git(&["config", "uploadpack.allowFilter", "true"]);
     let mut pull = Pull::open(&game);
     game.git(&["checkout", "-q", "-b", "more", &pull.merge]);
-    game.remove("Assets/Save/Save.asmdef")
-        .remove("Assets/Save/Save.cs");
+    game.remove("Assets/Save/Save.asmdef").remove("Assets/Save/Save.cs");
     pull.source = game.commit("Drop Save");
     let tree = format!("{}^{{tree}}", pull.source);
-    pull.merge = game.git(&[
-        "commit-tree",
-        &tree,
-        "-p",
-        &pull.target,
-        "-p",
-        &pull.source,
-        "-m",
-        "Merge",
-    ]);
+    pull.merge =
+        game.git(&["commit-tree", &tree, "-p", &pull.target, "-p", &pull.source, "-m", "Merge"]);
     game.git(&["update-ref", "refs/pull/7/merge", &pull.merge]);
     let job = Job::checkout_with(&game, &pull.merge, &[], &["--depth=1", filter]);
     let job = on_pull_request(job, &pull);
@@ -75,17 +58,11 @@ fn partial_clones() {
 #[test]
 fn a_dry_run_in_a_partial_clone_fetches_no_object() {
     let (_game, pull, job) = partial_clone("--filter=blob:none");
-    job.dir
-        .git(&["fetch", "-q", "--depth=1", "origin", &pull.target]);
+    job.dir.git(&["fetch", "-q", "--depth=1", "origin", &pull.target]);
     let before = job.dir.git(&["count-objects", "-v"]);
     let report = job.run(&["ci", "--dry-run", "--json"]).exits(0).json();
     assert_eq!(job.dir.git(&["count-objects", "-v"]), before);
-    assert!(
-        report["affected"]["assemblies"]
-            .to_string()
-            .contains("Save.Tests"),
-        "{report:#}"
-    );
+    assert!(report["affected"]["assemblies"].to_string().contains("Save.Tests"), "{report:#}");
 }
 
 #[test]

@@ -33,11 +33,7 @@ pub struct Answer {
 
 impl Answer {
     pub fn new(status: u16, body: impl ToString) -> Self {
-        Self {
-            status,
-            headers: Vec::new(),
-            body: body.to_string(),
-        }
+        Self { status, headers: Vec::new(), body: body.to_string() }
     }
 
     pub fn error(status: u16, message: &str) -> Self {
@@ -87,12 +83,7 @@ impl Server {
     pub fn start(flavour: Flavour) -> Self {
         let is_gitlab = flavour == Flavour::GitLab;
         let state = Arc::new(Mutex::new(State {
-            login: if is_gitlab {
-                "project_42_bot"
-            } else {
-                "github-actions[bot]"
-            }
-            .to_owned(),
+            login: if is_gitlab { "project_42_bot" } else { "github-actions[bot]" }.to_owned(),
             tells_login: is_gitlab,
             // Real ids do not fit 32 bits.
             last_id: 1 << 33,
@@ -105,11 +96,7 @@ impl Server {
                 shared.lock().unwrap().serve(flavour, request);
             }
         });
-        Self {
-            flavour,
-            listener,
-            state,
-        }
+        Self { flavour, listener, state }
     }
 
     pub fn origin(&self) -> String {
@@ -131,11 +118,7 @@ impl Server {
     }
 
     pub fn count(&self, kind: &str) -> usize {
-        self.state()
-            .log
-            .iter()
-            .filter(|(logged, _)| *logged == kind)
-            .count()
+        self.state().log.iter().filter(|(logged, _)| *logged == kind).count()
     }
 
     #[track_caller]
@@ -162,11 +145,8 @@ fn prefix(flavour: Flavour) -> &'static str {
 impl State {
     pub fn add(&mut self, author: Option<&str>, body: &str) -> Comment {
         self.last_id += 1;
-        let comment = Comment {
-            id: self.last_id,
-            author: author.map(str::to_owned),
-            body: body.to_owned(),
-        };
+        let comment =
+            Comment { id: self.last_id, author: author.map(str::to_owned), body: body.to_owned() };
         self.comments.push(comment.clone());
         comment
     }
@@ -177,36 +157,22 @@ impl State {
 
     fn serve(&mut self, flavour: Flavour, mut request: Request) {
         let url = request.url().to_owned();
-        let route = url
-            .split_once(prefix(flavour))
-            .map_or("", |(_, route)| route);
+        let route = url.split_once(prefix(flavour)).map_or("", |(_, route)| route);
         let (path, query) = route.split_once('?').unwrap_or((route, ""));
         let kind = kind(flavour, request.method().as_str(), path);
         self.log.push((kind, url.clone()));
         let fields: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
 
-        let waiting = self
-            .faults
-            .iter()
-            .position(|(waits_for, _)| *waits_for == kind);
-        let fault = waiting
-            .and_then(|index| self.faults.remove(index))
-            .map(|(_, fault)| fault);
+        let waiting = self.faults.iter().position(|(waits_for, _)| *waits_for == kind);
+        let fault = waiting.and_then(|index| self.faults.remove(index)).map(|(_, fault)| fault);
         match &fault {
             Some(Fault::Hang) => return self.hanging.push(request),
             Some(Fault::Rival(body)) => drop(self.add_own(body)),
             Some(Fault::Wipe) => self.comments.clear(),
             _ => {}
         }
-        let mut act = || {
-            self.act(
-                flavour,
-                kind,
-                path,
-                query,
-                fields["body"].as_str().unwrap_or(""),
-            )
-        };
+        let mut act =
+            || self.act(flavour, kind, path, query, fields["body"].as_str().unwrap_or(""));
         let answer = match fault {
             _ if !is_authorised(flavour, &request) => Answer::error(401, "Bad credentials"),
             Some(Fault::Answer(answer)) => answer,
@@ -225,14 +191,8 @@ impl State {
     }
 
     fn act(&mut self, flavour: Flavour, kind: &str, path: &str, query: &str, body: &str) -> Answer {
-        let last_part = path
-            .rsplit('/')
-            .next()
-            .and_then(|id| id.parse::<u64>().ok());
-        let index = self
-            .comments
-            .iter()
-            .position(|comment| Some(comment.id) == last_part);
+        let last_part = path.rsplit('/').next().and_then(|id| id.parse::<u64>().ok());
+        let index = self.comments.iter().position(|comment| Some(comment.id) == last_part);
         let (limit, body) = match flavour {
             Flavour::GitHub => (65_536, body.to_owned()),
             Flavour::GitLab => (1_000_000, body.replace('\r', "").trim_end().to_owned()),
@@ -258,23 +218,16 @@ impl State {
                 let asked =
                     |pull: &&Value| path == format!("/repos/studio/game/pulls/{}", pull["number"]);
                 let pull = self.pulls.iter().find(asked);
-                pull.map_or(Answer::error(404, "Not Found"), |pull| {
-                    Answer::new(200, pull)
-                })
+                pull.map_or(Answer::error(404, "Not Found"), |pull| Answer::new(200, pull))
             }
         }
     }
 
     fn page(&self, flavour: Flavour, query: &str) -> Answer {
-        let number = |key: &str| {
-            query
-                .split('&')
-                .find_map(|pair| pair.strip_prefix(key)?.parse().ok())
-        };
-        let (size, page): (usize, usize) = (
-            number("per_page=").unwrap_or(20).min(100),
-            number("page=").unwrap_or(1),
-        );
+        let number =
+            |key: &str| query.split('&').find_map(|pair| pair.strip_prefix(key)?.parse().ok());
+        let (size, page): (usize, usize) =
+            (number("per_page=").unwrap_or(20).min(100), number("page=").unwrap_or(1));
         let mut all: Vec<&Comment> = self.comments.iter().collect();
         if flavour == Flavour::GitLab {
             all.reverse();
@@ -287,11 +240,7 @@ impl State {
             .filter(|comment| comment.body != "hidden");
         let answer = Answer::new(
             200,
-            json!(
-                shown
-                    .map(|comment| wire(flavour, comment))
-                    .collect::<Vec<_>>()
-            ),
+            json!(shown.map(|comment| wire(flavour, comment)).collect::<Vec<_>>()),
         );
         let next = page + 1;
         match (flavour, page * size < all.len()) {
@@ -308,25 +257,18 @@ impl State {
 
 pub fn too_long() -> Answer {
     let errors = json!([{ "message": "Body is too long (maximum is 65536 characters)" }]);
-    Answer::new(
-        422,
-        json!({ "message": "Validation Failed", "errors": errors }),
-    )
+    Answer::new(422, json!({ "message": "Validation Failed", "errors": errors }))
 }
 
 fn kind(flavour: Flavour, method: &str, path: &str) -> &'static str {
     let path = path.replace("/projects/studio%2Fgame/", "/projects/42/");
     let (collection, items, update) = match flavour {
-        Flavour::GitHub => (
-            "/repos/studio/game/issues/7/comments",
-            "/repos/studio/game/issues/comments/",
-            "PATCH",
-        ),
-        Flavour::GitLab => (
-            "/projects/42/merge_requests/7/notes",
-            "/projects/42/merge_requests/7/notes/",
-            "PUT",
-        ),
+        Flavour::GitHub => {
+            ("/repos/studio/game/issues/7/comments", "/repos/studio/game/issues/comments/", "PATCH")
+        }
+        Flavour::GitLab => {
+            ("/projects/42/merge_requests/7/notes", "/projects/42/merge_requests/7/notes/", "PUT")
+        }
     };
     match method {
         "GET" if path == collection => "list",
@@ -342,10 +284,7 @@ fn is_authorised(flavour: Flavour, request: &Request) -> bool {
         Flavour::GitHub => ("Authorization", format!("Bearer {TOKEN}")),
         Flavour::GitLab => ("PRIVATE-TOKEN", TOKEN.to_owned()),
     };
-    request
-        .headers()
-        .iter()
-        .any(|header| header.field.equiv(name) && header.value == *value)
+    request.headers().iter().any(|header| header.field.equiv(name) && header.value == *value)
 }
 
 fn account(flavour: Flavour, name: &str) -> Value {

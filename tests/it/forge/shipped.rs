@@ -12,15 +12,11 @@ fn read(relative: &str) -> String {
 fn they_name_this_version() {
     let version = Regex::new(r"(?:playcal-ci[@/]v|default: )(\d+\.\d+\.\d+)").unwrap();
     let examples = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/workflows"));
-    let examples = examples
-        .unwrap()
-        .map(|entry| entry.unwrap().path().display().to_string());
+    let examples = examples.unwrap().map(|entry| entry.unwrap().path().display().to_string());
     for file in examples.chain(["templates/playcal-ci.yml", "docs/gitlab.md"].map(str::to_owned)) {
         let text = read(&file);
-        let mut named: Vec<&str> = version
-            .captures_iter(&text)
-            .map(|found| found.extract::<1>().1[0])
-            .collect();
+        let mut named: Vec<&str> =
+            version.captures_iter(&text).map(|found| found.extract::<1>().1[0]).collect();
         named.dedup();
         assert_eq!(named, [env!("CARGO_PKG_VERSION")], "{file}");
     }
@@ -29,15 +25,12 @@ fn they_name_this_version() {
 #[test]
 fn the_manual_has_every_input_and_output() {
     let declared = Regex::new(r"(?m)^ +([\w-]+):\r?\n +description:").unwrap();
-    for (file, page) in [
-        ("action.yml", "docs/github.md"),
-        ("templates/playcal-ci.yml", "docs/gitlab.md"),
-    ] {
+    for (file, page) in
+        [("action.yml", "docs/github.md"), ("templates/playcal-ci.yml", "docs/gitlab.md")]
+    {
         let (text, page) = (read(file), read(page));
-        let names: Vec<&str> = declared
-            .captures_iter(&text)
-            .map(|found| found.extract::<1>().1[0])
-            .collect();
+        let names: Vec<&str> =
+            declared.captures_iter(&text).map(|found| found.extract::<1>().1[0]).collect();
         assert!(names.len() > 5, "{names:?}");
         for name in names {
             assert!(page.contains(&format!("`{name}`")), "{file}: {name}");

@@ -30,26 +30,14 @@ fn a_test_mentions_nobody_and_issues_no_command() {
         let (mut job, _) = Job::reviewing(&server);
         let run = job.fail_tests(&[(NASTY, NASTY)]).run(&["ci"]).exits(1);
         let body = server.only_comment().body;
-        assert!(
-            body.contains("everyone") && !mention.is_match(&prose(&body)),
-            "{body}"
-        );
+        assert!(body.contains("everyone") && !mention.is_match(&prose(&body)), "{body}");
         if server.flavour == Flavour::GitLab {
-            assert!(
-                !body.lines().any(|line| line.trim_start().starts_with('/')),
-                "{body}"
-            );
+            assert!(!body.lines().any(|line| line.trim_start().starts_with('/')), "{body}");
         }
         let log = run.stdout + &run.stderr;
-        let commands: Vec<&str> = log
-            .lines()
-            .filter(|line| line.trim_start().starts_with("::"))
-            .collect();
-        assert_eq!(
-            commands.len(),
-            usize::from(server.flavour == Flavour::GitHub),
-            "{log}"
-        );
+        let commands: Vec<&str> =
+            log.lines().filter(|line| line.trim_start().starts_with("::")).collect();
+        assert_eq!(commands.len(), usize::from(server.flavour == Flavour::GitHub), "{log}");
         assert!(
             commands.iter().all(|line| line.starts_with("::error ")) && !log.contains("##["),
             "{log}"
@@ -62,34 +50,23 @@ fn a_template_runs_no_quick_action() {
     let server = Server::start(Flavour::GitLab);
     let (mut job, _) = Job::reviewing(&server);
     job.dir.write("note.j2", "/approve\nDone\n\r/merge\n");
-    job.configure("report: { template: note.j2 }")
-        .run(&["ci"])
-        .exits(0);
+    job.configure("report: { template: note.j2 }").run(&["ci"]).exits(0);
     let body = server.only_comment().body;
-    assert!(
-        body.contains("/approve") && !body.lines().any(|line| line.starts_with('/')),
-        "{body}"
-    );
+    assert!(body.contains("/approve") && !body.lines().any(|line| line.starts_with('/')), "{body}");
 }
 
 #[test]
 fn thousands_of_failures_are_trimmed_to_each_limit_and_stay_markdown() {
     let message = "Expected: ünïcödé ✓ ``` but was\n".repeat(20);
-    let names: Vec<String> = (0..2000)
-        .map(|number| format!("Case{number}{}", "x".repeat(100)))
-        .collect();
-    let failures: Vec<(&str, &str)> = names
-        .iter()
-        .map(|name| (name.as_str(), message.as_str()))
-        .collect();
+    let names: Vec<String> =
+        (0..2000).map(|number| format!("Case{number}{}", "x".repeat(100))).collect();
+    let failures: Vec<(&str, &str)> =
+        names.iter().map(|name| (name.as_str(), message.as_str())).collect();
     let server = Server::start(Flavour::GitHub);
     let (mut job, _) = Job::reviewing(&server);
     let earlier = "x".repeat(1_040_000);
     job.dir.write("../summary", &earlier);
-    job.fail_tests(&failures)
-        .run(&["ci"])
-        .exits(1)
-        .says("Posted the comment");
+    job.fail_tests(&failures).run(&["ci"]).exits(1).says("Posted the comment");
 
     let (body, summary) = (server.only_comment().body, job.dir.read("../summary"));
     assert!(body.len() <= 65_000 && summary.len() <= 1_048_576);
@@ -101,10 +78,7 @@ fn thousands_of_failures_are_trimmed_to_each_limit_and_stay_markdown() {
         // An open fence or fold would swallow this.
         let after = prose(&format!("{markdown}\n\nThe end"));
         assert!(after.contains("The end"));
-        assert_eq!(
-            after.matches("<details").count(),
-            after.matches("</details>").count()
-        );
+        assert_eq!(after.matches("<details").count(), after.matches("</details>").count());
     }
 }
 
@@ -112,13 +86,8 @@ fn thousands_of_failures_are_trimmed_to_each_limit_and_stay_markdown() {
 fn the_token_reaches_no_log_report_or_comment() {
     for server in BOTH.map(Server::start) {
         let (mut job, _) = Job::reviewing(&server);
-        job.fail_tests(&[(TOKEN, &format!("Authorization: {TOKEN}"))])
-            .run(&["ci"])
-            .exits(1);
-        server.fail(
-            "list",
-            Fault::Answer(Answer::error(400, &format!("{TOKEN} is odd"))),
-        );
+        job.fail_tests(&[(TOKEN, &format!("Authorization: {TOKEN}"))]).run(&["ci"]).exits(1);
+        server.fail("list", Fault::Answer(Answer::error(400, &format!("{TOKEN} is odd"))));
         let run = job.run(&["ci", "--verbose"]).exits(1).says("*** is odd");
 
         let mut texts = vec![
@@ -128,15 +97,10 @@ fn the_token_reaches_no_log_report_or_comment() {
         let files = std::fs::read_dir(job.dir.path("playcal-out"))
             .unwrap()
             .map(|entry| entry.unwrap().path());
-        let files = files
-            .chain([job.dir.path("../summary")])
-            .filter(|file| file.is_file());
+        let files = files.chain([job.dir.path("../summary")]).filter(|file| file.is_file());
         texts.extend(files.map(|file| (file.clone(), std::fs::read_to_string(file).unwrap())));
         for (place, text) in texts {
-            assert!(
-                !text.replace('\\', "").contains(TOKEN),
-                "{place:?} holds the token"
-            );
+            assert!(!text.replace('\\', "").contains(TOKEN), "{place:?} holds the token");
         }
     }
 }
@@ -147,15 +111,9 @@ fn a_configured_command_gets_no_token() {
     for server in BOTH.map(Server::start) {
         let (job, _) = Job::reviewing(&server);
         let script = r#"env > seen; cp results.xml "$PLAYCAL_RESULTS""#;
-        job.dir.write(
-            "playcal.yml",
-            format!("tests: {{ command: [sh, -c, '{script}'] }}"),
-        );
+        job.dir.write("playcal.yml", format!("tests: {{ command: [sh, -c, '{script}'] }}"));
         job.run(&["ci"]).exits(0);
         let seen = job.dir.read("seen");
-        assert!(
-            seen.contains("PLAYCAL_MODE=EditMode") && !seen.contains(TOKEN),
-            "{seen}"
-        );
+        assert!(seen.contains("PLAYCAL_MODE=EditMode") && !seen.contains(TOKEN), "{seen}");
     }
 }

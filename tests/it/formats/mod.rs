@@ -29,21 +29,9 @@ fn a_refusal_has_its_file_line_and_code() {
     let sandbox = Sandbox::new();
     let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n";
     for (contents, code, said) in [
-        (
-            pointer,
-            "PLAYCAL_E_LFS_POINTER",
-            "run.csv: the file is a Git LFS pointer",
-        ),
-        (
-            "PK\x03\x04",
-            "PLAYCAL_E_ENCODING",
-            "run.csv: the file is a zip",
-        ),
-        (
-            "frame_ms\r\n\r\n16\r\nx\r\n17\r\n",
-            "PLAYCAL_E_SAMPLES",
-            "run.csv:4: `x`",
-        ),
+        (pointer, "PLAYCAL_E_LFS_POINTER", "run.csv: the file is a Git LFS pointer"),
+        ("PK\x03\x04", "PLAYCAL_E_ENCODING", "run.csv: the file is a zip"),
+        ("frame_ms\r\n\r\n16\r\nx\r\n17\r\n", "PLAYCAL_E_SAMPLES", "run.csv:4: `x`"),
     ] {
         sandbox.write("run.csv", contents);
         let outcome = sandbox.run(&["baseline", "save", "a", "run.csv", "--json"]);
@@ -62,12 +50,8 @@ fn the_config_names_columns_and_finds_downloaded_artifacts() {
         rows
     });
     sandbox.write("playcal.yml", config);
-    sandbox
-        .write("artifacts/run 1/log.csv", &rows)
-        .write("artifacts/run 2/log.csv", &rows);
-    sandbox
-        .run(&["baseline", "save", "a", "artifacts/run 1/log.csv"])
-        .exits(0);
+    sandbox.write("artifacts/run 1/log.csv", &rows).write("artifacts/run 2/log.csv", &rows);
+    sandbox.run(&["baseline", "save", "a", "artifacts/run 1/log.csv"]).exits(0);
     let report = sandbox.run(&["ci", "--all", "--json"]).exits(0).json();
     let metrics = &report["perf"][0]["metrics"];
     assert_eq!(metrics["frame_ms"]["p95_new"], 15.625);

@@ -33,15 +33,9 @@ fn one_file_holds_every_gate_and_its_pictures() {
         difficulty: { human: [panel.csv], bot: [bots/*], targets: { 3: [40, 60] } }\n";
     let results = r#"<testsuite><testcase classname="Sword" name="Cuts&lt;T&gt;"><failure message="blunt"/></testcase></testsuite>"#;
     let frames = |ms: u32| -> String { (0..600).map(|it| format!("{ms}.{}\n", it % 7)).collect() };
-    playtest(&sandbox)
-        .write("playcal.yml", config)
-        .write("results.xml", results);
-    sandbox
-        .write("old.txt", frames(10))
-        .write("new.txt", frames(20));
-    sandbox
-        .run(&["baseline", "save", "fight", "old.txt", "old.txt", "old.txt"])
-        .exits(0);
+    playtest(&sandbox).write("playcal.yml", config).write("results.xml", results);
+    sandbox.write("old.txt", frames(10)).write("new.txt", frames(20));
+    sandbox.run(&["baseline", "save", "fight", "old.txt", "old.txt", "old.txt"]).exits(0);
     sandbox.run(&["ci", "--all"]).exits(1);
 
     let (text, names) = page(&sandbox);
@@ -70,13 +64,7 @@ fn one_file_holds_every_gate_and_its_pictures() {
 #[test]
 fn a_run_that_cannot_be_judged_still_gets_its_page() {
     let sandbox = Sandbox::new();
-    sandbox
-        .write("playcal.yml", "<b>: 1\n")
-        .run(&["ci", "--all"])
-        .exits(2);
+    sandbox.write("playcal.yml", "<b>: 1\n").run(&["ci", "--all"]).exits(2);
     let (text, _) = page(&sandbox);
-    assert!(
-        text.contains("PLAYCAL_E_CONFIG") && text.contains("<b>"),
-        "{text}"
-    );
+    assert!(text.contains("PLAYCAL_E_CONFIG") && text.contains("<b>"), "{text}");
 }

@@ -24,12 +24,8 @@ fn script<'a>(sandbox: &'a Sandbox, path: &str, text: &str) -> &'a Sandbox {
 /// A base that costs 10, and a checked-out change that costs `head`.
 fn change(check: &str, head: &str) -> Sandbox {
     let sandbox = Sandbox::repo();
-    sandbox
-        .write("playcal.yml", config(check))
-        .write(".gitignore", "Library/\nbuilt\n*.log\n");
-    script(&sandbox, "bench.sh", BENCH)
-        .write("cost", "10")
-        .commit("base");
+    sandbox.write("playcal.yml", config(check)).write(".gitignore", "Library/\nbuilt\n*.log\n");
+    script(&sandbox, "bench.sh", BENCH).write("cost", "10").commit("base");
     sandbox.git(&["checkout", "-q", "-b", "change"]);
     sandbox.write("cost", head).write("note", "").commit("head");
     sandbox
@@ -51,23 +47,12 @@ const PLAIN: &str = "measure: {run: [./bench.sh]}";
 fn a_slowdown_is_settled_after_three_balanced_pairs() {
     let prepare =
         r#"[sh, -c, 'printf "prepare-%s " $PLAYCAL_SIDE >> $PLAYCAL_LIVE_TREE/../turns']"#;
-    let sandbox = change(
-        &format!("measure: {{prepare: {prepare}, run: [./bench.sh]}}"),
-        "13",
-    );
-    let outcome = ci(&sandbox, &[])
-        .exits(1)
-        .says("boss: pair 2 of at most 10: frame_ms +30");
+    let sandbox = change(&format!("measure: {{prepare: {prepare}, run: [./bench.sh]}}"), "13");
+    let outcome = ci(&sandbox, &[]).exits(1).says("boss: pair 2 of at most 10: frame_ms +30");
     let check = check(&outcome.says("Stopped after 3 pairs: the verdict was settled"));
-    assert_eq!(
-        (&check["verdict"], &check["pairs"]),
-        (&json!("slower"), &json!(3))
-    );
+    assert_eq!((&check["verdict"], &check["pairs"]), (&json!("slower"), &json!(3)));
     let metric = &check["metrics"]["frame_ms"];
-    assert_eq!(
-        (&metric["p95_base"], &metric["p95_new"]),
-        (&json!(10.0), &json!(13.0))
-    );
+    assert_eq!((&metric["p95_base"], &metric["p95_new"]), (&json!(10.0), &json!(13.0)));
     assert_eq!(
         sandbox.read("../turns"),
         "prepare-base prepare-head base head head base base head "
@@ -79,18 +64,11 @@ fn the_checks_own_settings_apply() {
     let accept = "accept: [{metric: frame_ms, up_to: 14, reason: Fog}]";
     for (settings, head, code, says) in [
         ("hitches: true", "10.5", 0, "same_or_faster"),
-        (
-            "metrics: {frame_ms: {tolerance: 50}}",
-            "13",
-            0,
-            "same_or_faster",
-        ),
+        ("metrics: {frame_ms: {tolerance: 50}}", "13", 0, "same_or_faster"),
         ("metrics: {frame_ms: {budget: 8}}", "10", 1, "budget"),
         (accept, "13", 0, "Fog"),
     ] {
-        ci(&change(&format!("{settings}, {PLAIN}"), head), &[])
-            .exits(code)
-            .says(says);
+        ci(&change(&format!("{settings}, {PLAIN}"), head), &[]).exits(code).says(says);
     }
 }
 
@@ -103,34 +81,21 @@ fn it_says_which_limit_stopped_it() {
         let sandbox = change(&format!("measure: {{run: {unsteady}, {limit}}}"), "7");
         let key = limit.split(':').next().unwrap();
         let check = check(&ci(&sandbox, &[]).exits(0));
-        assert_eq!(
-            (&check["verdict"], &check["pairs"]),
-            (&json!("inconclusive"), &json!(pairs))
-        );
+        assert_eq!((&check["verdict"], &check["pairs"]), (&json!("inconclusive"), &json!(pairs)));
         assert!(check["notes"][0].as_str().unwrap().contains(key), "{check}");
-        assert_eq!(
-            sandbox.read("../turns").split_whitespace().count(),
-            2 * pairs
-        );
+        assert_eq!(sandbox.read("../turns").split_whitespace().count(), 2 * pairs);
     }
 }
 
 #[test]
 fn copied_folders_reach_the_base_but_replace_none_of_its_files() {
     let run = "[sh, -c, 'grep -q warm Library/cache && echo $PLAYCAL_SIDE >> Library/cache && ./bench.sh']";
-    let sandbox = change(
-        &format!("measure: {{run: {run}, copy: [Library, cost, Absent]}}"),
-        "13",
-    );
-    ci(sandbox.write("Library/cache", "warm\n"), &[])
-        .exits(1)
-        .says("there is no Absent to copy");
+    let sandbox = change(&format!("measure: {{run: {run}, copy: [Library, cost, Absent]}}"), "13");
+    ci(sandbox.write("Library/cache", "warm\n"), &[]).exits(1).says("there is no Absent to copy");
     assert_eq!(sandbox.read("Library/cache"), "warm\nhead\nhead\nhead\n");
 
     let outside = config("measure: {run: [./bench.sh], copy: [../home]}");
-    ci(sandbox.write("playcal.yml", outside), &[])
-        .exits(2)
-        .says("PLAYCAL_E_OUTSIDE_WORKSPACE");
+    ci(sandbox.write("playcal.yml", outside), &[]).exits(2).says("PLAYCAL_E_OUTSIDE_WORKSPACE");
 }
 
 #[test]
@@ -168,16 +133,11 @@ fn a_failure_is_exit_5_with_the_tail_of_the_output() {
 fn a_hang_is_ended_with_all_that_it_started() {
     let run =
         "[sh, -c, '(trap \"\" TERM; exec sleep 60) & echo $! > $PLAYCAL_LIVE_TREE/../pid; wait']";
-    let sandbox = change(
-        &format!("measure: {{run: {run}, timeout_minutes: 0.02}}"),
-        "10",
-    );
+    let sandbox = change(&format!("measure: {{run: {run}, timeout_minutes: 0.02}}"), "10");
     ci(&sandbox, &[]).exits(5).says("PLAYCAL_E_COMMAND_TIMEOUT");
     // With no init to collect it, a dead process stays listed.
-    let is_alive = format!(
-        "kill -0 {0} && ! grep -q ') Z' /proc/{0}/stat",
-        sandbox.read("../pid").trim()
-    );
+    let is_alive =
+        format!("kill -0 {0} && ! grep -q ') Z' /proc/{0}/stat", sandbox.read("../pid").trim());
     let start = std::time::Instant::now();
     wait_until(|| Outcome::of(sandbox.command("sh").args(["-c", &is_alive])).code != Some(0));
     assert!(start.elapsed().as_secs() < 30, "it ended by itself");
@@ -191,22 +151,13 @@ fn a_benchmark_that_the_base_lacks_is_new() {
     let unknown_scene =
         "name: other, measure: {run: [sh, -c, '[ $PLAYCAL_SIDE = head ] && ./bench.sh']}";
     for (config, why) in [
-        (
-            config("measure: {run: [./new.sh]}"),
-            "new: the base has no ./new.sh",
-        ),
+        (config("measure: {run: [./new.sh]}"), "new: the base has no ./new.sh"),
         (
             config("measure: {prepare: [sh, new.sh], run: [./bench.sh]}"),
             "new: the base has no new.sh",
         ),
-        (
-            config(&format!("measure: {{run: {silent}}}")),
-            "new: the command writes no samples",
-        ),
-        (
-            config(&format!("measure: {{{built}}}")),
-            "new: `prepare` makes no ./built",
-        ),
+        (config(&format!("measure: {{run: {silent}}}")), "new: the command writes no samples"),
+        (config(&format!("measure: {{{built}}}")), "new: `prepare` makes no ./built"),
         (
             format!("perf: {{checks: [{{{unknown_scene}}}]}}"),
             "new: the base's config has no such check",
@@ -219,11 +170,7 @@ fn a_benchmark_that_the_base_lacks_is_new() {
     // It still has to work on the head, and to keep its budget.
     let sandbox = change(PLAIN, "13");
     let budgeted = config("metrics: {frame_ms: {budget: 5}}, measure: {run: [./new.sh]}");
-    ci(
-        script(&sandbox, "new.sh", BENCH).write("playcal.yml", budgeted),
-        &[],
-    )
-    .exits(1);
+    ci(script(&sandbox, "new.sh", BENCH).write("playcal.yml", budgeted), &[]).exits(1);
     ci(script(&sandbox, "new.sh", "#!/bin/sh\nexit 1"), &[]).exits(5);
 }
 
@@ -236,9 +183,7 @@ fn a_base_without_its_lfs_content_is_not_compared() {
     );
     let base = sandbox.write("a.png", pointer).commit("art");
     sandbox.write("a.png", "real");
-    ci(&sandbox, &["--base", &base])
-        .exits(0)
-        .says("not comparable: for a.png");
+    ci(&sandbox, &["--base", &base]).exits(0).says("not comparable: for a.png");
 }
 
 #[test]
@@ -251,13 +196,9 @@ fn a_dry_run_starts_nothing() {
 #[test]
 fn the_example_finds_its_real_slowdown() {
     let sandbox = Sandbox::new();
-    let mut demo = sandbox.command(concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/examples/measure/demo.sh"
-    ));
-    let outcome = Outcome::of(
-        demo.arg("--json")
-            .env("PLAYCAL_CI", env!("CARGO_BIN_EXE_playcal-ci")),
-    );
+    let mut demo =
+        sandbox.command(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/measure/demo.sh"));
+    let outcome =
+        Outcome::of(demo.arg("--json").env("PLAYCAL_CI", env!("CARGO_BIN_EXE_playcal-ci")));
     assert_eq!(check(&outcome.exits(1))["verdict"], "slower");
 }

@@ -7,12 +7,7 @@ use crate::sandbox::{Outcome, Sandbox};
 
 /// Runs `baseline` with these space-separated arguments.
 fn baseline(dir: &Sandbox, args: &str) -> Outcome {
-    dir.run(
-        &["baseline"]
-            .into_iter()
-            .chain(args.split(' '))
-            .collect::<Vec<&str>>(),
-    )
+    dir.run(&["baseline"].into_iter().chain(args.split(' ')).collect::<Vec<&str>>())
 }
 
 /// A folder with `old` saved as the baseline `menu`, and `new` in the file `new`.
@@ -25,37 +20,22 @@ fn with(old: &str, new: &str) -> Sandbox {
 
 #[track_caller]
 fn assert_near(value: &Value, expected: f64) {
-    assert!(
-        (value.as_f64().unwrap() - expected).abs() < 1e-9,
-        "{value} is not {expected}"
-    );
+    assert!((value.as_f64().unwrap() - expected).abs() < 1e-9, "{value} is not {expected}");
 }
 
 #[test]
 fn save_pools_the_runs_and_show_reads_them_back() {
     let dir = Sandbox::new();
     dir.write("a.json", r#"{"frame_ms": [1, 2, 3], "scene": "menu"}"#);
-    baseline(&dir, "save menu a.json --dir kept")
-        .exits(0)
-        .says("Saved 1 run");
-    let append = [
-        "baseline", "save", "menu", "--dir", "kept", "--append", "--json",
-    ];
+    baseline(&dir, "save menu a.json --dir kept").exits(0).says("Saved 1 run");
+    let append = ["baseline", "save", "menu", "--dir", "kept", "--append", "--json"];
     let saved = dir.run_with_input(&append, "[4, 5]").exits(0).json();
     let stats = json!({ "frame_ms": { "n": 5, "mean": 3.0, "p50": 3.0, "p95": 4.8, "p99": 4.96, "max": 5.0 } });
     assert_eq!((&saved["name"], &saved["stats"]), (&json!("menu"), &stats));
-    let shown = baseline(&dir, "show menu --dir kept --json")
-        .exits(0)
-        .json();
-    assert_eq!(
-        (&shown["stats"], &shown["source"]),
-        (&stats, &json!("standard input"))
-    );
+    let shown = baseline(&dir, "show menu --dir kept --json").exits(0).json();
+    assert_eq!((&shown["stats"], &shown["source"]), (&stats, &json!("standard input")));
     assert!(shown["saved_at"].as_str().unwrap().ends_with('Z'));
-    baseline(&dir, "show menu --dir kept")
-        .exits(0)
-        .says("4.96 ms")
-        .says("a.json");
+    baseline(&dir, "show menu --dir kept").exits(0).says("4.96 ms").says("a.json");
 
     assert_eq!(
         baseline(&dir, "save menu a.json --dir kept --json").json()["stats"]["frame_ms"]["n"],
@@ -78,18 +58,12 @@ fn check_gives_the_same_document_every_time() {
         (&json!(false), &json!("slower"), &json!([]))
     );
     let metric = &report["metrics"]["frame_ms"];
-    assert_eq!(
-        (&metric["verdict"], &metric["n"]),
-        (&json!("slower"), &json!([200, 200]))
-    );
+    assert_eq!((&metric["verdict"], &metric["n"]), (&json!("slower"), &json!([200, 200])));
     assert_near(&metric["p95_base"], 10.1901);
     assert_near(&metric["p95_new"], 15.28515);
     assert_near(&metric["change"], 0.5);
     assert!(metric["ci95"][0].as_f64() < Some(0.5) && metric["ci95"][1].as_f64() > Some(0.5));
-    baseline(&dir, "check menu new")
-        .exits(1)
-        .says("5% was assumed")
-        .says("Verdict: slower");
+    baseline(&dir, "check menu new").exits(1).says("5% was assumed").says("Verdict: slower");
     assert_eq!(
         baseline(&dir, "check menu old --json").exits(0).json()["verdict"],
         "same_or_faster"
@@ -98,33 +72,21 @@ fn check_gives_the_same_document_every_time() {
 
 #[test]
 fn flags_set_the_rule() {
-    let both = |frame, gpu| {
-        format!(
-            r#"{{"frame_ms": {}, "gpu": {}}}"#,
-            frames(frame),
-            frames(gpu)
-        )
-    };
+    let both = |frame, gpu| format!(r#"{{"frame_ms": {}, "gpu": {}}}"#, frames(frame), frames(gpu));
     let dir = with(&both(10.0, 1.0), &both(11.8, 2.0));
     let cases = [
         ("--tolerance 10", 1, "slower"),
         ("--metric frame_ms", 0, "inconclusive"),
         ("--metric frame_ms --noise 1", 1, "slower"),
         ("--tolerance 150", 0, "same_or_faster"),
-        (
-            "--floor gpu=1.5 --floor frame_ms=2 --floor other=1",
-            0,
-            "same_or_faster",
-        ),
+        ("--floor gpu=1.5 --floor frame_ms=2 --floor other=1", 0, "same_or_faster"),
         ("--better gpu=higher --tolerance 30", 0, "same_or_faster"),
         ("--tolerance 150 --budget frame_ms=11", 1, "same_or_faster"),
         ("--tolerance 150 --hitch-ms 11", 0, "inconclusive"),
         ("--tolerance 150 --budget typo=11", 2, "same_or_faster"),
     ];
     for (flags, code, verdict) in cases {
-        let report = baseline(&dir, &format!("check menu new --json {flags}"))
-            .exits(code)
-            .json();
+        let report = baseline(&dir, &format!("check menu new --json {flags}")).exits(code).json();
         assert_eq!(
             (&report["verdict"], &report["ok"]),
             (&json!(verdict), &json!(code == 0)),
@@ -145,9 +107,7 @@ fn flags_set_the_rule() {
         "--metric typo",
     ] {
         assert!(
-            baseline(&dir, &format!("check menu new --json {flags}"))
-                .exits(2)
-                .json()["code"]
+            baseline(&dir, &format!("check menu new --json {flags}")).exits(2).json()["code"]
                 .is_string()
         );
     }
@@ -158,19 +118,11 @@ fn columns_and_warm_up_come_from_flags_or_from_the_configs_check() {
     let dir = Sandbox::new();
     dir.write("log.csv", "At,Delta\n1,900\n2,800\n2.01,10\n2.03,20\n");
     let stats = |args: &str| {
-        baseline(&dir, &format!("save {args} log.csv --json"))
-            .exits(0)
-            .json()["stats"]["frame_ms"]
+        baseline(&dir, &format!("save {args} log.csv --json")).exits(0).json()["stats"]["frame_ms"]
             .clone()
     };
-    assert_near(
-        &stats("a --column frame_ms=Delta:ms --warmup-frames 2")["mean"],
-        15.0,
-    );
-    assert_near(
-        &stats("a --clock frame_ms=1:s --warmup-frames 1")["mean"],
-        15.0,
-    );
+    assert_near(&stats("a --column frame_ms=Delta:ms --warmup-frames 2")["mean"], 15.0);
+    assert_near(&stats("a --clock frame_ms=1:s --warmup-frames 1")["mean"], 15.0);
     dir.write(
         "playcal.yml",
         "perf: { checks: [{ name: b, samples: [x], warmup_frames: 2, columns: { frame_ms: 2 } }] }",
@@ -189,38 +141,23 @@ fn a_longer_warm_up_applies_to_the_stored_runs_too() {
 
 #[test]
 fn a_vanished_metric_is_reported_and_none_in_common_is_an_error() {
-    let dir = with(
-        &format!(r#"{{"frame_ms": {0}, "gpu": {0}}}"#, frames(10.0)),
-        &frames(10.0),
-    );
-    assert_eq!(
-        baseline(&dir, "check menu new --json").exits(0).json()["missing"],
-        json!(["gpu"])
-    );
+    let dir = with(&format!(r#"{{"frame_ms": {0}, "gpu": {0}}}"#, frames(10.0)), &frames(10.0));
+    assert_eq!(baseline(&dir, "check menu new --json").exits(0).json()["missing"], json!(["gpu"]));
     baseline(&dir, "check menu new").says("gpu: vanished");
     dir.write("new", r#"{"other": [1, 2]}"#);
-    baseline(&dir, "check menu new")
-        .exits(2)
-        .says("nothing to compare");
+    baseline(&dir, "check menu new").exits(2).says("nothing to compare");
 }
 
 #[test]
 fn another_processor_is_not_comparable() {
     let log = |cpu: &str, ms: u32| {
-        let rows: String = (1..=120)
-            .map(|row| format!("60,{ms},{}\n", row * ms * 1_000_000))
-            .collect();
+        let rows: String =
+            (1..=120).map(|row| format!("60,{ms},{}\n", row * ms * 1_000_000)).collect();
         format!("os,cpu,gpu\nLinux,{cpu},Some GPU\nfps,frametime,elapsed\n{rows}")
     };
     let dir = with(&log("Quick", 10), &log("Slow", 20));
     let report = baseline(&dir, "check menu new --json").exits(0).json();
-    assert!(
-        report["not_judged"]
-            .as_str()
-            .unwrap()
-            .starts_with("not comparable"),
-        "{report}"
-    );
+    assert!(report["not_judged"].as_str().unwrap().starts_with("not comparable"), "{report}");
     baseline(&dir, "save menu old --key lab").exits(0);
     baseline(&dir, "check menu new --key lab").exits(1);
 }
@@ -252,33 +189,23 @@ fn the_frame_rate_follows_from_the_frame_times() {
             )
         })
         .collect();
-    let dir = with(
-        &format!("os,cpu,gpu\nLinux,A,B\nfps,frametime,elapsed\n{rows}"),
-        "",
-    );
-    assert_near(
-        &baseline(&dir, "show menu --json").json()["stats"]["fps"]["mean"],
-        100.0,
-    );
+    let dir = with(&format!("os,cpu,gpu\nLinux,A,B\nfps,frametime,elapsed\n{rows}"), "");
+    assert_near(&baseline(&dir, "show menu --json").json()["stats"]["fps"]["mean"], 100.0);
 }
 
 #[test]
 fn every_stored_format_opens_and_takes_more_runs() {
-    for stored in [
-        include_str!("fixtures/playcal-0.1.0.json"),
-        include_str!("fixtures/version-1.json"),
-    ] {
+    for stored in
+        [include_str!("fixtures/playcal-0.1.0.json"), include_str!("fixtures/version-1.json")]
+    {
         let dir = Sandbox::new();
-        dir.write(".playcal/baselines/menu.json", stored)
-            .write("new", frames(20.0));
+        dir.write(".playcal/baselines/menu.json", stored).write("new", frames(20.0));
         let shown = baseline(&dir, "show menu --json").exits(0).json();
         assert_near(&shown["stats"]["frame_ms"]["p95"], 10.665);
         assert_eq!(shown["source"], "menu.json");
         baseline(&dir, "check menu new").exits(1);
         assert_eq!(
-            baseline(&dir, "save menu new --append --json")
-                .exits(0)
-                .json()["stats"]["frame_ms"]["n"],
+            baseline(&dir, "save menu new --append --json").exits(0).json()["stats"]["frame_ms"]["n"],
             208
         );
     }
@@ -289,18 +216,10 @@ fn what_cannot_be_read_is_refused_and_left_as_it_is() {
     let dir = with(&frames(10.0), "[1, NaN]");
     let file = ".playcal/baselines/menu.json";
     let whole = dir.read(file);
-    baseline(&dir, "save menu old new")
-        .exits(2)
-        .says("PLAYCAL_E_SAMPLES");
-    baseline(&dir, "check menu new")
-        .exits(2)
-        .says("PLAYCAL_E_SAMPLES");
-    baseline(&dir, "check absent old")
-        .exits(2)
-        .says("PLAYCAL_E_BASELINE_MISSING");
-    baseline(&dir, "save ../menu old")
-        .exits(2)
-        .says("not a name");
+    baseline(&dir, "save menu old new").exits(2).says("PLAYCAL_E_SAMPLES");
+    baseline(&dir, "check menu new").exits(2).says("PLAYCAL_E_SAMPLES");
+    baseline(&dir, "check absent old").exits(2).says("PLAYCAL_E_BASELINE_MISSING");
+    baseline(&dir, "save ../menu old").exits(2).says("not a name");
     assert_eq!(dir.read(file), whole);
     let cases = [
         (&whole[..whole.len() / 2], "PLAYCAL_E_BASELINE"),
@@ -309,10 +228,7 @@ fn what_cannot_be_read_is_refused_and_left_as_it_is() {
             "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n",
             "PLAYCAL_E_LFS_POINTER",
         ),
-        (
-            r#"{"runs": {"other": "shape"}, "version": 2}"#,
-            "PLAYCAL_E_FORMAT_VERSION",
-        ),
+        (r#"{"runs": {"other": "shape"}, "version": 2}"#, "PLAYCAL_E_FORMAT_VERSION"),
     ];
     for (damaged, code) in cases {
         dir.write(file, damaged);
@@ -325,35 +241,23 @@ fn what_cannot_be_read_is_refused_and_left_as_it_is() {
         }
         assert_eq!(dir.read(file), damaged);
     }
-    baseline(&dir, "save menu old")
-        .exits(2)
-        .says("PLAYCAL_E_FORMAT_VERSION");
+    baseline(&dir, "save menu old").exits(2).says("PLAYCAL_E_FORMAT_VERSION");
 }
 
 #[test]
 fn too_many_runs_or_metrics_are_refused() {
-    let metrics: Vec<String> = (0..=20_000)
-        .map(|index| format!("\"m{index}\": [1]"))
-        .collect();
+    let metrics: Vec<String> = (0..=20_000).map(|index| format!("\"m{index}\": [1]")).collect();
     let dir = with("[1]", &format!("{{{}}}", metrics.join(",")));
-    baseline(&dir, "save menu new")
-        .exits(2)
-        .says("PLAYCAL_E_LIMIT");
-    baseline(&dir, &format!("save menu{}", " old".repeat(1001)))
-        .exits(2)
-        .says("PLAYCAL_E_LIMIT");
+    baseline(&dir, "save menu new").exits(2).says("PLAYCAL_E_LIMIT");
+    baseline(&dir, &format!("save menu{}", " old".repeat(1001))).exits(2).says("PLAYCAL_E_LIMIT");
 }
 
 #[cfg(unix)]
 #[test]
 fn a_symlink_does_not_lead_the_history_out_of_the_workspace() {
     let dir = Sandbox::repo();
-    dir.write("old", "[1]")
-        .write("../elsewhere/keep", "")
-        .write(".playcal/keep", "");
+    dir.write("old", "[1]").write("../elsewhere/keep", "").write(".playcal/keep", "");
     std::os::unix::fs::symlink(dir.path("../elsewhere"), dir.path(".playcal/baselines")).unwrap();
-    baseline(&dir, "save menu old")
-        .exits(2)
-        .says("PLAYCAL_E_OUTSIDE_WORKSPACE");
+    baseline(&dir, "save menu old").exits(2).says("PLAYCAL_E_OUTSIDE_WORKSPACE");
     assert!(!dir.path("../elsewhere/menu.json").exists());
 }

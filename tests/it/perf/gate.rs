@@ -13,10 +13,8 @@ fn config(perf: &str, check: &str) -> String {
 /// A branch that changes Core, off a `main` with this config and a baseline at 10 ms.
 fn branch(perf: &str, check: &str) -> Sandbox {
     let game = game();
-    game.write("playcal.yml", config(perf, check))
-        .write(".gitignore", "runs/\nplaycal-out/\n");
-    game.run_with_input(&["baseline", "save", "fight"], frames(10.0))
-        .exits(0);
+    game.write("playcal.yml", config(perf, check)).write(".gitignore", "runs/\nplaycal-out/\n");
+    game.run_with_input(&["baseline", "save", "fight"], frames(10.0)).exits(0);
     game.commit("Gate");
     game.git(&["checkout", "-q", "-b", "feature"]);
     edit(&game, "Core");
@@ -24,8 +22,7 @@ fn branch(perf: &str, check: &str) -> Sandbox {
 }
 
 fn ci_at(game: &Sandbox, level: f64) -> Outcome {
-    game.write("runs/1.json", frames(level))
-        .run(&["ci", "--json"])
+    game.write("runs/1.json", frames(level)).run(&["ci", "--json"])
 }
 
 fn comment(game: &Sandbox) -> String {
@@ -36,20 +33,13 @@ fn comment(game: &Sandbox) -> String {
 fn a_slowdown_fails_in_every_report() {
     let game = branch("", "");
     let stored = game.read(".playcal/baselines/fight.json");
-    assert_eq!(
-        ci_at(&game, 10.0).exits(0).json()["perf"][0]["verdict"],
-        "same_or_faster"
-    );
+    assert_eq!(ci_at(&game, 10.0).exits(0).json()["perf"][0]["verdict"], "same_or_faster");
     let report = ci_at(&game, 15.0).exits(1).json();
     assert_eq!(
         (&report["perf"][0]["name"], &report["perf"][0]["verdict"]),
         (&json!("fight"), &json!("slower"))
     );
-    assert!(
-        comment(&game).contains("| 10.19 ms | 15.29 ms | +50.0% |"),
-        "{}",
-        comment(&game)
-    );
+    assert!(comment(&game).contains("| 10.19 ms | 15.29 ms | +50.0% |"), "{}", comment(&game));
     assert!(!comment(&game).contains("edits"));
     let junit = game.read("playcal-out/junit.xml");
     assert!(
@@ -61,9 +51,7 @@ fn a_slowdown_fails_in_every_report() {
 
 #[test]
 fn inconclusive_warns_or_fails_as_configured() {
-    ci_at(&branch("", ""), 11.5)
-        .exits(0)
-        .says("should settle it");
+    ci_at(&branch("", ""), 11.5).exits(0).says("should settle it");
     ci_at(&branch("inconclusive: fail,", ""), 11.5).exits(6);
 }
 
@@ -78,10 +66,7 @@ fn no_baseline_is_named_in_the_first_line_and_budgets_still_bind() {
         game.remove(".playcal");
         ci_at(&game, 10.0).exits(code);
         let comment = comment(&game);
-        let first = comment
-            .lines()
-            .find(|line| !line.starts_with("<!--"))
-            .unwrap();
+        let first = comment.lines().find(|line| !line.starts_with("<!--")).unwrap();
         assert!(first.contains("no baseline") || code == 2, "{first}");
     }
 }
@@ -92,35 +77,25 @@ fn samples_are_expected_only_of_a_change_that_reaches_the_check() {
     game.run(&["ci"]).exits(2).says("no sample file matches");
     game.run(&["ci", "--dry-run"]).exits(0).says("not run");
     assert_eq!(
-        game.run(&["ci", "--changed", "Assets/Save/Save.cs", "--json"])
-            .exits(0)
-            .json()["perf"],
+        game.run(&["ci", "--changed", "Assets/Save/Save.cs", "--json"]).exits(0).json()["perf"],
         json!([])
     );
     game.write("runs/1.json", frames(15.0))
         .run(&["ci", "--dry-run"])
         .exits(1)
         .says("runs/1.json is");
-    game.write("runs/1.json", "[1, oops")
-        .run(&["ci"])
-        .exits(2)
-        .says("runs/1.json");
+    game.write("runs/1.json", "[1, oops").run(&["ci"]).exits(2).says("runs/1.json");
 }
 
 #[test]
 fn a_configured_metric_that_is_absent_is_an_error() {
-    ci_at(&branch("", "metrics: { frame_ms: {}, gpu_ms: {} }"), 10.0)
-        .exits(2)
-        .says("gpu_ms");
+    ci_at(&branch("", "metrics: { frame_ms: {}, gpu_ms: {} }"), 10.0).exits(2).says("gpu_ms");
 }
 
 #[test]
 fn the_comment_says_when_a_change_edits_its_own_gate() {
     let game = branch("", "");
-    game.write(
-        "playcal.yml",
-        format!("# Only a comment.\n{}", config("", "")),
-    );
+    game.write("playcal.yml", format!("# Only a comment.\n{}", config("", "")));
     ci_at(&game, 10.0).exits(0);
     assert!(!comment(&game).contains("edits"));
 
@@ -138,19 +113,11 @@ fn the_comment_says_when_a_change_edits_its_own_gate() {
         .exits(0);
     game.commit("Move the goalposts");
     ci_at(&game, 15.0).exits(0);
-    assert!(
-        comment(&game).contains("edits the baselines"),
-        "{}",
-        comment(&game)
-    );
+    assert!(comment(&game).contains("edits the baselines"), "{}", comment(&game));
 
     game.remove("playcal.yml");
     ci_at(&game, 15.0).exits(0);
-    assert!(
-        comment(&game).contains("edits its own gate settings"),
-        "{}",
-        comment(&game)
-    );
+    assert!(comment(&game).contains("edits its own gate settings"), "{}", comment(&game));
 }
 
 #[test]
@@ -158,8 +125,7 @@ fn a_run_saved_on_a_later_commit_of_main_is_left_out() {
     let game = branch("", "");
     game.git(&["checkout", "-q", "main"]);
     edit(&game, "Save");
-    game.run_with_input(&["baseline", "save", "fight", "--append"], frames(15.0))
-        .exits(0);
+    game.run_with_input(&["baseline", "save", "fight", "--append"], frames(15.0)).exits(0);
     game.git(&["checkout", "-q", "feature"]);
     assert_eq!(
         ci_at(&game, 15.0).exits(1).json()["perf"][0]["metrics"]["frame_ms"]["runs"],

@@ -33,10 +33,7 @@ fn push_job(game: &Sandbox, commit: &str, level: f64) -> Job {
 /// Commits to `main`, and runs its job. Returns the commit.
 fn land(game: &Sandbox, level: f64, code: i32) -> String {
     let commit = edit(game, "Core");
-    push_job(game, &commit, level)
-        .run(&["ci"])
-        .exits(code)
-        .says("Recorded 1 run");
+    push_job(game, &commit, level).run(&["ci"]).exits(code).says("Recorded 1 run");
     commit
 }
 
@@ -44,26 +41,14 @@ fn land(game: &Sandbox, level: f64, code: i32) -> String {
 fn propose(game: &Sandbox, base: &str, level: f64) -> (Outcome, String) {
     game.git(&["checkout", "-q", "--detach", base]);
     let head = edit(game, "Ui");
-    let merge = game.git(&[
-        "commit-tree",
-        "-p",
-        base,
-        "-p",
-        &head,
-        "-m",
-        "Merge",
-        "HEAD^{tree}",
-    ]);
+    let merge = game.git(&["commit-tree", "-p", base, "-p", &head, "-m", "Merge", "HEAD^{tree}"]);
     game.git(&["update-ref", "refs/pull/7/merge", &merge]);
     game.git(&["checkout", "-q", "main"]);
     let side = |sha: &str, name: &str| json!({ "sha": sha, "ref": name, "repo": { "full_name": "studio/game" } });
     let payload = json!({ "number": 7, "pull_request": { "number": 7, "base": side(base, "main"), "head": side(&head, "feature") } });
     let job = Job::checkout(game, &merge).github("pull_request", "refs/pull/7/merge", payload);
     job.dir.write("run.json", frames(level));
-    (
-        job.run(&["ci", "--json"]),
-        job.dir.read("playcal-out/comment.md").replace('\\', ""),
-    )
+    (job.run(&["ci", "--json"]), job.dir.read("playcal-out/comment.md").replace('\\', ""))
 }
 
 fn frame_ms(outcome: Outcome) -> Value {
@@ -77,24 +62,15 @@ fn main_writes_the_history_and_a_pull_request_only_reads_what_precedes_it() {
     let tip = game.git(&["rev-parse", REF]);
     // A second push must not be compared with the first.
     for _ in 0..2 {
-        assert_eq!(
-            frame_ms(propose(&game, &early[2], 15.0).0.exits(1))["runs"],
-            json!([3, 1])
-        );
+        assert_eq!(frame_ms(propose(&game, &early[2], 15.0).0.exits(1))["runs"], json!([3, 1]));
     }
     assert_eq!(game.git(&["rev-parse", REF]), tip);
 
     let step = land(&game, 15.0, 1);
     let retried = push_job(&game, &step, 15.0);
     retried.run(&["ci"]).exits(1);
-    assert_eq!(
-        retried.run(&["baseline", "show", "fight", "--json"]).json()["runs"],
-        4
-    );
-    propose(&game, &step, 15.0)
-        .0
-        .exits(0)
-        .says("was already like this");
+    assert_eq!(retried.run(&["baseline", "show", "fight", "--json"]).json()["runs"], 4);
+    propose(&game, &step, 15.0).0.exits(0).says("was already like this");
 
     land(&game, 15.0, 1);
     let latest = land(&game, 15.0, 0);
@@ -105,16 +81,11 @@ fn main_writes_the_history_and_a_pull_request_only_reads_what_precedes_it() {
         "{comment}"
     );
     propose(&game, &latest, 19.0).0.exits(1);
-    assert_eq!(
-        frame_ms(propose(&game, &early[1], 15.0).0.exits(1))["runs"],
-        json!([2, 1])
-    );
+    assert_eq!(frame_ms(propose(&game, &early[1], 15.0).0.exits(1))["runs"], json!([2, 1]));
 
     // A full clone knows the ancestors, and needs no dates.
     game.git(&["checkout", "-q", "-b", "old", &early[1]]);
-    let local = game
-        .write("run.json", frames(15.0))
-        .run(&["ci", "--json", "--base", "main"]);
+    let local = game.write("run.json", frames(15.0)).run(&["ci", "--json", "--base", "main"]);
     assert_eq!(frame_ms(local.exits(1))["runs"], json!([2, 1]));
 }
 
@@ -135,17 +106,11 @@ fn an_accepted_slowdown_is_shown_and_is_the_level_once_merged() {
 
     configure(&game, accept);
     let merged = land(&game, 15.0, 0);
-    assert_eq!(
-        frame_ms(propose(&game, &merged, 15.0).0.exits(0))["verdict"],
-        "same"
-    );
+    assert_eq!(frame_ms(propose(&game, &merged, 15.0).0.exits(0))["verdict"], "same");
     propose(&game, &merged, 20.0).0.exits(1);
     configure(&game, "");
     let tidied = land(&game, 15.0, 0);
-    assert_eq!(
-        frame_ms(propose(&game, &tidied, 15.0).0.exits(0))["runs"],
-        json!([2, 1])
-    );
+    assert_eq!(frame_ms(propose(&game, &tidied, 15.0).0.exits(0))["runs"], json!([2, 1]));
 }
 
 #[test]
@@ -154,9 +119,7 @@ fn a_dry_run_neither_fetches_nor_records() {
     let commit = land(&game, 10.0, 0);
     let tip = game.git(&["rev-parse", REF]);
     let job = push_job(&game, &commit, 15.0);
-    job.run(&["ci", "--dry-run"])
-        .exits(0)
-        .says("would record 1 run");
+    job.run(&["ci", "--dry-run"]).exits(0).says("would record 1 run");
     let fetch = format!("fetch origin +{REF}:refs/remotes/origin/playcal-history");
     let local = ["ci", "--dry-run", "--all"];
     job.dir.run(&local).exits(0).says(&format!("git {fetch}"));
@@ -189,21 +152,15 @@ fn only_the_default_branch_may_save_from_ci() {
     job.run(&["baseline", "save", "fight", "run.json"])
         .exits(2)
         .says("only a run of the default branch");
-    job.run(&["baseline", "save", "fight", "run.json", "--dir", "mine"])
-        .exits(0);
+    job.run(&["baseline", "save", "fight", "run.json", "--dir", "mine"]).exits(0);
 }
 
 #[test]
 fn a_branch_of_source_code_is_never_taken_for_the_history() {
     let game = game();
     let main = game.git(&["rev-parse", "main"]);
-    game.write(
-        "playcal.yml",
-        "history: { store: git, ref: refs/heads/main }",
-    );
-    game.run_with_input(&["baseline", "save", "fight"], "[1]")
-        .exits(2)
-        .says("PLAYCAL_E_HISTORY");
+    game.write("playcal.yml", "history: { store: git, ref: refs/heads/main }");
+    game.run_with_input(&["baseline", "save", "fight"], "[1]").exits(2).says("PLAYCAL_E_HISTORY");
     assert_eq!(game.git(&["rev-parse", "main"]), main);
 }
 
@@ -221,14 +178,8 @@ fn the_ref_starts_again_to_stay_small_unless_the_host_forbids_that() {
     let commits = || game.git(&["rev-list", "--count", REF]);
     append();
     for _ in 1..20 {
-        let commit = game.git(&[
-            "commit-tree",
-            "-p",
-            REF,
-            "-m",
-            "Earlier",
-            &format!("{REF}^{{tree}}"),
-        ]);
+        let commit =
+            game.git(&["commit-tree", "-p", REF, "-m", "Earlier", &format!("{REF}^{{tree}}")]);
         game.git(&["update-ref", REF, &commit]);
     }
     game.git(&["config", "receive.denyNonFastForwards", "true"]);
@@ -245,8 +196,7 @@ fn the_ref_starts_again_to_stay_small_unless_the_host_forbids_that() {
 #[test]
 fn a_dry_run_in_a_partial_clone_says_how_to_get_the_baseline() {
     let game = remote();
-    game.run_with_input(&["baseline", "save", "fight"], frames(10.0))
-        .exits(0);
+    game.run_with_input(&["baseline", "save", "fight"], frames(10.0)).exits(0);
     game.git(&["config", "uploadpack.allowFilter", "true"]);
     game.git(&["config", "uploadpack.allowAnySHA1InWant", "true"]);
     let clone = Sandbox::new();

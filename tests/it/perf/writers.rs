@@ -8,48 +8,31 @@ use crate::sandbox::Sandbox;
 
 fn repo(store: &str) -> Sandbox {
     let repo = Sandbox::repo();
-    repo.write("playcal.yml", format!("history: {{ store: {store} }}"))
-        .commit("Start");
+    repo.write("playcal.yml", format!("history: {{ store: {store} }}")).commit("Start");
     repo
 }
 
 fn start_append(dir: &Sandbox, file: &str, samples: &str) -> Child {
-    let mut command = dir
-        .write(file, samples)
-        .playcal(&["baseline", "save", "menu", file, "--append"]);
-    command
-        .stdout(Stdio::null())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap()
+    let mut command =
+        dir.write(file, samples).playcal(&["baseline", "save", "menu", file, "--append"]);
+    command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
 fn finish(writer: Child) {
     let output = writer.wait_with_output().unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 fn sources(dir: &Sandbox) -> Vec<String> {
-    let shown = dir
-        .run(&["baseline", "show", "menu", "--json"])
-        .exits(0)
-        .json();
+    let shown = dir.run(&["baseline", "show", "menu", "--json"]).exits(0).json();
     let runs = shown["history"].as_array().unwrap().iter();
-    runs.map(|run| run["source"].as_str().unwrap().to_owned())
-        .collect()
+    runs.map(|run| run["source"].as_str().unwrap().to_owned()).collect()
 }
 
 fn assert_eight_writers_lose_nothing(dirs: [&Sandbox; 8]) {
     let files = ["a", "b", "c", "d", "e", "f", "g", "h"];
-    let writers: Vec<Child> = dirs
-        .iter()
-        .zip(files)
-        .map(|(dir, file)| start_append(dir, file, "[1, 2]"))
-        .collect();
+    let writers: Vec<Child> =
+        dirs.iter().zip(files).map(|(dir, file)| start_append(dir, file, "[1, 2]")).collect();
     writers.into_iter().for_each(finish);
     let mut saved = sources(dirs[0]);
     saved.sort();
@@ -88,13 +71,7 @@ fn a_writer_killed_at_any_moment_loses_no_run_and_blocks_no_one() {
             writer.wait().unwrap();
             finish(start_append(&repo, "kept", "[1]"));
         }
-        assert_eq!(
-            sources(&repo)
-                .iter()
-                .filter(|source| *source == "kept")
-                .count(),
-            6
-        );
+        assert_eq!(sources(&repo).iter().filter(|source| *source == "kept").count(), 6);
     }
 }
 

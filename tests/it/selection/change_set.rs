@@ -5,9 +5,7 @@ use super::*;
 #[test]
 fn any_file_name_is_understood() {
     let game = committed_game();
-    let plan = game
-        .asset("Assets/Core/Épée 剣 (1).cs", "class Epee {}")
-        .commit_and_select();
+    let plan = game.asset("Assets/Core/Épée 剣 (1).cs", "class Epee {}").commit_and_select();
     assert_selects(&plan, &["Core.Tests"]);
     assert_eq!(plan["reasons"][0]["chain"][0], "Assets/Core/Épée 剣 (1).cs");
 }
@@ -18,13 +16,9 @@ fn a_base_branch_that_moved_on_adds_nothing_and_needs_no_checkout() {
     game.git(&["switch", "-qc", "topic"]);
     game.write(SWORD, "class Sword { }").commit("Sharpen");
     game.git(&["switch", "-q", "main"]);
-    game.write("Assets/Ui/Hud.cs", "class Hud { }")
-        .commit("Move on");
+    game.write("Assets/Ui/Hud.cs", "class Hud { }").commit("Move on");
     game.remove("Assets");
-    assert_selects(
-        &game.affected(&["--base", "main", "--head", "topic"]),
-        &["Core.Tests"],
-    );
+    assert_selects(&game.affected(&["--base", "main", "--head", "topic"]), &["Core.Tests"]);
 }
 
 #[test]
@@ -36,35 +30,16 @@ fn uncommitted_untracked_and_deleted_files_count_locally() {
     assert_selects(&game.affected(&[]), &["New.Tests"]);
     game.remove("Assets/Menu.unity");
     assert_selects(&game.affected(&[]), &["New.Tests", "Ui.Tests"]);
-    assert_selects(
-        &game.affected(&["--changed", "Assets/Menu.unity"]),
-        &["Ui.Tests"],
-    );
+    assert_selects(&game.affected(&["--changed", "Assets/Menu.unity"]), &["Ui.Tests"]);
 }
 
 #[test]
 fn a_listed_file_that_does_not_exist_is_not_taken_for_harmless() {
     let game = plain_game();
-    assert_runs_all(
-        &game.affected(&["--changed", "Assets/Gone.prefab"]),
-        "Assets/Gone.prefab",
-    );
-    let plan = game.affected(&[
-        "--granularity",
-        "fixture",
-        "--changed",
-        "Assets/Core/Gone.cs",
-    ]);
-    assert_eq!(
-        (&plan["assemblies"], &plan["selected_tests"]),
-        (&json!(["Core.Tests"]), &json!(2))
-    );
-    assert!(
-        plan["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("does not exist")
-    );
+    assert_runs_all(&game.affected(&["--changed", "Assets/Gone.prefab"]), "Assets/Gone.prefab");
+    let plan = game.affected(&["--granularity", "fixture", "--changed", "Assets/Core/Gone.cs"]);
+    assert_eq!((&plan["assemblies"], &plan["selected_tests"]), (&json!(["Core.Tests"]), &json!(2)));
+    assert!(plan["warnings"][0].as_str().unwrap().contains("does not exist"));
 }
 
 #[test]
@@ -97,14 +72,10 @@ fn lfs_content_is_read_from_the_working_tree_when_it_is_the_pointer_s() {
             .contains("Assets/Menu.unity is a Git LFS pointer")
     );
     let again = |content: &str| {
-        game.write("Assets/Menu.unity", content)
-            .affected(&["--base", "HEAD~1", "--head", "HEAD"])
+        game.write("Assets/Menu.unity", content).affected(&["--base", "HEAD~1", "--head", "HEAD"])
     };
     assert_selects(&again(scene), &["Core.Tests"]);
-    assert_selects(
-        &again(&scene.replace("nothing", "another")),
-        &["Core.Tests", "Ui.Tests"],
-    );
+    assert_selects(&again(&scene.replace("nothing", "another")), &["Core.Tests", "Ui.Tests"]);
 }
 
 #[test]
@@ -128,19 +99,12 @@ fn a_submodule_in_the_project_is_traced_and_its_bump_runs_everything() {
         .asset("Assets/Kit/T.cs", fixture("T", ""));
     for folder in ["Assets/Kit", "docs/theme"] {
         game.write(&format!("{folder}/README.md"), "");
-        for args in [
-            &["init", "-q"][..],
-            &["add", "-A"],
-            &["commit", "-qm", "Start"],
-        ] {
+        for args in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "Start"]] {
             game.git(&[&["-C", folder], args].concat());
         }
     }
     assert_runs_all(&game.commit_and_select(), "Assets/Kit");
-    assert_selects(
-        &game.affected(&["--changed", SWORD]),
-        &["Core.Tests", "Kit.Tests"],
-    );
+    assert_selects(&game.affected(&["--changed", SWORD]), &["Core.Tests", "Kit.Tests"]);
     game.write(SWORD, "class Sword { }").commit("Sharpen");
     game.remove("Assets/Kit")
         .run(&["affected", "--base", "HEAD~1", "--head", "HEAD"])
@@ -157,9 +121,7 @@ fn code_that_is_linked_into_the_project_counts() {
     std::os::unix::fs::symlink("..", game.path("Assets/Core/Loop")).unwrap();
     assert_eq!(game.commit_and_select()["run_all"], true);
     assert_selects(
-        &game
-            .write(".shared/Rules.cs", "class Rules { }")
-            .commit_and_select(),
+        &game.write(".shared/Rules.cs", "class Rules { }").commit_and_select(),
         &["Core.Tests"],
     );
 }
@@ -183,11 +145,7 @@ fn results_samples_and_reports_are_no_part_of_the_game() {
     }
     assert_selects(&game.affected(&[]), &[]);
     assert_runs_all(
-        &game
-            .remove("playcal.yml")
-            .remove("artifacts")
-            .remove("perf")
-            .affected(&[]),
+        &game.remove("playcal.yml").remove("artifacts").remove("perf").affected(&[]),
         "playcal.yml",
     );
 }

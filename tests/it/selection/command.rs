@@ -5,17 +5,11 @@ use super::*;
 #[test]
 fn explain_shows_the_arguments_and_the_shortest_chains() {
     let game = plain_game();
-    game.asset(
-        "Assets/Knight.prefab",
-        format!("m_Script: {{guid: {}}}", guid(SWORD)),
-    )
-    .asset(
+    game.asset("Assets/Knight.prefab", format!("m_Script: {{guid: {}}}", guid(SWORD))).asset(
         "Assets/Menu.unity",
         format!("m_Prefab: {{guid: {}}}", guid("Assets/Knight.prefab")),
     );
-    let outcome = game
-        .run(&["affected", "--explain", "--changed", SWORD])
-        .exits(0);
+    let outcome = game.run(&["affected", "--explain", "--changed", SWORD]).exits(0);
     insta::assert_snapshot!(outcome.stdout, @r"
     Selected 2 of 2 test assemblies (3 of 3 tests).
       EditMode: Core.Tests
@@ -41,12 +35,7 @@ fn the_document_has_the_keys_of_the_contract_and_is_written_to_out() {
         "--changed",
         SWORD,
     ]);
-    let args = json!([
-        "-assemblyNames",
-        "Core.Tests",
-        "-testFilter",
-        r"^(SwordTests)($|\.|\(|<)"
-    ]);
+    let args = json!(["-assemblyNames", "Core.Tests", "-testFilter", r"^(SwordTests)($|\.|\(|<)"]);
     let expected = json!({
         "version": 1, "run_all": false, "assemblies": ["Core.Tests"], "changed_assemblies": ["Core"], "unmapped": [],
         "all_tests": ["Core.Tests", "Ui.Tests"], "base": null, "head": null, "checks": [], "compile": true,
@@ -63,10 +52,7 @@ fn the_document_has_the_keys_of_the_contract_and_is_written_to_out() {
     );
     assert_eq!((&play["run"], &play["args"]), (&json!("none"), &json!([])));
     assert_eq!(plan["shards"][0]["fixtures"], json!(["SwordTests"]));
-    assert_eq!(
-        serde_json::from_str::<Value>(&game.read("out/plan.json")).unwrap(),
-        plan
-    );
+    assert_eq!(serde_json::from_str::<Value>(&game.read("out/plan.json")).unwrap(), plan);
 }
 
 #[test]
@@ -78,17 +64,12 @@ fn a_selected_fixture_with_no_results_fails_the_run() {
             <test-case name="Works" fullname="{class}.Works" classname="{class}" result="Passed"/></test-suite></test-suite></test-run>"#
         )
     };
-    game.write(
-        "playcal.yml",
-        "affected: {granularity: fixture}\ntests: {results: [results.xml]}",
-    );
+    game.write("playcal.yml", "affected: {granularity: fixture}\ntests: {results: [results.xml]}");
     game.write("results.xml", results("MathTests"))
         .run(&["ci", "--changed", SWORD])
         .exits(1)
         .says("SwordTests");
-    game.write("results.xml", results("SwordTests"))
-        .run(&["ci", "--changed", SWORD])
-        .exits(0);
+    game.write("results.xml", results("SwordTests")).run(&["ci", "--changed", SWORD]).exits(0);
 }
 
 #[test]
@@ -99,47 +80,27 @@ fn a_misspelt_assembly_in_the_config_is_an_error_whatever_changed() {
         "affected:\n  rules:\n    - paths: [Saves]\n      select: [Ui.Tests, Core.Test]\n",
     );
     let outcome = game.run(&["affected", "--changed", "README.md"]).exits(2);
-    outcome
-        .says("PLAYCAL_E_CONFIG")
-        .says("playcal.yml:4")
-        .says("Did you mean `Core.Tests`?");
-    game.write(
-        "playcal.yml",
-        "perf: {checks: [{name: a, samples: [a], when: [core]}]}",
-    );
-    game.run(&["ci", "--all"])
-        .exits(2)
-        .says("perf.checks[0].when[0]")
-        .says("Did you mean `Core`?");
+    outcome.says("PLAYCAL_E_CONFIG").says("playcal.yml:4").says("Did you mean `Core.Tests`?");
+    game.write("playcal.yml", "perf: {checks: [{name: a, samples: [a], when: [core]}]}");
+    game.run(&["ci", "--all"]).exits(2).says("perf.checks[0].when[0]").says("Did you mean `Core`?");
 }
 
 #[test]
 fn a_rule_for_a_registry_package_s_tests_warns_and_runs_everything() {
     let game = plain_game();
-    game.write(
-        "Packages/manifest.json",
-        r#"{"testables": ["com.unity.inputsystem"]}"#,
-    )
-    .write(
+    game.write("Packages/manifest.json", r#"{"testables": ["com.unity.inputsystem"]}"#).write(
         "playcal.yml",
         "affected: {rules: [{paths: [docs], select: [Unity.InputSystem.Tests]}]}",
     );
     let plan = game.affected(&["--changed", "docs/keys.md"]);
     assert_runs_all(&plan, "docs/keys.md");
-    assert!(
-        plan["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("Unity.InputSystem.Tests")
-    );
+    assert!(plan["warnings"][0].as_str().unwrap().contains("Unity.InputSystem.Tests"));
 }
 
 #[test]
 fn an_audit_runs_everything_and_keeps_what_would_have_run() {
     let game = plain_game();
-    let plan = game
-        .write("playcal.yml", "affected: {audit: true}")
-        .affected(&["--changed", SWORD]);
+    let plan = game.write("playcal.yml", "affected: {audit: true}").affected(&["--changed", SWORD]);
     assert_eq!(plan["run_all"], true);
     assert_selects(&plan["audit"], &["Core.Tests"]);
 }

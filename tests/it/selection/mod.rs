@@ -34,10 +34,8 @@ trait Game {
 
 impl Game for Sandbox {
     fn asset(&self, path: &str, content: impl AsRef<[u8]>) -> &Self {
-        self.write(path, content).write(
-            &format!("{path}.meta"),
-            format!("fileFormatVersion: 2\nguid: {}\n", guid(path)),
-        )
+        self.write(path, content)
+            .write(&format!("{path}.meta"), format!("fileFormatVersion: 2\nguid: {}\n", guid(path)))
     }
 
     fn assembly(&self, folder: &str, name: &str, references: &[&str], more: &str) -> &Self {
@@ -58,9 +56,7 @@ impl Game for Sandbox {
 
     #[track_caller]
     fn affected(&self, args: &[&str]) -> Value {
-        self.run(&[&["affected", "--json"], args].concat())
-            .exits(0)
-            .json()
+        self.run(&[&["affected", "--json"], args].concat()).exits(0).json()
     }
 
     #[track_caller]
@@ -79,10 +75,7 @@ fn fill(game: &Sandbox) {
         .assembly("Assets/Ui", "Ui", &[], "")
         .asset("Assets/Ui/Hud.cs", "class Hud {}")
         .assembly("Assets/Tests/Core", "Core.Tests", &[&core], EDITOR_TESTS)
-        .asset(
-            "Assets/Tests/Core/SwordTests.cs",
-            fixture("SwordTests", "new Sword();"),
-        )
+        .asset("Assets/Tests/Core/SwordTests.cs", fixture("SwordTests", "new Sword();"))
         .asset("Assets/Tests/Core/MathTests.cs", fixture("MathTests", ""))
         .assembly("Assets/Tests/Ui", "Ui.Tests", &["Ui"], PLAY_TESTS)
         .asset(

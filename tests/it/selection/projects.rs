@@ -9,16 +9,8 @@ fn package(game: &Sandbox, folder: &str) {
     )
     .assembly(&format!("{folder}/Runtime"), "Net", &[], "")
     .asset(&format!("{folder}/Runtime/Socket.cs"), "class Socket {}")
-    .assembly(
-        &format!("{folder}/Tests"),
-        "Net.Tests",
-        &["Net"],
-        PLAY_TESTS,
-    )
-    .asset(
-        &format!("{folder}/Tests/SocketTests.cs"),
-        fixture("SocketTests", ""),
-    );
+    .assembly(&format!("{folder}/Tests"), "Net.Tests", &["Net"], PLAY_TESTS)
+    .asset(&format!("{folder}/Tests/SocketTests.cs"), fixture("SocketTests", ""));
 }
 
 fn with_local_package(testables: &str) -> Sandbox {
@@ -27,9 +19,7 @@ fn with_local_package(testables: &str) -> Sandbox {
     let manifest = format!(
         r#"{{"dependencies": {{"com.studio.net": "file:..\\..\\libs/net"}}, "testables": [{testables}]}}"#
     );
-    game.project("Game")
-        .write("Game/Packages/manifest.json", manifest)
-        .commit("Start");
+    game.project("Game").write("Game/Packages/manifest.json", manifest).commit("Start");
     game.write("libs/net/Runtime/Socket.cs", "class Socket { }");
     game
 }
@@ -41,10 +31,7 @@ fn a_file_package_outside_the_project_is_part_of_it_and_nothing_else_is() {
     assert_selects(&plan, &["Net.Tests"]);
     assert_eq!(plan["project"], "Game");
     assert_selects(
-        &game
-            .write("server/main.go", "")
-            .write("libs/other/A.cs", "")
-            .commit_and_select(),
+        &game.write("server/main.go", "").write("libs/other/A.cs", "").commit_and_select(),
         &[],
     );
 }
@@ -79,17 +66,12 @@ fn a_repository_may_be_one_package() {
     package(&game, ".");
     game.commit("Start");
     assert_selects(
-        &game
-            .write("Runtime/Socket.cs", "class Socket { }")
-            .commit_and_select(),
+        &game.write("Runtime/Socket.cs", "class Socket { }").commit_and_select(),
         &["Net.Tests"],
     );
-    game.write(
-        "package.json",
-        r#"{"name": "com.studio.net", "version": "1.1.0"}"#,
-    )
-    .write("CHANGELOG.md", "")
-    .write(".github/ci.yml", "");
+    game.write("package.json", r#"{"name": "com.studio.net", "version": "1.1.0"}"#)
+        .write("CHANGELOG.md", "")
+        .write(".github/ci.yml", "");
     assert_selects(&game.commit_and_select(), &[]);
 }
 
@@ -104,13 +86,9 @@ fn several_projects_are_listed_until_one_is_chosen() {
         .exits(2)
         .says("PLAYCAL_E_PROJECT")
         .says("projects: `Client`, `tools/Server`\n");
+    assert_eq!(game.affected(&["--all", "--project", "tools/Server/"])["project"], "tools/Server");
     assert_eq!(
-        game.affected(&["--all", "--project", "tools/Server/"])["project"],
-        "tools/Server"
-    );
-    assert_eq!(
-        game.write("playcal.yml", "project: Client")
-            .affected(&["--all"])["project"],
+        game.write("playcal.yml", "project: Client").affected(&["--all"])["project"],
         "Client"
     );
     game.run(&["affected", "--project", "tools"])
@@ -123,28 +101,17 @@ fn several_projects_are_listed_until_one_is_chosen() {
 fn a_project_elsewhere_can_be_named() {
     let (here, game) = (Sandbox::new(), committed_game());
     let folder = game.root().to_str().unwrap();
-    assert_selects(
-        &here.affected(&["--project", folder, "--changed", SWORD]),
-        &["Core.Tests"],
-    );
+    assert_selects(&here.affected(&["--project", folder, "--changed", SWORD]), &["Core.Tests"]);
 }
 
 #[test]
 fn with_no_project_the_gates_still_run_and_expect_everything() {
     let game = Sandbox::repo();
     game.write("README.md", "").commit("Start");
-    game.run(&["ci"])
-        .exits(2)
-        .says("no Unity project or package was found");
-    game.write(
-        "playcal.yml",
-        "perf: {checks: [{name: boot, samples: [boot.json]}]}",
-    )
-    .commit("Configure");
-    assert_eq!(
-        game.affected(&[])["checks"],
-        json!([{"name": "boot", "run": true}])
-    );
+    game.run(&["ci"]).exits(2).says("no Unity project or package was found");
+    game.write("playcal.yml", "perf: {checks: [{name: boot, samples: [boot.json]}]}")
+        .commit("Configure");
+    assert_eq!(game.affected(&[])["checks"], json!([{"name": "boot", "run": true}]));
     game.run(&["ci"]).exits(2).says("boot.json");
     game.write("boot.json", json!(vec![16.0; 200]).to_string())
         .run(&["ci"])

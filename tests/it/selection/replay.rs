@@ -7,18 +7,13 @@ fn counts_what_past_commits_would_have_run_without_a_checkout() {
     let game = committed_game();
     game.write("README.md", "").commit("Document");
     game.write(SWORD, "class Sword { }").commit("Sharpen");
-    game.asset("Assets/Loose.cs", "class Loose {}")
-        .commit("Add");
-    game.write("ProjectSettings/TagManager.asset", "a")
-        .commit("Tag");
+    game.asset("Assets/Loose.cs", "class Loose {}").commit("Add");
+    game.write("ProjectSettings/TagManager.asset", "a").commit("Tag");
     game.write("ProjectSettings/TagManager.asset", "b")
         .write("Assets/csc.rsp", "")
         .commit("Tag again");
     game.remove("Assets");
-    let outcome = game
-        .run(&["replay"])
-        .exits(0)
-        .says("Only 5 commits were replayed");
+    let outcome = game.run(&["replay"]).exits(0).says("Only 5 commits were replayed");
     insta::assert_snapshot!(outcome.stdout, @r"
     Commits replayed: 5, of which 2 changed only scripts
                                      By assembly  By fixture
@@ -37,29 +32,19 @@ fn counts_what_past_commits_would_have_run_without_a_checkout() {
       1        Assets/csc.rsp
       `playcal-ci affected --changed FILE` says why, and how to avoid it.
     ");
-    let replay = game
-        .run(&["replay", "--json", "--commits", "1", "--head", "HEAD~3"])
-        .exits(0)
-        .json();
+    let replay =
+        game.run(&["replay", "--json", "--commits", "1", "--head", "HEAD~3"]).exits(0).json();
     assert_eq!(
-        (
-            &replay["commits"],
-            &replay["history"][0]["fixture"]["selected_tests"]
-        ),
+        (&replay["commits"], &replay["history"][0]["fixture"]["selected_tests"]),
         (&json!(1), &json!(1))
     );
 }
 
 #[test]
 fn says_what_it_lacks() {
-    plain_game()
-        .run(&["replay"])
-        .exits(3)
-        .says("needs a git repository");
+    plain_game().run(&["replay"]).exits(3).says("needs a git repository");
     let game = committed_game();
     game.run(&["replay"]).exits(3).says("git fetch --unshallow");
-    game.run(&["replay", "--head", "nowhere"])
-        .exits(3)
-        .says("`nowhere` is not a commit");
+    game.run(&["replay", "--head", "nowhere"]).exits(3).says("`nowhere` is not a commit");
     game.run(&["replay", "--commits", "0"]).exits(2);
 }

@@ -75,29 +75,16 @@ impl<'a> Classes<'a> {
                 );
                 let id = *ids.entry(key).or_insert(all.len());
                 if id == all.len() {
-                    all.push(Class {
-                        assembly,
-                        parts: Vec::new(),
-                        tests: Vec::new(),
-                    });
+                    all.push(Class { assembly, parts: Vec::new(), tests: Vec::new() });
                 }
                 all[id].parts.push((file, script, declared));
                 id
             };
-            let classes: Vec<Option<usize>> = script
-                .outline
-                .types
-                .iter()
-                .map(|it| it.is_class.then(|| class_of(it)))
-                .collect();
+            let classes: Vec<Option<usize>> =
+                script.outline.types.iter().map(|it| it.is_class.then(|| class_of(it))).collect();
             let for_tests = world.assemblies.all[assembly].is_for_tests();
             let mut uses_nunit = None;
-            for member in script
-                .outline
-                .members
-                .iter()
-                .filter(|it| !it.attributes.is_empty())
-            {
+            for member in script.outline.members.iter().filter(|it| !it.attributes.is_empty()) {
                 let has = |test: &dyn Fn(&str) -> bool| member.attributes.iter().any(|it| test(it));
                 let mut uses_nunit = || {
                     for_tests
@@ -129,14 +116,9 @@ impl<'a> Classes<'a> {
         }
         let mut by_name: FxHashMap<(&str, bool), Vec<usize>> = FxHashMap::default();
         for (id, class) in all.iter().enumerate() {
-            by_name
-                .entry((&class.first().name, class.first().is_generic))
-                .or_default()
-                .push(id);
+            by_name.entry((&class.first().name, class.first().is_generic)).or_default().push(id);
         }
-        let bases = (0..all.len())
-            .map(|id| base_of(world, &all, &by_name, id))
-            .collect();
+        let bases = (0..all.len()).map(|id| base_of(world, &all, &by_name, id)).collect();
         Self { all, bases }
     }
 
@@ -166,14 +148,8 @@ impl<'a> Classes<'a> {
         // An override is the same test, and the nearest one counts.
         tests.sort_by_key(|test| test.name);
         tests.dedup_by_key(|test| test.name);
-        let holds = if assembly.editor_only {
-            Condition::InEditor
-        } else {
-            Condition::Always
-        };
-        let is_sure = !self
-            .ancestry(id)
-            .any(|it| self.bases[it].is_some_and(|(_, doubt)| doubt));
+        let holds = if assembly.editor_only { Condition::InEditor } else { Condition::Always };
+        let is_sure = !self.ancestry(id).any(|it| self.bases[it].is_some_and(|(_, doubt)| doubt));
         let sure_tests = if is_sure { &tests } else { &class.tests };
         let (file, script, declared) = class.parts[0];
         Some(Fixture {
@@ -182,9 +158,7 @@ impl<'a> Classes<'a> {
             line: script.source.line(declared.at),
             tests: tests.len(),
             selected: false,
-            has_tests: sure_tests
-                .iter()
-                .any(|it| it.condition <= holds && !it.explicit)
+            has_tests: sure_tests.iter().any(|it| it.condition <= holds && !it.explicit)
                 && class.any(|it| it.condition <= holds)
                 && !has("Explicit"),
             explicit: tests.iter().any(|it| it.explicit),
@@ -229,10 +203,8 @@ fn base_of(
     let class = &all[id];
     let mut candidates = Vec::new();
     for &(file, script, declared) in &class.parts {
-        let named = declared
-            .bases
-            .iter()
-            .filter_map(|(name, generic)| by_name.get(&(name, *generic)));
+        let named =
+            declared.bases.iter().filter_map(|(name, generic)| by_name.get(&(name, *generic)));
         for &base in named
             .flatten()
             .filter(|&&it| it != id && world.assemblies.sees(class.assembly, all[it].assembly))
@@ -246,17 +218,12 @@ fn base_of(
                 2 + 2 * namespace.len() + usize::from(all[base].parts[0].0 == file)
             } else {
                 usize::from(
-                    script
-                        .source
-                        .mentions(namespace.rsplit('.').next().unwrap_or_default()),
+                    script.source.mentions(namespace.rsplit('.').next().unwrap_or_default()),
                 )
             };
             candidates.push((nearness, !all[base].tests.is_empty(), base));
         }
     }
     let &(nearest, _, base) = candidates.iter().max()?;
-    Some((
-        base,
-        candidates.iter().any(|it| it.0 == nearest && it.2 != base),
-    ))
+    Some((base, candidates.iter().any(|it| it.0 == nearest && it.2 != base)))
 }

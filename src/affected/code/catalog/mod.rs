@@ -48,28 +48,19 @@ impl<'a> Catalog<'a> {
             let files = || class.parts.iter().map(|part| part.0);
             if class.any(|it| it.has("SetUpFixture")) {
                 files().for_each(|file| {
-                    this.set_ups
-                        .entry(file)
-                        .or_default()
-                        .push(&class.first().namespace)
+                    this.set_ups.entry(file).or_default().push(&class.first().namespace)
                 });
                 this.test_code.extend(files());
             }
-            this.test_code
-                .extend(files().filter(|_| !class.tests.is_empty()));
+            this.test_code.extend(files().filter(|_| !class.tests.is_empty()));
             if let Some(fixture) = classes.fixture(world, index) {
                 this.with_fixtures.extend(files());
                 let suite = suites
                     .entry(class.assembly)
                     .or_insert_with(|| Suite::new(world, class.assembly));
-                if classes
-                    .lineage(index)
-                    .any(|it| it.any(|part| part.is_renamed))
-                {
-                    suite.obstacle = Some((
-                        class.parts[0].0,
-                        "has a fixture whose name only a run can tell",
-                    ));
+                if classes.lineage(index).any(|it| it.any(|part| part.is_renamed)) {
+                    suite.obstacle =
+                        Some((class.parts[0].0, "has a fixture whose name only a run can tell"));
                 }
                 suite.assembly.fixtures.push(fixture);
                 suite.parts.push(files().collect());
@@ -77,23 +68,16 @@ impl<'a> Catalog<'a> {
         }
         this.test_code.extend(&this.with_fixtures);
         this.add_unclear(world, &mut suites);
-        suites
-            .into_values()
-            .for_each(|suite| this.admit(world, suite));
-        this.suites
-            .sort_by(|a, b| a.assembly.name.cmp(&b.assembly.name));
+        suites.into_values().for_each(|suite| this.admit(world, suite));
+        this.suites.sort_by(|a, b| a.assembly.name.cmp(&b.assembly.name));
         this
     }
 
     /// Marks test code, and the test assemblies that may hold more than was found.
     fn add_unclear(&mut self, world: &World, suites: &mut BTreeMap<AssemblyId, Suite>) {
         let dependents = world.assemblies.dependents();
-        let for_tests: Vec<bool> = world
-            .assemblies
-            .all
-            .iter()
-            .map(Assembly::is_for_tests)
-            .collect();
+        let for_tests: Vec<bool> =
+            world.assemblies.all.iter().map(Assembly::is_for_tests).collect();
         let mut unused: BTreeMap<AssemblyId, FileId> = BTreeMap::new();
         for (file, node) in world.files.iter().enumerate() {
             let Some(id) = node.compiled_into() else {
@@ -101,9 +85,8 @@ impl<'a> Catalog<'a> {
             };
             self.test_code.extend(for_tests[id].then_some(file));
             if !world.is_at_head(file) {
-                let had_tests = world
-                    .find(node.path)
-                    .is_some_and(|now| self.test_code.contains(&now));
+                let had_tests =
+                    world.find(node.path).is_some_and(|now| self.test_code.contains(&now));
                 self.test_code.extend(had_tests.then_some(file));
                 continue;
             }
@@ -131,21 +114,13 @@ impl<'a> Catalog<'a> {
                 Some(_) => "could not be understood as C#",
                 None => "could not be read",
             };
-            suites
-                .entry(id)
-                .or_insert_with(|| Suite::new(world, id))
-                .obstacle = Some((file, why));
+            suites.entry(id).or_insert_with(|| Suite::new(world, id)).obstacle = Some((file, why));
         }
         // It asks for NUnit and helps no other assembly, so its tests may take a form that is unknown here.
         for (id, file) in unused {
-            let obstacle = Some((
-                file,
-                "is in a test assembly with no fixture that could be found",
-            ));
-            suites.entry(id).or_insert_with(|| Suite {
-                obstacle,
-                ..Suite::new(world, id)
-            });
+            let obstacle =
+                Some((file, "is in a test assembly with no fixture that could be found"));
+            suites.entry(id).or_insert_with(|| Suite { obstacle, ..Suite::new(world, id) });
         }
     }
 
@@ -153,9 +128,7 @@ impl<'a> Catalog<'a> {
         let assembly = &world.assemblies.all[suite.id];
         let name = assembly.name;
         let settings = world.setting("ProjectSettings.asset");
-        let everywhere = settings
-            .and_then(|it| it.asset())
-            .is_some_and(|it| it.tests_everywhere);
+        let everywhere = settings.and_then(|it| it.asset()).is_some_and(|it| it.tests_everywhere);
         let sees_nunit = everywhere
             || assembly.editor_only
             || assembly.definition.is_some_and(|it| it.references_tests());
@@ -182,24 +155,15 @@ impl<'a> Catalog<'a> {
         if let Some(excuse) = excuse {
             return self.never_run.push((suite.id, excuse));
         }
-        let constraints = assembly
-            .definition
-            .into_iter()
-            .flat_map(|it| &it.define_constraints);
+        let constraints = assembly.definition.into_iter().flat_map(|it| &it.define_constraints);
         let always = |it: &String| {
             it.is_empty() || it == INCLUDE_TESTS || (it == "UNITY_EDITOR" && assembly.editor_only)
         };
         let certain = sees_nunit && constraints.into_iter().all(always);
-        let mut fixtures: Vec<_> = suite
-            .assembly
-            .fixtures
-            .drain(..)
-            .zip(suite.parts.drain(..))
-            .collect();
+        let mut fixtures: Vec<_> =
+            suite.assembly.fixtures.drain(..).zip(suite.parts.drain(..)).collect();
         fixtures.sort_by(|a, b| a.0.name.cmp(&b.0.name));
-        fixtures
-            .iter_mut()
-            .for_each(|(fixture, _)| fixture.has_tests &= certain);
+        fixtures.iter_mut().for_each(|(fixture, _)| fixture.has_tests &= certain);
         // `Tests` and `Tests<T>` are one to a filter.
         fixtures.dedup_by(|later, first| {
             let same = later.0.name == first.0.name;

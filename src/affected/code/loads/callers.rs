@@ -28,28 +28,17 @@ impl<'a> Tracer<'a> {
                             || matches!(source.word(at), Some("params" | "this"))
                     })
                 };
-                let is_variadic = all
-                    .last()
-                    .is_some_and(|it| source.word(it.start) == Some("params"));
+                let is_variadic =
+                    all.last().is_some_and(|it| source.word(it.start) == Some("params"));
                 count + all.iter().filter(optional).count() >= all.len()
                     && (count <= all.len() || is_variadic)
             })
         };
         let is_private =
             !(has("public") || has("internal") || has("protected") || source.mentions("partial"));
-        let mut files = if is_private {
-            vec![site.file]
-        } else {
-            symbols.users_of_file(site.file)
-        };
+        let mut files = if is_private { vec![site.file] } else { symbols.users_of_file(site.file) };
         if !is_private && self.code.catalog.is_test_code(site.file) {
-            files.extend(
-                self.code
-                    .heirs
-                    .of(&[owner])
-                    .into_iter()
-                    .map(|(file, _)| file),
-            );
+            files.extend(self.code.heirs.of(&[owner]).into_iter().map(|(file, _)| file));
             files.sort_unstable();
             files.dedup();
         }
@@ -67,28 +56,17 @@ impl<'a> Tracer<'a> {
             let quoted = (self.code.catalog.has_fixtures(file)
                 && tokens.strings().any(|it| it == name))
             .then(|| (0..tokens.len()).find(|&at| tokens.string(at) == Some(name)));
-            for at in tokens
-                .positions(name, 0..tokens.len())
-                .chain(quoted.flatten())
-            {
+            for at in tokens.positions(name, 0..tokens.len()).chain(quoted.flatten()) {
                 let is_declaration = script.outline.member_at(at).is_none_or(|it| it.at == at);
                 let is_other = is_static && tokens.qualifier(at).is_some_and(|it| it != owner);
-                let is_loop = self
-                    .evaluator
-                    .chain
-                    .iter()
-                    .any(|it| (it.file, it.at) == (file, at));
+                let is_loop = self.evaluator.chain.iter().any(|it| (it.file, it.at) == (file, at));
                 if is_declaration || is_other || is_loop {
                     continue;
                 }
                 let caller = Site::new(file, script, at);
                 let is_call = tokens.call_at(at).is_some();
                 // A constructor's name is the type's, and mostly stands for that.
-                if if is_call {
-                    takes(caller.arguments.len())
-                } else {
-                    name != owner
-                } {
+                if if is_call { takes(caller.arguments.len()) } else { name != owner } {
                     if !self.evaluator.spend(200) {
                         return (callers, false);
                     }

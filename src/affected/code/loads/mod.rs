@@ -49,9 +49,7 @@ pub fn find(world: &World, code: &Code) -> Vec<(FileId, Need)> {
     };
     for &(file, _, script) in world.scripts.iter().filter(|it| world.is_at_head(it.0)) {
         if script.calls.len() > MAX_CALLS {
-            tracer
-                .needs
-                .push((file, Need::Possible(Listing::below(Space::Files, ""))));
+            tracer.needs.push((file, Need::Possible(Listing::below(Space::Files, ""))));
         }
         for call in script.calls.iter().take(MAX_CALLS) {
             tracer.trace(call.api, Site::new(file, script, call.at));
@@ -85,12 +83,8 @@ impl<'a> Tracer<'a> {
             let is_test = self.code.catalog.is_test_code(last.file);
             let needs = self.needs_of(api, is_test);
             let is_open = self.evaluator.needs_caller;
-            let is_live = is_test
-                || if api == Api::Types {
-                    !self.is_tool(&last)
-                } else {
-                    !is_tooling(api)
-                };
+            let is_live =
+                is_test || if api == Api::Types { !self.is_tool(&last) } else { !is_tooling(api) };
             let counts = |need: &Need| is_live || matches!(need, Need::Described(_));
             let member = last.script.outline.member_at(last.at);
             let goes_on = member.filter(|it| {
@@ -99,33 +93,19 @@ impl<'a> Tracer<'a> {
             let (callers, complete) =
                 goes_on.map_or((Vec::new(), true), |member| self.callers(&last, member));
             if !is_open || callers.is_empty() || !complete {
-                self.needs.extend(
-                    needs
-                        .into_iter()
-                        .filter(counts)
-                        .map(|need| (last.file, need)),
-                );
+                self.needs.extend(needs.into_iter().filter(counts).map(|need| (last.file, need)));
             }
             let chain = &self.evaluator.chain;
             open.extend(
-                callers
-                    .into_iter()
-                    .map(|caller| chain.iter().cloned().chain([caller]).collect()),
+                callers.into_iter().map(|caller| chain.iter().cloned().chain([caller]).collect()),
             );
         }
     }
 
     /// Whether `site` is in editor code that Unity does not call by itself on a component.
     fn is_tool(&self, site: &Site) -> bool {
-        const MESSAGES: [&str; 7] = [
-            "Awake",
-            "OnEnable",
-            "Start",
-            "Update",
-            "OnValidate",
-            "Reset",
-            "OnAfterDeserialize",
-        ];
+        const MESSAGES: [&str; 7] =
+            ["Awake", "OnEnable", "Start", "Update", "OnValidate", "Reset", "OnAfterDeserialize"];
         let (source, outline) = (&site.script.source, &site.script.outline);
         let runs_by_itself = outline.member_at(site.at).is_some_and(|member| {
             let is_message =
@@ -141,16 +121,8 @@ impl<'a> Tracer<'a> {
 
     /// The values of an argument of the chain's first call, in lower case.
     fn argument(&mut self, position: usize, name: &str) -> Option<Values> {
-        let span = self.evaluator.chain[0]
-            .passed(position, name, false)
-            .pop()?;
-        Some(
-            self.evaluator
-                .evaluate(span)
-                .iter()
-                .map(|it| pattern(it))
-                .collect(),
-        )
+        let span = self.evaluator.chain[0].passed(position, name, false).pop()?;
+        Some(self.evaluator.evaluate(span).iter().map(|it| pattern(it)).collect())
     }
 
     fn needs_of(&mut self, api: Api, is_test: bool) -> Vec<Need> {
@@ -160,9 +132,7 @@ impl<'a> Tracer<'a> {
         let may_guess = is_in_test || self.world.files[file].location.place == Place::Assets;
         let mut first = |name| self.argument(0, name).unwrap_or_default().into_iter();
         match api {
-            Api::Read => first("path")
-                .filter_map(|path| self.read(&path, is_test))
-                .collect(),
+            Api::Read => first("path").filter_map(|path| self.read(&path, is_test)).collect(),
             Api::ListFiles | Api::ListFolders => self.directory(api),
             Api::FindAssets => self.search(),
             Api::AllAssets => vec![Need::Possible(Listing::below(Space::Assets, ""))],
@@ -259,11 +229,7 @@ impl<'a> Tracer<'a> {
             Space::Content
         };
         let listing = Listing::of_path(space, &self.locate(path)?);
-        Some(if is_streamed {
-            Need::Described(listing)
-        } else {
-            Need::Possible(listing)
-        })
+        Some(if is_streamed { Need::Described(listing) } else { Need::Possible(listing) })
     }
 
     fn locate(&self, path: &str) -> Option<String> {
@@ -278,12 +244,7 @@ impl<'a> Tracer<'a> {
         if !path.starts_with('*') {
             return self.locate(path).ok_or(None);
         }
-        match path
-            .rsplit('*')
-            .next()
-            .filter(|it| it.starts_with('/'))
-            .map(names::fixed_tail)
-        {
+        match path.rsplit('*').next().filter(|it| it.starts_with('/')).map(names::fixed_tail) {
             Some(tail) if !tail.is_empty() && !tail.ends_with('.') => Ok(format!("*{tail}")),
             _ => Err(Some(self.blind())),
         }
@@ -297,18 +258,12 @@ impl<'a> Tracer<'a> {
         let folders = if is_static {
             self.argument(0, "path").unwrap_or_default()
         } else if source.mentions("IO") || source.mentions("DirectoryInfo") {
-            self.evaluator
-                .evaluate(receiver(&call))
-                .iter()
-                .map(|it| pattern(it))
-                .collect()
+            self.evaluator.evaluate(receiver(&call)).iter().map(|it| pattern(it)).collect()
         } else {
             Vec::new()
         };
         let skip = usize::from(is_static);
-        let names = self
-            .argument(skip, "searchPattern")
-            .filter(|_| api == Api::ListFiles);
+        let names = self.argument(skip, "searchPattern").filter(|_| api == Api::ListFiles);
         let option = call.passed(skip + 1, "searchOption", false).pop();
         let recursive = api == Api::ListFolders
             || option.is_some_and(|it| source.word(it.end - 1) != Some("TopDirectoryOnly"));
@@ -323,11 +278,7 @@ impl<'a> Tracer<'a> {
             };
             for name in names.clone().unwrap_or_else(|| vec!["*".to_owned()]) {
                 let names = vec![name.replace("*.*", "*").replace('?', "*")];
-                let listing = Listing {
-                    recursive,
-                    names,
-                    ..Listing::below(Space::Files, &folder)
-                };
+                let listing = Listing { recursive, names, ..Listing::below(Space::Files, &folder) };
                 needs.push(if folder.contains("assets/streamingassets") {
                     Need::Described(listing)
                 } else {
@@ -341,12 +292,9 @@ impl<'a> Tracer<'a> {
     /// `AssetDatabase.FindAssets`, which looks everywhere unless it is given folders.
     fn search(&mut self) -> Vec<Need> {
         let filters = self.argument(0, "filter").unwrap_or_default();
-        let folders = self
-            .argument(1, "searchInFolders")
-            .filter(|it| !it.is_empty());
-        let folders = folders.map_or(vec![Ok(String::new())], |all| {
-            all.iter().map(|it| self.folder(it)).collect()
-        });
+        let folders = self.argument(1, "searchInFolders").filter(|it| !it.is_empty());
+        let folders = folders
+            .map_or(vec![Ok(String::new())], |all| all.iter().map(|it| self.folder(it)).collect());
         let mut needs = Vec::new();
         for filter in &filters {
             let filter = filter.replace("t: ", "t:");
@@ -356,9 +304,8 @@ impl<'a> Tracer<'a> {
                 .map(str::to_owned)
                 .collect();
             let words = filter.split_whitespace().filter(|it| !it.contains(':'));
-            let names: Vec<String> = words
-                .map(|it| format!("*{}*", it.trim_matches(['"', '*'])))
-                .collect();
+            let names: Vec<String> =
+                words.map(|it| format!("*{}*", it.trim_matches(['"', '*']))).collect();
             // A name built at run time, with at most "a script" to narrow it, finds one file among all.
             let is_lookup = filter.split_whitespace().any(|it| it == "*")
                 && types.iter().all(|it| it.ends_with("script"));
@@ -380,10 +327,7 @@ impl<'a> Tracer<'a> {
 
 /// Whether a call belongs to editor tools, unless a test leads to it.
 fn is_tooling(api: Api) -> bool {
-    matches!(
-        api,
-        Api::ListFiles | Api::ListFolders | Api::FindAssets | Api::AllAssets
-    )
+    matches!(api, Api::ListFiles | Api::ListFolders | Api::FindAssets | Api::AllAssets)
 }
 
 fn described(space: Space, name: &str) -> Need {
@@ -399,9 +343,7 @@ fn described(space: Space, name: &str) -> Need {
 
 /// In lower case, with neighbouring gaps merged.
 fn pattern(value: &str) -> String {
-    let mut chars: Vec<char> = names::lower(value.trim_start_matches("file://"))
-        .chars()
-        .collect();
+    let mut chars: Vec<char> = names::lower(value.trim_start_matches("file://")).chars().collect();
     chars.dedup_by(|a, b| *a == '*' && *b == '*');
     chars.into_iter().collect()
 }

@@ -19,10 +19,7 @@ pub(super) fn string_members<'a>(
                 before.find_map(|at| source.word(at))
                 && let Some(name) = source.word(member.at)
             {
-                members
-                    .entry(name)
-                    .or_default()
-                    .push((file, script, member));
+                members.entry(name).or_default().push((file, script, member));
             }
         }
     }
@@ -32,10 +29,7 @@ pub(super) fn string_members<'a>(
 /// A parameter's name, and the expression of its default.
 fn parameter(source: &Source, span: Span) -> (Option<&str>, Option<Span>) {
     let equals = source.find(span.start, span.end, b"=");
-    (
-        source.word(equals.wrapping_sub(1)),
-        (equals < span.end).then_some(equals + 1..span.end),
-    )
+    (source.word(equals.wrapping_sub(1)), (equals < span.end).then_some(equals + 1..span.end))
 }
 
 fn has_modifier(script: &Script, member: &Member, modifiers: &[&str]) -> bool {
@@ -57,10 +51,8 @@ impl<'a> Evaluator<'a> {
             && let Some(member) = outline.member_at(at)
         {
             let passed = self.argument(scope, member, name);
-            let body = member
-                .parameters
-                .as_ref()
-                .map_or(member.at + 1, |it| it.end)..member.span.end;
+            let body =
+                member.parameters.as_ref().map_or(member.at + 1, |it| it.end)..member.span.end;
             if let Some(values) = self.assigned(scope, name, body, passed) {
                 return values;
             }
@@ -82,10 +74,7 @@ impl<'a> Evaluator<'a> {
         let Some(mut found) = found else {
             return gap();
         };
-        if found
-            .iter()
-            .any(|it| has_modifier(it.1, it.2, &["abstract", "virtual"]))
-        {
+        if found.iter().any(|it| has_modifier(it.1, it.2, &["abstract", "virtual"])) {
             found.retain(|it| !has_modifier(it.1, it.2, &["abstract"]));
             found.extend(among(&|it| has_modifier(it.1, it.2, &["override"])).unwrap_or_default());
         }
@@ -93,15 +82,7 @@ impl<'a> Evaluator<'a> {
             return gap();
         }
         let values = found.into_iter().flat_map(|(file, script, member)| {
-            self.member(
-                Scope {
-                    file,
-                    script,
-                    level: None,
-                },
-                member,
-                name,
-            )
+            self.member(Scope { file, script, level: None }, member, name)
         });
         bounded(values.collect())
     }
@@ -110,14 +91,9 @@ impl<'a> Evaluator<'a> {
     fn argument(&mut self, scope: Scope<'a>, member: &Member, name: &str) -> Option<Values> {
         let source = &scope.script.source;
         let parameters = source.split(member.parameters.clone()?, b',');
-        let index = parameters
-            .iter()
-            .position(|it| parameter(source, it.clone()).0 == Some(name))?;
-        let has = |at: usize, word| {
-            parameters[at]
-                .clone()
-                .any(|it| source.word(it) == Some(word))
-        };
+        let index =
+            parameters.iter().position(|it| parameter(source, it.clone()).0 == Some(name))?;
+        let has = |at: usize, word| parameters[at].clone().any(|it| source.word(it) == Some(word));
         let default = parameter(source, parameters[index].clone()).1;
         let Some(level) = scope.level else {
             return Some(gap());
@@ -140,21 +116,10 @@ impl<'a> Evaluator<'a> {
             }
         };
         Some(match (passed, default) {
-            (Some((Site { file, script, .. }, spans)), _) if !spans.is_empty() => self.either(
-                Scope {
-                    file,
-                    script,
-                    level: Some(level + 1),
-                },
-                spans,
-            ),
-            (_, Some(default)) => self.value(
-                Scope {
-                    level: None,
-                    ..scope
-                },
-                default,
-            ),
+            (Some((Site { file, script, .. }, spans)), _) if !spans.is_empty() => {
+                self.either(Scope { file, script, level: Some(level + 1) }, spans)
+            }
+            (_, Some(default)) => self.value(Scope { level: None, ..scope }, default),
             (Some(_), None) if has(index, "params") => Vec::new(),
             _ => gap(),
         })
@@ -176,21 +141,18 @@ impl<'a> Evaluator<'a> {
         for at in source.positions(name, span.clone()) {
             let is_own =
                 source.punct(at.wrapping_sub(1)) != b'.' || source.qualifier(at) == Some("this");
-            let (start, appends) = match (
-                source.punct(at + 1),
-                source.punct(at + 2),
-                source.word(at + 1),
-            ) {
-                _ if !is_own || self.active.contains(&(scope.file, at)) => continue,
-                (b'=', ..) | (.., Some("in")) => (at + 2, false),
-                (b'+', b'=', _) => (at + 3, true),
-                (b'.', ..) if matches!(source.word(at + 2), Some("Add" | "AddRange")) => {
-                    (at + 4, false)
-                }
-                // A lambda's parameter.
-                (ARROW, ..) if matches!(source.punct(at - 1), b'(' | b',') => (at + 1, false),
-                _ => continue,
-            };
+            let (start, appends) =
+                match (source.punct(at + 1), source.punct(at + 2), source.word(at + 1)) {
+                    _ if !is_own || self.active.contains(&(scope.file, at)) => continue,
+                    (b'=', ..) | (.., Some("in")) => (at + 2, false),
+                    (b'+', b'=', _) => (at + 3, true),
+                    (b'.', ..) if matches!(source.word(at + 2), Some("Add" | "AddRange")) => {
+                        (at + 4, false)
+                    }
+                    // A lambda's parameter.
+                    (ARROW, ..) if matches!(source.punct(at - 1), b'(' | b',') => (at + 1, false),
+                    _ => continue,
+                };
             if !self.spend(0) {
                 return Some(gap());
             }
@@ -198,11 +160,7 @@ impl<'a> Evaluator<'a> {
             let more = self.value(scope, start..source.find(start, span.end, b";,"));
             self.active.pop();
             let values = values.get_or_insert_default();
-            values.extend(if appends {
-                product(values, "", &more)
-            } else {
-                more
-            });
+            values.extend(if appends { product(values, "", &more) } else { more });
             *values = bounded(std::mem::take(values));
         }
         values
@@ -218,26 +176,16 @@ impl<'a> Evaluator<'a> {
         let end = member.span.end;
         let header = source.find(member.at, end, &[b'{', b'=', b';', ARROW]);
         let returns = source.positions("return", member.span.clone());
-        let getters = source
-            .positions("get", member.span.clone())
-            .map(|at| at + 1)
-            .chain([header]);
+        let getters = source.positions("get", member.span.clone()).map(|at| at + 1).chain([header]);
         let initializer = Some(source.find(member.at, end, b"="))
             .filter(|&at| at < end && source.punct(at - 1) == b'}');
-        let starts = returns
-            .chain(getters.filter(|&at| source.punct(at) == ARROW))
-            .chain(initializer);
-        let results: Vec<Span> = starts
-            .map(|at| at + 1..source.find(at + 1, end, b";"))
-            .collect();
+        let starts =
+            returns.chain(getters.filter(|&at| source.punct(at) == ARROW)).chain(initializer);
+        let results: Vec<Span> = starts.map(|at| at + 1..source.find(at + 1, end, b";")).collect();
         let mut values = (!results.is_empty()).then(|| self.either(scope, results));
         if member.parameters.is_none() && source.punct(header) != ARROW {
             let is_fixed = has_modifier(scope.script, member, &["const"]);
-            let span = if is_fixed {
-                member.span.clone()
-            } else {
-                0..source.len()
-            };
+            let span = if is_fixed { member.span.clone() } else { 0..source.len() };
             values = self.assigned(scope, name, span, values);
             let is_constant =
                 is_fixed || has_modifier(scope.script, member, &["readonly", "static"]);
@@ -258,11 +206,7 @@ impl<'a> Evaluator<'a> {
 pub(in crate::affected::code) fn receiver(site: &Site) -> Span {
     const MAX_TOKENS: usize = 200;
     let source = &site.script.source;
-    let Some(last) = site
-        .at
-        .checked_sub(2)
-        .filter(|_| source.punct(site.at - 1) == b'.')
-    else {
+    let Some(last) = site.at.checked_sub(2).filter(|_| source.punct(site.at - 1) == b'.') else {
         return 0..0;
     };
     let creates = |&at: &usize| {
@@ -271,10 +215,7 @@ pub(in crate::affected::code) fn receiver(site: &Site) -> Span {
             && source.find(source.find(at, site.at, b"(") + 1, site.at, &[]) == last
     };
     let start = match source.punct(last) {
-        b')' => (last.saturating_sub(MAX_TOKENS)..last)
-            .rev()
-            .find(creates)
-            .unwrap_or(last),
+        b')' => (last.saturating_sub(MAX_TOKENS)..last).rev().find(creates).unwrap_or(last),
         _ => source.path_start(last),
     };
     start..last + 1
@@ -284,22 +225,13 @@ impl Site<'_> {
     /// The argument called `name`, or else the one at `position`; with `rest`, those after it too.
     pub fn passed(&self, position: usize, name: &str, rest: bool) -> Vec<Span> {
         let source = &self.script.source;
-        let label = |span: &Span| {
-            source
-                .word(span.start)
-                .filter(|_| source.punct(span.start + 1) == b':')
-        };
+        let label =
+            |span: &Span| source.word(span.start).filter(|_| source.punct(span.start + 1) == b':');
         if let Some(named) = self.arguments.iter().find(|it| label(it) == Some(name)) {
             return vec![named.clone()];
         }
         let from_position =
-            self.arguments
-                .iter()
-                .skip(position)
-                .take(if rest { usize::MAX } else { 1 });
-        from_position
-            .filter(|it| label(it).is_none())
-            .cloned()
-            .collect()
+            self.arguments.iter().skip(position).take(if rest { usize::MAX } else { 1 });
+        from_position.filter(|it| label(it).is_none()).cloned().collect()
     }
 }

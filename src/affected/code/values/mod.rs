@@ -37,15 +37,8 @@ impl<'a> Site<'a> {
         let source = &script.source;
         let close =
             |open: usize| source.find(open + 1, source.len().min(open + MAX_ARGUMENT_TOKENS), &[]);
-        let arguments = source
-            .call_at(at)
-            .map(|open| source.split(open + 1..close(open), b','));
-        Self {
-            file,
-            script,
-            at,
-            arguments: arguments.unwrap_or_default(),
-        }
+        let arguments = source.call_at(at).map(|open| source.split(open + 1..close(open), b','));
+        Self { file, script, at, arguments: arguments.unwrap_or_default() }
     }
 }
 
@@ -82,11 +75,7 @@ fn one(text: &str) -> Values {
 
 /// Each of `left` followed by `glue` and each of `right`.
 fn product(left: &Values, glue: &str, right: &Values) -> Values {
-    bounded(
-        left.iter()
-            .flat_map(|a| right.iter().map(move |b| [a, glue, b].concat()))
-            .collect(),
-    )
+    bounded(left.iter().flat_map(|a| right.iter().map(move |b| [a, glue, b].concat())).collect())
 }
 
 fn bounded(mut values: Values) -> Values {
@@ -131,14 +120,7 @@ impl<'a> Evaluator<'a> {
     /// The value of an expression in the method of the chain's first call.
     pub fn evaluate(&mut self, span: Span) -> Values {
         let Site { file, script, .. } = self.chain[0];
-        self.value(
-            Scope {
-                file,
-                script,
-                level: Some(0),
-            },
-            span,
-        )
+        self.value(Scope { file, script, level: Some(0) }, span)
     }
 
     fn value(&mut self, scope: Scope<'a>, mut span: Span) -> Values {
@@ -160,39 +142,26 @@ impl<'a> Evaluator<'a> {
         } else {
             let terms = source.split(span, b'+');
             let values = terms.into_iter().map(|term| self.term(scope, term));
-            values
-                .reduce(|sum, term| product(&sum, "", &term))
-                .unwrap_or_else(gap)
+            values.reduce(|sum, term| product(&sum, "", &term)).unwrap_or_else(gap)
         };
         self.depth -= 1;
         values
     }
 
     fn either(&mut self, scope: Scope<'a>, spans: impl IntoIterator<Item = Span>) -> Values {
-        bounded(
-            spans
-                .into_iter()
-                .flat_map(|span| self.value(scope, span))
-                .collect(),
-        )
+        bounded(spans.into_iter().flat_map(|span| self.value(scope, span)).collect())
     }
 
     fn joined(&mut self, scope: Scope<'a>, spans: Vec<Span>, glue: &str) -> Values {
         let values = spans.into_iter().map(|span| self.value(scope, span));
-        values
-            .reduce(|sum, part| product(&sum, glue, &part))
-            .unwrap_or_else(gap)
+        values.reduce(|sum, part| product(&sum, glue, &part)).unwrap_or_else(gap)
     }
 
     /// A literal, name, call or collection, with whatever is applied to it.
     fn term(&mut self, scope: Scope<'a>, span: Span) -> Values {
         let source = &scope.script.source;
         let start = span.start;
-        let (values, next) = match (
-            source.string(start),
-            source.word(start),
-            source.punct(start),
-        ) {
+        let (values, next) = match (source.string(start), source.word(start), source.punct(start)) {
             _ if span.is_empty() => return gap(),
             (Some(text), ..) => (bounded(one(text)), start + 1),
             (_, Some("new"), _) => self.creation(scope, span.clone()),
@@ -200,10 +169,7 @@ impl<'a> Evaluator<'a> {
             (_, Some(_), _) => self.name(scope, span.clone()),
             (.., b'(' | b'[' | b'{') => {
                 let close = source.find(start + 1, span.end, &[]);
-                (
-                    self.either(scope, source.split(start + 1..close, b',')),
-                    close + 1,
-                )
+                (self.either(scope, source.split(start + 1..close, b',')), close + 1)
             }
             _ => return gap(),
         };
@@ -214,10 +180,8 @@ impl<'a> Evaluator<'a> {
         let source = &scope.script.source;
         let list = source.find(span.start, span.end, b"{");
         let open = source.find(span.start, span.end, b"(");
-        let takes_path = matches!(
-            source.word(open - 1),
-            Some("DirectoryInfo" | "FileInfo" | "new")
-        );
+        let takes_path =
+            matches!(source.word(open - 1), Some("DirectoryInfo" | "FileInfo" | "new"));
         let open = if list < span.end {
             list
         } else if takes_path {
@@ -226,10 +190,7 @@ impl<'a> Evaluator<'a> {
             return (gap(), span.end);
         };
         let close = source.find(open + 1, span.end, &[]);
-        (
-            self.either(scope, source.split(open + 1..close, b',')),
-            close + 1,
-        )
+        (self.either(scope, source.split(open + 1..close, b',')), close + 1)
     }
 
     /// A dotted name or a call, up to the first member that only transforms it.
@@ -243,15 +204,11 @@ impl<'a> Evaluator<'a> {
             at += 2;
         }
         let Site { arguments, .. } = Site::new(scope.file, scope.script, at);
-        let next = source
-            .call_at(at)
-            .map_or(at + 1, |open| source.close(open) + 1);
+        let next = source.call_at(at).map_or(at + 1, |open| source.close(open) + 1);
         let first = arguments.first().cloned().unwrap_or(0..0);
         let qualifier = source.qualifier(at).filter(|_| at > span.start);
         let values = match (qualifier, source.word(at).unwrap_or_default()) {
-            (None, "nameof") => source
-                .word(source.path_end(first.start))
-                .map_or_else(gap, one),
+            (None, "nameof") => source.word(source.path_end(first.start)).map_or_else(gap, one),
             (None, "typeof") => source
                 .word(source.path_end(first.start))
                 .filter(|it| !is_type_parameter(it))
@@ -298,10 +255,8 @@ impl<'a> Evaluator<'a> {
             let mut values = one(pieces.next().unwrap_or_default());
             for piece in pieces {
                 let (hole, text) = piece.split_once('}').unwrap_or(("", piece));
-                let argument = hole
-                    .parse::<usize>()
-                    .ok()
-                    .and_then(|index| arguments[1..].get(index));
+                let argument =
+                    hole.parse::<usize>().ok().and_then(|index| arguments[1..].get(index));
                 let filled = argument.map_or_else(gap, |span| self.value(scope, span.clone()));
                 values = product(&product(&values, "", &filled), "", &one(text));
             }
@@ -323,10 +278,8 @@ impl<'a> Evaluator<'a> {
                     match (member, &arguments[..]) {
                         ("Parent", _) => values = product(&values, "/", &one("..")),
                         ("Replace", [old, new]) => {
-                            let (old, new) = (
-                                self.value(scope, old.clone()),
-                                self.value(scope, new.clone()),
-                            );
+                            let (old, new) =
+                                (self.value(scope, old.clone()), self.value(scope, new.clone()));
                             let ([old], [new]) = (&old[..], &new[..]) else {
                                 return gap();
                             };
@@ -338,9 +291,7 @@ impl<'a> Evaluator<'a> {
                         }
                         _ => {}
                     }
-                    source
-                        .call_at(at + 1)
-                        .map_or(at + 2, |open| source.close(open) + 1)
+                    source.call_at(at + 1).map_or(at + 2, |open| source.close(open) + 1)
                 }
                 _ => return gap(),
             };
@@ -370,8 +321,5 @@ fn is_transform(member: &str) -> bool {
 
 /// By C#'s naming convention: `T`, `TAsset`.
 pub fn is_type_parameter(name: &str) -> bool {
-    matches!(
-        name.as_bytes(),
-        [_] | [b'T', b'0'..=b'9'] | [b'T', b'A'..=b'Z', b'a'..=b'z', ..]
-    )
+    matches!(name.as_bytes(), [_] | [b'T', b'0'..=b'9'] | [b'T', b'A'..=b'Z', b'a'..=b'z', ..])
 }

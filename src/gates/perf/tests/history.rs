@@ -9,20 +9,13 @@ use crate::stats::noise_model::Noise;
 fn runs(levels: impl IntoIterator<Item = f64>) -> Vec<Run> {
     let mut noise = Noise::new(11);
     let at = |(level, seed): (f64, u64)| {
-        run(
-            "cpu",
-            steady(seed, level * (0.02 * noise.normal()).exp())[..60].to_vec(),
-        )
+        run("cpu", steady(seed, level * (0.02 * noise.normal()).exp())[..60].to_vec())
     };
     levels.into_iter().zip(0..).map(at).collect()
 }
 
 fn history(stretches: &[(f64, usize)]) -> Vec<Recorded> {
-    recorded(runs(
-        stretches
-            .iter()
-            .flat_map(|&(level, count)| vec![level; count]),
-    ))
+    recorded(runs(stretches.iter().flat_map(|&(level, count)| vec![level; count])))
 }
 
 fn judged(keys: &str, past: &[Recorded], level: f64) -> MetricReport {
@@ -54,10 +47,7 @@ fn a_reverted_step_leaves_no_noise_behind() {
 
 #[test]
 fn a_blip_is_no_step() {
-    for past in [
-        history(&[(10.0, 6), (20.0, 1), (10.0, 6)]),
-        history(&[(10.0, 10), (20.0, 1)]),
-    ] {
+    for past in [history(&[(10.0, 6), (20.0, 1), (10.0, 6)]), history(&[(10.0, 10), (20.0, 1)])] {
         let found = judged("", &past, 12.5);
         assert_eq!((found.verdict, found.step), (Verdict::Slower, None));
     }
@@ -70,15 +60,8 @@ fn a_change_is_not_blamed_for_what_just_landed_on_its_base() {
     assert_eq!(inherited.verdict, Verdict::Inconclusive);
     assert!(inherited.why.contains("commit c10"), "{}", inherited.why);
     assert_eq!(judged("", &past, 18.0).verdict, Verdict::Slower);
-    let on_branch = Evidence::History {
-        past: &past,
-        new: &runs([14.0]),
-        is_proposed: false,
-    };
-    assert_eq!(
-        judge(&settings(""), on_branch).verdict,
-        CheckVerdict::Slower
-    );
+    let on_branch = Evidence::History { past: &past, new: &runs([14.0]), is_proposed: false };
+    assert_eq!(judge(&settings(""), on_branch).verdict, CheckVerdict::Slower);
 }
 
 #[test]
@@ -87,10 +70,7 @@ fn slow_drift_is_reported_and_is_no_step() {
     let found = judged("", &past, 13.4);
     let drift = found.drift.unwrap();
     assert!((drift.to / drift.from - 1.33).abs() < 0.06, "{drift:?}");
-    assert_eq!(
-        (found.step, found.verdict == Verdict::Slower),
-        (None, false)
-    );
+    assert_eq!((found.step, found.verdict == Verdict::Slower), (None, false));
     assert_eq!(judged("", &history(&[(10.0, 30)]), 10.0).drift, None);
 }
 
@@ -109,10 +89,7 @@ fn an_accepted_slowdown_passes_once_and_is_the_level_at_once() {
 
     past[10].accepted = vec![("cpu".to_owned(), 19.0)];
     let after = judged(accept, &past, 14.0);
-    assert_eq!(
-        (after.verdict, after.accepted, after.runs[0]),
-        (Verdict::Same, None, 1)
-    );
+    assert_eq!((after.verdict, after.accepted, after.runs[0]), (Verdict::Same, None, 1));
     assert!(judged(accept, &past, 17.5).fails());
 }
 
@@ -122,10 +99,7 @@ fn the_runs_of_one_job_share_its_machine() {
     let mut past = recorded(runs(machines.into_iter().flat_map(|level| [level; 5])));
     past.iter_mut().for_each(|record| record.job /= 5);
     let verdict = |level| check("", &past, &runs([level; 5])).verdict;
-    assert_eq!(
-        [12.6, 17.0].map(verdict),
-        [CheckVerdict::Inconclusive, CheckVerdict::Slower]
-    );
+    assert_eq!([12.6, 17.0].map(verdict), [CheckVerdict::Inconclusive, CheckVerdict::Slower]);
 }
 
 #[test]
@@ -136,31 +110,15 @@ fn only_runs_of_the_same_device_or_key_are_compared() {
         one
     };
     let mut past = recorded([on("Phone", 20.0), on("Desk", 10.0)]);
-    assert_eq!(
-        check("", &past, &[on("Phone", 20.0)]).verdict,
-        CheckVerdict::SameOrFaster
-    );
+    assert_eq!(check("", &past, &[on("Phone", 20.0)]).verdict, CheckVerdict::SameOrFaster);
     let other = check("", &past, &[on("Tablet", 30.0)]);
     assert!(other.ok && other.not_judged.unwrap().starts_with("not comparable"));
-    let mixed = check(
-        "",
-        &past,
-        &[on("Tablet", 30.0), on("Tablet", 30.0), on("Desk", 20.0)],
-    );
+    let mixed = check("", &past, &[on("Tablet", 30.0), on("Tablet", 30.0), on("Desk", 20.0)]);
     assert!(!mixed.ok && mixed.warnings[0].contains("left out 2 new runs"));
 
-    past.iter_mut()
-        .zip(["old", "lab"])
-        .for_each(|(record, key)| record.key = Some(key.to_owned()));
-    assert_eq!(
-        check("key: lab", &past, &[on("Tablet", 30.0)]).verdict,
-        CheckVerdict::Slower
-    );
-    assert!(
-        check("key: new", &past, &[on("Desk", 30.0)])
-            .not_judged
-            .is_some()
-    );
+    past.iter_mut().zip(["old", "lab"]).for_each(|(record, key)| record.key = Some(key.to_owned()));
+    assert_eq!(check("key: lab", &past, &[on("Tablet", 30.0)]).verdict, CheckVerdict::Slower);
+    assert!(check("key: new", &past, &[on("Desk", 30.0)]).not_judged.is_some());
 }
 
 #[test]
@@ -168,8 +126,5 @@ fn a_vanished_metric_is_reported_until_the_history_loses_it_too() {
     let mut past = history(&[(10.0, 3)]);
     past[1].run.metrics.extend(run("gpu", vec![1.0]).metrics);
     let missing = |past| check("", past, &runs([10.0])).missing;
-    assert_eq!(
-        (missing(&past[..2]), missing(&past)),
-        (vec!["gpu".to_owned()], vec![])
-    );
+    assert_eq!((missing(&past[..2]), missing(&past)), (vec!["gpu".to_owned()], vec![]));
 }

@@ -9,28 +9,14 @@ use crate::stats::noise_model::{Noise, QUIET};
 fn vsync_does_not_turn_a_few_more_missed_frames_into_a_doubling() {
     let mut noise = Noise::new(5);
     let mut frames = |missed: f64| -> Vec<f64> {
-        (0..600)
-            .map(|_| {
-                if noise.uniform() < missed {
-                    33.33
-                } else {
-                    16.67
-                }
-            })
-            .collect()
+        (0..600).map(|_| if noise.uniform() < missed { 33.33 } else { 16.67 }).collect()
     };
     for trial in 0..60 {
         let base: Vec<Vec<f64>> = (0..[1, 3, 10][trial % 3]).map(|_| frames(0.045)).collect();
-        assert!(
-            report("", "frame_ms", &base, &[frames(0.045)]).ok,
-            "{trial}"
-        );
+        assert!(report("", "frame_ms", &base, &[frames(0.045)]).ok, "{trial}");
     }
     let base: Vec<Vec<f64>> = (0..3).map(|_| frames(0.002)).collect();
-    assert_eq!(
-        compare("frame_ms", &base, &[frames(0.2)]).verdict,
-        Verdict::Slower
-    );
+    assert_eq!(compare("frame_ms", &base, &[frames(0.2)]).verdict, Verdict::Slower);
     assert_eq!(
         report("", "frame_ms", &base, &[spiked(frames(0.002), 28, 33.33)]).metrics["hitch_rate"]
             .verdict,
@@ -53,15 +39,7 @@ fn hitches_fail_although_the_percentile_does_not_move() {
                 (Verdict::Slower, false),
                 "{count}"
             );
-            assert!(
-                report(
-                    "hitches: false",
-                    "frame_ms",
-                    &base,
-                    std::slice::from_ref(&new)
-                )
-                .ok
-            );
+            assert!(report("hitches: false", "frame_ms", &base, std::slice::from_ref(&new)).ok);
         }
     }
 }
@@ -73,19 +51,10 @@ fn what_is_not_more_hitching_passes() {
     };
     let calm = || steady(1, 12.0);
     assert_eq!(hitches(calm(), spiked(calm(), 600, 200.0)), Verdict::Same);
-    assert_eq!(
-        hitches(spiked(calm(), 33, 100.0), spiked(calm(), 30, 100.0)),
-        Verdict::Same
-    );
+    assert_eq!(hitches(spiked(calm(), 33, 100.0), spiked(calm(), 30, 100.0)), Verdict::Same);
     assert_eq!(hitches(calm(), steady(1, 40.0)), Verdict::Same);
-    assert_eq!(
-        hitches(spiked(steady(1, 20.0), 33, 30.0), spiked(calm(), 33, 30.0)),
-        Verdict::Same
-    );
-    assert_eq!(
-        hitches(spiked(calm(), 25, 25.5), spiked(calm(), 25, 26.5)),
-        Verdict::Inconclusive
-    );
+    assert_eq!(hitches(spiked(steady(1, 20.0), 33, 30.0), spiked(calm(), 33, 30.0)), Verdict::Same);
+    assert_eq!(hitches(spiked(calm(), 25, 25.5), spiked(calm(), 25, 26.5)), Verdict::Inconclusive);
 }
 
 #[test]

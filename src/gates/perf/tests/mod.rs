@@ -12,29 +12,18 @@ use crate::stats::noise_model::Noise;
 fn settings(keys: &str) -> Settings {
     let text = format!("perf: {{ checks: [{{ name: scene, samples: [x], {keys} }}] }}");
     let perf = config::parse(text.as_bytes()).unwrap().perf;
-    Settings {
-        pictures: false,
-        ..Settings::new(&perf, &perf.checks[0])
-    }
+    Settings { pictures: false, ..Settings::new(&perf, &perf.checks[0]) }
 }
 
 fn run(metric: &str, values: Vec<f64>) -> Run {
-    let series = Series {
-        values,
-        ..Series::default()
-    };
-    Run {
-        metrics: [(metric.to_owned(), series)].into(),
-        ..Run::default()
-    }
+    let series = Series { values, ..Series::default() };
+    Run { metrics: [(metric.to_owned(), series)].into(), ..Run::default() }
 }
 
 /// 600 independent frames within 5% of `level`.
 fn steady(seed: u64, level: f64) -> Vec<f64> {
     let mut noise = Noise::new(seed);
-    (0..600)
-        .map(|_| level * (0.95 + 0.1 * noise.uniform()))
-        .collect()
+    (0..600).map(|_| level * (0.95 + 0.1 * noise.uniform())).collect()
 }
 
 /// Each run as CI would record it, at the commits `c0`, `c1` and so on.
@@ -50,12 +39,5 @@ fn recorded(runs: impl IntoIterator<Item = Run>) -> Vec<Recorded> {
 }
 
 fn check(keys: &str, past: &[Recorded], new: &[Run]) -> CheckReport {
-    judge(
-        &settings(keys),
-        Evidence::History {
-            past,
-            new,
-            is_proposed: true,
-        },
-    )
+    judge(&settings(keys), Evidence::History { past, new, is_proposed: true })
 }

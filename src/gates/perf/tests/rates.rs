@@ -52,10 +52,7 @@ impl Pool {
             name: profile.name,
             unchanged: (0..*TRIALS).map(|_| read(1.0)).collect(),
             slowed: (0..*TRIALS / 2).map(|_| read(1.25)).collect(),
-            rules: [
-                settings.rule("frame_ms", [].iter()),
-                settings.hitch_rule(limit.ms),
-            ],
+            rules: [settings.rule("frame_ms", [].iter()), settings.hitch_rule(limit.ms)],
             records: recorded(vec![Run::default(); 10]),
         }
     }
@@ -70,11 +67,7 @@ impl Pool {
     ) -> Vec<Measured<'_>> {
         let mut drawn: Vec<&Readings> = Vec::new();
         while drawn.len() < base + new {
-            let pool = if drawn.len() < base {
-                &self.unchanged
-            } else {
-                from
-            };
+            let pool = if drawn.len() < base { &self.unchanged } else { from };
             let run = &pool[(noise.uniform() * pool.len() as f64) as usize];
             if !drawn.iter().any(|other| std::ptr::eq(*other, run)) {
                 drawn.push(run);
@@ -82,10 +75,8 @@ impl Pool {
         }
         let measure = |metric: usize| {
             let side = |runs: &[&Readings]| runs.iter().map(|run| run[metric].clone()).collect();
-            let samples = Samples {
-                records: self.records[..base].iter().collect(),
-                ..Samples::default()
-            };
+            let samples =
+                Samples { records: self.records[..base].iter().collect(), ..Samples::default() };
             Measured::from_readings(
                 "",
                 self.rules[metric].clone(),
@@ -106,31 +97,18 @@ impl Pool {
 
     fn is_red(&self, report: &[Measured]) -> bool {
         let percentiles = report.iter().filter(|metric| !metric.is_hitch_rate());
-        let family = Family::new(
-            percentiles.filter_map(|metric| metric.difference.as_ref()),
-            1,
-        );
+        let family = Family::new(percentiles.filter_map(|metric| metric.difference.as_ref()), 1);
         report.iter().any(|metric| {
             let rule = &self.rules[usize::from(metric.is_hitch_rate())];
             let difference = metric.difference.as_ref().unwrap();
-            Trial {
-                rule,
-                difference,
-                family,
-            }
-            .decide()
-            .verdict()
-                == Verdict::Slower
+            Trial { rule, difference, family }.decide().verdict() == Verdict::Slower
         })
     }
 }
 
 fn row(title: &str, rate: impl Fn(&Pool) -> f64) -> [f64; 4] {
     let rates = POOLS.each_ref().map(rate);
-    let cells = POOLS
-        .iter()
-        .zip(rates)
-        .map(|(pool, rate)| format!("{} {rate:.1}%", pool.name));
+    let cells = POOLS.iter().zip(rates).map(|(pool, rate)| format!("{} {rate:.1}%", pool.name));
     println!("{title}: {}", cells.collect::<Vec<String>>().join(", "));
     rates
 }
@@ -143,9 +121,7 @@ fn false_alarms(runs: [usize; 2]) -> f64 {
 }
 
 fn catches(runs: [usize; 2]) -> [f64; 4] {
-    row(&format!("+25%, {runs:?}"), |pool| {
-        pool.percent_slower(runs, &pool.slowed, false)
-    })
+    row(&format!("+25%, {runs:?}"), |pool| pool.percent_slower(runs, &pool.slowed, false))
 }
 
 /// The rows that no test bounds are measured only for the table.
@@ -167,10 +143,7 @@ fn unchanged_builds_are_seldom_slower() {
 fn a_quarter_slower_is_caught() {
     let caught = catches([10, 5]);
     assert!(
-        caught
-            .iter()
-            .zip([97.0, 70.0, 85.0, 45.0])
-            .all(|(&rate, least)| rate >= least),
+        caught.iter().zip([97.0, 70.0, 85.0, 45.0]).all(|(&rate, least)| rate >= least),
         "{caught:?}"
     );
     if is_full_table() {
@@ -183,18 +156,13 @@ fn a_quarter_slower_is_caught() {
 #[test]
 fn reports_of_200_unchanged_metrics_are_seldom_red() {
     let reports = if is_full_table() { *TRIALS / 10 } else { 4 };
-    let designs: &[[usize; 2]] = if is_full_table() {
-        &[[1, 1], [3, 1], [10, 1], [10, 5]]
-    } else {
-        &[[10, 1]]
-    };
+    let designs: &[[usize; 2]] =
+        if is_full_table() { &[[1, 1], [3, 1], [10, 1], [10, 5]] } else { &[[10, 1]] };
     for &runs in designs {
         let rates = row(&format!("200 unchanged metrics, {runs:?}"), |pool| {
             let mut noise = Noise::new(*SEED);
             let mut report = || -> Vec<Measured> {
-                (0..200)
-                    .flat_map(|_| pool.draw(&mut noise, runs, &pool.unchanged, 1))
-                    .collect()
+                (0..200).flat_map(|_| pool.draw(&mut noise, runs, &pool.unchanged, 1)).collect()
             };
             100.0 * (0..reports).filter(|_| pool.is_red(&report())).count() as f64 / reports as f64
         });

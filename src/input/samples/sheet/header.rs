@@ -52,10 +52,8 @@ pub fn find(rows: &[Row], options: &ReadOptions) -> Layout {
     let first_data = rows.iter().position(is_data).unwrap_or(rows.len());
     let last_data = rows.iter().rposition(is_data).unwrap_or(rows.len());
     let is_header = |row: &Row| values(row) == 0 && names(row) * 2 >= numeric.len();
-    let has_units = |at: usize| {
-        rows.get(at + 1)
-            .is_some_and(|next| is_header(&rows[at]) && is_units(next))
-    };
+    let has_units =
+        |at: usize| rows.get(at + 1).is_some_and(|next| is_header(&rows[at]) && is_units(next));
     // Past the middle of the data, a header is a repeat and not the end of a preamble.
     let end = (first_data + PREAMBLE_ROWS).min(first_data.midpoint(last_data) + 1);
     let candidates = rows.iter().enumerate().take(end);
@@ -84,11 +82,7 @@ pub fn find(rows: &[Row], options: &ReadOptions) -> Layout {
             (header, data) = (None, 0);
         }
     }
-    Layout {
-        header,
-        has_units,
-        data,
-    }
+    Layout { header, has_units, data }
 }
 
 fn is_units(row: &Row) -> bool {

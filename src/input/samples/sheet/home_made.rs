@@ -52,11 +52,7 @@ fn by_header(sheet: &Sheet, configured: &[Pick], capture: &mut Capture) -> Resul
         }
         // Some timings start late, so a column with a unit may be empty at first.
         let is_empty = || {
-            sheet
-                .table
-                .head
-                .iter()
-                .all(|row| Cell::read(row.cell(column), None) == Cell::Missing)
+            sheet.table.head.iter().all(|row| Cell::read(row.cell(column), None) == Cell::Missing)
         };
         if sheet.numeric.binary_search(&column).is_err() && !(heading.scale.is_some() && is_empty())
         {
@@ -70,9 +66,9 @@ fn by_header(sheet: &Sheet, configured: &[Pick], capture: &mut Capture) -> Resul
         if !names.insert(name.clone()) {
             name = format!("{name}_{}", column + 1);
             let header = excerpt(&heading.text);
-            capture.warnings.push(format!(
-                "two columns are called `{header}`; the later is `{name}`"
-            ));
+            capture
+                .warnings
+                .push(format!("two columns are called `{header}`; the later is `{name}`"));
         }
         picks.push(Pick::new(sheet, column, &name));
     }
@@ -102,13 +98,9 @@ fn frame_column(sheet: &Sheet) -> Result<Option<usize>> {
     let differs =
         |&&(rank, other): &&(usize, usize)| rank == best && sheet.first_values(other) != values;
     if let Some((_, other)) = ranked.iter().find(differs) {
-        let message = format!(
-            "columns {number} and {} both name the frame time",
-            other + 1
-        );
-        return Err(Error::new(Code::Samples, message).with_hint(format!(
-            "Choose one in the check: `columns: {{ frame_ms: {number} }}`."
-        )));
+        let message = format!("columns {number} and {} both name the frame time", other + 1);
+        return Err(Error::new(Code::Samples, message)
+            .with_hint(format!("Choose one in the check: `columns: {{ frame_ms: {number} }}`.")));
     }
     if header != FRAME_MS && frames::run_like_a_clock(&values) {
         let message = format!("`{header}` only rises, like a running clock");
@@ -128,15 +120,9 @@ fn only_column(sheet: &Sheet, capture: &mut Capture) -> Result<Pick> {
             clock_hint(number),
         ),
         (1, None) => {
-            let first = sheet
-                .table
-                .head
-                .iter()
-                .find(|row| row.cell(0).contains(','));
+            let first = sheet.table.head.iter().find(|row| row.cell(0).contains(','));
             if let Some(cell) = first.map(|row| excerpt(row.cell(0))) {
-                capture
-                    .notes
-                    .push(format!("read `{cell}` as one number, not as two columns"));
+                capture.notes.push(format!("read `{cell}` as one number, not as two columns"));
             }
             return Ok(Pick::new(sheet, 0, FRAME_MS).or_in(Scale::MS));
         }
@@ -164,17 +150,9 @@ fn no_metrics(sheet: &Sheet) -> Error {
     if sheet.numeric.is_empty() {
         return Error::new(Code::Samples, "the file holds no column of numbers");
     }
-    let names = sheet
-        .numeric
-        .iter()
-        .filter_map(|&it| sheet.headings.get(it));
+    let names = sheet.numeric.iter().filter_map(|&it| sheet.headings.get(it));
     let names = listed(names.map(|heading| &heading.text));
-    let is_clock = |column: &usize| {
-        sheet
-            .first_values(*column)
-            .iter()
-            .any(|it| it.fract() != 0.0)
-    };
+    let is_clock = |column: &usize| sheet.first_values(*column).iter().any(|it| it.fract() != 0.0);
     let clock = (0..sheet.headings.len()).find(is_clock).unwrap_or(0);
     let message = format!("the table holds only counters, clocks and ids: {names}");
     Error::new(Code::Samples, message).with_hint(clock_hint(clock + 1))
@@ -183,10 +161,7 @@ fn no_metrics(sheet: &Sheet) -> Error {
 /// Pooling the rows of a `metric,value` table would mix unlike things.
 fn refuse_one_row_per_metric(sheet: &Sheet) -> Result<()> {
     let names = ["metric", "name", "counter", "marker", "stat"];
-    match (
-        sheet.column("value"),
-        names.iter().find_map(|it| sheet.column(it)),
-    ) {
+    match (sheet.column("value"), names.iter().find_map(|it| sheet.column(it))) {
         (Some(_), Some(column)) => {
             let header = excerpt(&sheet.headings[column].text);
             let message = format!("the table has a row for each `{header}`, not a column");

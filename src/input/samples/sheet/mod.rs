@@ -53,20 +53,16 @@ impl<'a> Sheet<'a> {
             let mut heading = Heading::new(header.as_ref().map_or("", |row| row.cell(column)));
             // A number may carry its own unit, as in `16.7 ms`.
             let in_cell =
-                rows.iter().find_map(
-                    |row| match Cell::read(row.cell(column), Some(Mark::Point)) {
-                        Cell::Number(_, unit) => Some(Scale::parse(unit)),
-                        _ => None,
-                    },
-                );
+                rows.iter().find_map(|row| match Cell::read(row.cell(column), Some(Mark::Point)) {
+                    Cell::Number(_, unit) => Some(Scale::parse(unit)),
+                    _ => None,
+                });
             let below = Scale::parse(&key(units.cell(column)));
             heading.scale = heading.scale.or(below).or(in_cell.flatten());
             heading
         };
         // An unnamed last column counts, but the empty cells that pad a header do not.
-        let width = header
-            .as_ref()
-            .map_or(widest, |row| row.width().max(widest.min(row.len())));
+        let width = header.as_ref().map_or(widest, |row| row.width().max(widest.min(row.len())));
         let headings: Vec<Heading> = (0..width).map(heading).collect();
         let mut expected: Vec<_> = headings.iter().map(Heading::expects).collect();
         if header.is_none() && width == 1 {
@@ -145,9 +141,7 @@ impl<'a> Sheet<'a> {
     }
 
     fn kind(&self, row: &Row) -> Kind {
-        let first = (0..row.len())
-            .find(|&it| !row.cell(it).is_empty())
-            .unwrap_or(0);
+        let first = (0..row.len()).find(|&it| !row.cell(it).is_empty()).unwrap_or(0);
         let label = row.cell(first);
         if label.starts_with(|c: char| c.is_ascii_digit()) {
             return Kind::Data;
@@ -159,11 +153,7 @@ impl<'a> Sheet<'a> {
         } else if self.header.as_ref().is_some_and(repeats) {
             Kind::Header
         } else if is_summary_label(label) {
-            if self.numeric.contains(&first) {
-                Kind::Other
-            } else {
-                Kind::Labelled
-            }
+            if self.numeric.contains(&first) { Kind::Other } else { Kind::Labelled }
         } else if self.headings.len() > 1 && row.width() == 1 && is_text() {
             Kind::Other
         } else {
@@ -181,9 +171,7 @@ impl<'a> Sheet<'a> {
             }
             _ => "Give every column a header, and quote text that holds the delimiter.",
         };
-        Error::new(Code::Samples, message)
-            .at_line(row.line)
-            .with_hint(hint)
+        Error::new(Code::Samples, message).at_line(row.line).with_hint(hint)
     }
 }
 
@@ -220,8 +208,6 @@ impl Skipped {
             0 => String::new(),
             more => format!(", and {more} more"),
         };
-        Some(format!(
-            "passed over line {line} (`{start}`), which is not a whole row of data{more}"
-        ))
+        Some(format!("passed over line {line} (`{start}`), which is not a whole row of data{more}"))
     }
 }

@@ -99,14 +99,12 @@ fn locate(sheet: &Sheet, place: &Column) -> Result<usize> {
     let headings = &sheet.headings;
     match place {
         Column::Number(number) if number.get() <= headings.len() => Ok(number.get() - 1),
-        Column::Number(number) => Err(refuse(format!(
-            "there is no column {number}: the table has {}",
-            headings.len()
-        ))),
-        Column::Header(name) if sheet.header.is_none() => Err(refuse(format!(
-            "there is no column `{}`: the table has no header",
-            excerpt(name)
-        ))),
+        Column::Number(number) => {
+            Err(refuse(format!("there is no column {number}: the table has {}", headings.len())))
+        }
+        Column::Header(name) if sheet.header.is_none() => {
+            Err(refuse(format!("there is no column `{}`: the table has no header", excerpt(name))))
+        }
         Column::Header(name) => {
             let wanted = Heading::new(name);
             let exact = headings.iter().position(|it| it.text == *name);
@@ -115,15 +113,12 @@ fn locate(sheet: &Sheet, place: &Column) -> Result<usize> {
                 .or_else(|| headings.iter().position(unitless));
             found.ok_or_else(|| {
                 let present = listed(headings.iter().map(|it| &it.text));
-                refuse(format!(
-                    "there is no column `{}`, only {present}",
-                    excerpt(name)
-                ))
+                refuse(format!("there is no column `{}`, only {present}", excerpt(name)))
             })
         }
-        Column::Timed { .. } | Column::Clock { .. } => Err(refuse(
-            "a column is named by a header or a number".to_owned(),
-        )),
+        Column::Timed { .. } | Column::Clock { .. } => {
+            Err(refuse("a column is named by a header or a number".to_owned()))
+        }
     }
 }
 
@@ -170,9 +165,7 @@ impl Collector {
             let header = &pick.heading.text;
             let absent = self.rows - column.values.len() - usize::from(pick.is_clock);
             if let Some(failure) = column.failure {
-                capture
-                    .warnings
-                    .push(format!("passed over a column: {failure}"));
+                capture.warnings.push(format!("passed over a column: {failure}"));
             } else if column.values.is_empty() && pick.metric == FRAME_MS {
                 let message = format!("`{}` holds no frame times", excerpt(header));
                 return Err(Error::new(Code::Samples, message));
@@ -195,15 +188,9 @@ fn series(pick: &Pick, mut values: Vec<f64>, capture: &mut Capture) -> Result<Se
     let mut scale = pick.heading.scale;
     if scale.is_none() && pick.metric == FRAME_MS {
         let guessed = frames::guess_scale(&pick.heading, &values)?;
-        let unit = if guessed == Scale::MS {
-            "milliseconds"
-        } else {
-            "seconds"
-        };
+        let unit = if guessed == Scale::MS { "milliseconds" } else { "seconds" };
         let header = excerpt(&pick.heading.text);
-        capture.notes.push(format!(
-            "read `{header}` as {unit}, by the size of its values"
-        ));
+        capture.notes.push(format!("read `{header}` as {unit}, by the size of its values"));
         scale = Some(guessed);
     }
     if let Some(scale) = scale {

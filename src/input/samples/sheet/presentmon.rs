@@ -44,10 +44,7 @@ struct Chain {
 pub fn read(sheet: Sheet, options: &ReadOptions) -> Result<Capture> {
     let picks = picks(&sheet, options)?;
     let mut capture = Capture::default();
-    let run = Run {
-        environment: environment(&sheet),
-        ..Run::default()
-    };
+    let run = Run { environment: environment(&sheet), ..Run::default() };
     if has_generated_frames(&sheet) && !options.columns.contains_key(FRAME_MS) {
         capture.warnings.push(
             "frame generation is on, so the time between presents is not what players see; \
@@ -92,16 +89,12 @@ pub fn read(sheet: Sheet, options: &ReadOptions) -> Result<Capture> {
 }
 
 fn picks(sheet: &Sheet, options: &ReadOptions) -> Result<Vec<Pick>> {
-    let frame_time = FRAME_TIMES
-        .iter()
-        .find_map(|(header, _)| sheet.column(header));
+    let frame_time = FRAME_TIMES.iter().find_map(|(header, _)| sheet.column(header));
     let found = frame_time.map(|column| Pick::new(sheet, column, FRAME_MS));
     let mut picks = pick::merge(Pick::configured(sheet, options)?, Vec::from_iter(found));
     for pick in picks.iter_mut().filter(|pick| pick.metric == FRAME_MS) {
         let header = pick.heading.text.as_str();
-        let known = FRAME_TIMES
-            .iter()
-            .find(|it| it.0.eq_ignore_ascii_case(header));
+        let known = FRAME_TIMES.iter().find(|it| it.0.eq_ignore_ascii_case(header));
         pick.measures = Some(known.map_or(header, |it| it.1).to_owned());
         pick.heading.scale.get_or_insert(Scale::MS);
     }
@@ -118,10 +111,7 @@ fn main_chain(chains: Vec<Chain>, wanted: Option<&str>, capture: &mut Capture) -
     let total = chains.len();
     let is_candidate = |chain: &Chain| match wanted {
         Some(wanted) => is_process(&chain.application, wanted) || chain.process_id == wanted,
-        None => !among(
-            chain.application.to_lowercase().trim_end_matches(".exe"),
-            DESKTOP,
-        ),
+        None => !among(chain.application.to_lowercase().trim_end_matches(".exe"), DESKTOP),
     };
     let (mut candidates, others): (Vec<_>, Vec<_>) = chains.into_iter().partition(is_candidate);
     // PresentMon writes `<error>` or `<unknown>` for a process that it may not look at.
@@ -141,22 +131,12 @@ fn main_chain(chains: Vec<Chain>, wanted: Option<&str>, capture: &mut Capture) -
     };
     let [name, id, address] =
         [&main.application, &main.process_id, &main.address].map(|it| excerpt(it));
-    let among_others = if total > 1 {
-        format!(", of {total} swap chains")
-    } else {
-        String::new()
-    };
-    capture.notes.push(format!(
-        "took {name} (process {id}, swap chain {address}){among_others}"
-    ));
+    let among_others = if total > 1 { format!(", of {total} swap chains") } else { String::new() };
+    capture.notes.push(format!("took {name} (process {id}, swap chain {address}){among_others}"));
     let rivals = candidates.filter(|it| it.frames.rows * 2 >= main.frames.rows);
-    let rivals: Vec<String> = rivals
-        .map(|it| format!("{} ({})", it.application, it.process_id))
-        .collect();
-    capture.warn_of(
-        "set `process` if the game is one of these, which are about as busy:",
-        &rivals,
-    );
+    let rivals: Vec<String> =
+        rivals.map(|it| format!("{} ({})", it.application, it.process_id)).collect();
+    capture.warn_of("set `process` if the game is one of these, which are about as busy:", &rivals);
     Ok(main)
 }
 
@@ -164,19 +144,12 @@ fn main_chain(chains: Vec<Chain>, wanted: Option<&str>, capture: &mut Capture) -
 fn environment(sheet: &Sheet) -> Environment {
     let field = |name: &str| {
         let prefix = format!("//{name}=");
-        let above = sheet
-            .preamble
-            .iter()
-            .find_map(|row| row.cell(0).strip_prefix(&prefix));
+        let above = sheet.preamble.iter().find_map(|row| row.cell(0).strip_prefix(&prefix));
         let first = sheet.table.head.front();
         above.or_else(|| {
             Some(
-                first?.cell(
-                    sheet
-                        .headings
-                        .iter()
-                        .position(|it| it.text.eq_ignore_ascii_case(name))?,
-                ),
+                first?
+                    .cell(sheet.headings.iter().position(|it| it.text.eq_ignore_ascii_case(name))?),
             )
         })
     };
@@ -185,18 +158,9 @@ fn environment(sheet: &Sheet) -> Environment {
 
 fn has_generated_frames(sheet: &Sheet) -> bool {
     let any = |header: &str, holds: fn(&str) -> bool| {
-        let in_row = |column| {
-            sheet
-                .table
-                .head
-                .iter()
-                .any(|row: &Row| holds(row.cell(column)))
-        };
+        let in_row = |column| sheet.table.head.iter().any(|row: &Row| holds(row.cell(column)));
         sheet.column(header).is_some_and(in_row)
     };
-    any("Frame Gen Multiplier", |cell| {
-        cell.parse().is_ok_and(|times: f64| times > 1.0)
-    }) || any("FrameType", |cell| {
-        cell.contains("FG") || cell.contains("AFMF")
-    })
+    any("Frame Gen Multiplier", |cell| cell.parse().is_ok_and(|times: f64| times > 1.0))
+        || any("FrameType", |cell| cell.contains("FG") || cell.contains("AFMF"))
 }

@@ -42,10 +42,7 @@ fn plain_json_in_each_of_its_shapes() {
 #[test]
 fn bad_json_names_the_metric_and_the_position() {
     assert_refused(&[
-        (
-            "{\"a\": [1],\n\"gpu\": [1, 2, NaN]}",
-            "line 2: value 3 of `gpu` is NaN",
-        ),
+        ("{\"a\": [1],\n\"gpu\": [1, 2, NaN]}", "line 2: value 3 of `gpu` is NaN"),
         ("[1, -Infinity]", "value 2 of `frame_ms` is Infinity"),
         (r#"{"gpu": [1, null]}"#, "value 2 of `gpu` is null"),
         (r#"{"gpu": [1, "NaN"]}"#, "value 2 of `gpu` is \"NaN\""),
@@ -58,14 +55,8 @@ fn bad_json_names_the_metric_and_the_position() {
         (r#"{"frame_ms": []}"#, "no samples in frame_ms"),
         ("// scene 4\n[1]", "line 1: the JSON is not valid"),
         ("[1] [2]", "trailing characters"),
-        (
-            &UNITY.replace("0.5", "0.5, NaN"),
-            "value 2 of `Time` is NaN",
-        ),
-        (
-            &UNITY.replace("\"Unit\": 3", "\"Unit\": 9"),
-            "`Walk/Time` has no known unit",
-        ),
+        (&UNITY.replace("0.5", "0.5, NaN"), "value 2 of `Time` is NaN"),
+        (&UNITY.replace("\"Unit\": 3", "\"Unit\": 9"), "`Walk/Time` has no known unit"),
         (&"[".repeat(5000), "recursion limit"),
     ]);
 }
@@ -98,23 +89,13 @@ fn unity_records_are_read_once_from_their_own_case() {
     let capture = capture(&xml);
     let expected = "Game.Walk/FPS=[60.0] Game.Walk/Heap=[2000.0] Game.Walk/Step=[1.5, 2.5]";
     assert_eq!(shown(&capture), expected);
-    let kinds = capture.runs[0]
-        .metrics
-        .values()
-        .map(|it| (it.unit, it.better.unwrap()));
+    let kinds = capture.runs[0].metrics.values().map(|it| (it.unit, it.better.unwrap()));
     let (higher, lower) = (Direction::Higher, Direction::Lower);
-    assert!(kinds.eq([
-        (Unit::None, higher),
-        (Unit::Bytes, lower),
-        (Unit::Ms, lower)
-    ]));
+    assert!(kinds.eq([(Unit::None, higher), (Unit::Bytes, lower), (Unit::Ms, lower)]));
     assert_eq!(capture.runs[0].environment, phone());
     assert_eq!(capture.warnings, ["no samples in Game.Walk/Idle"]);
     assert_refused(&[
-        (
-            &xml.replace("]}unloaded", ""),
-            "record of Game.Walk is broken",
-        ),
+        (&xml.replace("]}unloaded", ""), "record of Game.Walk is broken"),
         (&xml.replace("##", ""), "no performance records"),
         (&xml.replace("</test-run>", ""), "ends early"),
         ("<coverage/>", "not test results"),
@@ -124,17 +105,8 @@ fn unity_records_are_read_once_from_their_own_case() {
 #[test]
 fn each_capframex_run_is_a_run() {
     let capture = capture(CAPFRAMEX);
-    let frames = capture
-        .runs
-        .iter()
-        .map(|run| &run.metrics[FRAME_MS].values[..]);
+    let frames = capture.runs.iter().map(|run| &run.metrics[FRAME_MS].values[..]);
     assert!(frames.eq([&[16.0, 17.0][..], &[18.0]]));
-    assert_eq!(
-        capture.runs[1].environment.device.as_deref(),
-        Some("Some GPU")
-    );
-    assert_refused(&[(
-        &CAPFRAMEX.replace("[18]", "null"),
-        "run 2 has no `MsBetweenPresents`",
-    )]);
+    assert_eq!(capture.runs[1].environment.device.as_deref(), Some("Some GPU"));
+    assert_refused(&[(&CAPFRAMEX.replace("[18]", "null"), "run 2 has no `MsBetweenPresents`")]);
 }

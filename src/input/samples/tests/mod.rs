@@ -45,10 +45,7 @@ fn assert_refused(cases: &[(&str, &str)]) {
 }
 
 fn frames_in(column: Column) -> ReadOptions {
-    ReadOptions {
-        columns: [(FRAME_MS.to_owned(), column)].into(),
-        ..ReadOptions::default()
-    }
+    ReadOptions { columns: [(FRAME_MS.to_owned(), column)].into(), ..ReadOptions::default() }
 }
 
 fn header(name: &str) -> Column {
@@ -99,9 +96,7 @@ fn damaged_files_are_refused_or_give_finite_values() {
         "16,5\n17\n",
         r#"[{"frame_ms": 1, "fps": 1000}]"#,
     ];
-    let pieces = [
-        "", ",", ";", "\n", "\"", " ", "\t", "-", "e999", "µ", "#", "[", "0", "\n\n,,1",
-    ];
+    let pieces = ["", ",", ";", "\n", "\"", " ", "\t", "-", "e999", "µ", "#", "[", "0", "\n\n,,1"];
     let options = [ReadOptions::default(), frames_in(header("frame_ms"))];
     for round in 0..3000 {
         let mut bytes = seeds[round % seeds.len()].as_bytes().to_vec();

@@ -70,9 +70,8 @@ fn frame_times_are_found_under_their_usual_names_and_units() {
 fn counters_clocks_and_ids_are_no_metrics_but_leaking_memory_is() {
     let row = |n: usize| format!("{n},{},7,{},{},{},Max\n", n * n, n * 17, 5 + n % 2, 100 + n);
     let rows: String = (0..12).map(row).collect();
-    let capture = capture(&format!(
-        "Bild,Laufzeit,RunId,Time (ms),frame_ms,Heap (MB),Quality\n{rows}"
-    ));
+    let capture =
+        capture(&format!("Bild,Laufzeit,RunId,Time (ms),frame_ms,Heap (MB),Quality\n{rows}"));
     let names: Vec<_> = capture.runs[0].metrics.keys().collect();
     assert_eq!(names, ["frame_ms", "heap_bytes"]);
     assert!(capture.notes[0].ends_with("Bild, Laufzeit, RunId, Time (ms)"));
@@ -101,57 +100,24 @@ fn ambiguous_and_broken_tables_name_the_cause() {
     assert_refused(&[
         (" \n", "the file is empty"),
         ("frame_ms\n", "no samples"),
-        (
-            "about 16\n17\n18\n",
-            "line 1: `about 16` in `column 1` is not a number",
-        ),
-        (
-            "id;gpu (us)\n7;11.920\n8;10.100\n",
-            "`11.920` in `gpu (us)` is ambiguous",
-        ),
+        ("about 16\n17\n18\n", "line 1: `about 16` in `column 1` is not a number"),
+        ("id;gpu (us)\n7;11.920\n8;10.100\n", "`11.920` in `gpu (us)` is ambiguous"),
         ("some words\nand more words\n", "no "),
-        (
-            "frame_ms\n16\nabc\n17\n",
-            "line 3: `abc` in `frame_ms` is not a number",
-        ),
-        (
-            "gpu\n16\nabc\n17\n18\n",
-            "line 3: `abc` in `gpu` is not a number",
-        ),
-        (
-            "NaN\n16\n17\n",
-            "line 1: `NaN` in `column 1` is not a finite",
-        ),
-        (
-            "frame_ms\n16\n#DIV/0!\n",
-            "line 3: `#DIV/0!` in `frame_ms` is not a finite",
-        ),
-        (
-            "frame_ms\n16\n-1\n",
-            "line 3: `-1` in `frame_ms` is a negative",
-        ),
+        ("frame_ms\n16\nabc\n17\n", "line 3: `abc` in `frame_ms` is not a number"),
+        ("gpu\n16\nabc\n17\n18\n", "line 3: `abc` in `gpu` is not a number"),
+        ("NaN\n16\n17\n", "line 1: `NaN` in `column 1` is not a finite"),
+        ("frame_ms\n16\n#DIV/0!\n", "line 3: `#DIV/0!` in `frame_ms` is not a finite"),
+        ("frame_ms\n16\n-1\n", "line 3: `-1` in `frame_ms` is a negative"),
         ("frame_ms\n16\n17 MB\n", "another unit"),
         ("frame,frame_ms\n0,16,667\n1,17,001\n", "decimal commas"),
-        (
-            "id\tdraws\n7\t1,024\n8\t1,100\n",
-            "line 2: `1,024` in `draws` is ambiguous",
-        ),
-        (
-            "frame_ms\n16.5\n17,5\n1,250\n",
-            "line 4: `1,250` in `frame_ms` is ambiguous",
-        ),
+        ("id\tdraws\n7\t1,024\n8\t1,100\n", "line 2: `1,024` in `draws` is ambiguous"),
+        ("frame_ms\n16.5\n17,5\n1,250\n", "line 4: `1,250` in `frame_ms` is ambiguous"),
         ("frametime\n16667\n16001\n", "names no unit"),
         ("frametime\n0.5\n0.4\n", "names no unit"),
-        (
-            "frame_ms,Frame (ms)\n1,2\n",
-            "columns 1 and 2 both name the frame time",
-        ),
+        ("frame_ms,Frame (ms)\n1,2\n", "columns 1 and 2 both name the frame time"),
         ("0,16\n1,17\n2,16\n", "2 columns and no header"),
         ("frame,time\n0,0.1\n1,0.2\n", "{ clock: 2, unit: s }"),
-        (
-            "metric,value\ncpu,16\ndraws,900\n",
-            "a row for each `metric`",
-        ),
+        ("metric,value\ncpu,16\ndraws,900\n", "a row for each `metric`"),
         ("frame no frame ms\n0 16.5\n1 17.5\n", "separated by spaces"),
         (&clock, "column 1 looks like a running clock"),
         (&format!("FrameTime\n{clock}"), "like a running clock"),
@@ -163,10 +129,7 @@ fn columns_are_named_by_header_number_or_clock() {
     let text = "Uhr, Delta, Draws\n1.5, 0.5, 7\n1.516, 0.25, oops\n1.55, 0.125, 7\n";
     let (column, unit) = (Box::new(header("delta")), TimeUnit::S);
     let timed = capture_with(text, &frames_in(Column::Timed { column, unit }));
-    assert_eq!(
-        timed.runs[0].metrics[FRAME_MS].values,
-        [500.0, 250.0, 125.0]
-    );
+    assert_eq!(timed.runs[0].metrics[FRAME_MS].values, [500.0, 250.0, 125.0]);
     assert!(timed.warnings[0].contains("line 3: `oops` in `Draws`"));
 
     let column = Box::new(number(1));

@@ -27,20 +27,14 @@ Time Stamp,app_pss_MB,battery_current_now_milliamps,average_frame_rate,stale_fra
 ";
 
 fn process(name: &str) -> ReadOptions {
-    ReadOptions {
-        process: Some(name.to_owned()),
-        ..ReadOptions::default()
-    }
+    ReadOptions { process: Some(name.to_owned()), ..ReadOptions::default() }
 }
 
 #[test]
 fn the_games_main_swap_chain_is_taken_and_named() {
     let game = capture(PRESENTMON);
     assert_eq!(shown(&game), "frame_ms=[11.5, 12.5, 11.0]");
-    assert_eq!(
-        game.notes,
-        ["took Arena.exe (process 2, swap chain 0xB), of 3 swap chains"]
-    );
+    assert_eq!(game.notes, ["took Arena.exe (process 2, swap chain 0xB), of 3 swap chains"]);
     let compositor = capture_with(PRESENTMON, &process("DWM"));
     assert_eq!(shown(&compositor), "frame_ms=[16.6, 16.7, 16.6, 16.6]");
     assert!(refusal(PRESENTMON, &process("Other")).contains("only of Arena.exe, dwm.exe"));
@@ -95,14 +89,8 @@ fn mangohud_of_every_age() {
     let sampled = capture(&MANGOHUD.replace(",20000000", ",110000000"));
     assert!(sampled.warnings[0].contains("a row every 100 ms"));
     assert_refused(&[
-        (
-            &MANGOHUD.replace("fps,frametime,cpu_load,gpu_load,elapsed\n", ""),
-            "no `frametime`",
-        ),
-        (
-            "00, 1-1-2026, Hardware monitoring log v1.6\n80, 1-1-2026, 9\n",
-            "Afterburner",
-        ),
+        (&MANGOHUD.replace("fps,frametime,cpu_load,gpu_load,elapsed\n", ""), "no `frametime`"),
+        ("00, 1-1-2026, Hardware monitoring log v1.6\n80, 1-1-2026, 9\n", "Afterburner"),
     ]);
 }
 
