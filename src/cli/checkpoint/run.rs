@@ -15,7 +15,7 @@ use crate::process::{self, Command};
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:
   playcal-ci checkpoint run base -- ./ci/unity-test.sh
-  playcal-ci checkpoint run v1.2 --guest-root /work -- docker exec -w '{guest_tree}' unity ./ci/build.sh
+  playcal-ci checkpoint run v1.2 --guest-root /project -- docker exec -w '{guest_tree}' unity ./ci/build.sh
 
 The tree's path is in PLAYCAL_TREE and PLAYCAL_GUEST_TREE, and replaces {tree} and {guest_tree} in COMMAND.")]
 pub struct Args {

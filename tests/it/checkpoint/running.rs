@@ -49,7 +49,7 @@ fn the_tree_is_in_the_workspace_hidden_and_known_to_host_and_guest() {
         "run",
         "HEAD",
         "--guest-root",
-        "/work/",
+        "/guest/",
         "--",
         "sh",
         "-c",
@@ -61,7 +61,7 @@ fn the_tree_is_in_the_workspace_hidden_and_known_to_host_and_guest() {
             .exits(0);
     let (host, guest) = (
         sandbox.path(".playcal/scratch/1/tree").display().to_string(),
-        "/work/.playcal/scratch/1/tree",
+        "/guest/.playcal/scratch/1/tree",
     );
     assert_eq!(outcome.stdout, format!("{host}/Assets\n{host} {guest} {guest}\n"));
 
