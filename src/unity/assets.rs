@@ -195,7 +195,11 @@ fn name_at(text: &[u8]) -> &[u8] {
 fn named_types(text: &[u8]) -> impl Iterator<Item = String> {
     static MARKS: LazyLock<[Finder; 2]> =
         LazyLock::new(|| [Finder::new("{class: "), Finder::new("Version=")]);
-    let managed = MARKS[0].find_iter(text).map(|at| name_at(&text[at + MARKS[0].needle().len()..]));
+    let managed = MARKS[0].find_iter(text).map(|at| {
+        // A generic type's name is quoted.
+        let rest = &text[at + MARKS[0].needle().len()..];
+        name_at(rest.strip_prefix(b"'").unwrap_or(rest))
+    });
     let qualified = MARKS[1].find_iter(text).filter_map(|at| {
         let before =
             text[at.saturating_sub(2 * MAX_TYPE_BYTES)..at].rsplit(|&it| it == b',').nth(2)?;

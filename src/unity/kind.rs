@@ -155,6 +155,7 @@ pub fn is_housekeeping(path: &str) -> bool {
         "sonar-project.properties",
         "ignore.conf",
         "omnisharp.json",
+        "package-lock.json",
         "thumbs.db",
     ];
     in_tool_folder

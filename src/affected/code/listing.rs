@@ -111,7 +111,7 @@ fn is_of_type(name: &str, kind: Kind, extension: &str) -> bool {
         "audioclip" => AUDIO.contains(&extension),
         "shader" | "computeshader" => kind == Kind::Linked || extension == "shadergraph",
         "visualtreeasset" | "stylesheet" => kind == Kind::Linked,
-        "texture" | "texture2d" | "sprite" | "cubemap" => {
+        "texture" | "texture2d" | "texture2darray" | "texture3d" | "sprite" | "cubemap" => {
             TEXTURES.contains(&extension)
                 || other
                 || ["cubemap", "rendertexture"].contains(&extension)

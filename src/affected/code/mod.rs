@@ -30,7 +30,7 @@ pub struct Code<'a> {
     pub catalog: Catalog<'a>,
     pub symbols: Symbols,
     heirs: Heirs<'a>,
-    /// Scripts that have a load hook through a base class.
+    /// Scripts that have a load hook through a base class or another part of their class.
     inherited_hooks: FxHashMap<FileId, &'static str>,
     /// Scripts that can affect code that does not name them, each with the rest of a sentence.
     pub assembly_wide: FxHashMap<FileId, &'static str>,
@@ -51,13 +51,9 @@ impl<'a> Code<'a> {
                 .iter()
                 .filter_map(|&(file, _, script)| Some((file, reach_beyond_names(script)?))),
         );
-        Self {
-            inherited_hooks: HOOKS.into_iter().flat_map(hooked).collect(),
-            assembly_wide,
-            catalog,
-            symbols,
-            heirs,
-        }
+        let mut inherited_hooks: FxHashMap<_, _> = HOOKS.into_iter().flat_map(hooked).collect();
+        inherited_hooks.extend(other_parts(world, &inherited_hooks));
+        Self { inherited_hooks, assembly_wide, catalog, symbols, heirs }
     }
 
     pub fn hook(&self, world: &World, file: FileId) -> Option<&'static str> {
@@ -65,6 +61,26 @@ impl<'a> Code<'a> {
         let own = node.compiled_into().and(node.script())?.hook;
         own.or_else(|| self.inherited_hooks.get(&file).copied())
     }
+}
+
+/// The scripts that declare a part of a class that has a load hook in any of its parts.
+fn other_parts(
+    world: &World,
+    inherited: &FxHashMap<FileId, &'static str>,
+) -> Vec<(FileId, &'static str)> {
+    let classes = || {
+        world.scripts.iter().flat_map(|&(file, assembly, script)| {
+            let hook = script.hook.or_else(|| inherited.get(&file).copied());
+            script
+                .outline
+                .types
+                .iter()
+                .map(move |it| ((assembly, &it.namespace, &it.outer, &it.name), file, hook))
+        })
+    };
+    let hooked: FxHashMap<_, _> =
+        classes().filter_map(|(class, _, hook)| Some((class, hook?))).collect();
+    classes().filter_map(|(class, file, _)| Some((file, *hooked.get(&class)?))).collect()
 }
 
 fn reach_beyond_names(script: &Script) -> Option<&'static str> {

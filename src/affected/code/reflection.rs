@@ -39,6 +39,11 @@ impl Scan {
         })
     }
 
+    /// Whether a test makes it, or it looks for certain types.
+    pub fn is_aimed(&self) -> bool {
+        self.is_test || matches!(self.finds, Finds::Scripts(_))
+    }
+
     pub fn finds(&self, world: &World, code: &Code, file: FileId) -> bool {
         let (Some(own), Some(other)) =
             (world.files[self.scanner].assembly, world.files[file].assembly)

@@ -41,6 +41,9 @@ impl Graph<'_> {
                 .and_then(|it| it.shader_name.as_deref())
                 .map(|it| Key::of(&names::lower(it))),
         );
+        if let Some(graph) = paths::name(&path).strip_suffix(".shadergraph") {
+            keys.push(Key::of(&format!("shader graphs/{graph}")));
+        }
         // Any code may load by those names, whatever the file is.
         found.extend(keys.iter().filter_map(|key| Some((*self.by_name.get(key)?, Tie::Named))));
         for spelling in spellings(world, &path) {

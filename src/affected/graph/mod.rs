@@ -180,9 +180,14 @@ impl<'a> Graph<'a> {
     pub fn owner(&self, world: &World, file: FileId) -> Option<AssemblyId> {
         let node = &world.files[file];
         let is_apart = match node.location.kind {
-            Kind::Script | Kind::Definition | Kind::Documentation => node.location.imported,
+            Kind::Script | Kind::Definition => node.location.imported,
+            // What looks like other documentation may well be a test's data.
+            Kind::Documentation => {
+                let extension = paths::split_extension(node.path).1.to_ascii_lowercase();
+                node.location.imported && matches!(extension.as_str(), "md" | "markdown" | "")
+            }
             Kind::Meta => node.subject.is_some() || world.is_folder_meta(file),
-            _ => paths::name(node.path).starts_with('.'),
+            _ => paths::name(node.path).starts_with('.') && !node.path.contains("~/"),
         };
         node.assembly.filter(|&id| self.owns_files[id] && !is_apart)
     }

@@ -20,8 +20,17 @@ impl Graph<'_> {
             let guids = world.files[file].asset().into_iter().flat_map(|it| &it.guids);
             let used = guids
                 .filter_map(|guid| self.assets.get(guid).or_else(|| earlier.get(guid)).copied());
+            // A shader's includes.
+            let node = &world.files[file];
+            let links = node
+                .asset()
+                .filter(|_| node.location.kind == Kind::Linked)
+                .into_iter()
+                .flat_map(|it| &it.links);
+            let linked = links
+                .filter_map(|link| world.find(&paths::resolve(paths::parent(node.path), link)?));
             let (scripts, assets): (Vec<FileId>, Vec<FileId>) =
-                used.partition(|&it| world.files[it].location.kind == Kind::Script);
+                used.chain(linked).partition(|&it| world.files[it].location.kind == Kind::Script);
             if file != root && !scripts.is_empty() {
                 scripts
                     .iter()

@@ -51,11 +51,9 @@ impl<'a> Walk<'a> {
                 scripts[assembly].push(file);
             }
         }
-        // Between whole assemblies, only a fixture's own scan adds to what the references show.
-        let counts = |&index: &usize| {
-            granularity == Granularity::Fixture
-                || code.catalog.has_fixtures(graph.scans[index].scanner)
-        };
+        // Between whole assemblies, a scan of everything by game code would tie them all together.
+        let counts =
+            |&index: &usize| granularity == Granularity::Fixture || graph.scans[index].is_aimed();
         Self {
             world,
             code,

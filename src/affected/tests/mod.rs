@@ -3,6 +3,7 @@
 mod assets;
 mod fixtures;
 mod generated;
+mod indirect;
 mod loads;
 mod whole_project;
 

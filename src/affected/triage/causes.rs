@@ -118,6 +118,15 @@ impl Judge<'_> {
         if let Some(hook) = self.code.hook(world, subject) {
             return Some(format!("has a load hook ({hook}) that runs around every test"));
         }
+        let is_game_hook = |tie, holder| {
+            let in_editor = |id: AssemblyId| world.assemblies.all[id].editor_only;
+            tie == Tie::Named
+                && self.code.hook(world, holder).is_some()
+                && !world.files[holder].assembly.is_some_and(in_editor)
+        };
+        if !is_code && self.graph.has_dependents(world, self.code, subject, is_game_hook) {
+            return Some("is named by a script with a load hook".to_owned());
+        }
         if let Some(processor) = assembly.and_then(|it| post_processors[it]) {
             return Some(format!(
                 "is part of the IL post-processor {}, which rewrites other assemblies",

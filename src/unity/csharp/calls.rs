@@ -47,7 +47,13 @@ fn meanings(name: &str) -> &'static [(Api, &'static [&'static str])] {
         | "ReadAllLinesAsync"
         | "ReadAllBytesAsync"
         | "StreamReader"
-        | "FileStream" => &[(Api::Read, &[])],
+        | "FileStream"
+        | "FileInfo"
+        | "UnityWebRequest" => &[(Api::Read, &[])],
+        "GetTexture" | "GetAudioClip" | "GetAssetBundle" => &[(
+            Api::Read,
+            &["UnityWebRequestTexture", "UnityWebRequestMultimedia", "UnityWebRequestAssetBundle"],
+        )],
         "ReadLines" | "Open" | "OpenRead" | "OpenText" | "Exists" | "Copy" => {
             &[(Api::Read, &["File"])]
         }

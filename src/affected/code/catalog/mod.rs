@@ -46,7 +46,7 @@ impl<'a> Catalog<'a> {
         let mut suites: BTreeMap<AssemblyId, Suite> = BTreeMap::new();
         for (index, class) in classes.all.iter().enumerate() {
             let files = || class.parts.iter().map(|part| part.0);
-            if class.any(|it| it.has("SetUpFixture")) {
+            if classes.lineage(index).any(|it| it.any(|part| part.has("SetUpFixture"))) {
                 files().for_each(|file| {
                     this.set_ups.entry(file).or_default().push(&class.first().namespace)
                 });
@@ -64,6 +64,12 @@ impl<'a> Catalog<'a> {
                 }
                 suite.assembly.fixtures.push(fixture);
                 suite.parts.push(files().collect());
+            }
+        }
+        // One that the change removed or moved covered its old namespace.
+        for &(file, _, script) in world.scripts.iter().filter(|it| !world.is_at_head(it.0)) {
+            for former in script.outline.types.iter().filter(|it| it.has("SetUpFixture")) {
+                this.set_ups.entry(file).or_default().push(&former.namespace);
             }
         }
         this.test_code.extend(&this.with_fixtures);

@@ -84,7 +84,7 @@ impl<'a> Tracer<'a> {
             let needs = self.needs_of(api, is_test);
             let is_open = self.evaluator.needs_caller;
             let is_live =
-                is_test || if api == Api::Types { !self.is_tool(&last) } else { !is_tooling(api) };
+                is_test || !self.is_tool(&last) || (api != Api::Types && !is_tooling(api));
             let counts = |need: &Need| is_live || matches!(need, Need::Described(_));
             let member = last.script.outline.member_at(last.at);
             let goes_on = member.filter(|it| {
@@ -151,10 +151,11 @@ impl<'a> Tracer<'a> {
                 first("path").flat_map(need).collect()
             }
             Api::Addressable => {
-                let named: Vec<Need> = first("key")
-                    .filter(|it| it != "*")
-                    .map(|it| described(Space::Addresses, &it))
-                    .collect();
+                let need = |key: String| match key.as_str() {
+                    "*" => may_guess.then(|| Need::Possible(Listing::below(Space::Addresses, ""))),
+                    key => Some(described(Space::Addresses, key)),
+                };
+                let named: Vec<Need> = first("key").filter_map(need).collect();
                 let unknown = self.has_unread_groups;
                 named
                     .into_iter()

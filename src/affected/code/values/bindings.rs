@@ -189,9 +189,10 @@ impl<'a> Evaluator<'a> {
             values = self.assigned(scope, name, span, values);
             let is_constant =
                 is_fixed || has_modifier(scope.script, member, &["readonly", "static"]);
+            let is_public_field =
+                source.punct(header) != b'{' && has_modifier(scope.script, member, &["public"]);
             if !is_constant
-                && source.punct(header) != b'{'
-                && has_modifier(scope.script, member, &["public", "SerializeField"])
+                && (is_public_field || has_modifier(scope.script, member, &["SerializeField"]))
             {
                 // The inspector can set it.
                 values.get_or_insert_default().extend(gap());
