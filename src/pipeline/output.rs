@@ -1,10 +1,12 @@
 //! The report's way out: its files, then the CI platform.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{Context, deliver};
 use crate::console;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::files;
 use crate::gates::tests::Test;
 use crate::gates::{Finding, Gate};
@@ -40,6 +42,7 @@ impl<'a> Outputs<'a> {
         };
         let writes = !context.dry_run || out_flag.is_some();
         if writes {
+            spare_results(context, &folder.join("junit.xml"))?;
             create_folder(&folder)?;
         }
         Ok(Self { context, folder, writes, template: None })
@@ -110,6 +113,29 @@ impl<'a> Outputs<'a> {
         }
         write("plan.json", &console::to_json(&report.affected)?)
     }
+}
+
+pub(super) fn is_our_junit(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(128).read_to_end(&mut start));
+    read.is_ok()
+        && String::from_utf8_lossy(&start)
+            .contains(&format!("<testsuites name=\"{}\"", junit::NAME))
+}
+
+/// Another tool's results in the place of our `junit.xml` would be lost.
+fn spare_results(context: &Context, junit: &Path) -> Result<()> {
+    let is_results = || {
+        context
+            .find(&context.config.tests.results)
+            .is_ok_and(|all| all.iter().any(|it| it.path == junit))
+    };
+    if junit.is_file() && !is_our_junit(junit) && is_results() {
+        return Err(Error::new(Code::Usage, "the report would overwrite these test results")
+            .in_file(context.workspace.name(junit))
+            .with_hint("Give the report a folder of its own, with --out or `report.out`."));
+    }
+    Ok(())
 }
 
 pub(super) fn add_error(report: &mut Report, error: &Error) {

@@ -8,9 +8,15 @@ const MAX_NAMED: usize = 3;
 const MAX_NOT_JUDGED: usize = 20;
 
 pub fn of(report: &Report) -> String {
+    // The error that gave the exit code.
+    let leading =
+        report.with_status(Status::Error).find(|finding| finding.exit().code() == report.exit_code);
     let reasons = match report.verdict {
         Verdict::Failed => failures(report),
-        Verdict::Error => errors(report),
+        Verdict::Error => leading
+            .iter()
+            .map(|finding| shortened(finding.summary.lines().next().unwrap_or_default(), 200))
+            .collect(),
         Verdict::Inconclusive => {
             let open = titles(report.with_status(Status::Inconclusive));
             [vec![format!("the evidence does not settle {open}")], passes(report)].concat()
@@ -18,17 +24,19 @@ pub fn of(report: &Report) -> String {
         Verdict::Passed => passes(report),
     };
     let line = format!("{}.", reasons.join("; "));
-    let errors =
-        report.with_status(Status::Error).skip(usize::from(report.verdict == Verdict::Error));
+    let errors = report.with_status(Status::Error).filter(|&finding| Some(finding) != leading);
     let errors = errors
         .filter(|finding| finding.gate != Gate::Run)
         .map(|finding| format!("{} (error)", title(finding)));
     let left_out = report
         .with_status(Status::NotJudged)
         .map(|finding| format!("{} ({})", title(finding), gist(&finding.summary, 60)));
-    match errors.chain(left_out).collect::<Vec<_>>() {
-        names if names.is_empty() => line,
-        names => format!("{line} Not judged: {}.", listed(&names, MAX_NOT_JUDGED)),
+    let mut names: Vec<String> = errors.chain(left_out).collect();
+    names.dedup();
+    if names.is_empty() {
+        line
+    } else {
+        format!("{line} Not judged: {}.", listed(&names, MAX_NOT_JUDGED))
     }
 }
 
@@ -52,13 +60,6 @@ fn failures(report: &Report) -> Vec<String> {
         reasons.extend(of(gate).next().map(|_| format!("{lead} {}", titles(of(gate)))));
     }
     reasons
-}
-
-fn errors(report: &Report) -> Vec<String> {
-    let first = report.with_status(Status::Error).take(1);
-    first
-        .map(|finding| shortened(finding.summary.lines().next().unwrap_or_default(), 200))
-        .collect()
 }
 
 fn passes(report: &Report) -> Vec<String> {

@@ -12,6 +12,7 @@ use crate::gates::tests::{State, Test};
 use crate::gates::{Finding, Gate, Status};
 use crate::words::shortened;
 
+pub const NAME: &str = "playcal-ci";
 /// GitLab refuses a file over 30 MB, so long messages share this much.
 const MAX_TEXT_CHARS: usize = 8_000_000;
 const MAX_RERUNS: usize = 20;
@@ -27,7 +28,7 @@ pub fn render(report: &Report, tests: &[Test]) -> Result<String> {
     for finding in report.findings.iter().filter(|finding| !finding.is_about_a_test_case) {
         suites.add_finding(finding);
     }
-    let mut junit = quick_junit::Report::new("playcal-ci");
+    let mut junit = quick_junit::Report::new(NAME);
     junit.add_test_suites(suites.by_name.into_values());
     junit
         .to_string()

@@ -94,3 +94,10 @@ fn a_full_disk_leaves_the_baseline_and_the_last_report_whole() {
             .is_some_and(|it| it == "tmp"))
     );
 }
+
+#[test]
+fn too_many_test_cases_are_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("r.xml", format!("<testsuite>{}</testsuite>", "<testcase/>".repeat(1_000_001)));
+    refused(sandbox.write("playcal.yml", "tests: { results: [r.xml] }"), &["ci"]);
+}

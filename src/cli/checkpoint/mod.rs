@@ -39,8 +39,8 @@ enum Action {
     #[command(after_help = "Example:\n  playcal-ci checkpoint list --limit 5")]
     List {
         /// How many to list
-        #[arg(long, default_value_t = 20)]
-        limit: usize,
+        #[arg(long, default_value = "20")]
+        limit: std::num::NonZeroUsize,
     },
     /// List the files that have changed since a save
     #[command(after_help = "Example:\n  playcal-ci checkpoint diff '~1'")]
@@ -77,7 +77,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let place = Place { context, tree, folder };
     match args.action {
         Action::Save(args) => save::run(&place, args, output),
-        Action::List { limit } => list(&place.tree, limit, output).map(|()| Exit::Ok),
+        Action::List { limit } => list(&place.tree, limit.get(), output).map(|()| Exit::Ok),
         Action::Diff { id } => diff(&place.tree, &id, output).map(|()| Exit::Ok),
         Action::Restore(args) => restore::run(&place.tree, args, output).map(|()| Exit::Ok),
         Action::Run(args) => run::run(&place, args, output),

@@ -106,6 +106,9 @@ fn comparable_sides<'a>(
     }
     if chosen.new.len() < new.len() {
         let others = count(new.len() - chosen.new.len(), "new run");
+        report
+            .partly_judged
+            .push(format!("runs of another device: {others} had no part in the verdict"));
         report.warnings.push(format!("left out {others} from another device or version than `{key}`; give each its own check, or set `key`"));
     }
     report.key = chosen.key;
@@ -136,6 +139,10 @@ impl<'a> Sides<'a> {
             measured.extend(settings.wants(name).then_some(metric));
         }
         for (remark, names) in remarks {
+            let asked: Vec<&&str> = names.iter().filter(|name| settings.asks_for(name)).collect();
+            if !asked.is_empty() && matches!(remark, Remark::New | Remark::OtherUnit) {
+                report.partly_judged.push(format!("no baseline for {}", list(asked)));
+            }
             let names = list(names);
             match remark {
                 Remark::New => report.notes.push(format!("New, with no baseline yet: {names}.")),

@@ -12,7 +12,8 @@ pub fn findings(report: &CheckReport, settings: &Settings) -> Vec<Finding> {
         ..Finding::new(Gate::Perf, status, &report.name, subject, summary)
     };
     let mut findings = Vec::new();
-    if let Some(why) = &report.not_judged {
+    let in_part = report.partly_judged.iter().filter(|_| report.not_judged.is_none());
+    for why in report.not_judged.iter().chain(in_part) {
         let unjudged = finding(Status::NotJudged, "", why.clone());
         let hint = format!(
             "A CI run on the default branch records a baseline, and so does `playcal-ci baseline save {} FILE... --append`.",

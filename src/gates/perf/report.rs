@@ -22,6 +22,9 @@ pub struct CheckReport {
     /// Why nothing was compared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub not_judged: Option<String>,
+    /// Why some runs or metrics were not compared, although others were.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub partly_judged: Vec<String>,
     /// What the comparable runs have in common.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,

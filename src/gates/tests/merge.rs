@@ -67,7 +67,9 @@ pub struct Test {
     pub finding: Option<Finding>,
 }
 
-pub fn tests(files: Vec<ResultFile>, plan: &Plan) -> Vec<Test> {
+pub fn tests(mut files: Vec<ResultFile>, plan: &Plan) -> Vec<Test> {
+    files.sort_by_key(|file| file.stale);
+    let mut fresh_tests = 0;
     let modes: HashMap<&str, Mode> =
         plan.test_assemblies.iter().map(|it| (it.name.as_str(), it.mode)).collect();
     let mut tests: Vec<Test> = Vec::new();
@@ -88,10 +90,13 @@ pub fn tests(files: Vec<ResultFile>, plan: &Plan) -> Vec<Test> {
                 key = format!("{nth}/{key}");
             }
             match positions.get(&key) {
+                // A leftover may be from any commit, so it is no retry of a test that just ran.
+                Some(&position) if file.stale && position < fresh_tests => {}
                 Some(&position) => tests[position].add(case),
                 None => {
                     positions.insert(key.clone(), tests.len());
                     tests.push(Test::new(key, case));
+                    fresh_tests += usize::from(!file.stale);
                 }
             }
         }

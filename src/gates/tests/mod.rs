@@ -75,7 +75,12 @@ pub fn judge(evidence: Evidence, plan: &Plan, past: &Past<'_>) -> Judgement {
     let suites = evidence.files.iter().flat_map(|file| &file.results.suite_failures);
     findings.extend(suites.map(|suite| {
         let summary = format!("failed outside its tests: {}", gist(suite));
-        finding(suite, Status::Failed, summary)
+        let finding = finding(suite, Status::Failed, summary);
+        if finding.subject.is_empty() {
+            Finding { subject: "the test run".to_owned(), ..finding }
+        } else {
+            finding
+        }
     }));
     let mut tests = merge::tests(evidence.files, plan);
     let sources = Sources::of(plan);
@@ -85,6 +90,15 @@ pub fn judge(evidence: Evidence, plan: &Plan, past: &Past<'_>) -> Judgement {
             let (file, line) = sources.place(&test.case).unzip();
             Finding { file, line, is_about_a_test_case: true, ..finding }
         });
+    }
+    if !tests.is_empty() && tests.iter().all(|test| test.state == State::Skipped) {
+        findings.push(Finding::new(
+            Gate::Tests,
+            Status::NotJudged,
+            "tests",
+            "",
+            "not run: every test was skipped",
+        ));
     }
     let audit_misses = audit::misses(&tests, plan);
     findings.extend(tests.iter().filter_map(|test| test.finding.clone()));

@@ -11,7 +11,7 @@ pub fn read(root: &Element<'_>, walker: &mut Walker<'_>) -> Result<Results> {
     while let Some(suite) = suites.last() {
         match walker.next_event()? {
             Some(Event::Open(element)) => match element.name.as_str() {
-                "testcase" => results.push(case(&element, suite, walker)?)?,
+                "testcase" => results.cases.push(case(&element, suite, walker)?),
                 "failure" | "error" => {
                     let mut failure =
                         Case { name: suite.clone(), full_name: suite.clone(), ..Case::default() };

@@ -53,6 +53,14 @@ pub enum Outcome {
 
 /// `None` for XML of another kind, such as a coverage report.
 pub fn read(text: &str) -> Result<Option<Results>> {
+    // Counted first, so that a refusal costs no memory.
+    let tags = ["<test-case", "<testcase"].map(|tag| text.matches(tag).count());
+    if tags.iter().sum::<usize>() > MAX_CASES {
+        return Err(Error::new(
+            Code::Limit,
+            format!("more than the limit of {MAX_CASES} test cases"),
+        ));
+    }
     let mut walker = Walker::new(text, Code::Results);
     let mut all: Option<Results> = None;
     // Files that were joined with `cat` have several roots.
@@ -79,19 +87,6 @@ pub fn read(text: &str) -> Result<Option<Results>> {
         all.suite_failures.extend(results.suite_failures);
     }
     all.map(Some).ok_or_else(|| Error::new(Code::Results, "the file is empty"))
-}
-
-impl Results {
-    fn push(&mut self, case: Case) -> Result<()> {
-        if self.cases.len() >= MAX_CASES {
-            return Err(Error::new(
-                Code::Limit,
-                format!("more than the limit of {MAX_CASES} test cases"),
-            ));
-        }
-        self.cases.push(case);
-        Ok(())
-    }
 }
 
 /// Unity writes durations in the machine's culture, and some JUnit writers group thousands.

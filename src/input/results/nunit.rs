@@ -49,7 +49,7 @@ pub fn read(root: &Element<'_>, walker: &mut Walker<'_>) -> Result<Results> {
                 let failed = node.case.outcome == Outcome::Failed;
                 if node.is_case {
                     failures += usize::from(failed);
-                    results.push(node.case)?;
+                    results.cases.push(node.case);
                 } else if failed && failures == node.failures_before && fails_alone(&node.case) {
                     failures += 1;
                     results.suite_failures.push(node.case);

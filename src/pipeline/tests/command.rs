@@ -1,10 +1,10 @@
 //! `tests.command`: one run for each time that Unity has to start.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::Gathered;
-use crate::affected::{Launch, Plan};
+use crate::affected::{Launch, Mode, Plan};
 use crate::checkpoint::{self, Label};
 use crate::config::Argv;
 use crate::console;
@@ -14,8 +14,7 @@ use crate::gates::tests::Excuse;
 use crate::pipeline::Context;
 use crate::process::{self, Command};
 
-/// In the output folder, for the results.
-pub const FOLDER: &str = "results";
+const FOLDER: &str = "results";
 
 const TESTS_FAILED: i32 = 2;
 /// Unity's exit codes for a project that does not compile, from the editor and the Test Framework.
@@ -43,6 +42,10 @@ pub fn run(
     outcome
 }
 
+pub fn results_file(out: &Path, mode: Mode) -> PathBuf {
+    out.join(FOLDER).join(format!("{}-results.xml", mode.key()))
+}
+
 fn start(
     gathered: &mut Gathered,
     context: &Context,
@@ -51,8 +54,7 @@ fn start(
     out: &Path,
 ) -> Result<()> {
     let mode = launch.mode;
-    let folder = out.join(FOLDER);
-    let path = folder.join(format!("{}-results.xml", mode.key()));
+    let path = results_file(out, mode);
     let command = Command::new(words(argv, launch, &path.to_string_lossy()), &context.config_dir)
         .env("PLAYCAL_MODE", mode.name())
         .env("PLAYCAL_ASSEMBLIES", value_of("-assemblyNames", launch))
@@ -63,7 +65,7 @@ fn start(
         gathered.evidence.excused.push((mode, Excuse::NotRun));
         return Ok(());
     }
-    files::own_folder(&folder)?;
+    files::own_folder(&out.join(FOLDER))?;
     // Yesterday's results must not stand in for today's.
     files::remove(&path)?;
     console::note(&format!("Running the {mode} tests: {}", command.shown()));
@@ -80,7 +82,8 @@ fn start(
     let code = finished.as_ref().ok().and_then(|finished| finished.status.code());
     if let Err(error) = finished.and_then(|finished| finished.accept(&[0, TESTS_FAILED])) {
         let never_ran = code.is_some_and(|code| DID_NOT_COMPILE.contains(&code));
-        gathered.fail(&error, if never_ran { &[] } else { std::slice::from_ref(&mode) });
+        gathered
+            .fail(&error.in_file(mode), if never_ran { &[] } else { std::slice::from_ref(&mode) });
     }
     Ok(())
 }

@@ -86,10 +86,14 @@ impl Gathered {
     fn gather(&mut self, context: &Context, plan: &Plan, out: &Path) -> Result<()> {
         let settings = &context.config.tests;
         // Our own report, in a folder that a broad glob matches, is no evidence.
-        let own = [out.join("junit.xml"), out.join(command::FOLDER)];
+        let is_own = |path: &Path| {
+            let is_commands = settings.command.is_some()
+                && Mode::BOTH.iter().any(|&mode| path == command::results_file(out, mode));
+            is_commands || super::output::is_our_junit(path)
+        };
         let find = || -> Result<Vec<Found>> {
             let found = context.find(&settings.results)?.into_iter();
-            Ok(found.filter(|found| !own.iter().any(|own| found.path.starts_with(own))).collect())
+            Ok(found.filter(|found| !is_own(&found.path)).collect())
         };
         let mut before: HashMap<PathBuf, Option<SystemTime>> = HashMap::new();
         if let Some(argv) = &settings.command {

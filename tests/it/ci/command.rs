@@ -94,3 +94,13 @@ fn a_checkpoint_around_the_command_undoes_what_unity_rewrote() {
     sandbox.run(&["checkpoint", "restore", before, "--yes"]).exits(0);
     assert_eq!(sandbox.read("Packages/manifest.json"), manifest);
 }
+
+#[test]
+fn a_leftover_failure_is_no_retry_of_a_test_that_just_passed() {
+    let sandbox = arena("tests: { command: [sh, ../unity.sh], results: [artifacts/*.xml] }");
+    sandbox.write("../unity.sh", "cp ../fresh.xml $PLAYCAL_RESULTS");
+    sandbox
+        .write("../fresh.xml", all_results("Passed"))
+        .write("artifacts/old.xml", all_results("Failed"));
+    assert_eq!(sandbox.run(&["--all", "--json"]).exits(0).json()["tests"]["flaky"], 0);
+}

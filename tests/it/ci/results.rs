@@ -157,3 +157,23 @@ fn an_audit_runs_everything_and_names_what_selection_would_miss() {
         json!([])
     );
 }
+
+#[test]
+fn results_in_the_output_folder_are_judged_and_never_overwritten() {
+    let sandbox = branch(RESULTS, SWORD);
+    sandbox.write("artifacts/results/editmode-results.xml", sword_results("Failed"));
+    sandbox.run(&["ci", "--out", "artifacts"]).exits(1).says("1 test failed");
+    sandbox.write("artifacts/junit.xml", sword_results("Failed"));
+    sandbox.run(&["ci", "--out", "artifacts"]).exits(2).says("would overwrite");
+    assert_eq!(sandbox.read("artifacts/junit.xml"), sword_results("Failed"));
+}
+
+#[test]
+fn the_first_line_tells_of_a_run_that_was_skipped_or_cancelled() {
+    let sandbox = branch(RESULTS, SWORD);
+    sandbox.write("artifacts/a.xml", sword_results("Passed").replace("Passed", "Skipped"));
+    sandbox.run(&["ci"]).exits(0).says("Not judged: tests (not run).");
+    let cancelled = r#"<test-run result="Failed" label="Cancelled">"#;
+    sandbox.write("artifacts/a.xml", sword_results("Passed").replace("<test-run>", cancelled));
+    sandbox.run(&["ci"]).exits(1).says("the test run: failed outside its tests");
+}

@@ -132,3 +132,14 @@ fn a_run_saved_on_a_later_commit_of_main_is_left_out() {
         json!([1, 1])
     );
 }
+
+#[test]
+fn a_listed_metric_with_no_baseline_is_not_judged() {
+    for (policy, exit) in [("", 0), ("missing_baseline: fail,", 2)] {
+        let game = branch(policy, "metrics: { frame_ms: {}, gpu: {} }");
+        let values = [10.0; 50].to_vec();
+        game.write("runs/1.json", json!({ "frame_ms": values, "gpu": values }).to_string());
+        let report = game.run(&["ci", "--json"]).exits(exit).json();
+        assert!(report["headline"].as_str().unwrap().contains("no baseline for `gpu`"));
+    }
+}
