@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use memchr::memmem::Finder;
 
 use super::kind::Kind;
-use super::paths;
+use super::{paths, scalar};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Guid([u8; 16]);
@@ -99,6 +99,8 @@ pub struct Asset {
     pub types: Vec<String>,
     /// What `Shader.Find` calls it.
     pub shader_name: Option<String>,
+    /// Of a Shader Graph: what stands before the file's name in that.
+    pub shader_menu: Option<String>,
     pub addressables: Vec<Addressable>,
     /// `playModeTestRunnerEnabled`, in the player settings.
     pub tests_everywhere: bool,
@@ -109,6 +111,7 @@ impl Asset {
         let mut asset = Self { guids: distinct(guids(text)), ..Self::default() };
         if kind == Kind::Linked {
             asset.read_links(text);
+            asset.shader_name = shader_name(text);
             asset.types = elements(text).collect();
         } else {
             asset.types = named_types(text).collect();
@@ -117,6 +120,7 @@ impl Asset {
         if kind == Kind::Serialized {
             let head = &text[..text.len().min(200)];
             asset.addressables = addressables(text);
+            asset.shader_menu = graph_menu(text);
             asset.tests_everywhere = head.contains_str("PlayerSettings:")
                 && text.contains_str("playModeTestRunnerEnabled: 1");
         }
@@ -135,7 +139,6 @@ impl Asset {
             let keyword = line.split([' ', '\t', '"']).next().unwrap_or_default();
             let quoted = line.split('"').nth(1);
             match (keyword.to_ascii_lowercase().as_str(), quoted) {
-                ("shader", Some(name)) => self.shader_name = Some(name.to_owned()),
                 ("fallback", Some(name)) => self.links.push(name.to_owned()),
                 ("usepass", Some(pass)) => self.links.push(paths::parent(pass).to_owned()),
                 _ if line.starts_with('#') => {
@@ -145,6 +148,18 @@ impl Asset {
             }
         }
     }
+}
+
+/// `Shader "Name"`, which may be on two lines.
+fn shader_name(text: &[u8]) -> Option<String> {
+    let starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', text));
+    starts.map(|at| &text[at..]).find_map(|rest| {
+        let line =
+            rest.strip_prefix(b"\n").unwrap_or(rest).trim_start_with(|it| matches!(it, ' ' | '\t'));
+        let (keyword, name) = line.split_at_checked("shader".len())?;
+        let name = keyword.eq_ignore_ascii_case(b"shader").then(|| name.trim_ascii_start())?;
+        name.starts_with(b"\"").then(|| scalar::read(name))
+    })
 }
 
 fn urls(line: &str) -> impl Iterator<Item = String> {
@@ -168,10 +183,11 @@ pub fn project_paths(text: &[u8]) -> impl Iterator<Item = String> {
         LazyLock::new(|| [Finder::new("Assets/"), Finder::new("Packages/")]);
     const MAX_PATH_BYTES: usize = 400;
     let starts = ROOTS.iter().flat_map(|root| root.find_iter(text));
-    starts.map(|start| {
+    starts.flat_map(|start| {
         let rest = &text[start..text.len().min(start + MAX_PATH_BYTES)];
         let end = rest.find_byteset(b"\r\n\"'\\<,?").unwrap_or(rest.len());
-        rest[..end].trim_ascii().to_str_lossy().into_owned()
+        let whole = scalar::start(text, start).map(|it| scalar::read(&text[it..]));
+        whole.into_iter().chain([rest[..end].trim_ascii().to_str_lossy().into_owned()])
     })
 }
 
@@ -226,7 +242,10 @@ fn addressables(text: &[u8]) -> Vec<Addressable> {
     };
     let mut entries: Vec<Addressable> = Vec::new();
     let mut in_labels = false;
-    for line in text[start..].lines().map(<[u8]>::trim_ascii) {
+    let mut end = start;
+    for line in text[start..].lines_with_terminator() {
+        end += line.len();
+        let line = line.trim_ascii_start();
         let name = if let Some(rest) = line.strip_prefix(b"- m_GUID:") {
             in_labels = false;
             let entry = |guid| Addressable { guid, names: Vec::new() };
@@ -239,16 +258,17 @@ fn addressables(text: &[u8]) -> Vec<Addressable> {
             line.strip_prefix(b"m_Address:")
         };
         if let (Some(name), Some(entry)) = (name, entries.last_mut()) {
-            entry.names.push(unquoted(&name.trim_ascii().to_str_lossy()));
+            entry.names.push(scalar::read(&text[end - name.len()..]));
         }
     }
     entries
 }
 
-/// Unity writes text that is not ASCII in double quotes, with `\u` and `\x` escapes.
-fn unquoted(scalar: &str) -> String {
-    serde_json::from_str(&scalar.replace("\\x", "\\u00"))
-        .unwrap_or_else(|_| scalar.trim_matches('\'').to_owned())
+/// The folder of the shader menu that a Shader Graph is filed in.
+fn graph_menu(text: &[u8]) -> Option<String> {
+    const KEY: &[u8] = b"\"m_Path\":";
+    let at = text.starts_with(b"{").then(|| text.find(KEY))??;
+    Some(scalar::read(&text[at + KEY.len()..]))
 }
 
 fn distinct(guids: impl Iterator<Item = Guid>) -> Vec<Guid> {

@@ -119,6 +119,15 @@ pub fn in_plugin_bundle(path: &str) -> bool {
     paths::parent(path).split('/').any(is_bundle)
 }
 
+/// Whether `path` is named like the settings that a package loads from `Resources`.
+pub fn is_package_settings(path: &str) -> bool {
+    let Some(stem) = path.strip_suffix(".asset").filter(|it| it.contains("/Resources/")) else {
+        return false;
+    };
+    let name = paths::name(stem).to_ascii_lowercase();
+    ["settings", "config", "preferences"].iter().any(|it| name.contains(it))
+}
+
 pub fn is_documentation_folder(name: &str) -> bool {
     let name = name.trim_end_matches('~');
     ["doc", "docs", "documentation", "wiki"].iter().any(|it| name.eq_ignore_ascii_case(it))

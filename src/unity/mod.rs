@@ -10,5 +10,6 @@ mod mode;
 pub mod names;
 pub mod paths;
 pub mod project;
+mod scalar;
 
 pub use mode::Mode;

@@ -42,7 +42,9 @@ impl Graph<'_> {
                 .map(|it| Key::of(&names::lower(it))),
         );
         if let Some(graph) = paths::name(&path).strip_suffix(".shadergraph") {
-            keys.push(Key::of(&format!("shader graphs/{graph}")));
+            let menu = node.asset().and_then(|it| it.shader_menu.as_deref());
+            let menu = names::lower(menu.unwrap_or("Shader Graphs"));
+            keys.push(Key::of(&paths::join(&menu, graph)));
         }
         // Any code may load by those names, whatever the file is.
         found.extend(keys.iter().filter_map(|key| Some((*self.by_name.get(key)?, Tie::Named))));

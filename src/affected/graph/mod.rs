@@ -72,7 +72,7 @@ impl<'a> Graph<'a> {
         let (mut this, needs) =
             rayon::join(|| Self::of_references(world), || loads::find(world, code));
         this.add_code(world, code, needs);
-        this.add_settings(world);
+        this.add_settings(world, code);
         let folders = world.head().iter().filter(|it| it.location.kind == Kind::Meta);
         let folders = folders.filter_map(|it| Some((it.path.strip_suffix(".meta")?, it.guid?)));
         this.folders = folders.filter(|(_, guid)| this.by_guid.contains_key(guid)).collect();

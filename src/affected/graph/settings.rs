@@ -1,21 +1,28 @@
-//! The assets that the project's settings refer to: render pipelines, input settings, preloaded assets.
+//! The assets that the project's or a package's settings refer to: render pipelines, preloaded assets, fonts.
 
 use rustc_hash::FxHashMap;
 
-use super::Graph;
+use super::{Graph, Tie};
+use crate::affected::code::Code;
 use crate::affected::world::{FileId, World};
-use crate::unity::kind::Kind;
+use crate::unity::kind::{self, Kind};
 use crate::unity::paths;
 
 impl Graph<'_> {
     /// Unity itself uses such an asset, and what it leads to, in any test. But what an asset with
     /// one of the project's scripts holds is only reached through that script.
-    pub(super) fn add_settings(&mut self, world: &World) {
+    pub(super) fn add_settings(&mut self, world: &World, code: &Code) {
         let earlier = world.files.iter().enumerate().skip(world.head().len());
         let earlier: FxHashMap<_, _> =
             earlier.filter_map(|(file, node)| Some((node.guid?, file))).collect();
         let settings = world.below(&paths::join(&world.project.folder, "ProjectSettings"));
-        let mut open: Vec<(FileId, FileId)> = settings.map(|file| (file, file)).collect();
+        let of_packages = world.head().iter().enumerate().filter(|&(file, node)| {
+            node.location.imported
+                && kind::is_package_settings(node.path)
+                && !self.has_dependents(world, code, file, |tie, _| tie == Tie::Named)
+        });
+        let roots = settings.chain(of_packages.map(|(file, _)| file));
+        let mut open: Vec<(FileId, FileId)> = roots.map(|file| (file, file)).collect();
         while let Some((file, root)) = open.pop() {
             let guids = world.files[file].asset().into_iter().flat_map(|it| &it.guids);
             let used = guids

@@ -73,3 +73,61 @@ fn a_removed_or_inherited_set_up_fixture_reaches_its_namespace() {
     assert_eq!(selected_fixtures(&removed), "DbTests");
     assert_eq!(game.with(set_up, "class Once : Base {}").fixtures(set_up), "DbTests");
 }
+
+#[test]
+fn a_streamed_file_is_traced_whatever_takes_its_path() {
+    let (intro, other) = ("Assets/StreamingAssets/Films/intro.mp4", "Assets/StreamingAssets/a.png");
+    for (members, selected_by_other) in [
+        (
+            r#"void Go() { video.url = Path.Combine(Application.streamingAssetsPath, "Films", n); }"#,
+            "",
+        ),
+        (
+            r#"void Go() { Play(1, $"file://{Application.streamingAssetsPath}/Films/{n}.mp4", 2); }"#,
+            "",
+        ),
+        (r#"string Films() { return Application.streamingAssetsPath + "/Films"; }"#, ""),
+        ("void Go() { Plugin.Start(Application.streamingAssetsPath); }", "Tests"),
+    ] {
+        let game = game(members).with(intro, "").with(other, "");
+        assert_eq!(game.selects(intro), "Tests", "{members}");
+        assert_eq!(game.selects(other), selected_by_other, "{members}");
+    }
+}
+
+#[test]
+fn a_path_or_address_is_traced_however_yaml_wrote_it() {
+    let scene = "Assets/Levels/Café of Bob's.unity";
+    let game = game("").with(scene, yaml(&[]));
+    for written in
+        ["Assets/Levels/Café of\n    Bob's.unity", r#""Assets/Levels/Caf\xE9 of Bob's.unity""#]
+    {
+        let door = format!("%YAML 1.1\n  next: {written}\n  speed: 1\n");
+        assert_eq!(game.clone().with("Assets/Other/Door.prefab", door).selects(scene), "Other");
+    }
+    let entry = format!("  - m_GUID: {}\n    m_Address: The long\n      way\n", guid(scene));
+    let game = game
+        .with("Assets/Groups/Main.asset", format!("%YAML 1.1\n  m_SerializeEntries:\n{entry}"))
+        .lone_test("Loads", r#"Addressables.LoadSceneAsync("The long way");"#);
+    assert_eq!(game.selects(scene), "Loads");
+}
+
+#[test]
+fn a_shader_is_found_by_the_name_that_it_declares() {
+    for (path, content) in [
+        ("Assets/Art/A.shader", "// Shader for lakes\nShader\n  \"Lakes/Water\"\n{}"),
+        ("Assets/Art/Water.shadergraph", "{\n    \"m_Path\": \"Lakes\",\n    \"m_Other\": 1\n}"),
+    ] {
+        let game = game(r#"void Awake() { Shader.Find("Lakes/Water"); }"#).with(path, content);
+        assert_eq!(game.selects(path), "Tests", "{path}");
+    }
+}
+
+#[test]
+fn what_the_settings_of_a_package_refer_to_may_be_used_anywhere() {
+    let (settings, font) = ("Assets/Text/Resources/Text Settings.asset", "Assets/Text/Font.asset");
+    let with_font = |game: Game| game.with(font, yaml(&[])).with(settings, yaml(&[font]));
+    assert_eq!(with_font(game("")).selects(font), "everything");
+    let loader = game(r#"void Awake() { Resources.Load("Text Settings"); }"#);
+    assert_eq!(with_font(loader).selects(font), "Tests");
+}

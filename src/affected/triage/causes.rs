@@ -161,8 +161,6 @@ impl Judge<'_> {
         let (world, location, path) = (self.world, change.location, change.path.as_str());
         let name = paths::name(path).to_ascii_lowercase();
         let (_, inner) = world.project.place(paths::parent(path));
-        let is_settings =
-            |name: &str| ["settings", "config", "preferences"].iter().any(|it| name.contains(it));
         let what = match location.place {
             _ if location.kind == Kind::Documentation
                 || kind::is_housekeeping(&paths::join(inner, &name)) && !location.imported =>
@@ -183,10 +181,7 @@ impl Judge<'_> {
             {
                 "is of an unknown type and nothing claims it"
             }
-            _ if name.ends_with(".asset")
-                && is_settings(&name)
-                && inner.split('/').any(|it| it == "Resources") =>
-            {
+            _ if kind::is_package_settings(path) => {
                 "looks like a package's settings and no code here loads it"
             }
             _ => return None,

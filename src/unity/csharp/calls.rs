@@ -9,6 +9,8 @@ pub enum Api {
     /// Lists a folder's files: `Directory.GetFiles(folder, ...)` or `folder.GetFiles(...)`.
     ListFiles,
     ListFolders,
+    /// `Application.streamingAssetsPath`, whose files are there to be read.
+    Streamed,
     FindAssets,
     AllAssets,
     Resource,
@@ -49,6 +51,7 @@ fn meanings(name: &str) -> &'static [(Api, &'static [&'static str])] {
         | "StreamReader"
         | "FileStream"
         | "FileInfo"
+        | "XmlTextReader"
         | "UnityWebRequest" => &[(Api::Read, &[])],
         "GetTexture" | "GetAudioClip" | "GetAssetBundle" => &[(
             Api::Read,
@@ -65,6 +68,7 @@ fn meanings(name: &str) -> &'static [(Api, &'static [&'static str])] {
             (Api::Resource, &["Resources"]),
             (Api::Read, &["XDocument", "XElement", "EditorGUIUtility"]),
         ],
+        "Create" => &[(Api::Read, &["XmlReader"])],
         "LoadAsync" => &[(Api::Resource, &["Resources"])],
         "LoadAll" => &[(Api::AllResources, &["Resources"])],
         "GetFiles"
@@ -75,6 +79,7 @@ fn meanings(name: &str) -> &'static [(Api, &'static [&'static str])] {
         | "EnumerateFileSystemInfos" => &[(Api::ListFiles, &[])],
         "GetDirectories" | "EnumerateDirectories" => &[(Api::ListFolders, &[])],
         "FindAssets" | "FindAssetGUIDs" => &[(Api::FindAssets, &["AssetDatabase"])],
+        "streamingAssetsPath" => &[(Api::Streamed, &[])],
         "GetAllAssetPaths" => &[(Api::AllAssets, &[])],
         "LoadAssetAsync"
         | "LoadAssetsAsync"
@@ -120,7 +125,7 @@ pub fn find(source: &Source) -> Vec<Call> {
                         .any(|it| classes.contains(it))
             }
         })?;
-        let is_property = is_member && matches!(api, Api::BuildScenes | Api::Types);
+        let is_property = is_member && matches!(api, Api::BuildScenes | Api::Streamed | Api::Types);
         (is_property || source.call_at(at).is_some()).then_some(Call { api: *api, at })
     };
     named.filter_map(call).collect()

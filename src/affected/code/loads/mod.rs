@@ -5,12 +5,14 @@
 //! where calls lead to it from test code, and a tool's scan of types from test code or game code.
 
 mod callers;
+mod files;
+mod streaming;
 
 use rustc_hash::FxHashSet;
 
 use super::Code;
 use super::listing::{Listing, Space};
-use super::values::{ELSEWHERE, Evaluator, Site, Values, receiver};
+use super::values::{Evaluator, Site, Values};
 use crate::affected::world::{FileId, World};
 use crate::unity::csharp::{Api, Condition};
 use crate::unity::names::{self, Key};
@@ -83,8 +85,7 @@ impl<'a> Tracer<'a> {
             let is_test = self.code.catalog.is_test_code(last.file);
             let needs = self.needs_of(api, is_test);
             let is_open = self.evaluator.needs_caller;
-            let is_live =
-                is_test || !self.is_tool(&last) || (api != Api::Types && !is_tooling(api));
+            let is_live = is_test || self.runs_in_game(api, &last);
             let counts = |need: &Need| is_live || matches!(need, Need::Described(_));
             let member = last.script.outline.member_at(last.at);
             let goes_on = member.filter(|it| {
@@ -99,6 +100,15 @@ impl<'a> Tracer<'a> {
             open.extend(
                 callers.into_iter().map(|caller| chain.iter().cloned().chain([caller]).collect()),
             );
+        }
+    }
+
+    /// Whether a call counts although no test is known to lead to it.
+    fn runs_in_game(&self, api: Api, site: &Site) -> bool {
+        match api {
+            Api::FindAssets | Api::AllAssets => false,
+            Api::ListFiles | Api::ListFolders | Api::Streamed | Api::Types => !self.is_tool(site),
+            _ => true,
         }
     }
 
@@ -134,6 +144,7 @@ impl<'a> Tracer<'a> {
         match api {
             Api::Read => first("path").filter_map(|path| self.read(&path, is_test)).collect(),
             Api::ListFiles | Api::ListFolders => self.directory(api),
+            Api::Streamed => self.streamed(),
             Api::FindAssets => self.search(),
             Api::AllAssets => vec![Need::Possible(Listing::below(Space::Assets, ""))],
             Api::Resource | Api::AllResources => {
@@ -197,138 +208,6 @@ impl<'a> Tracer<'a> {
         self.evaluator.needs_caller = true;
         need
     }
-
-    fn blind(&self) -> Need {
-        let call = &self.evaluator.chain[0];
-        Need::Blind(call.file, call.at)
-    }
-
-    fn read(&self, path: &str, is_test: bool) -> Option<Need> {
-        let call = &self.evaluator.chain[0];
-        // Tests mostly ask that of files that they have just made.
-        let is_blind = is_test && call.script.source.word(call.at) != Some("Exists");
-        let (folder, name) = paths::split(path);
-        if path.starts_with('*') {
-            // It starts at a folder that is unknown, so only its end tells anything.
-            let tail = names::fixed_tail(path.rsplit_once('*')?.1);
-            let is_named = !name.contains('*');
-            return if is_named {
-                Some(Need::Name(Key::of(tail)))
-            } else {
-                (is_blind && path != "*").then(|| self.blind())
-            };
-        }
-        let is_streamed = path.contains("assets/streamingassets");
-        let is_vague = name.starts_with('*')
-            && ["", ".", "assets", "./assets", "packages"].contains(&folder.split("/*").next()?);
-        if is_vague {
-            return is_blind.then(|| self.blind());
-        }
-        let space = if is_test || is_streamed || !path.contains('*') {
-            Space::Files
-        } else {
-            Space::Content
-        };
-        let listing = Listing::of_path(space, &self.locate(path)?);
-        Some(if is_streamed { Need::Described(listing) } else { Need::Possible(listing) })
-    }
-
-    fn locate(&self, path: &str) -> Option<String> {
-        if path.contains(ELSEWHERE) || path.starts_with('/') {
-            return None;
-        }
-        self.world.project.locate(path)
-    }
-
-    /// The pattern of a listed folder, or the need that stands in for one.
-    fn folder(&self, path: &str) -> Result<String, Option<Need>> {
-        if !path.starts_with('*') {
-            return self.locate(path).ok_or(None);
-        }
-        match path.rsplit('*').next().filter(|it| it.starts_with('/')).map(names::fixed_tail) {
-            Some(tail) if !tail.is_empty() && !tail.ends_with('.') => Ok(format!("*{tail}")),
-            _ => Err(Some(self.blind())),
-        }
-    }
-
-    fn directory(&mut self, api: Api) -> Vec<Need> {
-        let call = self.evaluator.chain[0].clone();
-        let source = &call.script.source;
-        let is_static = matches!(source.qualifier(call.at), Some("Directory") | None)
-            && source.punct(call.at.wrapping_sub(2)) != b')';
-        let folders = if is_static {
-            self.argument(0, "path").unwrap_or_default()
-        } else if source.mentions("IO") || source.mentions("DirectoryInfo") {
-            self.evaluator.evaluate(receiver(&call)).iter().map(|it| pattern(it)).collect()
-        } else {
-            Vec::new()
-        };
-        let skip = usize::from(is_static);
-        let names = self.argument(skip, "searchPattern").filter(|_| api == Api::ListFiles);
-        let option = call.passed(skip + 1, "searchOption", false).pop();
-        let recursive = api == Api::ListFolders
-            || option.is_some_and(|it| source.word(it.end - 1) != Some("TopDirectoryOnly"));
-        let mut needs = Vec::new();
-        for folder in folders {
-            let folder = match self.folder(&folder) {
-                Ok(folder) => folder,
-                Err(need) => {
-                    needs.extend(need);
-                    continue;
-                }
-            };
-            for name in names.clone().unwrap_or_else(|| vec!["*".to_owned()]) {
-                let names = vec![name.replace("*.*", "*").replace('?', "*")];
-                let listing = Listing { recursive, names, ..Listing::below(Space::Files, &folder) };
-                needs.push(if folder.contains("assets/streamingassets") {
-                    Need::Described(listing)
-                } else {
-                    Need::Possible(listing)
-                });
-            }
-        }
-        needs
-    }
-
-    /// `AssetDatabase.FindAssets`, which looks everywhere unless it is given folders.
-    fn search(&mut self) -> Vec<Need> {
-        let filters = self.argument(0, "filter").unwrap_or_default();
-        let folders = self.argument(1, "searchInFolders").filter(|it| !it.is_empty());
-        let folders = folders
-            .map_or(vec![Ok(String::new())], |all| all.iter().map(|it| self.folder(it)).collect());
-        let mut needs = Vec::new();
-        for filter in &filters {
-            let filter = filter.replace("t: ", "t:");
-            let types: Vec<String> = filter
-                .split_whitespace()
-                .filter_map(|it| it.strip_prefix("t:"))
-                .map(str::to_owned)
-                .collect();
-            let words = filter.split_whitespace().filter(|it| !it.contains(':'));
-            let names: Vec<String> =
-                words.map(|it| format!("*{}*", it.trim_matches(['"', '*']))).collect();
-            // A name built at run time, with at most "a script" to narrow it, finds one file among all.
-            let is_lookup = filter.split_whitespace().any(|it| it == "*")
-                && types.iter().all(|it| it.ends_with("script"));
-            for folder in &folders {
-                needs.extend(match folder {
-                    Ok(folder) if folder.is_empty() && is_lookup => Some(self.blind()),
-                    Ok(folder) => Some(Need::Possible(Listing {
-                        names: names.clone(),
-                        types: types.clone(),
-                        ..Listing::below(Space::Assets, folder)
-                    })),
-                    Err(need) => need.clone(),
-                });
-            }
-        }
-        needs
-    }
-}
-
-/// Whether a call belongs to editor tools, unless a test leads to it.
-fn is_tooling(api: Api) -> bool {
-    matches!(api, Api::ListFiles | Api::ListFolders | Api::FindAssets | Api::AllAssets)
 }
 
 fn described(space: Space, name: &str) -> Need {
