@@ -37,6 +37,7 @@ pub fn judge(
     let (mut report, fit) = predict::predict(human, bot, settings.min_attempts.get())?;
     let gated = builds::newest(&bot.builds).filter(|_| settings.newest_only);
     report.gated_version = gated.map(|build| build.version.clone());
+    report.warnings.extend(gated.and_then(|build| builds::played_later(&bot.builds, build)));
     let with_version = report.spans_builds();
     let mut findings = Vec::new();
     for level in &mut report.levels {

@@ -34,6 +34,8 @@ pub struct Build {
     pub version: String,
     /// The time of its latest event, in microseconds since 1970.
     pub last_played: Option<i64>,
+    /// The files that tell of it, by the order in which they were added.
+    pub files: Vec<usize>,
     /// Only levels with attempts, in no order.
     pub levels: Vec<(String, Count)>,
 }
@@ -78,6 +80,7 @@ struct LevelTally {
 #[derive(Default)]
 struct BuildTally {
     order: usize,
+    files: Vec<usize>,
     last_played: Option<i64>,
     levels: FxHashMap<String, LevelTally>,
 }
@@ -87,6 +90,7 @@ struct BuildTally {
 pub struct Reader {
     builds: FxHashMap<String, BuildTally>,
     games: BTreeSet<String>,
+    files_added: usize,
     entries: usize,
     attempts: usize,
     bad_lines: usize,
@@ -115,6 +119,7 @@ impl Reader {
                 counts::read(name, stream, self)
             }
         });
+        self.files_added += 1;
         added.map_err(|error| error.in_file(name))
     }
 
@@ -143,9 +148,7 @@ impl Reader {
             self.games.insert(event.game.to_string());
         }
         let build = entry(&mut self.builds, &event.version, &mut self.entries)?;
-        if build.order == 0 {
-            build.order = self.entries;
-        }
+        build.occurs(self.entries, self.files_added);
         build.last_played = build.last_played.max(Some(event.time));
         let Some(end) = &event.end else {
             return Ok(());
@@ -169,9 +172,7 @@ impl Reader {
 
     fn add_count(&mut self, version: &str, level: &str, count: Count) -> Result<()> {
         let build = entry(&mut self.builds, version, &mut self.entries)?;
-        if build.order == 0 {
-            build.order = self.entries;
-        }
+        build.occurs(self.entries, self.files_added);
         let total = &mut entry(&mut build.levels, level, &mut self.entries)?.from_tables;
         total.attempts = total.attempts.saturating_add(count.attempts);
         total.passed = total.passed.saturating_add(count.passed);
@@ -208,6 +209,15 @@ impl Reader {
 }
 
 impl BuildTally {
+    fn occurs(&mut self, order: usize, file: usize) {
+        if self.files.is_empty() {
+            self.order = order;
+        }
+        if self.files.last() != Some(&file) {
+            self.files.push(file);
+        }
+    }
+
     fn finish(self, version: String) -> Build {
         let count = |(level, tally): (String, LevelTally)| {
             let passed = tally.endings.values().filter(|it| it.passed()).count();
@@ -220,6 +230,7 @@ impl BuildTally {
         Build {
             version,
             last_played: self.last_played,
+            files: self.files,
             levels: self.levels.into_iter().filter_map(count).collect(),
         }
     }

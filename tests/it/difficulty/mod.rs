@@ -149,3 +149,20 @@ fn absent_bot_runs_are_an_error_only_where_they_are_expected() {
     sandbox.run(&["ci", "--all", "--dry-run"]).exits(0).says("difficulty (not run)");
     sandbox.run(&["ci", "--changed", "README.md"]).exits(0);
 }
+
+#[test]
+fn the_panels_build_never_stands_in_for_the_new_one_unannounced() {
+    let sandbox = Sandbox::new();
+    playtest(&sandbox).write("playcal.yml", CONFIG.replace("bots/*", "bots/*, artifacts/*"));
+    let ci = || sandbox.run(&["ci", "--all"]);
+    ci().exits(2).says("no bot file matches artifacts/*");
+    sandbox.write("artifacts/new", events("1.10", 3, 1).replace("00Z", "00"));
+    ci().exits(2).says("the bot files artifacts/* hold no valid event");
+    sandbox.write("artifacts/new", events("1.9", 3, 1));
+    ci().says("are pooled");
+    sandbox.write("artifacts/new", "level,attempts,passed\n3,200,10\n");
+    ci().exits(1).says("off target in level 3");
+    sandbox.write("bots/more", events("1.9", 1, 9).replace("2026", "2025"));
+    sandbox.write("artifacts/new", events("0.0.0-dev", 3, 1));
+    ci().says("although the bots played 0.0.0-dev later");
+}
