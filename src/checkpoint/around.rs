@@ -13,12 +13,13 @@ pub struct Around {
     pub saved: Saved,
     /// `None` if they could not be recorded.
     pub changes: Option<Vec<Change>>,
+    restore_command: String,
 }
 
 impl Around {
     pub fn sentence(&self) -> String {
         let id = self.saved.save.record.short_id();
-        let undo = format!("To go back: playcal-ci checkpoint restore {id}");
+        let undo = format!("To go back: {}", self.restore_command);
         match self.changes.as_ref().map(Vec::len) {
             Some(0) => format!("The command changed no file since checkpoint {id}."),
             Some(1) => format!("The command changed 1 file. {undo}"),
@@ -41,8 +42,8 @@ pub fn around<T>(
     let changes = tree.record_effect(&saved, command).inspect_err(|error| {
         console::warn(&format!("cannot record what the command changed: {}", error.describe()));
     });
-    let changes = changes.ok();
-    Ok((outcome, Around { saved, changes }))
+    let restore_command = tree.restore_command(&saved.save.record.id);
+    Ok((outcome, Around { saved, changes: changes.ok(), restore_command }))
 }
 
 impl Tree {

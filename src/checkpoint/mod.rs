@@ -50,6 +50,8 @@ pub struct Tree {
     preferred: StoreKind,
     git_stores: Vec<GitStore>,
     folder_store: FolderStore,
+    /// What a command needs after it to find this tree and its config from the current folder.
+    flags: String,
 }
 
 impl Tree {
@@ -59,6 +61,7 @@ impl Tree {
         root: &Path,
         config_dir: &Path,
         config: &Config,
+        flags: String,
     ) -> Result<Self> {
         let repository = git.map(Repository::open).transpose()?;
         let folder_store = FolderStore::new(root);
@@ -82,6 +85,7 @@ impl Tree {
                 .collect(),
             repository,
             folder_store,
+            flags,
         })
     }
 
@@ -92,6 +96,15 @@ impl Tree {
     /// Whether git ignores `path`, as it does what a build makes.
     pub fn ignores(&self, path: &Path) -> bool {
         (self.repository.as_ref()).is_some_and(|repository| repository.ignores(path))
+    }
+
+    pub fn tracks(&self, path: &Path) -> bool {
+        (self.repository.as_ref()).is_some_and(|repository| repository.tracks(path))
+    }
+
+    /// For a message: the command that restores the save `id` with this tree's settings.
+    pub fn restore_command(&self, id: &str) -> String {
+        format!("playcal-ci checkpoint restore {}{}", short(id), self.flags)
     }
 
     /// All of them are read, so that no save is lost from view when the setting changes.

@@ -182,6 +182,10 @@ impl Tree {
                 around: details.around.take(),
                 ..self.details(&snapshot, undo)?
             };
+        } else if let (Some(details), true) = (&mut new.0[0].record.details, label.needs_details) {
+            // The save now stands for this moment too, when other files may be ignored.
+            details.uncovered.extend(self.uncovered(&snapshot)?);
+            details.folders.extend(snapshot.bare_folders(self).into_keys());
         }
         if let Some(name) = &label.name {
             name_newest(&mut new, name);

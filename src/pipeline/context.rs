@@ -62,7 +62,7 @@ impl Context {
     pub fn read_config(&mut self, config_flag: Option<&Path>) -> Result<()> {
         let file = match config_flag {
             Some(flag) => self.trust(flag)?,
-            None => match self.find_config() {
+            None => match self.find_config(&self.config_dir) {
                 Some(file) => file,
                 None => return Ok(()),
             },
@@ -86,11 +86,9 @@ impl Context {
         Ok(real.join(file.file_name().unwrap_or_default()))
     }
 
-    fn find_config(&self) -> Option<PathBuf> {
-        let folders = self
-            .config_dir
-            .ancestors()
-            .take_while(|folder| folder.starts_with(self.workspace.root()));
+    fn find_config(&self, from: &Path) -> Option<PathBuf> {
+        let folders =
+            from.ancestors().take_while(|folder| folder.starts_with(self.workspace.root()));
         folders
             .flat_map(|folder| config::FILE_NAMES.map(|name| folder.join(name)))
             .find(|file| file.is_file())
@@ -125,7 +123,27 @@ impl Context {
     }
 
     pub fn working_tree(&self) -> Result<Tree> {
-        Tree::open(self.git.as_ref(), self.workspace.root(), &self.config_dir, &self.config)
+        let root = self.workspace.root();
+        Tree::open(self.git.as_ref(), root, &self.config_dir, &self.config, self.locating_flags())
+    }
+
+    /// The flags without which a command in the current folder would find another tree or config.
+    fn locating_flags(&self) -> String {
+        let here = dunce::canonicalize(".").unwrap_or_default();
+        let flag = |name: &str, path: &Path| {
+            let path = path.strip_prefix(&here).unwrap_or(path).to_string_lossy();
+            if path.contains(' ') {
+                format!(" {name} \"{path}\"")
+            } else {
+                format!(" {name} {path}")
+            }
+        };
+        let root = self.workspace.root();
+        let is_inside = if self.git.is_some() { here.starts_with(root) } else { here == root };
+        let repo = (!is_inside).then(|| flag("--repo", root));
+        let found = self.find_config(if is_inside { &here } else { root });
+        let config = self.config_file.as_ref().filter(|&file| Some(file) != found.as_ref());
+        repo.into_iter().chain(config.map(|file| flag("--config", file))).collect()
     }
 
     /// The files that globs from the config match.

@@ -13,10 +13,9 @@ pub fn of(report: &Report) -> String {
         report.with_status(Status::Error).find(|finding| finding.exit().code() == report.exit_code);
     let reasons = match report.verdict {
         Verdict::Failed => failures(report),
-        Verdict::Error => leading
-            .iter()
-            .map(|finding| shortened(finding.summary.lines().next().unwrap_or_default(), 200))
-            .collect(),
+        Verdict::Error => {
+            leading.iter().map(|finding| shortened(first_line(&finding.summary), 200)).collect()
+        }
         Verdict::Inconclusive => {
             let open = titles(report.with_status(Status::Inconclusive));
             [vec![format!("the evidence does not settle {open}")], passes(report)].concat()
@@ -90,6 +89,12 @@ fn title(finding: &Finding) -> String {
 
 fn titles<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
     listed(findings.map(title), MAX_NAMED)
+}
+
+/// Without a last clause that only leads on to the next line.
+fn first_line(text: &str) -> &str {
+    let line = text.lines().next().unwrap_or_default();
+    line.strip_suffix(':').and_then(|it| it.rsplit_once(": ")).map_or(line, |(start, _)| start)
 }
 
 /// A sentence's first clause.

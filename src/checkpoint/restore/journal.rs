@@ -24,11 +24,11 @@ impl Unfinished {
         Self { version: VERSION, target: target.to_owned(), undo: undo.to_owned() }
     }
 
-    pub fn ways_out(&self) -> String {
+    pub fn ways_out(&self, tree: &Tree) -> String {
         format!(
-            "Finish it with `playcal-ci checkpoint restore {}`, or undo it with `playcal-ci checkpoint restore {}`.",
-            short(&self.target),
-            short(&self.undo)
+            "Finish it with `{}`, or undo it with `{}`.",
+            tree.restore_command(&self.target),
+            tree.restore_command(&self.undo)
         )
     }
 }
@@ -49,7 +49,7 @@ impl Tree {
     pub fn interruption(&self) -> Result<Option<String>> {
         let is_running = || matches!(Lock::try_at(&self.state.join("lock")), Ok(None));
         Ok(self.unfinished()?.filter(|_| !is_running()).map(|unfinished| {
-            let (id, ways) = (short(&unfinished.target), unfinished.ways_out());
+            let (id, ways) = (short(&unfinished.target), unfinished.ways_out(self));
             format!(
                 "the restore of {id} was interrupted, so the tree is only partly restored. {ways}"
             )

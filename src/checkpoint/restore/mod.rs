@@ -78,7 +78,7 @@ impl Tree {
         staged.apply().map_err(|error| {
             error.with_hint(format!(
                 "The restore stopped part of the way. {}",
-                unfinished.ways_out()
+                unfinished.ways_out(self)
             ))
         })?;
         self.end(&lock)?;

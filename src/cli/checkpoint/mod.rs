@@ -30,6 +30,9 @@ pub struct Args {
     /// Work as if started in this folder
     #[arg(long, global = true, value_name = "DIR", default_value = ".")]
     repo: PathBuf,
+    /// The config [default: the nearest playcal.yml]
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -69,7 +72,19 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     if !folder.is_dir() {
         return Err(Error::new(Code::Usage, "--repo takes a folder").in_file(args.repo.display()));
     }
-    let context = Context::load_in(&folder, None).or_else(|error| without_git(&folder, error))?;
+    let mut context =
+        Context::without_config(&folder).or_else(|error| without_git(&folder, error))?;
+    match context.read_config(args.config.as_deref()) {
+        // A list needs no setting. The rest must know which files are secret.
+        Err(error) if matches!(args.action, Action::List { .. }) => {
+            console::warn(&error.describe())
+        }
+        Err(error) => {
+            let hint = format!("{} Or name a sound copy with --config.", error.hint());
+            return Err(error.with_hint(hint));
+        }
+        Ok(()) => {}
+    }
     let tree = context.working_tree()?;
     if let Some(interruption) = tree.interruption()? {
         console::warn(&interruption);
@@ -95,7 +110,7 @@ fn without_git(folder: &Path, error: Error) -> Result<Context> {
         "git cannot be used, so only the saves in .playcal/checkpoints are, and a tracked file that is also ignored is not covered: {}",
         error.describe()
     ));
-    let mut context = Context {
+    Ok(Context {
         config: Config::default(),
         config_file: None,
         config_dir: folder.to_owned(),
@@ -103,9 +118,7 @@ fn without_git(folder: &Path, error: Error) -> Result<Context> {
         workspace: Workspace::new(root)?,
         ci: None,
         dry_run: false,
-    };
-    context.read_config(None)?;
-    Ok(context)
+    })
 }
 
 fn list(tree: &Tree, limit: usize, output: Output) -> Result<()> {

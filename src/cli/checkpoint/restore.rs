@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 
 use serde_json::{Value, json};
 
+use super::save::dropped_line;
 use super::{Output, change_line, changes_json, files, left_out_json, left_out_lines, title};
 use crate::checkpoint::{Preview, Status, Tree};
 use crate::console;
@@ -58,11 +59,15 @@ pub(super) fn run(tree: &Tree, args: Args, output: Output) -> Result<()> {
             }
         })?
     };
+    if let Some(line) = dropped_line(&undo) {
+        console::note(&line);
+    }
     let undo = undo.save.record.short_id();
     let (rewrote, removed) = counts(&preview);
     let summary = format!(
-        "Restored {}: {rewrote} written, {removed} removed.\nTo undo: playcal-ci checkpoint restore {undo}",
-        preview.save.record.short_id()
+        "Restored {}: {rewrote} written, {removed} removed.\nTo undo: {}",
+        preview.save.record.short_id(),
+        tree.restore_command(undo)
     );
     match output.json {
         true => console::json(&document(&preview, Some(undo))),

@@ -33,6 +33,9 @@ pub(super) fn run(place: &Place, args: Args, output: Output) -> Result<Exit> {
     let label = |default: &str| {
         Label::new(args.message.as_deref().unwrap_or(default), args.name.as_deref())
     };
+    if place.folder != place.tree.root() && place.tree.ignores(&place.folder) {
+        console::warn("git ignores this folder, so the save holds none of its untracked files");
+    }
     if !args.around {
         let saved = place.tree.save(&label("")?)?;
         match output.json {
@@ -67,13 +70,13 @@ fn text(saved: &Saved) -> String {
         false => format!("Nothing has changed since {id}."),
     }];
     lines.extend(left_out_lines("Left out", &saved.left_out));
-    if saved.dropped > 0 {
-        lines.push(format!(
-            "Older saves dropped to stay within `checkpoint.keep`: {}.",
-            saved.dropped
-        ));
-    }
+    lines.extend(dropped_line(saved));
     lines.join("\n")
+}
+
+pub(super) fn dropped_line(Saved { dropped, .. }: &Saved) -> Option<String> {
+    (*dropped > 0)
+        .then(|| format!("Older saves dropped to stay within `checkpoint.keep`: {dropped}."))
 }
 
 fn document(saved: &Saved) -> Value {

@@ -74,7 +74,8 @@ impl Difference {
         let pairs: Vec<Pair> = base.iter().zip(head).map(pair).collect();
         let unpaired = Self::separate(rule, scale, [base, head, &[]]);
         let Some(found) = paired::difference(&pairs, max_pairs, ALPHA) else {
-            return Self { has_too_few: true, ..unpaired };
+            let design = Design::Paired { pairs, max_pairs };
+            return Self { has_too_few: true, design, ..unpaired };
         };
         Self {
             base: mean(&pairs.iter().map(|pair| pair.base.value).collect::<Vec<f64>>()),
@@ -120,8 +121,10 @@ impl Difference {
         let reach = (self.high - self.low) / 2.0;
         let Some(comparison) = self.comparison() else {
             let pairs = self.runs[0] as f64;
-            let is_enough =
-                |&more: &usize| reach * (pairs / (pairs + more as f64)).sqrt() < distance;
+            let is_enough = |&more: &usize| {
+                let is_judged = self.runs[0] + more >= paired::FIRST_LOOK || !self.has_too_few;
+                is_judged && reach * (pairs / (pairs + more as f64)).sqrt() < distance
+            };
             return MORE_RUNS.into_iter().find(is_enough).map(|more| [more, more]);
         };
         let assumed = self.scale.fraction_of(self.figure(0.0), rule.noise);

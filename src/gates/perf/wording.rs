@@ -170,7 +170,11 @@ pub fn why(report: &MetricReport, reason: &Reason, trial: &Trial, exceeded: Opti
     text
 }
 
-fn clause(report: &MetricReport, reason: &Reason, Trial { rule, family, .. }: &Trial) -> String {
+fn clause(
+    report: &MetricReport,
+    reason: &Reason,
+    Trial { rule, family, difference }: &Trial,
+) -> String {
     let tolerance = format!("the {}% tolerance", number(rule.tolerance * 100.0));
     match reason {
         Reason::PastTolerance if report.change.is_none() => "worse than a baseline of zero by more than the noise".to_owned(),
@@ -179,6 +183,7 @@ fn clause(report: &MetricReport, reason: &Reason, Trial { rule, family, .. }: &T
         Reason::WithinTolerance => format!("no worse than {tolerance} allows"),
         Reason::WithinFloor => format!("within the floor of {}", report.amount(rule.floor)),
         Reason::FewHitches => "which is no clear rise".to_owned(),
+        Reason::TooFewSamples if difference.comparison().is_none() => format!("but {} is too few to tell from noise", count(report.runs[0], "pair")),
         Reason::TooFewSamples => format!("but {} against {} is too few to tell from noise", count(report.n[0], "sample"), report.n[1]),
         Reason::Straddles => format!("and the noise leaves it open whether that is past {tolerance}"),
         Reason::AssumedNoise => format!("past {tolerance}, but not by more than the assumed {}% noise between runs", number(rule.noise * 100.0)),

@@ -66,6 +66,11 @@ impl Repository {
         matches!(command.text_if_ok(), Ok(Some(_)))
     }
 
+    pub fn tracks(&self, path: &std::path::Path) -> bool {
+        let command = self.command(["--literal-pathspecs", "ls-files", "--"]).args([path]);
+        command.bytes().is_ok_and(|listed| !listed.is_empty())
+    }
+
     /// The ignored files and folders that exist, without the contents of those folders.
     pub fn ignored(&self) -> Result<Vec<Vec<u8>>> {
         let flags = ["--others", "--ignored", "--exclude-standard", "--directory"];

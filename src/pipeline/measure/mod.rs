@@ -28,7 +28,12 @@ pub fn run(
         (base, _) => base.clone(),
     };
     let Some(base) = base else {
-        let why = "not run: this run has no base to measure against; name one with --base";
+        let why = match &change.scope {
+            Scope::Everything(cause) => {
+                format!("not run: there is no base to measure against, since {cause}")
+            }
+            _ => "not run: there is no base to measure against; name one with --base".to_owned(),
+        };
         return Ok(CheckReport::not_judged(name, why));
     };
     let tree = context.working_tree()?;

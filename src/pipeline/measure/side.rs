@@ -121,21 +121,31 @@ impl Bench<'_> {
             let folder = self.context.workspace.name(&self.context.config_dir);
             return Some(format!("the base has no folder {folder}"));
         }
-        let commands = self.measure.prepare.iter().chain([&self.measure.run]);
-        // A word may be a shell's whole line. An ignored file is an output, such as an old log.
-        let words = commands.flat_map(Argv::words);
-        let mut paths = words.flat_map(|word| word.split_whitespace().chain([word.as_str()]));
-        let is_source = |path: &str| !self.tree.ignores(&self.context.config_dir.join(path));
+        let base_check = self.check_on(base);
+        let before = base_check.as_ref().and_then(|check| check.as_ref()?.measure.as_ref());
+        let is_unchanged = before.is_some_and(|before| words(before).eq(words(self.measure)));
+        // An old log is an output: ignored, or at least untracked beside commands that are not new.
+        let is_source = |path: &str| {
+            let path = self.context.config_dir.join(path);
+            if is_unchanged { self.tree.tracks(&path) } else { !self.tree.ignores(&path) }
+        };
+        // A word may be a shell's whole line.
+        let mut paths =
+            words(self.measure).flat_map(|word| word.split_whitespace().chain([word.as_str()]));
         if let Some(path) = paths.find(|path| head.has(path) && !base.has(path) && is_source(path))
         {
             return Some(format!("the base has no {path}"));
         }
-        let file = base.folder.as_ref()?.join(self.context.config_file.as_ref()?.file_name()?);
+        matches!(base_check, Some(None))
+            .then(|| "the base's config has no such check, and the command fails there".to_owned())
+    }
+
+    /// The check of this name in a side's own config. The outer `None` is a config that cannot be read.
+    fn check_on(&self, side: &Side) -> Option<Option<Check>> {
+        let file = side.folder.as_ref()?.join(self.context.config_file.as_ref()?.file_name()?);
         let bytes = files::read(&self.context.workspace.confine(&file).ok()?, config::MAX_BYTES);
         let checks = config::parse(&bytes.ok()?).ok()?.perf.checks;
-        let is_known = checks.iter().any(|check| check.name == self.check.name);
-        (!is_known)
-            .then(|| "the base's config has no such check, and the command fails there".to_owned())
+        Some(checks.into_iter().find(|check| check.name == self.check.name))
     }
 
     /// Another such sign: `prepare` builds the program on the head only.
@@ -144,6 +154,10 @@ impl Bench<'_> {
         let is_built = self.measure.prepare.is_some() && head.has(program) && !base.has(program);
         is_built.then(|| format!("`prepare` makes no {program} on the base"))
     }
+}
+
+fn words(measure: &Measure) -> impl Iterator<Item = &String> {
+    measure.prepare.iter().chain([&measure.run]).flat_map(Argv::words)
 }
 
 /// One turn is one observation, even where its file records several runs.

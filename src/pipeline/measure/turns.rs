@@ -151,12 +151,12 @@ mod tests {
         for profile in [SHARED, HARSH] {
             let (false_alarms, unchanged_pairs) = rates(profile, 1.0, trials.unwrap_or(30));
             let (caught, slower_pairs) = rates(profile, 1.25, trials.unwrap_or(30));
-            let at_tolerance = trials.map(|trials| rates(profile, 1.1, trials).0);
+            let at_tolerance = trials.map(|trials| rates(profile, 1.1, trials));
             println!(
                 "{}: {false_alarms} in {unchanged_pairs}; +10% {at_tolerance:?}; +25% {caught} in {slower_pairs}",
                 profile.name
             );
-            assert!(false_alarms <= 0.01 && at_tolerance.is_none_or(|rate| rate <= 0.035));
+            assert!(false_alarms <= 0.01 && at_tolerance.is_none_or(|(rate, _)| rate <= 0.035));
             if profile.bursts == 0.0 {
                 assert!(caught >= 0.95 && unchanged_pairs <= 5.0 && slower_pairs <= 5.0);
             } else {

@@ -160,3 +160,29 @@ fn ignored_files_in_place_of_a_tracked_one_are_not_taken_for_new() {
     restore(sandbox.write(".gitignore", ""), &id);
     assert_eq!(sandbox.read("Assets/Player.cs/a.log"), "old");
 }
+
+#[test]
+fn a_named_save_of_an_unchanged_tree_knows_what_is_ignored_by_then() {
+    let sandbox = project();
+    save(&sandbox);
+    sandbox.write("mine.log", "work");
+    checkpoint(&sandbox, &["save", "--name", "s", "--around", "--", "rm", ".gitignore"]).exits(0);
+    restore(&sandbox, "s");
+    assert_eq!(sandbox.read("mine.log"), "work");
+}
+
+#[test]
+fn the_printed_command_keeps_a_config_that_is_not_the_nearest() {
+    let sandbox = project();
+    sandbox.write("Game/playcal.yml", "checkpoint: {exclude: ['*.secret']}");
+    sandbox.write("Game/a.secret", "hush").write("playcal.yml", "<<<<<<< HEAD\n: [");
+    checkpoint(&sandbox, &["list"]).exits(0);
+    checkpoint(&sandbox, &["save"]).exits(2).says("--config");
+    let around = ["save", "--config", "Game/playcal.yml", "--around", "--", "touch", "new"];
+    let said = checkpoint(&sandbox, &around).exits(0).stderr;
+    let command = said.split("To go back: playcal-ci ").nth(1).unwrap();
+    let words: Vec<&str> = command.split_whitespace().chain(["--yes"]).collect();
+    sandbox.run(&words).exits(0).says("--config Game/playcal.yml");
+    assert!(!sandbox.path("new").exists());
+    assert!(!sandbox.git(&["ls-tree", "-r", REF]).contains("a.secret"));
+}

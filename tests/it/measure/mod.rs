@@ -83,6 +83,12 @@ fn it_says_which_limit_stopped_it() {
         let check = check(&ci(&sandbox, &[]).exits(0));
         assert_eq!((&check["verdict"], &check["pairs"]), (&json!("inconclusive"), &json!(pairs)));
         assert!(check["notes"][0].as_str().unwrap().contains(key), "{check}");
+        let why = check["metrics"]["frame_ms"]["why"].as_str().unwrap();
+        assert_eq!(
+            why.contains("1 pair is too few") && why.contains("more pairs"),
+            pairs == 1,
+            "{why}"
+        );
         assert_eq!(sandbox.read("../turns").split_whitespace().count(), 2 * pairs);
     }
 }
@@ -119,13 +125,14 @@ fn a_failure_is_exit_5_with_the_tail_of_the_output() {
     ] {
         // An old log that only the head has is no sign of a new benchmark.
         let run = format!(
-            "[sh, -c, '[ $PLAYCAL_SIDE = {side} ] && echo out of $((1 + 1)) && {script}; ./bench.sh', old.log]"
+            "[sh, -c, '[ $PLAYCAL_SIDE = {side} ] && echo out of $((1 + 1)) && {script}; ./bench.sh', old.log, old.txt]"
         );
         let sandbox = change(&format!("measure: {{run: {run}}}"), "10");
-        let report = ci(sandbox.write("old.log", ""), &[]).exits(5).stdout;
+        let report = ci(sandbox.write("old.log", "").write("old.txt", ""), &[]).exits(5).stdout;
         for part in [&format!("on the {side}"), says, "out of 2"] {
             assert!(report.contains(part), "no {part} in {report}");
         }
+        assert!(!report.contains("with:."), "{report}");
     }
 }
 
