@@ -18,7 +18,8 @@ pub struct Args {
 pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "playcal-ci", &mut script);
-    let script = String::from_utf8_lossy(&script);
+    // For bash, clap_complete spells a name with a hyphen in two ways, so that no case would match.
+    let script = String::from_utf8_lossy(&script).replace("playcal__subcmd__ci", "playcal__ci");
     if output.json {
         console::json(&serde_json::json!({ "script": script }))?;
     } else {

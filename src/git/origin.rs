@@ -14,9 +14,11 @@ pub fn default_branch(git: &Git) -> Result<Option<String>> {
     if let Some(branch) = target("refs/remotes/origin/HEAD")? {
         return Ok(branch.strip_prefix("origin/").map(str::to_owned));
     }
-    for usual in ["main", "master"] {
-        if git.commit_id(&format!("refs/heads/{usual}"))?.is_some() {
-            return Ok(Some(usual.to_owned()));
+    for usual in ["main", "master", "trunk", "develop"] {
+        for place in ["heads", "remotes/origin"] {
+            if git.commit_id(&format!("refs/{place}/{usual}"))?.is_some() {
+                return Ok(Some(usual.to_owned()));
+            }
         }
     }
     target("HEAD")

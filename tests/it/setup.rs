@@ -133,3 +133,19 @@ fn completions_know_the_commands() {
         Sandbox::new().run(&["completions", shell]).exits(0).says("checkpoint").says("dry-run");
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn bash_completes_subcommands_and_flags() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.bash", sandbox.run(&["completions", "bash"]).exits(0).stdout);
+    for (words, expected) in
+        [("baseline sa", "save"), ("ci --dr", "--dry-run"), ("affected --ex", "--explain")]
+    {
+        let script = format!(
+            ". ./c.bash; COMP_WORDS=(playcal-ci {words}); COMP_CWORD=2; $(complete -p | sed 's/.*-F //; s/ .*//') playcal-ci ${{COMP_WORDS[2]}} ${{COMP_WORDS[1]}}; echo $COMPREPLY"
+        );
+        let output = sandbox.command("bash").args(["-c", &script]).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), expected, "{output:?}");
+    }
+}

@@ -74,8 +74,12 @@ pub fn run(context: &Context, options: Options) -> Result<Outcome> {
     };
     let config_file =
         context.config_file.clone().unwrap_or_else(|| root.join(config::FILE_NAMES[0]));
+    let workflow =
+        fill(&workflow, "config: ", Some(&yaml_text(&context.workspace.name(&config_file))));
+    let config = fill(CONFIG, "project: ", Some(&yaml_text(&project)));
+    let config = fill(&config, "store: ", context.git.is_none().then_some("dir"));
     let mut outcome = Outcome { test_assemblies: plan.all_tests.len(), ..Outcome::default() };
-    outcome.add(context, &config_file, &fill(CONFIG, "project: ", Some(&yaml_text(&project))))?;
+    outcome.add(context, &config_file, &config)?;
     outcome.add(context, &root.join(workflow_file), &workflow)?;
     outcome.next =
         next_steps(platform, workflow_file, options.repository.is_some(), version.is_some());
