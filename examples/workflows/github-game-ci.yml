@@ -122,7 +122,11 @@ jobs:
       - id: gate
         uses: OWNER/playcal-ci@v0.2.0
         with:
+          # Named, so that its absence is an error.
+          config: playcal.yml
           plan: playcal-plan/plan.json
+          # A run that a new push cancelled still fails, but posts no comment.
+          dry-run: ${{ needs.unity.result == 'cancelled' }}
       - if: always() && steps.gate.outputs.out != ''
         uses: actions/upload-artifact@v7
         with:

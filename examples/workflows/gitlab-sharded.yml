@@ -12,6 +12,8 @@ include:
   - remote: https://raw.githubusercontent.com/OWNER/playcal-ci/v0.2.0/templates/playcal-ci.yml
     inputs:
       repository: https://github.com/OWNER/playcal-ci
+      # Named, so that its absence is an error.
+      config: playcal.yml
       granularity: fixture
       shards: 4
 

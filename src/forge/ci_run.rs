@@ -71,6 +71,8 @@ pub struct PullRequest {
     pub trial_merge: Option<String>,
     /// The merge base of source and target, where the platform tells it.
     pub merge_base: Option<String>,
+    /// What the default checkout gives, where that holds nothing of the pull request.
+    pub foreign_checkout: Option<String>,
 }
 
 /// A pull request or merge request, as the API names it.
@@ -104,6 +106,11 @@ impl CiRun {
         let elsewhere =
             head.zip(self.commit.as_deref()).is_some_and(|(head, started_for)| head != started_for);
         self.on_default_branch && !elsewhere
+    }
+
+    /// Whether the run is for a pull request, and `head` holds nothing of it.
+    pub fn misses_pull_request(&self, head: &str) -> bool {
+        matches!(&self.event, Event::PullRequest(it) if it.foreign_checkout.as_deref() == Some(head))
     }
 }
 

@@ -104,6 +104,10 @@ impl<'a> Fetcher<'a> {
         Self { git, head, online }
     }
 
+    pub fn is_online(&self) -> bool {
+        self.online
+    }
+
     /// Makes sure that the clone has the commit `id`, which should be an ancestor of the head.
     pub fn commit(&self, id: &str) -> Result<String> {
         if let Some(id) = commit_id(self.git, id)? {

@@ -27,6 +27,16 @@ pub fn edited(git: &Git, network: Network, paths: &[&str]) -> Result<Vec<String>
         .collect())
 }
 
+/// Those of `files` that are tracked and do not differ from `HEAD`.
+pub fn as_committed(git: &Git, files: &[&str]) -> Result<Vec<String>> {
+    let listed = command(git, Network::Forbidden, &["ls-files", "-z", "--"]).args(files);
+    let listed = if files.is_empty() { String::new() } else { listed.text()? };
+    let tracked: Vec<&str> = listed.split_terminator('\0').collect();
+    let edited =
+        if tracked.is_empty() { Vec::new() } else { edited(git, Network::Forbidden, &tracked)? };
+    Ok(tracked.into_iter().map(str::to_owned).filter(|it| !edited.contains(it)).collect())
+}
+
 /// `None` if the commit has no such file, or it cannot be had, or it is longer than `limit`.
 pub fn read(git: &Git, network: Network, commit: &str, path: &str, limit: u64) -> Option<Vec<u8>> {
     let object = format!("{commit}:{path}");

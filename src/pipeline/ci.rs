@@ -8,7 +8,7 @@ use super::output::Outputs;
 use super::{Context, difficulty, perf, plan_file, select, tests};
 use crate::affected::Plan;
 use crate::config::CommentPolicy;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::gates::tests::Test;
 use crate::gates::{Finding, Gate};
 use crate::report::Report;
@@ -59,6 +59,7 @@ fn selection(context: &Context, request: Request, plan: Option<&Path>) -> Result
 
 /// Every gate is judged, whatever the ones before it found.
 fn judge(context: &Context, change: &Change, plan: Plan, out: &Path) -> Result<Judged> {
+    refuse_foreign_checkout(context, change)?;
     let store = perf::open_store(context)?;
     let tests = tests::run(context, change, &plan, &store, out);
     let perf = perf::run(context, change, &plan, &store);
@@ -81,6 +82,20 @@ fn judge(context: &Context, change: &Change, plan: Plan, out: &Path) -> Result<J
         tests: tests.judgement.tests,
         actions: [tests.actions, perf.actions].concat(),
     })
+}
+
+/// The default branch's own tests would pass, and say nothing of the pull request.
+fn refuse_foreign_checkout(context: &Context, change: &Change) -> Result<()> {
+    match (&context.ci, &change.head) {
+        (Some(ci), Some(head)) if ci.misses_pull_request(head) => {
+            let message =
+                "`pull_request_target` checked out the default branch, not the pull request";
+            Err(Error::new(Code::Usage, message).with_hint(
+                "Run on `pull_request`, and comment on forks with `publish` in a `workflow_run` job.",
+            ))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Reports a run that could not be judged, so that an earlier green report does not stand in for it.

@@ -31,6 +31,15 @@ pub fn read(context: &Context, path: &Path, request: Request) -> Result<(Change,
             format!("the plan is for {}, but this run is for {}", name(&plan.head), name(&head));
         return Err(Error::new(Code::Plan, message).in_file(path.display()));
     }
+    if let (Some(planned), Some(own)) = (&plan.project, own_project(context)?)
+        && *planned != own
+    {
+        let message =
+            format!("the plan is for the project in {planned}, but the config's is in {own}");
+        return Err(Error::new(Code::Plan, message).in_file(path.display()).with_hint(
+            "Give each project's jobs their own config, and artifacts of their own name.",
+        ));
+    }
     let planned =
         Request::Revisions { base: plan.base.clone(), head: named_head.map(str::to_owned) };
     // The selection is made, so a base that is out of reach here only blunts the history.
@@ -42,7 +51,23 @@ pub fn read(context: &Context, path: &Path, request: Request) -> Result<(Change,
         warnings: Vec::new(),
     });
     change.warnings.clear();
+    if plan.runs_tests() && !context.config.tests.is_on() {
+        let warning = "The plan selects tests, but no `tests.results` is set, so a failed one would pass. Set it in playcal.yml, or name the config with --config.";
+        change.warnings.push(warning.to_owned());
+    }
     Ok((change, plan))
+}
+
+/// The folder of the project that the config names or lies in, as a plan writes it.
+fn own_project(context: &Context) -> Result<Option<String>> {
+    let beside =
+        || context.config_file.is_some() && context.config_dir.join("ProjectSettings").is_dir();
+    let folder = match &context.config.project {
+        Some(configured) => Some(context.path(configured)?),
+        None => beside().then(|| context.config_dir.clone()),
+    };
+    let name = folder.map(|folder| context.workspace.name(&folder));
+    Ok(name.map(|name| if name.is_empty() { ".".to_owned() } else { name }))
 }
 
 fn parse(bytes: &[u8]) -> Result<Plan> {

@@ -1,9 +1,10 @@
 //! Splits a plan over runners, by the durations in the history.
 
 use super::{Context, perf, tests};
-use crate::affected::{Plan, shards};
+use crate::affected::{Plan, Shard, shards};
 use crate::config::Granularity;
 use crate::error::Result;
+use crate::words::shortened;
 
 pub fn apply(
     context: &Context,
@@ -13,5 +14,13 @@ pub fn apply(
 ) -> Result<()> {
     let record = tests::record::load(context, &perf::open_store(context)?, &mut plan.warnings);
     plan.shards = shards::split(plan, &record.durations, granularity, limit);
+    let is_unfiltered = |shard: &&Shard| !shard.args.is_empty() && shard.game_ci_args.is_empty();
+    if let Some(shard) = plan.shards.iter().find(is_unfiltered) {
+        plan.warnings.push(format!(
+            "game-ci cannot pass a name in `{}`, so in the `matrix` output such a shard runs every {} test; rename the assembly to avoid that",
+            shortened(&shard.args.join(" "), 200),
+            shard.mode
+        ));
+    }
     Ok(())
 }

@@ -90,6 +90,8 @@ fn event(name: &str, git_ref: &str, payload: &Payload) -> Event {
                 trial_merge: variables::commit("GITHUB_SHA")
                     .filter(|_| name != "pull_request_target" && !is_merged),
                 merge_base: None,
+                foreign_checkout: variables::commit("GITHUB_SHA")
+                    .filter(|_| name == "pull_request_target" && !is_merged),
             })
         }
         "merge_group" => match payload.commit("/merge_group/base_sha") {

@@ -51,6 +51,7 @@ fn merge_request_event() -> Event {
             .or_else(|| commit("CI_COMMIT_SHA").filter(|_| !is_merged)),
         trial_merge: commit("CI_COMMIT_SHA").filter(|_| is_merged),
         merge_base: commit("CI_MERGE_REQUEST_DIFF_BASE_SHA").filter(|_| !is_merged),
+        foreign_checkout: None,
     })
 }
 

@@ -7,13 +7,18 @@ use crate::affected::{Plan, Run};
 use crate::gates::{Finding, Gate, Status};
 use crate::input::results::Case;
 
-pub fn misses(tests: &[Test], plan: &Plan) -> Vec<String> {
+pub fn misses(tests: &[Test], failed_suites: &[Case], plan: &Plan) -> Vec<String> {
     let Some(selection) = plan.audit.as_deref().filter(|selection| !selection.run_all) else {
         return Vec::new();
     };
-    let failed = tests.iter().filter(|test| test.state == State::Failed);
-    let missed = failed.filter(|test| !would_run(&test.case, selection));
-    missed.map(|test| test.case.full_name.clone()).collect::<BTreeSet<_>>().into_iter().collect()
+    let failed = tests.iter().filter(|test| test.state == State::Failed).map(|test| &test.case);
+    let missed = failed.chain(failed_suites.iter().filter(|suite| suite.assembly.is_some()));
+    missed
+        .filter(|case| !would_run(case, selection))
+        .map(|case| case.full_name.clone())
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect()
 }
 
 fn would_run(case: &Case, selection: &Plan) -> bool {

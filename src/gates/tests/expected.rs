@@ -105,7 +105,7 @@ fn selection_gaps(plan: &Plan, seen: &Seen<'_>) -> Vec<Gap> {
         };
         if !seen.has_assembly(assembly) {
             gaps.extend((!seen.has_unnamed(mode)).then(|| gap(&assembly.name)));
-        } else if assembly.selected == Run::Some {
+        } else if !plan.modes.get(mode).fixtures.is_empty() {
             let expected = assembly.fixtures.iter().filter(|it| it.selected && it.has_tests);
             gaps.extend(
                 expected.filter(|it| !seen.has_fixture(assembly, &it.name)).map(|it| gap(&it.name)),

@@ -20,6 +20,7 @@ use record::Record;
 use sources::Sources;
 
 const GIST_CHARS: usize = 300;
+const MIN_OUTAGE: usize = 4;
 
 /// The `tests` part of the report. Each test is counted once, however often it ran.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -73,7 +74,8 @@ pub struct Judgement {
 pub fn judge(evidence: Evidence, plan: &Plan, past: &Past<'_>) -> Judgement {
     let (missing, mut findings) = expected::check(&evidence, plan);
     let suites = evidence.files.iter().flat_map(|file| &file.results.suite_failures);
-    findings.extend(suites.map(|suite| {
+    let suites: Vec<Case> = suites.cloned().collect();
+    findings.extend(suites.iter().map(|suite| {
         let summary = format!("failed outside its tests: {}", gist(suite));
         let finding = finding(suite, Status::Failed, summary);
         if finding.subject.is_empty() {
@@ -84,6 +86,8 @@ pub fn judge(evidence: Evidence, plan: &Plan, past: &Past<'_>) -> Judgement {
     }));
     let mut tests = merge::tests(evidence.files, plan);
     let sources = Sources::of(plan);
+    let past =
+        &Past { policy: if is_outage(&tests) { FlakyPolicy::Fail } else { past.policy }, ..*past };
     for test in &mut tests {
         let finding = settle(test, plan.base.as_deref(), past);
         test.finding = finding.map(|finding| {
@@ -91,18 +95,19 @@ pub fn judge(evidence: Evidence, plan: &Plan, past: &Past<'_>) -> Judgement {
             Finding { file, line, is_about_a_test_case: true, ..finding }
         });
     }
-    if !tests.is_empty() && tests.iter().all(|test| test.state == State::Skipped) {
+    let is_open = |test: &Test| matches!(test.state, State::Skipped | State::Inconclusive);
+    if !tests.is_empty() && tests.iter().all(is_open) {
         findings.push(Finding::new(
             Gate::Tests,
             Status::NotJudged,
             "tests",
             "",
-            "not run: every test was skipped",
+            "not run: every test was skipped or inconclusive",
         ));
     }
-    let audit_misses = audit::misses(&tests, plan);
+    let audit_misses = audit::misses(&tests, &suites, plan);
     findings.extend(tests.iter().filter_map(|test| test.finding.clone()));
-    findings.extend(audit::finding(&audit_misses, plan));
+    findings.extend(audit::finding(&audit_misses, plan).filter(|_| !tests.is_empty()));
     let count = |state: State| tests.iter().filter(|test| test.state == state).count();
     let summary = Summary {
         passed: count(State::Passed),
@@ -115,6 +120,12 @@ pub fn judge(evidence: Evidence, plan: &Plan, past: &Past<'_>) -> Judgement {
         notes: Vec::new(),
     };
     Judgement { summary, tests, findings }
+}
+
+/// Whether so much failed, with nothing passing, that chance is no explanation.
+fn is_outage(tests: &[Test]) -> bool {
+    tests.iter().filter(|test| test.has_failed_result).count() >= MIN_OUTAGE
+        && !tests.iter().any(|test| test.has_passed)
 }
 
 /// Decides between failed and flaky with the history's help, and says what follows.

@@ -139,9 +139,12 @@ impl Record {
             None => self.passes.push(Passes { commit: commit.to_owned(), tests: passed }),
         }
         keep_last(&mut self.passes, COMMITS_WITH_PASSES);
-        self.misses.extend(
-            misses.iter().map(|test| Miss { commit: commit.to_owned(), test: test.clone() }),
-        );
+        for test in misses {
+            // A test that stays broken is one miss, not one for each run.
+            if !self.misses.iter().any(|miss| miss.test == *test) {
+                self.misses.push(Miss { commit: commit.to_owned(), test: test.clone() });
+            }
+        }
         keep_last(&mut self.misses, MAX_MISSES);
         self.time(tests);
     }

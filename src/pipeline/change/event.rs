@@ -115,6 +115,7 @@ impl Search<'_> {
             |error| Base::Lost {
                 why: format!("{sought} could not be had ({})", error.describe()),
                 fix: match self.ci.platform {
+                    _ if !self.fetcher.is_online() => "A real run fetches it, and may select less.",
                     Platform::GitHub => {
                         "Keep the checkout's credentials, or give it `fetch-depth: 0`."
                     }

@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::{NOT_POSTED, draft, not_posted};
-use crate::config::Name;
+use crate::config::{CommentPolicy, Name};
 use crate::error::{Code, Error, Result};
 use crate::files;
 use crate::forge::github::SourceRun;
@@ -40,6 +40,9 @@ pub fn run(context: &Context, file: &Path) -> Result<Published> {
     let origin = Origin::of(context)?;
     if let Some(origin) = &origin {
         check_head(&report, origin.head()).map_err(in_file)?;
+    }
+    if context.config.report.comment == CommentPolicy::Never {
+        report.comment = CommentPolicy::Never;
     }
     report.run_url = origin.as_ref().and_then(Origin::url);
     let text = render(context, &report)?;

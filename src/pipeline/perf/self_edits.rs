@@ -1,4 +1,4 @@
-//! Telling the reviewer when a change edits the settings or baselines that it is judged by.
+//! Telling the reviewer when a change edits the settings or the history that it is judged by.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -16,6 +16,11 @@ use crate::pipeline::Context;
 use crate::pipeline::change::{Change, Scope};
 
 const TOLD_EDITS: usize = 8;
+/// The history's folders, and what a change to each is a change of.
+const STORED: [(&str, &str); 2] = [
+    ("baselines", "the baselines that it is compared with"),
+    ("tests", "the record of which tests are flaky"),
+];
 
 pub fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
     let inside = |path: &Path| {
@@ -32,9 +37,9 @@ pub fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
     let history = &context.config.history;
     let folder =
         (history.store == HistoryStore::Dir).then(|| context.path(&history.dir)).transpose()?;
-    let folder =
-        folder.and_then(|folder| inside(&folder.join("baselines"))).map(|folder| folder + "/");
-    let paths: Vec<&str> = configs.iter().chain(&folder).map(String::as_str).collect();
+    let stored = STORED.map(|(name, _)| Some(inside(&folder.as_ref()?.join(name))? + "/"));
+    let paths: Vec<&str> =
+        configs.iter().chain(stored.iter().flatten()).map(String::as_str).collect();
     let changed = changed_among(context, change, &paths)?;
 
     let notice = |subject: &str, file: &String, summary: String| Finding {
@@ -54,15 +59,16 @@ pub fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
             format!("This change edits its own gate settings in {file}{told}."),
         ));
     }
-    let is_baseline =
-        |file: &&String| folder.as_ref().is_some_and(|folder| file.starts_with(folder));
-    let baselines: Vec<&String> = changed.iter().filter(is_baseline).collect();
-    if let Some(first) = baselines.first() {
-        let summary = format!(
-            "This change edits the baselines that it is compared with: {}.",
-            list(&baselines)
-        );
-        findings.push(notice("baselines", first, summary));
+    for (folder, (subject, what)) in stored.iter().zip(STORED) {
+        let is_inside = |file: &&String| folder.as_ref().is_some_and(|it| file.starts_with(it));
+        let edited: Vec<&String> = changed.iter().filter(is_inside).collect();
+        if let Some(first) = edited.first() {
+            findings.push(notice(
+                subject,
+                first,
+                format!("This change edits {what}: {}.", list(&edited)),
+            ));
+        }
     }
     Ok(findings)
 }

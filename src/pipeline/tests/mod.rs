@@ -14,9 +14,13 @@ use crate::error::Result;
 use crate::files::{self, Found};
 use crate::gates::tests::{self as gate, Evidence, Excuse, Judgement, Past, ResultFile};
 use crate::gates::{Finding, Gate, Status};
+use crate::git::versions;
 use crate::history::Store;
 use crate::input::{results, text};
 use crate::process;
+
+/// As many as a command line surely holds.
+const MAX_CHECKED_NAMES: usize = 20;
 
 #[derive(Default)]
 pub struct Outcome {
@@ -114,6 +118,7 @@ impl Gathered {
                 );
             }
         }
+        self.warnings.extend(committed(context, &self.evidence.files));
         if context.is_local_dry_run() {
             let not_run = Mode::BOTH
                 .into_iter()
@@ -152,6 +157,18 @@ impl Gathered {
         self.errors.push(Finding::error(Gate::Tests, "tests", error));
         self.evidence.excused.extend(modes.iter().map(|&mode| (mode, Excuse::Broken)));
     }
+}
+
+/// In CI, a warning about results that came with the checkout, and would be there if Unity never ran.
+fn committed(context: &Context, files: &[ResultFile]) -> Option<String> {
+    let git = context.git.as_ref().filter(|_| context.ci.is_some())?;
+    let fresh = files.iter().filter(|file| !file.stale && file.mode.is_none());
+    let names: Vec<&str> = fresh.map(|file| file.name.as_str()).take(MAX_CHECKED_NAMES).collect();
+    let committed = versions::as_committed(git, &names).ok().filter(|it| !it.is_empty())?;
+    Some(format!(
+        "These results are as the commit has them, so they may not be from this run: {}. Take them out of git.",
+        text::listed(committed)
+    ))
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {

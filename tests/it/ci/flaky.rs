@@ -120,3 +120,20 @@ fn a_stored_record_opens_and_one_that_does_not_is_left_alone() {
         assert_eq!(sandbox.read(".playcal/tests/default.json"), stored);
     }
 }
+
+#[test]
+fn a_run_in_which_nothing_passes_is_not_quarantined() {
+    let sandbox = quarantine();
+    main_run(&sandbox, "Passed").exits(0);
+    sandbox.write("artifacts/a.xml", all_results("Passed").replace("Passed", "Failed"));
+    run_on_main(&sandbox, "0", &["ci"]).exits(1).says("4 tests failed");
+}
+
+#[test]
+fn a_change_that_brings_its_own_record_is_named() {
+    let sandbox = known_flaky();
+    sandbox.git(&["switch", "-qc", "feature"]);
+    sandbox.git(&["add", "-f", ".playcal/tests/default.json"]);
+    sandbox.commit("Excuse");
+    fail_in_a_change(&sandbox).says("edits the record of which tests are flaky");
+}

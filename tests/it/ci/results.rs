@@ -177,3 +177,46 @@ fn the_first_line_tells_of_a_run_that_was_skipped_or_cancelled() {
     sandbox.write("artifacts/a.xml", sword_results("Passed").replace("<test-run>", cancelled));
     sandbox.run(&["ci"]).exits(1).says("the test run: failed outside its tests");
 }
+
+#[test]
+fn a_filtered_mode_expects_the_fixtures_of_a_whole_assembly_too() {
+    let config = format!("{RESULTS}affected: {{ granularity: fixture }}");
+    let sandbox = branch(&config, "Assets/Tests/Combat/ArmourTests.cs");
+    edit(&sandbox, "Assets/Tests/Core/HealthTests.cs");
+    edit(&sandbox, "Assets/Tests/Core/ScoreTests.cs");
+    let ran = ["Arena.Combat.Tests.ArmourTests.A", "Arena.Core.Tests.HealthTests.B"];
+    sandbox.write("artifacts/a.xml", nunit(&ran.map(|name| (name, "Passed"))));
+    assert_eq!(judge(&sandbox, 1)["tests"]["missing"], json!(["Arena.Core.Tests.ScoreTests"]));
+}
+
+#[test]
+fn in_ci_results_from_the_checkout_are_named() {
+    let sandbox = arena(RESULTS);
+    sandbox.write("artifacts/a.xml", all_results("Passed"));
+    assert_eq!(run_on_main(&sandbox, "0", &["--json"]).exits(0).json()["warnings"], json!([]));
+    sandbox.git(&["add", "-f", "artifacts"]);
+    sandbox.commit("Results");
+    run_on_main(&sandbox, "0", &["ci"]).says("may not be from this run: artifacts/a.xml");
+}
+
+#[test]
+fn a_plan_for_another_project_is_refused() {
+    let sandbox = branch(RESULTS, SWORD);
+    sandbox.run(&["affected", "--out", "artifacts/plan"]).exits(0);
+    sandbox.write("other.yml", "project: Other").write("Other/Assets/a.txt", "");
+    let ci = ["ci", "--config", "other.yml", "--plan", "artifacts/plan/plan.json"];
+    sandbox.run(&ci).exits(2).says("PLAYCAL_E_PLAN").says("the config's is in Other");
+    sandbox.write("other.yml", "").run(&ci).exits(0).says("a failed one would pass");
+}
+
+#[test]
+fn an_audit_counts_a_fixture_that_failed_outside_its_tests() {
+    let sandbox = branch(&format!("{RESULTS}affected: {{ audit: true }}"), SWORD);
+    let fixture = r#"fullname="Arena.UI.Tests.ScoreLabelTests""#;
+    let torn = format!(r#"{fixture} result="Failed" site="TearDown""#);
+    sandbox.write("artifacts/a.xml", all_results("Passed").replace(fixture, &torn));
+    assert_eq!(
+        judge(&sandbox, 1)["tests"]["audit_misses"],
+        json!(["Arena.UI.Tests.ScoreLabelTests"])
+    );
+}

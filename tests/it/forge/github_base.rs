@@ -82,6 +82,7 @@ fn pull_request_target_on_the_default_branchs_tip_is_not_an_empty_change() {
         pull.payload(),
     );
     assert_selects_everything(&job.plan(&[]), "already part of its base");
+    job.run(&["ci"]).exits(2).says("not the pull request");
 }
 
 #[test]
