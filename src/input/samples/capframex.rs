@@ -1,5 +1,6 @@
 //! CapFrameX's JSON. Its CSV is PresentMon's.
 
+use super::heading::Scale;
 use super::tree::Node;
 use super::{Capture, Column, Environment, FRAME_MS, ReadOptions, Run, Series, Unit};
 use crate::error::{Code, Error, Result};
@@ -23,12 +24,21 @@ pub fn read(mut document: Node, options: &ReadOptions) -> Result<Capture> {
         }
         capture.notes.push(format!("took {}", excerpt(process)));
     }
-    let mut lists = vec![(FRAME_MS, FRAME_TIMES)];
+    let mut lists = vec![(FRAME_MS, FRAME_TIMES, None)];
     for (metric, column) in &options.columns {
-        if let Column::Header(list) = column {
-            lists.retain(|(other, _)| other != metric);
-            lists.push((metric, list));
-        }
+        let (Column::Header(list), false) =
+            (column.place(), matches!(column, Column::Clock { .. }))
+        else {
+            let message = format!(
+                "`{}` is set to a number or a clock, but this format has named lists",
+                excerpt(metric)
+            );
+            return Err(
+                Error::new(Code::Samples, message).with_hint("Correct the check's `columns`.")
+            );
+        };
+        lists.retain(|(other, ..)| other != metric);
+        lists.push((metric, list, column.unit().map(Scale::Time)));
     }
     for (index, mut recorded) in document.take("Runs").into_items().into_iter().enumerate() {
         let mut data = recorded.take("CaptureData");
@@ -36,10 +46,15 @@ pub fn read(mut document: Node, options: &ReadOptions) -> Result<Capture> {
             environment: Environment::of_parts([info.text("Processor"), info.text("GPU")]),
             ..Run::default()
         };
-        for &(metric, list) in &lists {
+        for &(metric, list, scale) in &lists {
+            let values = data.take(list).into_numbers(list)?.into_iter();
             let series = Series {
-                values: data.take(list).into_numbers(list)?,
-                unit: if metric.ends_with("_ms") { Unit::Ms } else { Unit::None },
+                values: values.map(|it| scale.map_or(it, |scale| scale.convert(it))).collect(),
+                unit: if scale.is_some() || metric.ends_with("_ms") {
+                    Unit::Ms
+                } else {
+                    Unit::None
+                },
                 better: None,
                 column: Some(list.to_owned()),
             };

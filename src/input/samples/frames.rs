@@ -28,8 +28,8 @@ pub fn guess_scale(heading: &Heading, values: &[f64]) -> Result<Scale> {
             let message =
                 format!("`{header}` names no unit, and frame times near {middle} do not show one");
             Err(Error::new(Code::Samples, message).with_hint(format!(
-                "Put the unit in the header, as in `{header} (ms)`, or give it in the check: \
-                 `columns: {{ frame_ms: {{ column: \"{header}\", unit: ms }} }}`."
+                "Put the unit (ns, us, ms or s) in the header, as in `{header} (UNIT)`, or give it in \
+                 the check: `columns: {{ frame_ms: {{ column: \"{header}\", unit: UNIT }} }}`."
             )))
         }
     }
@@ -65,6 +65,13 @@ fn rates(frame_ms: &[f64]) -> Vec<f64> {
         (frames - std::mem::replace(&mut before, frames)) * 1000.0 / slice
     };
     (1..=frame_ms.len()).map(rate).collect()
+}
+
+impl Series {
+    /// The metric that it was computed from, if it was not measured.
+    pub fn derived_from(&self) -> Option<&'static str> {
+        (self.column.as_deref() == Some(DERIVED)).then_some(FRAME_MS)
+    }
 }
 
 impl Run {
@@ -105,8 +112,7 @@ impl Run {
                 series.values.drain(..frames);
             }
         }
-        let fps = self.metrics.get(FPS);
-        if fps.is_some_and(|series| series.column.as_deref() == Some(DERIVED)) {
+        if self.metrics.get(FPS).and_then(Series::derived_from).is_some() {
             self.derive_fps();
         }
         Ok(())

@@ -60,7 +60,7 @@ const CLOCKS: &str = "t time times zeit clock elapsed elapsedtime timeelapsed re
     timetime timesincestartup realtimesincestartup timestamps frames framecount tick ticks step";
 /// Parts of names that are measurements even when they only rise, as leaking memory does.
 const MEASUREMENTS: &str =
-    "cpu gpu draw batch tri vert render physics mem alloc heap fps load temp";
+    "cpu gpu draw batch tri vert render physics mem alloc heap fps load temp object instance entit";
 
 #[derive(Clone, Debug, Default)]
 pub struct Heading {
@@ -179,7 +179,10 @@ impl Heading {
 
     pub fn better(&self) -> Option<Direction> {
         let key = self.key();
-        let is_rate = self.is_fps() || key.contains("fps") || key.contains("framerate");
+        let is_rate = self.is_fps()
+            || key.contains("fps")
+            || key.contains("framerate")
+            || among(&key, "1low 01low 1percentlow");
         (is_rate && self.scale.is_none()).then_some(Direction::Higher)
     }
 
@@ -194,6 +197,12 @@ impl Heading {
 
     fn is_identifier(&self) -> bool {
         among(&self.key(), IDENTIFIERS) || among(&self.ending, IDENTIFIER_ENDINGS)
+    }
+
+    pub fn counts_frames_or_time(&self) -> bool {
+        let key = self.key();
+        let is_counter = key.starts_with("frame") && self.scale.is_none() && self.is_identifier();
+        is_counter || (among(&key, CLOCKS) && self.scale.is_none())
     }
 
     /// Whether the name is a counter's or a clock's, and `values` run like one.

@@ -44,9 +44,14 @@ pub fn read(source: impl Read, options: &ReadOptions) -> Result<Capture> {
     let stream = Stream::open(source)?;
     let mut capture = match stream.start() {
         [] => return Err(Error::new(Code::Samples, "the file is empty")),
-        [b'<', ..] => unity::read_xml(&text::decode(&stream.into_bytes(results::MAX_BYTES)?)?)?,
+        [b'<', ..] => {
+            let bytes = stream.into_bytes(results::MAX_BYTES)?;
+            unity::renamed(unity::read_xml(&text::decode(&bytes)?)?, options)
+        }
         start if is_json(start) => match tree::parse(stream)? {
-            document if unity::recognises(&document) => unity::read_json(document)?,
+            document if unity::recognises(&document) => {
+                unity::renamed(unity::read_json(document)?, options)
+            }
             document if capframex::recognises(&document) => capframex::read(document, options)?,
             document => plain::read(document, options)?,
         },

@@ -21,10 +21,19 @@ pub fn read(document: Node, options: &ReadOptions) -> Result<Capture> {
     let mut capture = Capture::default();
     let mut run = Run::default();
     let (mut empty, mut bookkeeping, mut records) = (Vec::new(), Vec::new(), Vec::new());
+    let mut nested = Vec::new();
     for (name, node) in members {
         let name = if key(&name) == "framems" { FRAME_MS.to_owned() } else { name };
         if is_records(&node) {
             records.push(node);
+        } else if let Some(inner) = nested_list(&node) {
+            let place = format!("{name}.{inner}");
+            if Heading::new(inner).frame_time_rank().is_some() {
+                let message = format!("the frame times `{}` are inside an object", excerpt(&place));
+                return Err(Error::new(Code::Samples, message)
+                    .with_hint("Write each list of samples at the top level."));
+            }
+            nested.push(place);
         } else if holds_samples(&name, &node) {
             let values = node.into_numbers(&name)?;
             if values.is_empty() {
@@ -40,8 +49,17 @@ pub fn read(document: Node, options: &ReadOptions) -> Result<Capture> {
     if let ([list], true) = (&records[..], run.metrics.is_empty()) {
         return read_records(list.items(), options);
     }
-    for (metric, column) in &options.columns {
-        rename(&mut run, metric, column)?;
+    // Frames as records, beside lists such as the screen's size.
+    let mut framed = records.iter().filter(|list| has_frame_time(&list.items()[0]));
+    if let (Some(list), None, false) =
+        (framed.next(), framed.next(), run.metrics.contains_key(FRAME_MS))
+    {
+        capture = read_records(list.items(), options)?;
+        run.metrics.extend(capture.runs.drain(..).flat_map(|it| it.metrics));
+    } else {
+        for (metric, column) in &options.columns {
+            rename(&mut run, metric, column)?;
+        }
     }
     run.metrics.retain(|name, series| {
         let chosen = name == FRAME_MS || options.columns.contains_key(name);
@@ -54,8 +72,36 @@ pub fn read(document: Node, options: &ReadOptions) -> Result<Capture> {
     }
     capture.note_bookkeeping(&bookkeeping);
     capture.warn_of("no samples in", &empty);
+    capture.warn_of("passed over lists that are inside an object:", &nested);
+    if !run.metrics.contains_key(FRAME_MS) {
+        let likely = run.metrics.keys().filter(|it| Heading::new(it).frame_time_rank().is_some());
+        let note = |name: &String| {
+            format!(
+                "`{0}` has no hitch rate; `columns: {{ frame_ms: {0} }}` gives it one",
+                excerpt(name)
+            )
+        };
+        capture.notes.extend(likely.take(1).map(note));
+    }
     capture.runs.push(run);
     Ok(capture)
+}
+
+/// The name of a list of numbers in the object `node`: the frame times, if there are any.
+fn nested_list(node: &Node) -> Option<&str> {
+    let Node::Object(members) = node else {
+        return None;
+    };
+    let lists =
+        members.iter().filter(|it| matches!(&it.1, Node::Numbers(list) if !list.is_empty()));
+    lists.map(|it| it.0.as_str()).min_by_key(|name| Heading::new(name).frame_time_rank().is_none())
+}
+
+fn has_frame_time(record: &Node) -> bool {
+    let is_frame_time = |(name, node): &(String, Node)| {
+        node.number().is_some() && Heading::new(name).frame_time_rank().is_some()
+    };
+    matches!(record, Node::Object(members) if members.iter().any(is_frame_time))
 }
 
 /// Other members, such as a scene's name or a list of tags, are passed over.
@@ -138,8 +184,7 @@ fn read_records(records: &[Node], options: &ReadOptions) -> Result<Capture> {
         return Err(Error::new(Code::Limit, message));
     }
     // Only frames are records of one thing; others would pool unlike values.
-    let is_frame_time = |name: &&str| Heading::new(name).frame_time_rank().is_some();
-    if options.columns.is_empty() && !names.iter().any(is_frame_time) {
+    if options.columns.is_empty() && !has_frame_time(&records[0]) {
         return Ok(Capture::default());
     }
     let quote = |name: &&str| format!("\"{}\"", name.replace(['"', '\r', '\n'], " "));

@@ -4,7 +4,7 @@ use std::collections::btree_map::Entry;
 
 use super::heading::Scale;
 use super::tree::{self, Node};
-use super::{Capture, Direction, Environment, Run, Series, TimeUnit, Unit};
+use super::{Capture, Column, Direction, Environment, ReadOptions, Run, Series, TimeUnit, Unit};
 use crate::error::{Code, Error, Result};
 use crate::input::results::{self, Outcome};
 use crate::input::text::excerpt;
@@ -80,6 +80,25 @@ pub fn read_xml(text: &str) -> Result<Capture> {
     let mut capture = reader.finish(vec![run]);
     capture.warn_of("the samples may be incomplete, as the test failed:", &failed);
     Ok(capture)
+}
+
+/// `columns` names a sample group as it names a table's column. The file's own units stand.
+pub fn renamed(mut capture: Capture, options: &ReadOptions) -> Capture {
+    let mut unknown = Vec::new();
+    for (metric, column) in &options.columns {
+        let mut is_found = false;
+        for run in &mut capture.runs {
+            if let Column::Header(group) = column
+                && let Some(series) = run.metrics.remove(group)
+            {
+                run.metrics.insert(metric.clone(), series);
+                is_found = true;
+            }
+        }
+        unknown.extend((!is_found).then_some(metric));
+    }
+    capture.warn_of("`columns` names no TEST/GROUP of this file for", &unknown);
+    capture
 }
 
 /// The JSON after each `marker:` or `marker2:`. Other text may follow it on the same line.

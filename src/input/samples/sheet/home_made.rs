@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::super::heading::Scale;
-use super::super::{Capture, FPS, FRAME_MS, ReadOptions, Run, frames};
+use super::super::{Capture, FPS, FRAME_MS, ReadOptions, Run, TimeUnit, frames};
 use super::Sheet;
 use super::pick::{self, Pick};
 use crate::error::{Code, Error, Result};
@@ -23,9 +23,17 @@ pub fn read(sheet: Sheet, options: &ReadOptions) -> Result<Capture> {
     if picks.is_empty() {
         return Err(no_metrics(&sheet));
     }
-    let has = |metric: &str| picks.iter().any(|pick| pick.metric == metric);
-    let derives_fps = has(FRAME_MS) && has(FPS) && !options.columns.contains_key(FPS);
-    if !has(FRAME_MS) {
+    let varies = |metric: &str| {
+        let values = sheet.first_values(picks.iter().find(|pick| pick.metric == metric)?.column);
+        Some(values.iter().any(|it| *it != values[0]))
+    };
+    // Frame times that never vary, beside a rate that does, are the fixed step of the physics.
+    let derives_fps = !options.columns.contains_key(FPS)
+        && matches!(
+            (varies(FRAME_MS), varies(FPS)),
+            (Some(true), Some(_)) | (Some(_), Some(false))
+        );
+    if varies(FRAME_MS).is_none() {
         let note = "no column is known to hold frame times; `columns` can name one as frame_ms";
         capture.notes.push(note.to_owned());
     }
@@ -104,7 +112,7 @@ fn frame_column(sheet: &Sheet) -> Result<Option<usize>> {
     }
     if header != FRAME_MS && frames::run_like_a_clock(&values) {
         let message = format!("`{header}` only rises, like a running clock");
-        return Err(Error::new(Code::Samples, message).with_hint(clock_hint(number)));
+        return Err(Error::new(Code::Samples, message).with_hint(clock_hint(sheet, number)));
     }
     Ok(Some(column))
 }
@@ -117,7 +125,7 @@ fn only_column(sheet: &Sheet, capture: &mut Capture) -> Result<Pick> {
         _ if sheet.numeric.is_empty() => return Err(no_metrics(sheet)),
         (_, Some(number)) => (
             format!("the table has no header, and column {number} looks like a running clock"),
-            clock_hint(number),
+            clock_hint(sheet, number),
         ),
         (1, None) => {
             let first = sheet.table.head.iter().find(|row| row.cell(0).contains(','));
@@ -137,11 +145,17 @@ fn only_column(sheet: &Sheet, capture: &mut Capture) -> Result<Pick> {
     Err(Error::new(Code::Samples, message).with_hint(hint))
 }
 
-fn clock_hint(number: usize) -> String {
+fn clock_hint(sheet: &Sheet, number: usize) -> String {
+    let unit = match sheet.headings.get(number - 1).and_then(|it| it.scale) {
+        Some(Scale::Time(TimeUnit::Ns)) => "ns",
+        Some(Scale::Time(TimeUnit::Us)) => "us",
+        Some(Scale::MS) => "ms",
+        _ => "s",
+    };
     format!(
-        "Name the columns in the check: `columns: {{ frame_ms: {{ clock: {number}, unit: s }} }}` \
+        "Name the columns in the check: `columns: {{ frame_ms: {{ clock: {number}, unit: {unit} }} }}` \
          takes the clock's steps as frame times, and `columns: {{ frame_ms: {number} }}` takes \
-         the values as they are. `baseline` has the flags --clock frame_ms={number}:s and \
+         the values as they are. `baseline` has the flags --clock frame_ms={number}:{unit} and \
          --column frame_ms={number}."
     )
 }
@@ -155,7 +169,7 @@ fn no_metrics(sheet: &Sheet) -> Error {
     let is_clock = |column: &usize| sheet.first_values(*column).iter().any(|it| it.fract() != 0.0);
     let clock = (0..sheet.headings.len()).find(is_clock).unwrap_or(0);
     let message = format!("the table holds only counters, clocks and ids: {names}");
-    Error::new(Code::Samples, message).with_hint(clock_hint(clock + 1))
+    Error::new(Code::Samples, message).with_hint(clock_hint(sheet, clock + 1))
 }
 
 /// Pooling the rows of a `metric,value` table would mix unlike things.

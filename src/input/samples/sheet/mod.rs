@@ -148,13 +148,16 @@ impl<'a> Sheet<'a> {
         }
         let repeats = |header: &Row| header.cells().zip(row.cells()).all(|(a, b)| a == b);
         let is_text = || Cell::read(label, Some(Mark::Point)) == Cell::Text;
+        // Words in place of a frame's number make a footer, such as `Total frames,600`.
+        let is_counter =
+            || first == 0 && self.numeric.contains(&0) && self.headings[0].counts_frames_or_time();
         if row.is_comment() {
             Kind::Comment
         } else if self.header.as_ref().is_some_and(repeats) {
             Kind::Header
         } else if is_summary_label(label) {
             if self.numeric.contains(&first) { Kind::Other } else { Kind::Labelled }
-        } else if self.headings.len() > 1 && row.width() == 1 && is_text() {
+        } else if self.headings.len() > 1 && (row.width() == 1 || is_counter()) && is_text() {
             Kind::Other
         } else {
             Kind::Data

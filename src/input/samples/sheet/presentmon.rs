@@ -26,7 +26,8 @@ const FRAME_TIMES: [(&str, &str); 3] = [
 const DESKTOP: &str = "dwm explorer csrss applicationframehost shellexperiencehost searchhost \
     startmenuexperiencehost textinputhost windowsterminal taskmgr steam steamwebhelper \
     epicwebhelper epicgameslauncher discord chrome msedge msedgewebview2 firefox devenv code \
-    rider64 obs64 presentmon presentmonui capframex ocat vrcompositor ovrserver_x64";
+    rider64 obs64 presentmon presentmonui capframex ocat vrcompositor ovrserver_x64 \
+    nvidiaoverlay nvidiashare radeonsoftware gamebar unityhub";
 
 pub fn recognises(sheet: &Sheet) -> bool {
     let has = |name: &str| sheet.column(name).is_some();
@@ -111,7 +112,10 @@ fn main_chain(chains: Vec<Chain>, wanted: Option<&str>, capture: &mut Capture) -
     let total = chains.len();
     let is_candidate = |chain: &Chain| match wanted {
         Some(wanted) => is_process(&chain.application, wanted) || chain.process_id == wanted,
-        None => !among(chain.application.to_lowercase().trim_end_matches(".exe"), DESKTOP),
+        None => !among(
+            chain.application.to_lowercase().replace(' ', "").trim_end_matches(".exe"),
+            DESKTOP,
+        ),
     };
     let (mut candidates, others): (Vec<_>, Vec<_>) = chains.into_iter().partition(is_candidate);
     // PresentMon writes `<error>` or `<unknown>` for a process that it may not look at.
@@ -133,10 +137,15 @@ fn main_chain(chains: Vec<Chain>, wanted: Option<&str>, capture: &mut Capture) -
         [&main.application, &main.process_id, &main.address].map(|it| excerpt(it));
     let among_others = if total > 1 { format!(", of {total} swap chains") } else { String::new() };
     capture.notes.push(format!("took {name} (process {id}, swap chain {address}){among_others}"));
-    let rivals = candidates.filter(|it| it.frames.rows * 2 >= main.frames.rows);
+    let busy = candidates.filter(|it| it.frames.rows * 10 >= main.frames.rows);
+    let (own, rivals): (Vec<_>, Vec<_>) = busy.partition(|it| it.process_id == main.process_id);
+    let own: Vec<String> =
+        own.iter().map(|it| format!("{} ({} frames)", it.address, it.frames.rows)).collect();
+    capture
+        .warn_of("left out other swap chains of the game, as a change of resolution makes:", &own);
     let rivals: Vec<String> =
-        rivals.map(|it| format!("{} ({})", it.application, it.process_id)).collect();
-    capture.warn_of("set `process` if the game is one of these, which are about as busy:", &rivals);
+        rivals.iter().map(|it| format!("{} ({})", it.application, it.process_id)).collect();
+    capture.warn_of("set `process` if the game is one of these, which are busy too:", &rivals);
     Ok(main)
 }
 

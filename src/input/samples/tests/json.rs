@@ -110,3 +110,23 @@ fn each_capframex_run_is_a_run() {
     assert_eq!(capture.runs[1].environment.device.as_deref(), Some("Some GPU"));
     assert_refused(&[(&CAPFRAMEX.replace("[18]", "null"), "run 2 has no `MsBetweenPresents`")]);
 }
+
+#[test]
+fn frame_times_are_not_lost_beside_another_list() {
+    let records = r#"{"size": [1920, 1080], "frames": [{"frame_ms": 16}, {"frame_ms": 17}]}"#;
+    assert_eq!(shown(&capture(records)), "frame_ms=[16.0, 17.0] size=[1920.0, 1080.0]");
+    assert_refused(&[(
+        r#"{"gc": [1], "timing": {"a": [1], "frame_ms": [16]}}"#,
+        "timing.frame_ms",
+    )]);
+    assert!(capture(r#"{"gc": [1], "more": {"gpu": [2]}}"#).warnings[0].contains("more.gpu"));
+    assert!(capture(r#"{"frameTimes": [16]}"#).notes[0].contains("frame_ms: frameTimes"));
+}
+
+#[test]
+fn columns_name_a_sample_group_and_scale_a_capframex_list() {
+    assert_eq!(shown(&capture_with(UNITY, &frames_in(header("Walk/Time")))), "frame_ms=[500.0]");
+    assert!(capture_with(UNITY, &frames_in(header("Run/Time"))).warnings[0].contains("frame_ms"));
+    let timed = Column::Timed { column: Box::new(header("MsBetweenPresents")), unit: TimeUnit::Us };
+    assert_eq!(shown(&capture_with(CAPFRAMEX, &frames_in(timed))), "frame_ms=[0.016, 0.017]");
+}

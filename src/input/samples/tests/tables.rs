@@ -143,3 +143,25 @@ fn columns_are_named_by_header_number_or_clock() {
     assert!(refusal(bare, &frames_in(number(4))).contains("no column 4: the table has 3"));
     assert!(refusal(text, &frames_in(header("Lag"))).contains("only Uhr, Delta, Draws"));
 }
+
+#[test]
+fn a_footer_is_no_frame() {
+    let rows: String = (0..9).map(|frame| format!("{frame},16\n")).collect();
+    let read =
+        capture(&format!("Frame,Frame Time (ms)\n{rows}\nFrames seen,9\nDuration (ms),144\n"));
+    assert_eq!(read.runs[0].metrics[FRAME_MS].values, [16.0; 9]);
+    assert!(read.warnings[0].contains("Frames seen"));
+}
+
+#[test]
+fn a_measured_rate_stands_beside_a_fixed_step() {
+    let read = capture("deltaTime,fps,1% Low\n0.02,31,20\n0.02,29,21\n");
+    assert_eq!(read.runs[0].metrics["fps"].values, [31.0, 29.0]);
+    assert_eq!(read.runs[0].metrics["1_low"].better, Some(Direction::Higher));
+}
+
+#[test]
+fn the_hint_for_a_clock_has_the_headers_unit() {
+    let rows: String = (0..30).map(|at| format!("{at},{}.5\n", at * 16 + at % 2)).collect();
+    assert_refused(&[(&format!("Frame,Time (ms)\n{rows}"), "--clock frame_ms=2:ms")]);
+}

@@ -104,3 +104,13 @@ fn ovr_metrics_gives_its_four_useful_columns() {
     assert_eq!(rate.better, Some(Direction::Higher));
     assert!(capture.warnings[0].contains("cap of 65.535 ms"));
 }
+
+#[test]
+fn an_overlay_is_no_game_and_a_second_swap_chain_is_named() {
+    let rows = [("NVIDIA Overlay.exe,2,0xC", 30), ("Game.exe,1,0xA", 7), ("Game.exe,1,0xB", 2)];
+    let rows = rows.map(|(chain, frames)| format!("{chain},16\n").repeat(frames)).concat();
+    let read =
+        capture(&format!("Application,ProcessID,SwapChainAddress,MsBetweenPresents\n{rows}"));
+    assert_eq!(read.runs[0].metrics[FRAME_MS].values.len(), 7);
+    assert!(read.warnings[0].contains("0xB (2 frames)"));
+}
