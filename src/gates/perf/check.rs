@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::comparable::{self, Recorded};
 use super::hitches::HITCH_RATE;
 use super::measured::{Measured, Samples};
-use super::report::{CheckReport, CheckVerdict, MetricReport, Verdict};
+use super::report::{Accepted, CheckReport, CheckVerdict, MetricReport, Verdict};
 use super::settings::Settings;
 use super::verdict::Family;
 use super::wording::list;
@@ -69,6 +69,7 @@ pub fn judge(settings: &Settings, evidence: Evidence) -> CheckReport {
         Family::new(percentiles.filter_map(|metric| metric.difference.as_ref()), settings.checks);
     let mut judged: Vec<(&Measured, MetricReport)> =
         measured.iter().map(|metric| (metric, metric.report(family, sides.is_proposed))).collect();
+    share_acceptance(&mut judged);
     // A metric with nothing to compare it with is of interest only for its budget.
     judged.retain(|(_, metric)| metric.levels.base.is_some() || metric.budget.is_some());
     judged.sort_by_key(|(metric, report)| (report.rank(), metric.name != FRAME_MS));
@@ -84,6 +85,23 @@ pub fn judge(settings: &Settings, evidence: Evidence) -> CheckReport {
     explain(&measured, settings, &mut report);
     conclude(settings, &mut report);
     report
+}
+
+/// A frame rate that is computed from the frame times has to fall when those are allowed to rise.
+fn share_acceptance(judged: &mut [(&Measured, MetricReport)]) {
+    let of_frames = judged.iter().find(|(metric, _)| metric.name == FRAME_MS);
+    let Some(accepted) = of_frames.and_then(|(_, report)| report.accepted.clone()) else {
+        return;
+    };
+    for (metric, report) in judged {
+        let is_open = report.verdict <= Verdict::Inconclusive && report.accepted.is_none();
+        if is_open && metric.derived_from() == Some(FRAME_MS) {
+            report.why =
+                format!("follows {FRAME_MS}, whose slowdown is accepted: {}", accepted.reason);
+            report.accepted = Some(Accepted { up_to: report.levels.new, ..accepted.clone() });
+            report.more_runs = None;
+        }
+    }
 }
 
 fn comparable_sides<'a>(

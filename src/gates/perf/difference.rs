@@ -130,6 +130,11 @@ impl Difference {
         let assumed = self.scale.fraction_of(self.figure(0.0), rule.noise);
         let deviation = match comparison.is_lone() {
             true => assumed.max(reach / (Z95 * std::f64::consts::SQRT_2)),
+            // Rare frames are uncertain by their count, however well the runs agree.
+            false if rule.hitch_ms.is_some() => {
+                let share = self.runs.iter().map(|&runs| 1.0 / runs as f64).sum::<f64>();
+                comparison.deviation.max(reach / (Z95 * share.sqrt()))
+            }
             false => comparison.deviation,
         };
         let is_enough = |more: &[usize; 2]| {

@@ -16,6 +16,7 @@ const WINDOW_JOBS: usize = 5;
 const DRIFTING_WINDOW_RUNS: usize = 8;
 /// With fewer runs at the level, the level before it tells of the noise.
 const SETTLED_RUNS: usize = 5;
+pub const JOBS_FOR_A_STEP: usize = 3;
 const STEP_ALPHA: f64 = 0.002;
 /// A step or drift is at least half the tolerance, and at least this.
 const LEAST_SHIFT: f64 = 0.03;
@@ -77,7 +78,8 @@ impl History<'_> {
 impl Jobs<'_> {
     fn begins_accepted(&self, job: usize, metric: &str) -> bool {
         let accepted = |job: usize| &self.history.records[self.starts[job]].accepted;
-        accepted(job).iter().any(|entry| entry.0 == metric && !accepted(job - 1).contains(entry))
+        let covers = |name: &str| name == metric || self.history.rule.derived_from == Some(name);
+        accepted(job).iter().any(|entry| covers(&entry.0) && !accepted(job - 1).contains(entry))
     }
 
     /// The jobs within `span` at which a lasting step begins.
@@ -90,7 +92,7 @@ impl Jobs<'_> {
         {
             let (start, end) = (span.start + stretch.start, span.start + stretch.end);
             let after = self.starts[start]..self.starts[end];
-            if !(end - start >= 3 || (end - start == 2 && after.len() >= 4)) {
+            if !(end - start >= JOBS_FOR_A_STEP || (end - start == 2 && after.len() >= 4)) {
                 continue;
             }
             let level = steps.last().copied().unwrap_or(span.start);

@@ -20,6 +20,8 @@ use crate::stats::reading::{Reading, Scale};
 const HISTORY_POINTS: usize = 40;
 /// The hitch limit follows this many of the latest runs.
 const LIMIT_RUNS: usize = 5;
+/// One job may have had a quick machine, so its gain counts only from this size.
+const GAIN_TOLERANCES: f64 = 2.5;
 
 /// One metric's samples on both sides.
 #[derive(Clone, Default)]
@@ -110,6 +112,10 @@ impl<'a> Measured<'a> {
         Self { name, rule, samples, base, new, level, difference, hitches: None }
     }
 
+    pub fn derived_from(&self) -> Option<&'static str> {
+        self.rule.derived_from
+    }
+
     pub fn is_hitch_rate(&self) -> bool {
         self.rule.hitch_ms.is_some()
     }
@@ -169,6 +175,8 @@ impl<'a> Measured<'a> {
         let mut reason = trial.decide();
         if reason == Reason::PastTolerance {
             reason = self.excuse(trial, inherits).unwrap_or(reason);
+        } else if reason == Reason::WithinTolerance && !self.is_hitch_rate() {
+            reason = self.lost_gain(trial, inherits).unwrap_or(reason);
         }
         let is_worse = self.rule.excess(report.levels.new, base) > trial.allowed() / 2.0;
         let entry =
@@ -185,7 +193,7 @@ impl<'a> Measured<'a> {
         }
         report.verdict = reason.verdict();
         if report.verdict == Verdict::Inconclusive && report.accepted.is_none() {
-            report.more_runs = trial.more_runs();
+            report.more_runs = trial.more_runs(&reason);
         }
         report.why = wording::why(report, &reason, trial, exceeded);
     }
@@ -204,14 +212,30 @@ impl<'a> Measured<'a> {
                 return Some(Reason::Borderline);
             }
         }
-        let latest = self.samples.records.last().filter(|latest| inherits && latest.from_ci)?;
-        let runs = self
-            .base
-            .iter()
-            .zip(&self.samples.records)
-            .filter(|(_, record)| record.job == latest.job);
-        let value = quantile::median(runs.map(|(run, _)| trial.difference.scale.apply(run.value)));
-        trial.is_like_new(value).then(|| Reason::AlreadyOnBase(latest.commit.clone()))
+        let (commit, values) = self.latest_job(trial).filter(|_| inherits)?;
+        // One of its own runs, since a slow try and a quick retry have a median that neither had.
+        let middle = values[(values.len() - 1) / 2];
+        trial.is_like_new(middle).then(|| Reason::AlreadyOnBase(commit.clone()))
+    }
+
+    /// A gain that is too fresh to be the level yet, and that this change lacks.
+    fn lost_gain(&self, trial: &Trial, inherits: bool) -> Option<Reason> {
+        let (commit, values) = self.latest_job(trial).filter(|_| inherits)?;
+        let [_, .., worst] = values[..] else {
+            return None;
+        };
+        trial.is_clearly_behind(worst, GAIN_TOLERANCES).then(|| Reason::UndoesGain(commit.clone()))
+    }
+
+    /// The commit and the scaled values, best first, of the default branch's latest job.
+    fn latest_job(&self, trial: &Trial) -> Option<(&Option<String>, Vec<f64>)> {
+        let latest = self.samples.records.last().filter(|latest| latest.from_ci)?;
+        let runs = self.base.iter().zip(&self.samples.records);
+        let own = runs.filter(|(_, record)| record.job == latest.job);
+        let mut values: Vec<f64> =
+            own.map(|(run, _)| trial.difference.scale.apply(run.value)).collect();
+        values.sort_by(f64::total_cmp);
+        (!values.is_empty()).then_some((&latest.commit, values))
     }
 
     /// The most generous entry that has not yet become the level. One that has is no licence to

@@ -41,6 +41,8 @@ pub struct Rule {
     /// Set for the hitch rate: the length above which a frame counts.
     pub hitch_ms: Option<f64>,
     pub accept: Vec<Accept>,
+    /// The metric that this one is computed from, whose accepted slowdown is its own too.
+    pub derived_from: Option<&'static str>,
 }
 
 impl Settings {
@@ -89,6 +91,7 @@ impl Settings {
             floor: own.floor.map_or(0.0, |floor| floor.0),
             budget: own.budget.map(|budget| budget.0),
             better: stated.unwrap_or_else(|| direction_of(name)),
+            derived_from: series.clone().next().and_then(Series::derived_from),
             unit: series
                 .map(|series| series.unit)
                 .find(|&unit| unit != Unit::None)

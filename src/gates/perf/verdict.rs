@@ -2,6 +2,7 @@
 
 use super::difference::Difference;
 use super::hitches;
+use super::level::JOBS_FOR_A_STEP;
 use super::report::Verdict;
 use super::settings::Rule;
 use crate::input::samples::Direction;
@@ -68,6 +69,8 @@ pub enum Reason {
     SeenBefore,
     /// The default branch's latest run, at this commit, was like this.
     AlreadyOnBase(Option<String>),
+    /// The default branch's latest runs, at this commit, were far better than its baseline and this.
+    UndoesGain(Option<String>),
     /// The hitches are frames that were just short of the limit before.
     Borderline,
     /// Past an `accept` entry's `up_to`, but by less than the noise.
@@ -146,14 +149,28 @@ impl Trial<'_> {
         (difference.comparison()?.chance_of_relapse() > alpha).then_some(Reason::SeenBefore)
     }
 
-    /// Whether a run with this scaled value is much nearer the new level than the baseline's.
+    /// Whether a run with this scaled value is much nearer the new level than the baseline's, and
+    /// not clearly better than the new one.
     pub fn is_like_new(&self, value: f64) -> bool {
         let Difference { base, estimate, .. } = self.difference;
-        (value - base - estimate).abs() <= estimate / 3.0
+        (value - base - estimate).abs() <= estimate / 3.0 && !self.is_clearly_behind(value, 1.0)
     }
 
-    pub fn more_runs(&self) -> Option<[usize; 2]> {
+    /// Whether the new level is worse than a run with this scaled value by so many tolerances,
+    /// beyond the noise of both.
+    pub fn is_clearly_behind(&self, value: f64, tolerances: f64) -> bool {
+        let Self { rule, difference, .. } = self;
+        let noise = difference.comparison().map_or(0.0, |it| Z95 * it.deviation);
+        let run = difference.scale.undo(value);
+        let allowed = rule.floor.max(run.abs() * rule.tolerance * tolerances);
+        rule.excess(difference.figure(difference.low - noise), run) > allowed
+    }
+
+    pub fn more_runs(&self, reason: &Reason) -> Option<[usize; 2]> {
         let Self { rule, difference, family } = self;
+        if matches!(reason, Reason::AlreadyOnBase(_) | Reason::UndoesGain(_)) {
+            return Some([JOBS_FOR_A_STEP - 1, 0]);
+        }
         let base = difference.figure(0.0);
         let edge = match rule.better {
             Direction::Lower => base + self.allowed(),

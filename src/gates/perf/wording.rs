@@ -176,6 +176,11 @@ fn clause(
     Trial { rule, family, difference }: &Trial,
 ) -> String {
     let tolerance = format!("the {}% tolerance", number(rule.tolerance * 100.0));
+    let at = |commit: &Option<String>| {
+        commit
+            .as_deref()
+            .map_or_else(String::new, |it| format!(", at commit {},", short_commit(it)))
+    };
     match reason {
         Reason::PastTolerance if report.change.is_none() => "worse than a baseline of zero by more than the noise".to_owned(),
         Reason::PastTolerance => format!("past {tolerance} by more than the noise"),
@@ -195,10 +200,8 @@ fn clause(
             format!("past {tolerance}, but chance now and then does that to one of {others}")
         }
         Reason::SeenBefore => format!("past {tolerance}, but several of the baseline's own runs were like this"),
-        Reason::AlreadyOnBase(commit) => {
-            let at = commit.as_deref().map(|commit| format!(", at commit {},", short_commit(commit)));
-            format!("past {tolerance}, but the default branch's latest run{} was already like this", at.unwrap_or_default())
-        }
+        Reason::AlreadyOnBase(commit) => format!("past {tolerance}, but the default branch's latest run{} was already like this", at(commit)),
+        Reason::UndoesGain(commit) => format!("within {tolerance}, but the default branch's latest runs{} were far better", at(commit)),
         Reason::Borderline => "but the baseline has as many frames just short of that length; set `hitch_ms` further from them".to_owned(),
         Reason::NearAccepted(up_to) => format!("past the accepted {} by less than the noise", report.amount(*up_to)),
     }
@@ -211,6 +214,9 @@ fn remedy(more_runs: Option<[usize; 2]>, design: &Design) -> String {
         }
         (Some([_, pairs]), Design::Paired { .. }) => {
             format!("About {} should settle it.", count(pairs, "more pair"))
+        }
+        (Some([base, 0]), _) => {
+            format!("About {} of the default branch should settle it.", count(base, "more run"))
         }
         (Some([0, new]), _) => {
             format!("About {} of this change should settle it.", count(new, "more run"))

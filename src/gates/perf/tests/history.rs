@@ -128,3 +128,41 @@ fn a_vanished_metric_is_reported_until_the_history_loses_it_too() {
     let missing = |past| check("", past, &runs([10.0])).missing;
     assert_eq!((missing(&past[..2]), missing(&past)), (vec!["gpu".to_owned()], vec![]));
 }
+
+#[test]
+fn a_slow_base_excuses_only_its_own_level() {
+    let verdict = |past: &[Recorded], level| check("", past, &runs([level; 5])).verdict;
+    let mut past = history(&[(10.0, 8), (20.0, 1)]);
+    let inherited = check("", &past, &runs([20.0; 5]));
+    assert!(inherited.metrics["cpu"].why.contains("2 more runs of the default branch"));
+    assert_eq!(verdict(&past, 27.0), CheckVerdict::Slower);
+
+    // A retry of that job was as quick as ever.
+    past.push(Recorded { job: 8, ..history(&[(10.0, 1)]).remove(0) });
+    assert_eq!(verdict(&past, 15.0), CheckVerdict::Slower);
+}
+
+#[test]
+fn undoing_a_fresh_gain_is_not_called_the_same() {
+    let mut past = history(&[(20.0, 24), (10.0, 3)]);
+    past.iter_mut().for_each(|record| record.job /= 3);
+    let undone = check("", &past, &runs([20.0; 3]));
+    assert_eq!(undone.verdict, CheckVerdict::Inconclusive);
+    assert!(undone.metrics["cpu"].why.contains("were far better"));
+    assert_eq!(check("", &past, &runs([10.0; 3])).verdict, CheckVerdict::SameOrFaster);
+}
+
+#[test]
+fn a_derived_frame_rate_follows_an_accepted_frame_time() {
+    let at = |level: f64, seed| {
+        let rows: String = steady(seed, level).iter().map(|ms| format!("{ms},60\n")).collect();
+        let table = format!("frame_ms,fps\n{rows}");
+        crate::input::samples::read(table.as_bytes(), &Default::default()).unwrap().runs.remove(0)
+    };
+    let accept = "accept: [{ metric: frame_ms, up_to: 19, reason: Fog }]";
+    let mut past = recorded((0..8).map(|seed| at(if seed < 7 { 10.0 } else { 14.0 }, seed)));
+    assert!(check("", &past[..7], &[at(14.0, 9)]).metrics["fps"].fails());
+    assert!(check(accept, &past[..7], &[at(14.0, 9)]).ok);
+    past[7].accepted = vec![("frame_ms".to_owned(), 19.0)];
+    assert_eq!(check(accept, &past, &[at(14.0, 9)]).verdict, CheckVerdict::SameOrFaster);
+}
