@@ -95,6 +95,18 @@ impl Command {
     }
 }
 
+/// Whether a command that runs in `folder` has a file for `program`.
+pub fn can_find(program: &str, folder: &Path) -> bool {
+    let exists = |path: PathBuf| {
+        path.is_file() || path.with_added_extension(std::env::consts::EXE_EXTENSION).is_file()
+    };
+    if Path::new(program).components().count() > 1 {
+        return exists(folder.join(program));
+    }
+    let search = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&search).any(|folder| exists(folder.join(program)))
+}
+
 /// The token variables, and any other that holds a copy of one.
 fn token_holders(variables: &[(OsString, OsString)]) -> Vec<&OsString> {
     let is_token = |name: &OsString| TOKENS.iter().any(|token| name.eq_ignore_ascii_case(token));

@@ -149,3 +149,12 @@ fn bash_completes_subcommands_and_flags() {
         assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), expected, "{output:?}");
     }
 }
+
+#[test]
+fn doctor_looks_for_the_configured_programs() {
+    for (program, warnings) in [("git", 0), ("./nope.sh", 1), ("no-such-editor", 1)] {
+        let sandbox = arena(&format!("tests: {{ command: [{program}] }}"));
+        let report = sandbox.run(&["doctor", "--json"]).exits(0).json();
+        assert_eq!(findings(&report, "commands").len(), warnings);
+    }
+}

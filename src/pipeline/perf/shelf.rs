@@ -4,11 +4,13 @@ use chrono::{SecondsFormat, Utc};
 
 use super::samples::Loaded;
 use crate::config::{Check, HistoryStore};
+use crate::console;
 use crate::error::{Code, Error, Result};
 use crate::gates::perf::Recorded;
 use crate::git::lineage;
 use crate::history::{Baseline, Entry, Store};
 use crate::pipeline::Context;
+use crate::words::count;
 
 /// Touches neither the disk nor the network until the first read. A dry run never fetches.
 pub fn open_store(context: &Context) -> Result<Store> {
@@ -88,6 +90,7 @@ impl<'a> Shelf<'a> {
         saving: Saving,
     ) -> Result<Baseline> {
         let mut entries = job.into_entries(context, check)?;
+        let mut replaced = 0;
         let mut saved: Option<(Baseline, std::ops::Range<usize>)> = None;
         self.store.update(&self.file(check), |old| {
             // After a lost race the runs are taken back, since copies could double a large capture.
@@ -98,13 +101,25 @@ impl<'a> Shelf<'a> {
                 (Some(Err(error)), Saving::Replace) if error.code() == Code::FormatVersion => {
                     return Err(error);
                 }
-                (None, _) | (_, Saving::Replace) => Baseline::default(),
+                (Some(old), Saving::Replace) => {
+                    replaced = old.map_or(0, |old| {
+                        old.entries.iter().filter(|it| it.recorded.from_ci).count()
+                    });
+                    Baseline::default()
+                }
+                (None, _) => Baseline::default(),
                 (Some(old), _) => old?,
             };
             entries.retain(|entry| saving != Saving::Record || !baseline.holds(entry));
             let added = baseline.add(std::mem::take(&mut entries), &standing(check));
             saved.insert((baseline, added)).0.to_json()
         })?;
+        if replaced > 0 {
+            let runs = count(replaced, "run");
+            console::warn(&format!(
+                "this replaced {runs} that CI had recorded; --append adds to them"
+            ));
+        }
         Ok(saved.map(|(baseline, _)| baseline).unwrap_or_default())
     }
 

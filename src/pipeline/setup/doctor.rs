@@ -13,6 +13,7 @@ use crate::git::objects::{Network, Objects};
 use crate::pipeline::change::{self, Request, Scope};
 use crate::pipeline::output::Outputs;
 use crate::pipeline::{Context, perf, select};
+use crate::process;
 
 #[derive(Debug, Serialize)]
 pub struct Check {
@@ -44,11 +45,12 @@ pub fn run(config_flag: Option<&Path>) -> Vec<Check> {
     let mut checks = config.unwrap_or_else(|error| vec![Check::fail("config", &error)]);
     type Step = fn(&Context) -> Result<Vec<Check>>;
     // With a broken config, the later checks would judge the defaults.
-    let steps: [(&str, Step); 6] = [
+    let steps: [(&str, Step); 7] = [
         ("git", git),
         ("base", base),
         ("project", project),
         ("globs", globs),
+        ("commands", commands),
         ("history", history),
         ("token", token),
     ];
@@ -213,6 +215,22 @@ fn globs(context: &Context) -> Result<Vec<Check>> {
         }
     }
     Ok(checks)
+}
+
+fn commands(context: &Context) -> Result<Vec<Check>> {
+    let measures = context.config.perf.checks.iter().filter_map(|check| check.measure.as_ref());
+    // `prepare` may be what builds the program that `run` starts.
+    let first_of_measures = measures.map(|it| it.prepare.as_ref().unwrap_or(&it.run));
+    let all = context.config.tests.command.iter().chain(first_of_measures);
+    let check = |program: &String| match process::can_find(program, &context.config_dir) {
+        true => Check::ok("commands", format!("`{program}` is there")),
+        false => Check::warn(
+            "commands",
+            format!("`{program}` is not on this machine, so `ci` cannot start it here"),
+            "That is right if only the runner has it. Otherwise correct it; a path starts at the config's folder.",
+        ),
+    };
+    Ok(all.filter_map(|argv| argv.words().first()).map(check).collect())
 }
 
 fn history(context: &Context) -> Result<Vec<Check>> {
