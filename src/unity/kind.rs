@@ -144,7 +144,9 @@ pub fn is_housekeeping(path: &str) -> bool {
     let name = paths::name(&path);
     let in_tool_folder = path.split_once('/').is_some_and(|(top, _)| {
         let made_by_unity = ["library", "temp", "logs", "obj", "usersettings"];
-        top.starts_with('.') || is_documentation_folder(top) || made_by_unity.contains(&top)
+        let is_for_readers =
+            is_documentation_folder(top) || ["documents", "screenshots"].contains(&top);
+        top.starts_with('.') || is_for_readers || made_by_unity.contains(&top)
     });
     let ide_files = ["sln", "slnx", "csproj", "dotsettings", "user", "code-workspace"];
     let names = [
