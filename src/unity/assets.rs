@@ -59,6 +59,8 @@ pub struct Meta {
     /// Whether a `ScriptedImporter` makes an asset of the file.
     pub scripted: bool,
     pub folder: bool,
+    /// Where its importer writes a script, as that of input actions can. Empty for beside the asset.
+    pub generates: Option<Box<str>>,
 }
 
 impl Meta {
@@ -73,13 +75,21 @@ impl Meta {
         let next = lines
             .find(|line| line.starts_with(b"folderAsset") || line.ends_with(b"Importer:"))
             .unwrap_or_default();
+        let scripted = next.starts_with(b"ScriptedImporter");
         Self {
             guid,
+            generates: scripted.then(|| generated_script(rest)).flatten(),
             references: distinct(guids(text).filter(|it| Some(*it) != guid)).into(),
-            scripted: next.starts_with(b"ScriptedImporter"),
+            scripted,
             folder: next.starts_with(b"folderAsset: yes"),
         }
     }
+}
+
+fn generated_script(importer: &[u8]) -> Option<Box<str>> {
+    let (_, rest) = importer.split_once_str("generateWrapperCode: 1")?;
+    let path = rest.split_once_str("wrapperCodePath:").map(|(_, path)| scalar::read(path));
+    Some(path.unwrap_or_default().into())
 }
 
 /// An entry of an Addressables group.

@@ -73,8 +73,10 @@ impl Kind {
             "json" | "txt" | "xml" | "yaml" | "csv" | "html" | "htm" | "fnt" | "inputactions" => {
                 Self::Data
             }
-            "dll" | "so" | "dylib" | "a" | "lib" | "winmd" | "aar" | "jar" | "jslib" | "jspre"
-            | "c" | "cc" | "cpp" | "h" | "m" | "mm" | "swift" | "java" | "kt" => Self::Plugin,
+            "dll" | "exe" | "so" | "dylib" | "a" | "lib" | "winmd" | "aar" | "jar" | "jslib"
+            | "jspre" | "c" | "cc" | "cpp" | "h" | "m" | "mm" | "swift" | "java" | "kt" => {
+                Self::Plugin
+            }
             "rsp" | "ruleset" | "globalconfig" | "additionalfile" => Self::CompilerSetting,
             "md" | "markdown" | "mdx" | "rst" | "adoc" | "pdf" | "rtf" | "doc" | "docx" => {
                 Self::Documentation
@@ -143,12 +145,12 @@ pub fn is_housekeeping(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
     let name = paths::name(&path);
     let in_tool_folder = path.split_once('/').is_some_and(|(top, _)| {
-        let made_by_unity = ["library", "temp", "logs", "obj", "usersettings"];
+        let made_by_unity = ["library", "temp", "logs", "obj", "usersettings", "uielementsschema"];
         let is_for_readers =
             is_documentation_folder(top) || ["documents", "screenshots"].contains(&top);
         top.starts_with('.') || is_for_readers || made_by_unity.contains(&top)
     });
-    let ide_files = ["sln", "slnx", "csproj", "dotsettings", "user", "code-workspace"];
+    let ide_files = ["sln", "slnx", "csproj", "dotsettings", "user", "code-workspace", "wlt"];
     let names = [
         "codeowners",
         "jenkinsfile",
@@ -169,7 +171,10 @@ pub fn is_housekeeping(path: &str) -> bool {
         "package-lock.json",
         "thumbs.db",
     ];
+    // A logo or a screenshot for the README.
+    let is_picture = name == path && TEXTURES.contains(&paths::split_extension(name).1);
     in_tool_folder
+        || is_picture
         || name.starts_with('.')
         || names.contains(&name)
         || ide_files.contains(&paths::split_extension(name).1)

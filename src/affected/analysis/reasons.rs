@@ -66,7 +66,7 @@ impl Analysis<'_> {
                 source.qualifier(at).into_iter().chain(source.word(at)).collect();
             let is_closed = self.rules.iter().any(|(_, selected)| selected.contains(&assembly));
             let name = serde_json::Value::from(world.assemblies.all[assembly].name);
-            (!is_closed).then(|| BlindSpot {
+            (!is_closed && !self.code.catalog.suites.is_empty()).then(|| BlindSpot {
                 file: world.files[file].path.to_owned(),
                 line: source.line(at),
                 call: words.join("."),

@@ -12,6 +12,8 @@ pub enum Space {
     Assets,
     /// The same, but no documentation or scripts.
     Content,
+    /// The same as `Files`, for a listing of folders, which no edit of a document changes.
+    Folders,
     /// Paths below a `Resources` folder, without extension.
     Resources,
     /// Addresses and labels.
@@ -56,6 +58,14 @@ impl Listing {
     /// The deepest folder that holds every match.
     pub fn root(&self) -> &str {
         self.folder.split_once('*').map_or(&self.folder, |(fixed, _)| paths::parent(fixed))
+    }
+
+    /// Whether it takes files of any name and type from all of the folder `assets`.
+    pub fn sweeps(&self, assets: &str) -> bool {
+        !matches!(self.space, Space::Resources | Space::Addresses)
+            && paths::upwards(assets).any(|folder| folder == self.root())
+            && self.types.is_empty()
+            && self.names.iter().all(|name| name == "*")
     }
 
     /// `path` is in lower case, and belongs to the listing's space.

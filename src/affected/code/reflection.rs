@@ -31,12 +31,25 @@ impl Scan {
     ) -> Option<Self> {
         let node = &world.files[file];
         let script = node.script()?;
-        let member = script.outline.member_at(at)?.span.clone();
-        Some(Self {
-            scanner,
-            is_test: code.catalog.is_test_code(scanner),
-            finds: what_it_finds(world, code, node.assembly?, &script.source, member)?,
-        })
+        let (member, source) = (script.outline.member_at(at)?, &script.source);
+        let among = |spans: &[Span]| what_it_finds(world, code, node.assembly?, source, spans);
+        let finds = match among(std::slice::from_ref(&member.span))? {
+            // The types may be handed to another method, which picks among them.
+            Finds::Everything => {
+                let calls = member.span.clone().filter(|&at| source.call_at(at).is_some());
+                let called: FxHashSet<&str> = calls.filter_map(|at| source.word(at)).collect();
+                let helpers = script.outline.members.iter().filter(|it| {
+                    it.owner == member.owner
+                        && source.word(it.at).is_some_and(|name| called.contains(name))
+                });
+                let spans: Vec<Span> = helpers.chain([member]).map(|it| it.span.clone()).collect();
+                among(&spans)
+                    .filter(|it| matches!(it, Finds::Scripts(_)))
+                    .unwrap_or(Finds::Everything)
+            }
+            finds => finds,
+        };
+        Some(Self { scanner, is_test: code.catalog.is_test_code(scanner), finds })
     }
 
     /// Whether a test makes it, or it looks for certain types.
@@ -66,9 +79,9 @@ fn what_it_finds(
     code: &Code,
     own: AssemblyId,
     source: &Source,
-    member: Span,
+    members: &[Span],
 ) -> Option<Finds> {
-    let words = || member.clone().filter_map(|at| Some((at, source.word(at)?)));
+    let words = || members.iter().cloned().flatten().filter_map(|at| Some((at, source.word(at)?)));
     let has = |wanted: &[&str]| words().any(|(_, word)| wanted.contains(&word));
     // Other libraries have a `GetTypes` or a `GetAssemblies` too.
     let is_reflection = has(&["TypeCache", "AppDomain", "Assembly", "assembly", "GetAssemblies"])

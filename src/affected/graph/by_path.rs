@@ -95,6 +95,10 @@ impl Graph<'_> {
             Space::Files => true,
             Space::Assets => imported && kind != Kind::Meta,
             Space::Content => is_content,
+            // Removing a document can remove its folder. A new folder comes with a `.meta`.
+            Space::Folders => {
+                kind != Kind::Documentation || world.find(node.path).is_none() || !imported
+            }
             Space::Resources | Space::Addresses => false,
         });
         resources().for_each(|name| list(name, &|space| space == Space::Resources));

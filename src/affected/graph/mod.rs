@@ -33,6 +33,8 @@ pub enum Tie {
     Named,
     /// They can list or load it.
     Listed,
+    /// They list every file of the project, which says nothing of who uses this one.
+    Swept,
     /// They cannot be read, so they may refer to it.
     Unknown,
 }
@@ -157,8 +159,13 @@ impl<'a> Graph<'a> {
                 Need::Blind(script, at) => self.blind_spots.push((file, script, at)),
             }
         }
+        let assets = names::lower(&paths::join(&world.project.folder, "Assets"));
         for ((listing, is_described), group) in listings {
-            let tie = if is_described { Tie::Named } else { Tie::Listed };
+            let tie = match is_described {
+                true => Tie::Named,
+                false if listing.sweeps(&assets) => Tie::Swept,
+                false => Tie::Listed,
+            };
             self.listings.entry(listing.root().to_owned()).or_default().push((listing, tie, group));
         }
         for &(file, _, script) in world.scripts.iter().filter(|it| world.is_at_head(it.0)) {

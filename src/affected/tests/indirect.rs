@@ -131,3 +131,56 @@ fn what_the_settings_of_a_package_refer_to_may_be_used_anywhere() {
     let loader = game(r#"void Awake() { Resources.Load("Text Settings"); }"#);
     assert_eq!(with_font(loader).selects(font), "Tests");
 }
+
+#[test]
+fn a_scan_is_followed_into_the_method_that_picks_the_types() {
+    let scan =
+        "void All(Assembly[] all) { foreach (var assembly in all) Add(assembly.GetTypes()); }
+        void Add(Type[] types) { foreach (var t in types) typeof(IMod).IsAssignableFrom(t); }";
+    let game =
+        game(scan).with("Assets/Game/IMod.cs", "interface IMod {}").assembly("Mods", &["Game"]);
+    assert_eq!(
+        game.with("Assets/Mods/Mod.cs", "class Mod : IMod {}").selects("Assets/Mods/Mod.cs"),
+        "Tests"
+    );
+}
+
+#[test]
+fn an_asset_that_generates_a_script_changes_that_scripts_assembly() {
+    for (asset, target) in [
+        ("Assets/Game/Keys.inputactions", ""),
+        ("Assets/Input/Keys.inputactions", "../Game/Keys.cs"),
+        ("Assets/Input/Keys.inputactions", "Assets/Game/Keys.cs"),
+    ] {
+        let importer = format!(
+            "ScriptedImporter:\n  generateWrapperCode: 1\n  wrapperCodePath: {target}\n  a: b\n"
+        );
+        let meta = format!("guid: {}\n{importer}", guid(asset));
+        let plan = game("").with(asset, "{}").with(&format!("{asset}.meta"), meta).plan(asset);
+        assert_eq!((selected(&plan).as_str(), plan.compile), ("Tests", true), "{target}");
+    }
+}
+
+#[test]
+fn a_sweep_of_the_project_or_a_tools_mention_claims_no_unknown_file() {
+    let unknown = "Assets/Data/boss.lua";
+    let tool = r#"class Packer { string file = "boss.lua"; }"#;
+    let game = game("").with(unknown, "").with("Assets/Editor/Packer.cs", tool);
+    for (body, selected) in [
+        (r#"Directory.GetFiles("Assets", "*", SearchOption.AllDirectories);"#, "everything"),
+        (r#"File.ReadAllText(Path.Combine(Application.dataPath, "..", Name()));"#, "everything"),
+        (r#"Directory.GetFiles("Assets", "*.lua", SearchOption.AllDirectories);"#, "Audit"),
+    ] {
+        assert_eq!(game.clone().lone_test("Audit", body).selects(unknown), selected, "{body}");
+    }
+}
+
+#[test]
+fn a_listing_of_folders_does_not_depend_on_what_documents_say() {
+    let (notes, folder) = ("Assets/Art/Notes.md", "Assets/Art.meta");
+    let audit =
+        r#"Directory.GetDirectories(Application.dataPath, "*", SearchOption.AllDirectories);"#;
+    let game = game("").with(notes, "").with(folder, "folderAsset: yes").lone_test("Audit", audit);
+    assert_eq!([game.selects(notes), game.selects(folder)], ["", "Audit"]);
+    assert_eq!(selected(&game.diff(&game.clone().without(notes), Granularity::Assembly)), "Audit");
+}

@@ -48,6 +48,7 @@ fn documentation_and_housekeeping_select_nothing() {
         "README.md",
         "LICENSE",
         "docs/map.png",
+        "logo.png",
         "Screenshots/map.png",
         ".gitignore",
         ".github/workflows/ci.yml",

@@ -190,9 +190,12 @@ impl Judge<'_> {
         let is_scripted = world
             .versions(&meta)
             .any(|it| matches!(world.files[it].facts, Facts::Meta(meta) if meta.scripted));
-        // Beside the project, a bare file name in some tool's code is no evidence that the game reads it.
+        // A file's name in an editor tool, or beside the project in any code but a test's, does not tell who reads it.
         let counts = |tie: Tie, holder: FileId| {
-            location.imported || tie == Tie::Named || self.code.catalog.is_test_code(holder)
+            let compiled = world.files[holder].compiled_into();
+            let is_tool = compiled.is_some_and(|id| world.assemblies.all[id].editor_only);
+            let is_game = if location.imported { !is_tool } else { tie == Tie::Named };
+            tie != Tie::Swept && (is_game || self.code.catalog.is_test_code(holder))
         };
         let is_claimed = |&file: &FileId| {
             self.graph.owner(world, file).is_some()

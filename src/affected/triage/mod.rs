@@ -158,6 +158,10 @@ impl Judge<'_> {
                 ));
             }
         }
+        for assembly in self.generated_into(&change.path) {
+            triage.directly.extend(files.first().map(|&file| (file, assembly)));
+            triage.changed_assemblies.insert(assembly);
+        }
         // An entry that was added, dropped or renamed behaves differently for whatever loads it.
         let entries = |file: Option<FileId>| -> FxHashSet<_> {
             file.and_then(|it| world.files[it].asset())
@@ -193,6 +197,25 @@ impl Judge<'_> {
                 }
             }
         }
+    }
+
+    /// The assemblies into which the import of an asset writes a script, committed or not.
+    fn generated_into(&self, path: &str) -> impl Iterator<Item = AssemblyId> {
+        let (world, asset) = (self.world, path.strip_suffix(".meta").unwrap_or(path));
+        world.versions(&format!("{asset}.meta")).filter_map(move |file| {
+            let Facts::Meta(meta) = world.files[file].facts else {
+                return None;
+            };
+            let script = match meta.generates.as_deref()? {
+                "" => asset.to_owned(),
+                near if near.starts_with('.') => paths::resolve(paths::parent(asset), near)?,
+                rooted if rooted.starts_with("Assets/") || rooted.starts_with("Packages/") => {
+                    paths::join(&world.project.folder, rooted)
+                }
+                inner => paths::join(&world.project.folder, &format!("Assets/{inner}")),
+            };
+            world.assemblies.owner(world.project, paths::parent(&script))
+        })
     }
 
     /// With a definition or the manifest broken the graph is incomplete, and Unity will refuse the project.

@@ -29,8 +29,9 @@ impl Tracer<'_> {
             };
         }
         let is_streamed = path.contains("assets/streamingassets");
+        let start = paths::resolve("", folder.split("/*").next()?);
         let is_vague = name.starts_with('*')
-            && ["", ".", "assets", "./assets", "packages"].contains(&folder.split("/*").next()?);
+            && start.is_some_and(|it| ["", "assets", "packages"].contains(&it.as_str()));
         if is_vague {
             return is_blind.then(|| self.blind());
         }
@@ -78,6 +79,7 @@ impl Tracer<'_> {
         let option = call.passed(skip + 1, "searchOption", false).pop();
         let recursive = api == Api::ListFolders
             || option.is_some_and(|it| source.word(it.end - 1) != Some("TopDirectoryOnly"));
+        let space = if api == Api::ListFolders { Space::Folders } else { Space::Files };
         let mut needs = Vec::new();
         for folder in folders {
             let folder = match self.folder(&folder) {
@@ -89,7 +91,7 @@ impl Tracer<'_> {
             };
             for name in names.clone().unwrap_or_else(|| vec!["*".to_owned()]) {
                 let names = vec![name.replace("*.*", "*").replace('?', "*")];
-                let listing = Listing { recursive, names, ..Listing::below(Space::Files, &folder) };
+                let listing = Listing { recursive, names, ..Listing::below(space, &folder) };
                 needs.push(if folder.contains("assets/streamingassets") {
                     Need::Described(listing)
                 } else {
