@@ -10,7 +10,7 @@ use crate::unity::csharp::{Source, Span};
 
 pub struct Scan {
     pub scanner: FileId,
-    is_test: bool,
+    pub is_test: bool,
     finds: Finds,
 }
 

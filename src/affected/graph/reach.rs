@@ -48,6 +48,11 @@ impl Reach {
         Some((index / 2, [Extent::Tests, Extent::Code][index % 2]))
     }
 
+    /// Whether `node` was first reached only as a part of its assembly.
+    pub(super) fn is_reached_by_assembly(&self, node: usize) -> bool {
+        matches!(self.origins[node], Some((Origin::Node(before), _)) if before >= self.files)
+    }
+
     /// False if `node` had been reached before.
     pub(super) fn add(
         &mut self,

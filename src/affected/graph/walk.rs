@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use super::reach::{Extent, Origin, Reach};
 use super::{Graph, Tie};
 use crate::affected::code::Code;
+use crate::affected::code::reflection::Scan;
 use crate::affected::world::{FileId, World};
 use crate::config::Granularity;
 use crate::files::Glob;
@@ -28,6 +29,8 @@ pub struct Walk<'a> {
     reach: Reach,
     queue: VecDeque<usize>,
     changed: FxHashSet<FileId>,
+    /// The assemblies that hold a changed file.
+    edited: FxHashSet<AssemblyId>,
     /// The strongest tie by which each group has been followed.
     groups_done: Vec<Option<Tie>>,
     symbols_done: Vec<bool>,
@@ -65,6 +68,7 @@ impl<'a> Walk<'a> {
             reach: Reach::new(world.files.len(), assemblies),
             queue: VecDeque::new(),
             changed: FxHashSet::default(),
+            edited: FxHashSet::default(),
             groups_done: vec![None; graph.groups.bound()],
             symbols_done: vec![false; code.symbols.count()],
             scans_left: (0..graph.scans.len()).filter(counts).collect(),
@@ -76,9 +80,11 @@ impl<'a> Walk<'a> {
     pub fn run(mut self, changed: &[FileId], directly: &[(FileId, AssemblyId)]) -> Reach {
         for &file in changed {
             self.changed.extend([file].into_iter().chain(self.world.files[file].subject));
+            self.edited.extend(self.world.files[file].assembly);
             self.visit(file, Origin::Changed);
         }
         for &(file, assembly) in directly {
+            self.edited.insert(assembly);
             self.visit(self.reach.node(assembly, self.extent(assembly)), Origin::Only(file));
         }
         loop {
@@ -224,8 +230,13 @@ impl<'a> Walk<'a> {
                 }
             }
         }
+        // One registry in game code would otherwise answer for every assembly that a change merely passes.
+        let is_passed = self.granularity == Granularity::Assembly
+            && !self.edited.contains(&assembly)
+            && self.reach.is_reached_by_assembly(file);
+        let finds = |scan: &Scan| (scan.is_test || !is_passed) && scan.finds(world, code, file);
         let mut left = std::mem::take(&mut self.scans_left);
-        for index in left.extract_if(.., |&mut index| graph.scans[index].finds(world, code, file)) {
+        for index in left.extract_if(.., |&mut index| finds(&graph.scans[index])) {
             self.visit(graph.scans[index].scanner, Origin::Node(file));
         }
         self.scans_left = left;

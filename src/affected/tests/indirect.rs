@@ -18,6 +18,14 @@ fn a_scan_in_game_code_finds_heirs_in_other_assemblies() {
         .assembly("Mods", &["Game"])
         .with("Assets/Mods/Mod.cs", "class Mod : IMod {}");
     assert_eq!(game.selects("Assets/Mods/Mod.cs"), "Tests");
+
+    let game = (game.assembly("Mods", &["Game", "Lib"]).assembly("Lib", &[]))
+        .with("Assets/Mods/Mod.cs", "class Mod : IMod { Used used; }")
+        .with("Assets/Mods/Near.cs", "class Near {}")
+        .with("Assets/Lib/Used.cs", "class Used {}")
+        .with("Assets/Lib/Unused.cs", "class Unused {}");
+    let changes = ["Assets/Mods/Near.cs", "Assets/Lib/Used.cs", "Assets/Lib/Unused.cs"];
+    assert_eq!(changes.map(|path| game.selects(path)), ["Tests", "Tests", ""]);
 }
 
 #[test]
