@@ -75,13 +75,13 @@ pub fn read(source: impl Read, options: &ReadOptions) -> Result<Capture> {
 }
 
 /// A table may start with a title in brackets, such as `[Level 4]`.
-fn is_json(start: &[u8]) -> bool {
+fn is_json(mut start: &[u8]) -> bool {
     // JSON under a comment is not valid, and should be refused as JSON.
-    let is_remark =
-        |line: &&[u8]| [&b"//"[..], b"/*", b"```"].iter().any(|it| line.starts_with(it));
-    let remarks = start.split_inclusive(|&byte| byte == b'\n').take_while(is_remark);
-    let start = start[remarks.map(<[u8]>::len).sum()..].trim_ascii_start();
-    match start {
+    // The line's start is tested first, since all of a JSON file may be one line.
+    while [&b"//"[..], b"/*", b"```"].iter().any(|remark| start.starts_with(remark)) {
+        start = memchr::memchr(b'\n', start).map_or(&[], |end| &start[end + 1..]);
+    }
+    match start.trim_ascii_start() {
         [b'{', ..] => true,
         [b'[', rest @ ..] => {
             let rest = rest.trim_ascii_start();
