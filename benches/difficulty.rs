@@ -17,7 +17,7 @@ pub fn run(bench: &Bench) -> Vec<Row> {
     vec![Row::new(
         "`calibrate`, 5 million events",
         "itself on 1 million",
-        in_turns(3, calibrate("all.jsonl"), calibrate("fifth.jsonl")),
+        in_turns(7, calibrate("all.jsonl"), calibrate("fifth.jsonl")),
         &[Target::Ratio(6.5), Target::Megabytes(300.0)],
     )]
 }
