@@ -50,7 +50,7 @@ pub fn read(document: Node, options: &ReadOptions) -> Result<Capture> {
         return read_records(list.items(), options);
     }
     // Frames as records, beside lists such as the screen's size.
-    let mut framed = records.iter().filter(|list| has_frame_time(&list.items()[0]));
+    let mut framed = records.iter().filter(|list| frame_time(list.items()).is_some());
     if let (Some(list), None, false) =
         (framed.next(), framed.next(), run.metrics.contains_key(FRAME_MS))
     {
@@ -97,11 +97,15 @@ fn nested_list(node: &Node) -> Option<&str> {
     lists.map(|it| it.0.as_str()).min_by_key(|name| Heading::new(name).frame_time_rank().is_none())
 }
 
-fn has_frame_time(record: &Node) -> bool {
-    let is_frame_time = |(name, node): &(String, Node)| {
-        node.number().is_some() && Heading::new(name).frame_time_rank().is_some()
-    };
-    matches!(record, Node::Object(members) if members.iter().any(is_frame_time))
+/// The name of the records' frame time. The first few are asked, since the very first may lack it.
+fn frame_time(records: &[Node]) -> Option<&str> {
+    const ASKED: usize = 10;
+    let members = records.iter().take(ASKED).flat_map(|record| match record {
+        Node::Object(members) => &members[..],
+        _ => &[],
+    });
+    let mut numeric = members.filter(|it| it.1.number().is_some()).map(|it| it.0.as_str());
+    numeric.find(|name| Heading::new(name).frame_time_rank().is_some())
 }
 
 /// Other members, such as a scene's name or a list of tags, are passed over.
@@ -178,13 +182,14 @@ fn read_records(records: &[Node], options: &ReadOptions) -> Result<Capture> {
         return Ok(Capture::default());
     };
     let numeric = first.iter().filter(|(_, node)| node.number().is_some());
-    let names: Vec<&str> = numeric.map(|(name, _)| name.as_str()).collect();
+    let mut names: Vec<&str> = numeric.map(|(name, _)| name.as_str()).collect();
+    names.extend(frame_time(records).filter(|name| !names.contains(name)));
     if names.len() > MAX_FIELDS {
         let message = format!("a record has more than {MAX_FIELDS} numbers");
         return Err(Error::new(Code::Limit, message));
     }
     // Only frames are records of one thing; others would pool unlike values.
-    if options.columns.is_empty() && !has_frame_time(&records[0]) {
+    if options.columns.is_empty() && frame_time(records).is_none() {
         return Ok(Capture::default());
     }
     let quote = |name: &&str| format!("\"{}\"", name.replace(['"', '\r', '\n'], " "));

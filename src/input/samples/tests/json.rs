@@ -119,6 +119,7 @@ fn frame_times_are_not_lost_beside_another_list() {
         r#"{"gc": [1], "timing": {"a": [1], "frame_ms": [16]}}"#,
         "timing.frame_ms",
     )]);
+    assert_refused(&[(&records.replace("16", "null"), "`frame_ms` of record 1")]);
     assert!(capture(r#"{"gc": [1], "more": {"gpu": [2]}}"#).warnings[0].contains("more.gpu"));
     assert!(capture(r#"{"frameTimes": [16]}"#).notes[0].contains("frame_ms: frameTimes"));
 }
