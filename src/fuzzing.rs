@@ -1,4 +1,4 @@
-//! The parsers that `fuzz/` feeds. Built only by cargo-fuzz, so they are no public interface.
+//! The parsers that `.ci/fuzz` feeds. Built only by cargo-fuzz, so they are no public interface.
 
 use crate::input::{playtest, results, samples, text};
 use crate::unity::facts::Reader;

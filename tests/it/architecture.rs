@@ -70,3 +70,15 @@ fn crates_and_effects_stay_in_their_modules() {
         }
     }
 }
+
+/// `cargo install --git` searches all but hidden folders, and refuses a second package.
+#[test]
+fn the_repository_shows_cargo_one_package() {
+    let entries = walkdir::WalkDir::new(env!("CARGO_MANIFEST_DIR")).min_depth(1).into_iter();
+    let searched = entries.filter_entry(|entry| {
+        let is_output = entry.path().join("CACHEDIR.TAG").exists() || entry.file_name() == "target";
+        !is_output && !entry.file_name().as_encoded_bytes().starts_with(b".")
+    });
+    let manifests = searched.flatten().filter(|entry| entry.file_name() == "Cargo.toml");
+    assert_eq!(manifests.map(|entry| entry.depth()).collect::<Vec<_>>(), [1]);
+}
