@@ -209,6 +209,11 @@ impl<'a> World<'a> {
         })
     }
 
+    /// Whether `file` lies in an assembly that only the editor compiles.
+    pub fn is_editor_only(&self, file: FileId) -> bool {
+        self.files[file].assembly.is_some_and(|id| self.assemblies.all[id].editor_only)
+    }
+
     /// The file `name` of `ProjectSettings`.
     pub fn setting(&self, name: &str) -> Option<&Node<'a>> {
         let path = paths::join(&self.project.folder, &format!("ProjectSettings/{name}"));

@@ -29,11 +29,16 @@ pub fn edited(git: &Git, network: Network, paths: &[&str]) -> Result<Vec<String>
 
 /// Those of `files` that are tracked and do not differ from `HEAD`.
 pub fn as_committed(git: &Git, files: &[&str]) -> Result<Vec<String>> {
-    let listed = command(git, Network::Forbidden, &["ls-files", "-z", "--"]).args(files);
-    let listed = if files.is_empty() { String::new() } else { listed.text()? };
+    // Given no path, both commands would look at the whole repository.
+    if files.is_empty() {
+        return Ok(Vec::new());
+    }
+    let listed = command(git, Network::Forbidden, &["ls-files", "-z", "--"]).args(files).text()?;
     let tracked: Vec<&str> = listed.split_terminator('\0').collect();
-    let edited =
-        if tracked.is_empty() { Vec::new() } else { edited(git, Network::Forbidden, &tracked)? };
+    if tracked.is_empty() {
+        return Ok(Vec::new());
+    }
+    let edited = edited(git, Network::Forbidden, &tracked)?;
     Ok(tracked.into_iter().map(str::to_owned).filter(|it| !edited.contains(it)).collect())
 }
 

@@ -24,14 +24,9 @@ pub struct Context {
 }
 
 impl Context {
-    /// For a command started in the current folder.
+    /// Without `config_flag`, the config is the nearest one from the current folder up to the root.
     pub fn load(config_flag: Option<&Path>) -> Result<Self> {
-        Self::load_in(Path::new("."), config_flag)
-    }
-
-    /// Without `config_flag`, the config is the nearest one from `folder` up to the root.
-    pub fn load_in(folder: &Path, config_flag: Option<&Path>) -> Result<Self> {
-        let mut context = Self::without_config(folder)?;
+        let mut context = Self::without_config(Path::new("."))?;
         context.read_config(config_flag)?;
         Ok(context)
     }

@@ -30,19 +30,7 @@ fn judge(
     plan: &Plan,
 ) -> Result<(Option<Report>, Vec<Finding>)> {
     let human = context.find(&config.human)?;
-    // Pattern by pattern, or the committed runs of the panel's build would stand in for absent new ones.
-    let mut bot: Vec<Found> = Vec::new();
-    let mut positions = HashMap::new();
-    let mut matches: Vec<Matches> = Vec::new();
-    for glob in &config.bot {
-        let mut files = BTreeSet::new();
-        for found in context.find(std::slice::from_ref(glob))? {
-            let position = *positions.entry(found.path.clone()).or_insert(bot.len());
-            files.insert(position);
-            bot.extend((position == bot.len()).then_some(found));
-        }
-        matches.push(Matches { glob, files });
-    }
+    let (bot, matches) = find_bots(context, &config.bot)?;
     let absent = match matches.iter().find(|it| it.files.is_empty()) {
         Some(unmatched) => Some(("bot", listed([unmatched.glob.as_str()]))),
         None => human.is_empty().then(|| ("human", listed(config.human.iter().map(Glob::as_str)))),
@@ -66,6 +54,23 @@ fn judge(
     let gated = bots.builds.iter().find(|it| report.gated_version.as_ref() == Some(&it.version));
     report.warnings.extend(gated.and_then(|build| pooling(build, &humans, &matches)));
     Ok((Some(report), findings))
+}
+
+/// Pattern by pattern, or the committed runs of the panel's build would stand in for absent new ones.
+fn find_bots<'a>(context: &Context, globs: &'a [Glob]) -> Result<(Vec<Found>, Vec<Matches<'a>>)> {
+    let mut bot: Vec<Found> = Vec::new();
+    let mut positions = HashMap::new();
+    let mut matches: Vec<Matches> = Vec::new();
+    for glob in globs {
+        let mut files = BTreeSet::new();
+        for found in context.find(std::slice::from_ref(glob))? {
+            let position = *positions.entry(found.path.clone()).or_insert(bot.len());
+            files.insert(position);
+            bot.extend((position == bot.len()).then_some(found));
+        }
+        matches.push(Matches { glob, files });
+    }
+    Ok((bot, matches))
 }
 
 /// The files of one pattern, as positions among all the bots' files.

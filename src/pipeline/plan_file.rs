@@ -8,6 +8,7 @@ use crate::affected::{PLAN_VERSION, Plan};
 use crate::error::{Code, Error, Result};
 use crate::files;
 use crate::input::text;
+use crate::unity::paths;
 
 const MAX_BYTES: u64 = 256 * files::MIB;
 
@@ -66,8 +67,7 @@ fn own_project(context: &Context) -> Result<Option<String>> {
         Some(configured) => Some(context.path(configured)?),
         None => beside().then(|| context.config_dir.clone()),
     };
-    let name = folder.map(|folder| context.workspace.name(&folder));
-    Ok(name.map(|name| if name.is_empty() { ".".to_owned() } else { name }))
+    Ok(folder.map(|folder| paths::shown(&context.workspace.name(&folder)).to_owned()))
 }
 
 fn parse(bytes: &[u8]) -> Result<Plan> {

@@ -68,12 +68,8 @@ impl Command {
     fn build(&self) -> Result<std::process::Command> {
         let (program, args) = (self.argv.split_first())
             .ok_or_else(|| Error::new(Code::Usage, "no command was given"))?;
-        // Platforms disagree on which folder a relative program is found from.
-        let is_path = Path::new(program).components().count() > 1;
-        let mut command = std::process::Command::new(match is_path {
-            true => self.folder.join(program).into_os_string(),
-            false => program.clone(),
-        });
+        let path = path_of(program.as_ref(), &self.folder);
+        let mut command = std::process::Command::new(path.as_deref().unwrap_or(program.as_ref()));
         command.args(args).current_dir(&self.folder);
         command.env("PWD", &self.folder);
         for name in token_holders(&std::env::vars_os().collect::<Vec<_>>()) {
@@ -95,13 +91,18 @@ impl Command {
     }
 }
 
+/// `None` for a bare name, which is for PATH. Platforms disagree on where a relative path starts.
+fn path_of(program: &Path, folder: &Path) -> Option<PathBuf> {
+    (program.components().count() > 1).then(|| folder.join(program))
+}
+
 /// Whether a command that runs in `folder` has a file for `program`.
 pub fn can_find(program: &str, folder: &Path) -> bool {
     let exists = |path: PathBuf| {
         path.is_file() || path.with_added_extension(std::env::consts::EXE_EXTENSION).is_file()
     };
-    if Path::new(program).components().count() > 1 {
-        return exists(folder.join(program));
+    if let Some(path) = path_of(program.as_ref(), folder) {
+        return exists(path);
     }
     let search = std::env::var_os("PATH").unwrap_or_default();
     std::env::split_paths(&search).any(|folder| exists(folder.join(program)))

@@ -63,6 +63,11 @@ pub fn resolve(folder: &str, relative: &str) -> Option<String> {
     Some(parts.join("/"))
 }
 
+/// A folder as plans and messages write it, where the root is `.`.
+pub fn shown(folder: &str) -> &str {
+    if folder.is_empty() { "." } else { folder }
+}
+
 /// Whether Unity passes over the file or one of the folders in `path`.
 pub fn is_hidden(path: &str) -> bool {
     let hidden = |part: &str| {

@@ -15,6 +15,7 @@ use super::{
 use crate::config::{Affected, Check, Granularity};
 use crate::files::Glob;
 use crate::unity::assemblies::AssemblyId;
+use crate::unity::paths;
 
 pub struct Settings<'a> {
     pub affected: &'a Affected,
@@ -172,10 +173,7 @@ impl<'a> Analysis<'a> {
         });
         Plan {
             version: PLAN_VERSION,
-            project: Some(
-                if world.project.folder.is_empty() { "." } else { &world.project.folder }
-                    .to_owned(),
-            ),
+            project: Some(paths::shown(&world.project.folder).to_owned()),
             changed_files: self.snapshot.changes.len(),
             compile: run_all || !changed.is_empty(),
             changed_assemblies: changed.into_iter().map(str::to_owned).collect(),

@@ -187,8 +187,7 @@ impl<'a> Walk<'a> {
         // Game code that loads an asset behaves as if it had been edited. A fixture is the end of the
         // line, and editor tools name many assets that they never touch in a test run.
         let catalog = &self.code.catalog;
-        let is_tool =
-            self.world.assemblies.all[assembly].editor_only && !catalog.is_test_code(holder);
+        let is_tool = self.world.is_editor_only(holder) && !catalog.is_test_code(holder);
         if tie == Tie::Named
             && self.granularity == Granularity::Assembly
             && !catalog.has_fixtures(holder)

@@ -119,10 +119,9 @@ impl Judge<'_> {
             return Some(format!("has a load hook ({hook}) that runs around every test"));
         }
         let is_game_hook = |tie, holder| {
-            let in_editor = |id: AssemblyId| world.assemblies.all[id].editor_only;
             tie == Tie::Named
                 && self.code.hook(world, holder).is_some()
-                && !world.files[holder].assembly.is_some_and(in_editor)
+                && !world.is_editor_only(holder)
         };
         if !is_code && self.graph.has_dependents(world, self.code, subject, is_game_hook) {
             return Some("is named by a script with a load hook".to_owned());
@@ -192,8 +191,8 @@ impl Judge<'_> {
             .any(|it| matches!(world.files[it].facts, Facts::Meta(meta) if meta.scripted));
         // A file's name in an editor tool, or beside the project in any code but a test's, does not tell who reads it.
         let counts = |tie: Tie, holder: FileId| {
-            let compiled = world.files[holder].compiled_into();
-            let is_tool = compiled.is_some_and(|id| world.assemblies.all[id].editor_only);
+            let is_tool =
+                world.files[holder].compiled_into().is_some() && world.is_editor_only(holder);
             let is_game = if location.imported { !is_tool } else { tie == Tie::Named };
             tie != Tie::Swept && (is_game || self.code.catalog.is_test_code(holder))
         };

@@ -212,7 +212,7 @@ impl<'a> Measured<'a> {
                 return Some(Reason::Borderline);
             }
         }
-        let (commit, values) = self.latest_job(trial).filter(|_| inherits)?;
+        let (commit, values) = self.latest_job(trial, inherits)?;
         // One of its own runs, since a slow try and a quick retry have a median that neither had.
         let middle = values[(values.len() - 1) / 2];
         trial.is_like_new(middle).then(|| Reason::AlreadyOnBase(commit.clone()))
@@ -220,7 +220,7 @@ impl<'a> Measured<'a> {
 
     /// A gain that is too fresh to be the level yet, and that this change lacks.
     fn lost_gain(&self, trial: &Trial, inherits: bool) -> Option<Reason> {
-        let (commit, values) = self.latest_job(trial).filter(|_| inherits)?;
+        let (commit, values) = self.latest_job(trial, inherits)?;
         let [_, .., worst] = values[..] else {
             return None;
         };
@@ -228,8 +228,8 @@ impl<'a> Measured<'a> {
     }
 
     /// The commit and the scaled values, best first, of the default branch's latest job.
-    fn latest_job(&self, trial: &Trial) -> Option<(&Option<String>, Vec<f64>)> {
-        let latest = self.samples.records.last().filter(|latest| latest.from_ci)?;
+    fn latest_job(&self, trial: &Trial, inherits: bool) -> Option<(&Option<String>, Vec<f64>)> {
+        let latest = self.samples.records.last().filter(|latest| inherits && latest.from_ci)?;
         let runs = self.base.iter().zip(&self.samples.records);
         let own = runs.filter(|(_, record)| record.job == latest.job);
         let mut values: Vec<f64> =

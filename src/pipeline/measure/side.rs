@@ -121,8 +121,9 @@ impl Bench<'_> {
             let folder = self.context.workspace.name(&self.context.config_dir);
             return Some(format!("the base has no folder {folder}"));
         }
-        let base_check = self.check_on(base);
-        let before = base_check.as_ref().and_then(|check| check.as_ref()?.measure.as_ref());
+        let base_checks = self.checks_on(base);
+        let base_check = base_checks.iter().flatten().find(|check| check.name == self.check.name);
+        let before = base_check.and_then(|check| check.measure.as_ref());
         let is_unchanged = before.is_some_and(|before| words(before).eq(words(self.measure)));
         // An old log is an output: ignored, or at least untracked beside commands that are not new.
         let is_source = |path: &str| {
@@ -136,16 +137,15 @@ impl Bench<'_> {
         {
             return Some(format!("the base has no {path}"));
         }
-        matches!(base_check, Some(None))
+        (base_checks.is_some() && base_check.is_none())
             .then(|| "the base's config has no such check, and the command fails there".to_owned())
     }
 
-    /// The check of this name in a side's own config. The outer `None` is a config that cannot be read.
-    fn check_on(&self, side: &Side) -> Option<Option<Check>> {
+    /// The checks in a side's own config, if that can be read.
+    fn checks_on(&self, side: &Side) -> Option<Vec<Check>> {
         let file = side.folder.as_ref()?.join(self.context.config_file.as_ref()?.file_name()?);
         let bytes = files::read(&self.context.workspace.confine(&file).ok()?, config::MAX_BYTES);
-        let checks = config::parse(&bytes.ok()?).ok()?.perf.checks;
-        Some(checks.into_iter().find(|check| check.name == self.check.name))
+        Some(config::parse(&bytes.ok()?).ok()?.perf.checks)
     }
 
     /// Another such sign: `prepare` builds the program on the head only.

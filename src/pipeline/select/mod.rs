@@ -219,8 +219,7 @@ impl<'a> Selector<'a> {
 }
 
 fn list(folders: &[String]) -> String {
-    let names: Vec<String> =
-        folders.iter().map(|it| format!("`{}`", if it.is_empty() { "." } else { it })).collect();
+    let names: Vec<String> = folders.iter().map(|it| format!("`{}`", paths::shown(it))).collect();
     names.join(", ")
 }
 

@@ -45,7 +45,6 @@ pub fn run(context: &Context, options: Options) -> Result<Outcome> {
         Error::new(Code::Project, "no Unity project or package was found")
             .with_hint("Run this in the game's repository, or name the folder with --project.")
     })?;
-    let project = if project.is_empty() { ".".to_owned() } else { project };
     let platform = options.platform.map_or_else(|| super::platform(context), Ok)?;
     let branch = context.git.as_ref().map(origin::default_branch).transpose()?.flatten();
     let version = unity_version(context, &project)?;

@@ -123,10 +123,7 @@ impl<'a> Tracer<'a> {
             member.condition != Condition::InEditor
                 || source.word(member.at).is_some_and(is_message)
         });
-        self.world.files[site.file]
-            .assembly
-            .is_some_and(|it| self.world.assemblies.all[it].editor_only)
-            || !runs_by_itself
+        self.world.is_editor_only(site.file) || !runs_by_itself
     }
 
     /// The values of an argument of the chain's first call, in lower case.

@@ -27,13 +27,11 @@ pub fn read(sheet: Sheet, options: &ReadOptions) -> Result<Capture> {
         let values = sheet.first_values(picks.iter().find(|pick| pick.metric == metric)?.column);
         Some(values.iter().any(|it| *it != values[0]))
     };
+    let frames_vary = varies(FRAME_MS);
     // Frame times that never vary, beside a rate that does, are the fixed step of the physics.
     let derives_fps = !options.columns.contains_key(FPS)
-        && matches!(
-            (varies(FRAME_MS), varies(FPS)),
-            (Some(true), Some(_)) | (Some(_), Some(false))
-        );
-    if varies(FRAME_MS).is_none() {
+        && matches!((frames_vary, varies(FPS)), (Some(true), Some(_)) | (Some(_), Some(false)));
+    if frames_vary.is_none() {
         let note = "no column is known to hold frame times; `columns` can name one as frame_ms";
         capture.notes.push(note.to_owned());
     }
