@@ -43,9 +43,7 @@ impl Posted {
             Self::Updated => "Updated the comment.",
             Self::Unchanged => "The comment is up to date.",
             Self::Superseded => "Posted no comment: a newer run or commit speaks for the change.",
-            Self::NotNeeded => {
-                "Posted no comment: `report.comment` asks for none, or could not be read."
-            }
+            Self::NotNeeded => "Posted no comment: the report calls for none.",
         }
     }
 }
