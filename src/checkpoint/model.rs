@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::path::RelPath;
 use crate::error::{Code, Error, Result};
+use crate::files::VersionedJson;
 
 pub const VERSION: u32 = 1;
 const SHORT_ID: usize = 10;
@@ -152,23 +153,19 @@ impl Modes {
     }
 }
 
-/// Reads a stored JSON document, refusing one from a newer version.
+/// Reads any of the checkpoints' JSON documents.
 pub fn decode<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
-    let damaged = |cause| {
-        Error::new(Code::Checkpoint, "the checkpoint data is damaged")
-            .caused_by(cause)
-            .with_hint("Bring it back from a copy, or move it away to start afresh.")
+    const FORMAT: VersionedJson = VersionedJson {
+        name: "checkpoint data",
+        version: VERSION,
+        damaged: (Code::Checkpoint, "the checkpoint data is damaged"),
     };
-    let Versioned { version } = serde_json::from_slice(json).map_err(damaged)?;
-    if version > VERSION {
-        let message = format!("the checkpoint data has version {version}, not {VERSION}");
-        return Err(Error::new(Code::FormatVersion, message));
-    }
-    serde_json::from_slice(json).map_err(damaged)
+    FORMAT.parse(json).map_err(|error| match error.code() {
+        Code::Checkpoint => {
+            error.with_hint("Bring it back from a copy, or move it away to start afresh.")
+        }
+        _ => error,
+    })
 }
 
 /// One line of JSON.

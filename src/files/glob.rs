@@ -38,7 +38,7 @@ impl Glob {
         folders.chain([path]).any(|prefix| self.matches(prefix))
     }
 
-    /// The leading folders that hold no wildcard, and the rest.
+    /// Splits `perf/**/*.json` into the folders without a wildcard, `perf/`, and the rest.
     pub(super) fn split(&self) -> (&str, &str) {
         match self.text.find(['*', '?', '[', '{']) {
             None => (&self.text, ""),

@@ -1,6 +1,12 @@
-//! Reading with a size limit, writing atomically, and keeping configured paths in the workspace.
+//! The file system, as every other module uses it.
+//!
+//! This file has the reads, which take a size limit, and the writes, which are atomic.
+//! [`Workspace`] keeps the paths that a config names inside the repository, and expands its
+//! [`Glob`]s. [`paths`] normalises paths, and [`VersionedJson`] reads our own stored files.
 
 mod glob;
+pub mod paths;
+mod versioned;
 mod workspace;
 
 use std::fs::{self, File};
@@ -8,6 +14,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 pub use glob::Glob;
+pub use versioned::VersionedJson;
 pub use workspace::{Found, Workspace};
 
 use crate::error::{Code, Error, Result};
@@ -58,12 +65,14 @@ fn too_large(path: &Path, limit: u64) -> Error {
     Error::new(Code::Limit, message).in_file(path.display())
 }
 
-/// Stores data so that a crash, even of the machine, leaves the old file or the new one.
+/// Writes data that cannot be made again, such as a baseline. It waits for the disk, so that even
+/// a crash of the machine leaves either the whole old file or the whole new one.
 pub fn store(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes, File::sync_all).map_err(|cause| Error::write(path, cause))
 }
 
-/// Writes a file that can be made again: atomically, but without waiting for the disk.
+/// Writes data that can be made again, such as a report. Like [`store`], it never leaves a
+/// half-written file, but it does not wait for the disk.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes, |_| Ok(())).map_err(|cause| Error::write(path, cause))
 }
@@ -76,7 +85,8 @@ pub fn remove(path: &Path) -> Result<()> {
     }
 }
 
-/// Makes a folder of our own. A symlink in its place, which a pull request can commit, is removed.
+/// Makes a folder that playcal-ci writes into. A pull request could have committed a symlink
+/// there to redirect those writes, so a symlink at `path` is removed first.
 pub fn own_folder(path: &Path) -> Result<()> {
     if path.is_symlink() {
         remove(path)?;
@@ -84,12 +94,13 @@ pub fn own_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|cause| Error::write(path, cause))
 }
 
-// The rename replaces a symlink at `path` rather than following it.
+/// Writes a temporary file beside `path`, and renames it. If `path` is a symlink, the rename
+/// replaces the link and leaves its target alone.
 fn replace(path: &Path, bytes: &[u8], flush: fn(&File) -> io::Result<()>) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let folder = folder.unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    // Opened here so that the umask, not tempfile's 0600, decides who may read the result.
+    // `tempfile` would create the file with mode 0600. `create_new` lets the umask decide.
     let mut temporary = tempfile::Builder::new()
         .prefix(".playcal-")
         .suffix(".tmp")

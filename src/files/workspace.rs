@@ -1,11 +1,14 @@
-//! The folders that a config may name. A pull request can edit the config, so it is not trusted.
+//! The part of the disk that a config may name.
+//!
+//! A pull request can edit the config, and could point it at a secret of the CI machine. So every
+//! configured path goes through [`Workspace::confine`], and every glob through [`Workspace::find`].
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::Glob;
+use super::{Glob, paths};
 use crate::error::{Code, Error, Result};
 
 #[derive(Clone, Debug)]
@@ -31,7 +34,7 @@ impl Workspace {
         })
     }
 
-    /// Adds a folder that the job itself, not its config, vouches for.
+    /// Also allows `folder`. Only the job's environment may name one, never the config.
     pub fn allow(&mut self, folder: &Path) {
         self.also_allowed.extend(dunce::canonicalize(folder));
     }
@@ -43,11 +46,12 @@ impl Workspace {
     /// The absolute `path` with its symlinks resolved, or a refusal if that leaves the workspace.
     pub fn confine(&self, path: &Path) -> Result<PathBuf> {
         let refuse = |why: &str| Error::new(Code::OutsideWorkspace, why).in_file(self.name(path));
-        let real = resolve(path).ok_or_else(|| refuse("the path holds a broken symlink"))?;
+        let real =
+            follow_symlinks(path).ok_or_else(|| refuse("the path holds a broken symlink"))?;
         let mut roots = std::iter::once(&self.root).chain(&self.also_allowed);
         let inner = roots.find_map(|root| real.strip_prefix(root).ok());
         let inner = inner.ok_or_else(|| refuse("the path leads outside the workspace"))?;
-        // Git's folder holds credentials, and hooks that it would run.
+        // Reading `.git` could leak credentials, and writing there could plant a hook.
         if inner.iter().any(|part| part.eq_ignore_ascii_case(".git")) {
             return Err(refuse("the path leads into git's own folder"));
         }
@@ -56,12 +60,12 @@ impl Workspace {
 
     /// `path` relative to the root with `/` separators, or whole when it lies elsewhere.
     pub fn name(&self, path: &Path) -> String {
-        let name = path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy();
-        name.replace(std::path::MAIN_SEPARATOR, "/")
+        paths::slashed(path.strip_prefix(&self.root).unwrap_or(path))
     }
 
     /// The files that any of `globs` matches below `from`, each once, in natural order.
-    /// A pattern that names a folder takes the files in it, as a downloaded artifact has them.
+    /// A pattern that matches a folder takes the files directly in it, because CI platforms
+    /// unpack each downloaded artifact into a folder of its own.
     pub fn find(&self, from: &Path, globs: &[Glob]) -> Result<Vec<Found>> {
         let mut names: BTreeMap<PathBuf, String> = BTreeMap::new();
         for glob in globs {
@@ -88,25 +92,25 @@ impl Workspace {
         let depth = if wild.contains("**") { usize::MAX } else { wild.split('/').count() + 1 };
         let wants_hidden = wild.split('/').any(|part| part.starts_with('.'));
         let walk = WalkDir::new(&start).min_depth(1).max_depth(depth).into_iter();
-        let mut paths = Vec::new();
+        let mut matched = Vec::new();
         for entry in walk.filter_entry(|entry| {
             wants_hidden || !entry.file_name().as_encoded_bytes().starts_with(b".")
         }) {
             let path = entry.map_err(|cause| Error::read(&start, cause.into()))?.into_path();
-            let inner = path.strip_prefix(&start).unwrap_or(&path).to_string_lossy();
-            let inner = inner.replace(std::path::MAIN_SEPARATOR, "/");
+            let inner = paths::slashed(path.strip_prefix(&start).unwrap_or(&path));
             let in_matched_folder = !inner.ends_with(".meta")
                 && inner.rsplit_once('/').is_some_and(|(folder, _)| pattern.matches(folder));
             if (pattern.matches(&inner) || in_matched_folder) && path.is_file() {
-                paths.push(path);
+                matched.push(path);
             }
         }
-        Ok(paths)
+        Ok(matched)
     }
 }
 
-/// Like `canonicalize`, but the end of the path need not exist yet.
-fn resolve(path: &Path) -> Option<PathBuf> {
+/// Like `canonicalize`, but the end of the path need not exist yet. Normalising the text would
+/// not do: `link/..` is the folder above the link's target, not the folder that holds the link.
+fn follow_symlinks(path: &Path) -> Option<PathBuf> {
     let mut real = PathBuf::new();
     for part in path.components() {
         match part {

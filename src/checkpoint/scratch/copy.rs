@@ -1,6 +1,6 @@
 //! Seeding a scratch tree with a folder of the live one, such as Unity's `Library`.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
@@ -10,13 +10,15 @@ use crate::checkpoint::disk::{self, Folders, Node};
 use crate::checkpoint::exclude::OWN_FOLDER;
 use crate::checkpoint::path::RelPath;
 use crate::error::{Error, Result};
+use crate::files::paths;
 use crate::process::interrupt;
 
 impl Scratch<'_> {
     /// Copies `source` to the counterpart of `live`, which is `source` or a symlink to it.
     /// What the tree already has stays, or the two sides would measure the same files.
     pub fn copy_in(&self, source: &Path, live: &Path) -> Result<()> {
-        let top = self.relative(&tidy(live))?.on(&self.root);
+        let live = normalised_below(&self.tree.root, live).unwrap_or_else(|| live.to_owned());
+        let top = self.relative(&live)?.on(&self.root);
         let mut folders = Folders::new(&self.root);
         let mut files = Vec::new();
         let is_wanted = |it: &DirEntry| it.file_name() != OWN_FOLDER && it.file_name() != ".git";
@@ -45,15 +47,9 @@ impl Scratch<'_> {
     }
 }
 
-/// Without `..`, and with the backslashes that a config from Windows has read as separators.
-fn tidy(path: &Path) -> PathBuf {
-    let portable = PathBuf::from(path.to_string_lossy().replace('\\', "/"));
-    let mut tidy = PathBuf::new();
-    for part in if cfg!(windows) { path } else { &portable }.components() {
-        match part {
-            Component::ParentDir => drop(tidy.pop()),
-            _ => tidy.push(part),
-        }
-    }
-    tidy
+/// `path` without `..`, and with the backslashes of a config from Windows read as separators.
+/// `None` if it leads out of `root`.
+fn normalised_below(root: &Path, path: &Path) -> Option<PathBuf> {
+    let normalise = |path: &Path| paths::resolve("", &path.to_string_lossy()).map(PathBuf::from);
+    Some(root.join(normalise(path)?.strip_prefix(normalise(root)?).ok()?))
 }
