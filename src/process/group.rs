@@ -1,4 +1,7 @@
-//! A running command, with everything that it starts.
+//! Waits for a command, and ends it together with the processes that it started.
+//!
+//! Unity starts helpers such as shader compilers and import workers. If they outlive a failed run,
+//! they keep the project locked. On Unix they are ended through the command's process group.
 
 use std::io;
 use std::process::{Child, Command, ExitStatus};
@@ -7,24 +10,34 @@ use std::time::{Duration, Instant};
 /// How long a command has to clean up, such as to return its Unity licence, before it is killed.
 const GRACE: Duration = Duration::from_secs(5);
 
-pub struct Group {
-    child: Child,
-    /// False for a command that shares our group, as it must to read from the terminal.
-    own: bool,
+/// Which process group a command runs in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grouping {
+    /// A new group, so that one signal reaches every process that the command starts.
+    OwnGroup,
+    /// Ours. Only the foreground group may read from the terminal, so an interactive command needs this.
+    SharedWithUs,
 }
 
-impl Group {
-    /// Consumes `command`, so that its ends of any pipes are closed.
-    pub fn spawn(mut command: Command, own: bool) -> io::Result<Self> {
+pub struct RunningCommand {
+    child: Child,
+    grouping: Grouping,
+}
+
+impl RunningCommand {
+    /// Takes `command` by value: dropping it closes our copies of its pipes' writing ends, without
+    /// which a reader would never see the end of the output.
+    pub fn spawn(mut command: Command, grouping: Grouping) -> io::Result<Self> {
         #[cfg(unix)]
-        if own {
+        if grouping == Grouping::OwnGroup {
             std::os::unix::process::CommandExt::process_group(&mut command, 0);
         }
         let child = command.spawn()?;
-        Ok(Self { child, own })
+        Ok(Self { child, grouping })
     }
 
-    /// The exit status, or `None` if `give_up` came true first.
+    /// The exit status, or `None` if `give_up` returned true while the command was still running.
+    /// It polls, at first quickly, so that a short command is not kept waiting.
     pub fn wait(&mut self, give_up: impl Fn() -> bool) -> io::Result<Option<ExitStatus>> {
         let mut pause = Duration::from_micros(500);
         loop {
@@ -45,15 +58,16 @@ impl Group {
         let pid = Pid::from_child(&self.child);
         let signal = signal.and_then(Signal::from_named_raw);
         let signal = signal.unwrap_or(Signal::TERM);
-        // Each of these fails only when its target has gone already.
-        if self.own {
+        // Sending a signal fails only when the process has ended already, so errors are ignored.
+        if self.grouping == Grouping::OwnGroup {
             let _ = process::kill_process_group(pid, signal);
         } else if matches!(self.child.try_wait(), Ok(None)) {
             let _ = process::kill_process(pid, signal);
         }
-        self.wait_out_grace();
-        if self.own {
-            // Short, because in a container with no init the dead stay in the group.
+        self.wait_for_clean_up();
+        if self.grouping == Grouping::OwnGroup {
+            // The command has ended; give its helpers a moment too. The wait is short, because in a
+            // container with no init process nobody reaps them, and the group never becomes empty.
             let deadline = Instant::now() + GRACE / 10;
             while process::test_kill_process_group(pid).is_ok() && Instant::now() < deadline {
                 std::thread::sleep(Duration::from_millis(10));
@@ -66,9 +80,9 @@ impl Group {
     /// Kills the command and its descendants.
     #[cfg(not(unix))]
     pub fn end(&mut self, signal: Option<i32>) {
-        // The console has sent its Ctrl-C to the command too.
-        if signal.is_some() && !self.own {
-            self.wait_out_grace();
+        // A command that shares our console has received the Ctrl-C too, so let it clean up.
+        if signal.is_some() && self.grouping == Grouping::SharedWithUs {
+            self.wait_for_clean_up();
         }
         if matches!(self.child.try_wait(), Ok(None)) {
             let pid = self.child.id().to_string();
@@ -78,7 +92,7 @@ impl Group {
         self.kill();
     }
 
-    fn wait_out_grace(&mut self) {
+    fn wait_for_clean_up(&mut self) {
         let deadline = Instant::now() + GRACE;
         let _ = self.wait(|| Instant::now() >= deadline);
     }

@@ -1,4 +1,7 @@
-//! Putting off Ctrl-C and termination while there is something to clean up.
+//! Delays Ctrl-C and termination signals while there is something to clean up.
+//!
+//! Normally a signal ends the process at once. Code that must not be cut short, such as a restore
+//! or the wait for Unity, holds a [`Guard`] and calls [`check`] wherever it can stop safely.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -12,15 +15,17 @@ const SIGNALS: &[i32] = &[consts::SIGINT, consts::SIGTERM, consts::SIGHUP, const
 #[cfg(not(unix))]
 const SIGNALS: &[i32] = &[consts::SIGINT, consts::SIGTERM];
 
-struct State {
+struct SignalState {
+    /// How many [`Guard`]s exist.
     guards: Mutex<usize>,
     /// Whether a signal ends the process at once, as it would with no handler.
     fatal: Arc<AtomicBool>,
+    /// The number of the last signal that arrived, or 0.
     received: Arc<AtomicUsize>,
 }
 
-static STATE: LazyLock<State> = LazyLock::new(|| {
-    let state = State {
+static STATE: LazyLock<SignalState> = LazyLock::new(|| {
+    let state = SignalState {
         guards: Mutex::new(0),
         fatal: Arc::new(AtomicBool::new(true)),
         received: Arc::default(),
@@ -33,7 +38,8 @@ static STATE: LazyLock<State> = LazyLock::new(|| {
     state
 });
 
-/// Whether `signal` is the hang-up, and was switched off when we started. Known on Linux only.
+/// Whether `signal` is SIGHUP and our parent told us to ignore it, as `nohup` does. Installing a
+/// handler would undo that. Only Linux shows which signals are ignored.
 fn is_under_nohup(signal: i32) -> bool {
     const HANG_UP: i32 = 1;
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
@@ -42,7 +48,7 @@ fn is_under_nohup(signal: i32) -> bool {
     signal == HANG_UP && mask.is_some_and(|mask| mask & 1 == 1)
 }
 
-/// While one is alive, a signal is only noted, and [`check`] reports it.
+/// While a guard exists, a signal does not end the process. It is noted, and [`check`] reports it.
 #[derive(Debug)]
 pub struct Guard(());
 
@@ -63,12 +69,14 @@ impl Drop for Guard {
     }
 }
 
-/// The signal that has asked this process to stop. It stays set, so no later command starts.
+/// The signal that has asked this process to stop, if any. It is never cleared, so that no further
+/// command starts.
 pub fn received() -> Option<i32> {
     let signal = i32::try_from(STATE.received.load(SeqCst)).ok();
     signal.filter(|&signal| signal != 0)
 }
 
+/// An error if a signal has asked this process to stop.
 pub fn check() -> Result<()> {
     match received() {
         Some(_) => Err(Error::new(Code::Interrupted, "playcal-ci was interrupted")),

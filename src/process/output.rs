@@ -1,4 +1,4 @@
-//! Passing a command's output on to the log, and keeping its end for an error message.
+//! Copies a command's output to our standard error, and keeps its last lines for an error message.
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, PipeReader, Read};
@@ -11,15 +11,18 @@ const TAIL_LINES: usize = 30;
 const TAIL_LINE_CHARS: usize = 400;
 /// Longer lines are passed on in pieces, so that memory stays bounded.
 const MAX_LINE_BYTES: u64 = 64 * 1024;
-/// A daemon that the command left behind holds the pipe open for ever.
+/// How long to wait for more output once the command has ended. The wait needs a limit, because a
+/// daemon that the command left behind keeps the pipe open for ever.
 const DRAIN: Duration = Duration::from_millis(500);
 
-pub struct Relay {
+/// A thread that reads the command's output while it runs.
+pub struct OutputRelay {
     tail: Arc<Mutex<VecDeque<String>>>,
+    /// Disconnects when the thread has read the end of the output.
     closed: mpsc::Receiver<()>,
 }
 
-impl Relay {
+impl OutputRelay {
     pub fn start(pipe: PipeReader) -> Self {
         let tail = Arc::<Mutex<VecDeque<String>>>::default();
         let (open, closed) = mpsc::channel::<()>();
@@ -38,7 +41,7 @@ impl Relay {
         Self { tail, closed }
     }
 
-    /// The last lines, once the command has ended.
+    /// The last lines of the output. Call it once the command has ended.
     pub fn finish(self) -> String {
         let _ = self.closed.recv_timeout(DRAIN);
         let mut tail = self.tail.lock().unwrap_or_else(PoisonError::into_inner);
@@ -46,7 +49,8 @@ impl Relay {
     }
 }
 
-/// Each line as a terminal would finally show it, without colours.
+/// The lines of `source`, without colours. A progress bar rewrites its line after each carriage
+/// return; only the last version of such a line is kept.
 fn lines(source: impl Read) -> impl Iterator<Item = String> {
     let mut source = BufReader::new(source);
     std::iter::from_fn(move || {

@@ -1,21 +1,26 @@
-//! JUnit XML, in its common dialects.
+//! Reads JUnit XML.
+//!
+//! The format has no specification, so this accepts what the common writers produce: nested suites,
+//! a `status` attribute in place of a child element, and Maven Surefire's elements for retries.
 
-use super::{Case, Outcome, Results, seconds};
+use super::{Case, Outcome, Results, full_name, seconds};
 use crate::error::Result;
 use crate::input::xml::{Element, Event, Walker};
 
+/// Reads up to the end of `root`, which has just been opened.
 pub fn read(root: &Element<'_>, walker: &mut Walker<'_>) -> Result<Results> {
     let mut results = Results::default();
-    // The nearest suite's name, for each open element.
+    // The names of the suites that are open, outermost first.
     let mut suites = vec![root.attribute("name").unwrap_or_default()];
     while let Some(suite) = suites.last() {
         match walker.next_event()? {
             Some(Event::Open(element)) => match element.name.as_str() {
-                "testcase" => results.cases.push(case(&element, suite, walker)?),
+                "testcase" => results.cases.push(read_case(&element, suite, walker)?),
+                // Directly inside a suite, these report a failure of its set-up or teardown.
                 "failure" | "error" => {
                     let mut failure =
                         Case { name: suite.clone(), full_name: suite.clone(), ..Case::default() };
-                    part(&element, &mut failure, walker)?;
+                    read_child(&element, &mut failure, walker)?;
                     results.suite_failures.push(failure);
                 }
                 "testsuite" => suites.push(element.attribute("name").unwrap_or_default()),
@@ -28,7 +33,7 @@ pub fn read(root: &Element<'_>, walker: &mut Walker<'_>) -> Result<Results> {
     Ok(results)
 }
 
-fn case(element: &Element<'_>, suite: &str, walker: &mut Walker<'_>) -> Result<Case> {
+fn read_case(element: &Element<'_>, suite: &str, walker: &mut Walker<'_>) -> Result<Case> {
     let name = element.attribute("name").unwrap_or_default();
     let class = element.attribute("classname").unwrap_or_else(|| suite.to_owned());
     let outcome = match element.attribute("status").unwrap_or_default().to_lowercase().as_str() {
@@ -48,15 +53,16 @@ fn case(element: &Element<'_>, suite: &str, walker: &mut Walker<'_>) -> Result<C
     };
     loop {
         match walker.next_event()? {
-            Some(Event::Open(child)) => part(&child, &mut case, walker)?,
+            Some(Event::Open(child)) => read_child(&child, &mut case, walker)?,
             Some(Event::Text(_)) => {}
             Some(Event::Close) | None => return Ok(case),
         }
     }
 }
 
-/// Reads one child of a case. A failure outranks a skip, in whatever order they come.
-fn part(child: &Element<'_>, case: &mut Case, walker: &mut Walker<'_>) -> Result<()> {
+/// Adds one child element, such as `<failure>`, to `case`. A case that has both a failure and a skip
+/// has failed, in whatever order they come.
+fn read_child(child: &Element<'_>, case: &mut Case, walker: &mut Walker<'_>) -> Result<()> {
     let text = text_within(walker)?;
     match child.name.as_str() {
         "failure" | "error" => {
@@ -101,12 +107,4 @@ fn add_line(text: &mut String, line: &str) {
         text.push('\n');
     }
     text.push_str(line);
-}
-
-pub fn full_name(class: &str, name: &str) -> String {
-    if class.is_empty() || name.strip_prefix(class).is_some_and(|rest| rest.starts_with('.')) {
-        name.to_owned()
-    } else {
-        format!("{class}.{name}")
-    }
 }

@@ -1,4 +1,8 @@
-//! Test results: NUnit 3 and JUnit XML. Only the cases count; the totals in these files mislead.
+//! Reads test results: the NUnit 3 XML that Unity writes, and JUnit XML.
+//!
+//! Start at [`read`], which tells the two formats apart by the root element. Both become a flat
+//! list of test cases. Tests are counted from that list, because the totals that these files
+//! declare are often wrong.
 
 mod junit;
 mod nunit;
@@ -11,10 +15,11 @@ use crate::error::{Code, Error, Result};
 pub const MAX_BYTES: u64 = 512 * crate::files::MIB;
 pub const MAX_CASES: usize = 1_000_000;
 
+/// The contents of one results file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Results {
     pub cases: Vec<Case>,
-    /// Suites that failed on their own account, such as in a one-time teardown.
+    /// Suites that failed although none of their cases did, such as in a `[OneTimeTearDown]`.
     pub suite_failures: Vec<Case>,
 }
 
@@ -23,24 +28,26 @@ pub struct Results {
 pub struct Case {
     /// The fixture's full name. May be empty.
     pub class: String,
-    /// With its arguments.
+    /// The method's name with its arguments, such as `Hits("axe",1)`.
     pub name: String,
     pub full_name: String,
-    /// Without `.dll`. JUnit names none.
+    /// The assembly's name without `.dll`. JUnit files name no assembly.
     pub assembly: Option<String>,
     /// `EditMode`, `PlayMode` or a player's platform, as the file has it.
     pub platform: Option<String>,
-    /// The operating system, where the file gives it away.
+    /// The operating system that ran the test, if the assembly's path shows it.
     pub host: Option<String>,
     pub outcome: Outcome,
     pub seconds: f64,
     pub message: String,
     pub stack_trace: String,
+    /// What the test wrote to the console.
     pub output: String,
-    /// Failed tries before this one that the file records inside the case.
+    /// How often the test failed before this result, when the runner itself retried it.
     pub failed_tries: usize,
 }
 
+/// How one execution ended. The worst comes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
@@ -51,9 +58,9 @@ pub enum Outcome {
     Skipped,
 }
 
-/// `None` for XML of another kind, such as a coverage report.
+/// The results in `text`, or `None` if it is XML of another kind, such as a coverage report.
 pub fn read(text: &str) -> Result<Option<Results>> {
-    // Counted first, so that a refusal costs no memory.
+    // Count the cases before parsing, so that a file with too many is refused without using memory.
     let tags = ["<test-case", "<testcase"].map(|tag| text.matches(tag).count());
     if tags.iter().sum::<usize>() > MAX_CASES {
         return Err(Error::new(
@@ -89,7 +96,19 @@ pub fn read(text: &str) -> Result<Option<Results>> {
     all.map(Some).ok_or_else(|| Error::new(Code::Results, "the file is empty"))
 }
 
-/// Unity writes durations in the machine's culture, and some JUnit writers group thousands.
+/// `Class.Method`. Some runners put the class into the test's name already.
+fn full_name(class: &str, name: &str) -> String {
+    if class.is_empty() || name.strip_prefix(class).is_some_and(|rest| rest.starts_with('.')) {
+        name.to_owned()
+    } else {
+        format!("{class}.{name}")
+    }
+}
+
+/// A duration attribute in seconds, or 0 if it is absent or absurd.
+///
+/// Unity writes durations in the machine's culture (`0,25`), and some JUnit writers group
+/// thousands (`1,234.5`). So a comma is the decimal mark only where there is no point.
 fn seconds(text: Option<String>) -> f64 {
     let text = text.unwrap_or_default();
     let plain = text.replace(',', if text.contains('.') { "" } else { "." });

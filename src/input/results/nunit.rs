@@ -1,114 +1,180 @@
-//! NUnit 3 XML, as Unity's Test Framework writes it.
+//! Reads NUnit 3 XML, as Unity's Test Framework writes it.
+//!
+//! The file is a tree: the run, its assemblies, their namespaces and fixtures, and last the cases.
+//! A case does not name its own assembly or mode, so it inherits them from the suites around it.
 
-use super::{Case, Outcome, Results, seconds};
+use super::{Case, Outcome, Results, full_name, seconds};
 use crate::error::Result;
 use crate::input::xml::{Element, Event, Walker};
 
-/// An open suite or case.
-struct Node {
-    case: Case,
-    is_case: bool,
-    /// Failures found before it opened, to tell its own from those of its children.
+/// A `<test-run>`, `<test-suite>` or `<test-case>` whose end has not been read yet.
+struct OpenElement {
+    kind: ElementKind,
+    /// What is known of it so far. A suite uses the same fields as a case.
+    result: Case,
+    /// How many failures had been found when it opened. More at its end means that a child failed.
     failures_before: usize,
-    /// The open elements inside it.
-    inner: Vec<String>,
+    /// The path from it to the element being read, such as `failure`, `message`.
+    inner_path: Vec<String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ElementKind {
+    Suite,
+    Case,
+}
+
+/// The results so far, and the elements that are open, outermost first.
+#[derive(Default)]
+struct Reader {
+    results: Results,
+    open: Vec<OpenElement>,
+    failures: usize,
+}
+
+/// Reads up to the end of `root`, which has just been opened.
 pub fn read(root: &Element<'_>, walker: &mut Walker<'_>) -> Result<Results> {
-    let mut results = Results::default();
-    let mut failures = 0;
-    let mut open = vec![Node {
-        case: suite(root, &Case::default()),
-        is_case: false,
-        failures_before: 0,
-        inner: Vec::new(),
-    }];
-    while let Some(node) = open.last_mut() {
+    let mut reader = Reader::default();
+    reader.enter(ElementKind::Suite, suite(root, &Case::default()));
+    while let Some(current) = reader.open.last_mut() {
         match walker.next_event()? {
-            Some(Event::Open(element))
-                if matches!(element.name.as_str(), "test-suite" | "test-case") =>
-            {
-                let is_case = element.name == "test-case";
-                let case = if is_case {
-                    case(&element, &node.case, walker)?
-                } else {
-                    suite(&element, &node.case)
-                };
-                open.push(Node { case, is_case, failures_before: failures, inner: Vec::new() });
+            Some(Event::Open(element)) if element.name == "test-suite" => {
+                let suite = suite(&element, &current.result);
+                reader.enter(ElementKind::Suite, suite);
+            }
+            Some(Event::Open(element)) if element.name == "test-case" => {
+                let case = case(&element, &current.result, walker)?;
+                reader.enter(ElementKind::Case, case);
             }
             Some(Event::Open(element)) => {
                 if element.name == "property" {
-                    property(&element, node);
+                    current.add_property(&element);
                 }
-                node.inner.push(element.name);
+                current.inner_path.push(element.name);
             }
-            Some(Event::Text(text)) => append(node, &text),
-            Some(Event::Close) if node.inner.pop().is_some() => {}
-            Some(Event::Close) | None => {
-                let Some(node) = open.pop() else { break };
-                let failed = node.case.outcome == Outcome::Failed;
-                if node.is_case {
-                    failures += usize::from(failed);
-                    results.cases.push(node.case);
-                } else if failed && failures == node.failures_before && fails_alone(&node.case) {
-                    failures += 1;
-                    results.suite_failures.push(node.case);
-                }
-            }
+            Some(Event::Text(text)) => current.add_text(&text),
+            Some(Event::Close) if current.inner_path.pop().is_some() => {}
+            Some(Event::Close) | None => reader.leave(),
         }
     }
-    Ok(results)
+    Ok(reader.results)
 }
 
-/// NUnit's stock message for a failed child stays on a suite after a retry has passed.
-fn fails_alone(suite: &Case) -> bool {
-    !suite.message.contains("One or more child tests") || suite.message.contains("TearDown")
-}
+impl Reader {
+    fn enter(&mut self, kind: ElementKind, result: Case) {
+        let failures_before = self.failures;
+        self.open.push(OpenElement { kind, result, failures_before, inner_path: Vec::new() });
+    }
 
-fn suite(element: &Element<'_>, parent: &Case) -> Case {
-    let kind = element.attribute("type").unwrap_or_default();
-    let name = element.attribute("name").unwrap_or_default();
-    let full_name = element.attribute("fullname").unwrap_or_else(|| name.clone());
-    let result = element.attribute("result").unwrap_or_default();
-    let by_child =
-        result.contains("(Child)") || element.attribute("site").is_some_and(|site| site == "Child");
-    let cancelled = result.contains("Cancelled")
-        || element.attribute("label").is_some_and(|label| label == "Cancelled");
-    let failed =
-        result.starts_with("Failed") && (cancelled || !(by_child || element.name == "test-run"));
-    Case {
-        assembly: if kind == "Assembly" {
-            Some(assembly_name(&name))
-        } else {
-            parent.assembly.clone()
-        },
-        class: if kind == "TestFixture" { full_name.clone() } else { parent.class.clone() },
-        platform: parent.platform.clone(),
-        host: if kind == "Assembly" { host(&full_name) } else { parent.host.clone() },
-        outcome: if failed { Outcome::Failed } else { Outcome::Passed },
-        message: if cancelled { "The run was cancelled. ".to_owned() } else { String::new() },
-        name,
-        full_name,
-        ..Case::default()
+    /// Ends the innermost open element. A failed suite is kept only if no failure inside it
+    /// explains its own, so that one failure is not reported again by each suite above it.
+    fn leave(&mut self) {
+        let Some(closed) = self.open.pop() else { return };
+        let has_failed = closed.result.outcome == Outcome::Failed;
+        let has_failed_child = self.failures > closed.failures_before;
+        match closed.kind {
+            ElementKind::Case => {
+                self.failures += usize::from(has_failed);
+                self.results.cases.push(closed.result);
+            }
+            ElementKind::Suite if has_failed && !has_failed_child => {
+                if !only_blames_a_child(&closed.result) {
+                    self.failures += 1;
+                    self.results.suite_failures.push(closed.result);
+                }
+            }
+            ElementKind::Suite => {}
+        }
     }
 }
 
-/// Unity names no operating system, but the assembly's path shows it.
-fn host(assembly_path: &str) -> Option<String> {
+/// When a test fails and then passes on a retry, its suite keeps NUnit's stock message about a
+/// failed child. That is no failure of the suite.
+fn only_blames_a_child(suite: &Case) -> bool {
+    suite.message.contains("One or more child tests") && !suite.message.contains("TearDown")
+}
+
+impl OpenElement {
+    fn add_property(&mut self, property: &Element<'_>) {
+        let value = property.attribute("value");
+        // Below an assembly, a `platform` property may be the user's own.
+        let is_above_fixtures = self.kind == ElementKind::Suite && self.result.class.is_empty();
+        match property.attribute("name").as_deref() {
+            Some("platform") if is_above_fixtures => self.result.platform = value,
+            // Unity's -retry runs a test again only after it failed, and counts the tries from 0.
+            Some("retryIteration") => {
+                self.result.failed_tries = value.and_then(|n| n.parse().ok()).unwrap_or(0)
+            }
+            _ => {}
+        }
+    }
+
+    fn add_text(&mut self, text: &str) {
+        let field = match self.inner_path.as_slice() {
+            [outer, inner] if inner == "message" && (outer == "failure" || outer == "reason") => {
+                &mut self.result.message
+            }
+            [outer, inner] if inner == "stack-trace" && outer == "failure" => {
+                &mut self.result.stack_trace
+            }
+            // A suite's output repeats that of its cases.
+            [only] if only == "output" && self.kind == ElementKind::Case => &mut self.result.output,
+            _ => return,
+        };
+        field.push_str(text);
+    }
+}
+
+/// A suite, from its attributes and what it inherits. Its outcome is `Failed` only if the
+/// attributes place the failure in the suite itself.
+fn suite(element: &Element<'_>, parent: &Case) -> Case {
+    let name = element.attribute("name").unwrap_or_default();
+    let mut suite = Case {
+        full_name: element.attribute("fullname").unwrap_or_else(|| name.clone()),
+        name,
+        class: parent.class.clone(),
+        assembly: parent.assembly.clone(),
+        platform: parent.platform.clone(),
+        host: parent.host.clone(),
+        ..Case::default()
+    };
+    match element.attribute("type").as_deref() {
+        Some("Assembly") => {
+            suite.assembly = Some(assembly_name(&suite.name));
+            suite.host = operating_system(&suite.full_name);
+        }
+        Some("TestFixture") => suite.class = suite.full_name.clone(),
+        _ => {}
+    }
+    // The root writes label and site into its result, as in `Failed(Child)`. Suites have attributes.
+    let result = element.attribute("result").unwrap_or_default();
+    let is_cancelled =
+        result.contains("Cancelled") || element.attribute("label").as_deref() == Some("Cancelled");
+    let sums_up_children = element.name == "test-run"
+        || result.contains("(Child)")
+        || element.attribute("site").as_deref() == Some("Child");
+    if result.starts_with("Failed") && (is_cancelled || !sums_up_children) {
+        suite.outcome = Outcome::Failed;
+    }
+    if is_cancelled {
+        suite.message = "The run was cancelled. ".to_owned();
+    }
+    suite
+}
+
+/// Unity names no operating system in its results, but the shape of the assembly's path shows it.
+fn operating_system(assembly_path: &str) -> Option<String> {
+    const MACOS_FOLDERS: [&str; 3] = ["/Users/", "/Volumes/", "/private/"];
     let name = match assembly_path.as_bytes() {
         [_, b':', ..] | [b'\\', ..] => "Windows",
-        _ if ["/Users/", "/Volumes/", "/private/"]
-            .iter()
-            .any(|top| assembly_path.starts_with(top)) =>
-        {
-            "macOS"
-        }
+        _ if MACOS_FOLDERS.iter().any(|top| assembly_path.starts_with(top)) => "macOS",
         [b'/', ..] => "Linux",
         _ => return None,
     };
     Some(name.to_owned())
 }
 
+/// An assembly's suite is named after its file, sometimes with the whole path.
 fn assembly_name(suite_name: &str) -> String {
     let file = suite_name.rsplit(['/', '\\']).next().unwrap_or(suite_name);
     file.strip_suffix(".dll").or_else(|| file.strip_suffix(".DLL")).unwrap_or(file).to_owned()
@@ -118,29 +184,11 @@ fn case(element: &Element<'_>, parent: &Case, walker: &Walker<'_>) -> Result<Cas
     let name =
         element.attribute("name").or_else(|| element.attribute("fullname")).unwrap_or_default();
     let result = element.attribute("result").unwrap_or_default();
-    let outcome = match result
-        .split([':', '('])
-        .next()
-        .unwrap_or_default()
-        .trim()
-        .to_lowercase()
-        .as_str()
-    {
-        "passed" | "warning" => Outcome::Passed,
-        "failed" => Outcome::Failed,
-        "skipped" => Outcome::Skipped,
-        "inconclusive" => Outcome::Inconclusive,
-        _ => return Err(walker.error(format!("test `{name}` has the unknown result `{result}`"))),
-    };
-    let full_name = element.attribute("fullname");
-    // `classname` is the declaring class, which for an inherited test is not the fixture.
-    let class = Some(parent.class.clone())
-        .filter(|class| !class.is_empty())
-        .or_else(|| Some(full_name.as_ref()?.strip_suffix(&name)?.strip_suffix('.')?.to_owned()))
-        .or_else(|| element.attribute("classname"))
-        .unwrap_or_default();
+    let outcome = outcome(&result)
+        .ok_or_else(|| walker.error(format!("test `{name}` has the unknown result `{result}`")))?;
+    let class = fixture_of(element, parent, &name).unwrap_or_default();
     Ok(Case {
-        full_name: full_name.unwrap_or_else(|| super::junit::full_name(&class, &name)),
+        full_name: element.attribute("fullname").unwrap_or_else(|| full_name(&class, &name)),
         class,
         name,
         assembly: parent.assembly.clone(),
@@ -152,28 +200,24 @@ fn case(element: &Element<'_>, parent: &Case, walker: &Walker<'_>) -> Result<Cas
     })
 }
 
-fn property(element: &Element<'_>, node: &mut Node) {
-    let value = element.attribute("value");
-    match element.attribute("name").as_deref() {
-        Some("platform") if !node.is_case && node.case.class.is_empty() => {
-            node.case.platform = value
-        }
-        // Unity's -retry runs a test again only after it failed, and counts the tries from 0.
-        Some("retryIteration") => {
-            node.case.failed_tries = value.and_then(|n| n.parse().ok()).unwrap_or(0)
-        }
-        _ => {}
+/// The outcome in a `result` attribute, which may go on with a label or a site: `Failed:Error`.
+fn outcome(result: &str) -> Option<Outcome> {
+    match result.split([':', '(']).next()?.trim().to_lowercase().as_str() {
+        "passed" | "warning" => Some(Outcome::Passed),
+        "failed" => Some(Outcome::Failed),
+        "skipped" => Some(Outcome::Skipped),
+        "inconclusive" => Some(Outcome::Inconclusive),
+        _ => None,
     }
 }
 
-fn append(node: &mut Node, text: &str) {
-    let field = match node.inner.as_slice() {
-        [kind, part] if part == "message" && (kind == "failure" || kind == "reason") => {
-            &mut node.case.message
-        }
-        [kind, part] if part == "stack-trace" && kind == "failure" => &mut node.case.stack_trace,
-        [part] if part == "output" && node.is_case => &mut node.case.output,
-        _ => return,
-    };
-    field.push_str(text);
+/// The full name of the fixture that ran a case. The `classname` attribute is the last resort,
+/// because for an inherited test it names the base class that declares the method.
+fn fixture_of(case: &Element<'_>, parent: &Case, case_name: &str) -> Option<String> {
+    if !parent.class.is_empty() {
+        return Some(parent.class.clone());
+    }
+    let full_name = case.attribute("fullname").unwrap_or_default();
+    let before_name = full_name.strip_suffix(case_name).and_then(|it| it.strip_suffix('.'));
+    before_name.map(str::to_owned).or_else(|| case.attribute("classname"))
 }
