@@ -17,6 +17,7 @@ mod gates;
 mod git;
 mod history;
 mod input;
+mod job;
 mod pipeline;
 mod process;
 mod report;

@@ -9,7 +9,8 @@ use super::change::ChangeArgs;
 use crate::affected::shards::MAX_SHARDS;
 use crate::config::Granularity;
 use crate::error::{Exit, Result};
-use crate::pipeline::{change, deliver, output, select, shards};
+use crate::job::change;
+use crate::pipeline::{deliver, output, select, shards};
 use crate::report::selection_text;
 use crate::{console, files};
 

@@ -9,11 +9,9 @@ use crate::config::{Band, FailOn};
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
 use crate::files::{self, Found, MIB};
-use crate::gates::difficulty::{MIN_ATTEMPTS, Settings};
-use crate::gates::{Finding, Status};
+use crate::gates::difficulty::{MIN_ATTEMPTS, Settings, evidence, section};
 use crate::input::text;
-use crate::pipeline::difficulty;
-use crate::report::difficulty_table;
+use crate::report::{Finding, Status};
 
 const MAX_TARGETS_BYTES: u64 = 16 * MIB;
 
@@ -48,7 +46,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
         newest_only: false,
     };
     let (report, findings) =
-        difficulty::judge_files(&named(args.human), &named(args.bot), &settings)?;
+        evidence::judge_files(&named(args.human), &named(args.bot), &settings)?;
     report.warnings.iter().for_each(|it| console::warn(it));
     let problems = findings.iter().filter(|it| it.status != Status::Passed);
     let mut problems = problems.map(|it| format!("{}: {}", it.title(), it.summary));
@@ -56,7 +54,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
         problems.for_each(|line| console::note(&line));
         console::json(&report)?;
     } else {
-        console::out(&difficulty_table::table(&report).to_text())?;
+        console::out(&section::table(&report).to_text())?;
         problems.try_for_each(|line| console::out(&line))?;
     }
     Ok(Exit::first(findings.iter().map(Finding::exit)))

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::error::Result;
 use crate::files;
 use crate::input::text;
-use crate::pipeline::change::Request;
+use crate::job::change::Request;
 
 /// About two million paths.
 const MAX_LIST_BYTES: u64 = 256 * files::MIB;

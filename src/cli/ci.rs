@@ -6,7 +6,7 @@ use super::Output;
 use super::change::ChangeArgs;
 use crate::console;
 use crate::error::{Exit, Result};
-use crate::pipeline::Context;
+use crate::job::Context;
 use crate::pipeline::ci::{self, Finished, Options};
 use crate::report::terminal;
 
@@ -37,7 +37,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let request = context.read_config(args.config.as_deref()).and_then(|()| args.change.request());
     let request = request
         .inspect_err(|error| ci::report_error(&context, args.out.as_deref(), error, false))?;
-    let Finished { report, comment, actions } =
+    let Finished { report, comment } =
         ci::run(&context, Options { request, plan: args.plan, out: args.out })?;
     report.warnings.iter().for_each(|warning| console::warn(warning));
     if output.json {
@@ -50,7 +50,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
         }
     }
     if args.dry_run {
-        for action in actions {
+        for action in &report.skipped_actions {
             console::note(&format!("A real run would {action}."));
         }
     }

@@ -6,7 +6,7 @@ use super::Output;
 use crate::console;
 use crate::error::{Exit, Result};
 use crate::forge::Platform;
-use crate::pipeline::Context;
+use crate::job::Context;
 use crate::pipeline::setup::init::{self, Options};
 
 /// Write a playcal.yml and a CI workflow for this repository, overwriting nothing

@@ -8,7 +8,7 @@ use super::Output;
 use crate::console;
 use crate::error::{Exit, Result};
 use crate::forge::{Platform, github};
-use crate::pipeline::Context;
+use crate::job::Context;
 use crate::pipeline::deliver::publish::{self, Published};
 
 /// Post another job's report as the comment, such as a fork's from a `workflow_run` job

@@ -2,13 +2,12 @@
 
 pub mod diff;
 mod key_path;
-mod model;
-mod rules;
+mod sections;
 mod values;
 mod yaml;
 
 pub use key_path::{KeyPath, Problem};
-pub use model::*;
+pub use sections::*;
 pub use values::*;
 
 use crate::error::Result;
@@ -20,8 +19,8 @@ pub const MAX_BYTES: u64 = crate::files::MIB;
 /// Reads and checks a config. The caller adds the file's name to an error.
 pub fn parse(bytes: &[u8]) -> Result<Config> {
     let text = text::decode(bytes)?;
-    let config = yaml::read(&text)?;
-    rules::check(&config).map_err(|problem| problem.into_error(&text))?;
+    let config: Config = yaml::read(&text)?;
+    config.check().map_err(|problem| problem.into_error(&text))?;
     Ok(config)
 }
 

@@ -1,8 +1,20 @@
-//! The gates: evidence in, findings out. No I/O.
+//! The gates: the checks that `ci` runs, one folder each.
+//!
+//! A gate gathers its own evidence, judges it, and describes the result in the terms of
+//! [`crate::report`]: findings, notes and tables. Nothing outside a gate's folder needs to know
+//! what it checks. Start with [`Gate`], and read `difficulty/mod.rs` for a small example.
+//!
+//! Inside a folder, `evidence` does the reading and writing, and the judging is pure.
 
 pub mod difficulty;
-mod finding;
+#[cfg(test)]
+mod html_tests;
+mod interface;
 pub mod perf;
-pub mod tests;
+pub mod results;
 
-pub use finding::{Finding, Gate, Status};
+pub use interface::{AnyGate, Gate, Inputs, Judgement};
+
+/// Every gate, in the order in which they run and appear in the report.
+pub const ALL: &[&dyn AnyGate] =
+    &[&results::ResultsGate, &perf::PerfGate, &difficulty::DifficultyGate];

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::Summary;
-use crate::gates::perf::Recorded;
+use crate::history::Recorded;
 use crate::stats::quantile;
 
 /// For each device or key, and for all of them. Older runs are dropped.

@@ -9,7 +9,7 @@ use super::baseline::{Baseline, Entry, MAX_RUNS};
 use super::packed::Values;
 use super::store::MAX_FILE_BYTES;
 use crate::error::{Code, Error, Result};
-use crate::gates::perf::Recorded;
+use crate::history::Recorded;
 use crate::input::samples::{Direction, Environment, Run, Series, Unit};
 use crate::input::text;
 

@@ -2,11 +2,13 @@
 
 mod baseline;
 mod baseline_file;
+pub mod comparable;
 mod folder;
 mod packed;
 mod store;
 mod summary;
 
 pub use baseline::{Baseline, Entry};
+pub use comparable::Recorded;
 pub use store::Store;
 pub use summary::Summary;

@@ -1,17 +1,17 @@
 //! The whole job: select, judge each gate, report.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::change::{self, Change, Request};
 use super::output::Outputs;
-use super::{Context, difficulty, perf, plan_file, select, tests};
+use super::{plan_file, select};
 use crate::affected::Plan;
 use crate::config::CommentPolicy;
 use crate::error::{Code, Error, Result};
-use crate::gates::tests::Test;
-use crate::gates::{Finding, Gate};
+use crate::gates::{self, Inputs};
+use crate::job::Context;
+use crate::job::change::{self, Change, Request};
 use crate::report::Report;
+use crate::report::{Finding, GateName};
 
 pub struct Options {
     pub request: Request,
@@ -23,15 +23,6 @@ pub struct Options {
 pub struct Finished {
     pub report: Report,
     pub comment: String,
-    /// In a dry run, what a real one would do.
-    pub actions: Vec<String>,
-}
-
-/// What the gates found.
-struct Judged {
-    report: Report,
-    tests: Vec<Test>,
-    actions: Vec<String>,
 }
 
 pub fn run(context: &Context, options: Options) -> Result<Finished> {
@@ -40,12 +31,11 @@ pub fn run(context: &Context, options: Options) -> Result<Finished> {
         .inspect_err(|error| report_error(context, out_flag, error, false))?;
     let judged = selection(context, options.request, options.plan.as_deref())
         .and_then(|(change, plan)| judge(context, &change, plan, outputs.folder()));
-    let Judged { mut report, tests, mut actions } =
-        judged.inspect_err(|error| report_error(context, out_flag, error, true))?;
-    actions.extend(outputs.skipped_action());
-    actions.extend(super::deliver::skipped_actions(context));
-    let comment = outputs.publish(&mut report, &tests);
-    Ok(Finished { report, comment, actions })
+    let mut report = judged.inspect_err(|error| report_error(context, out_flag, error, true))?;
+    report.skipped_actions.extend(outputs.skipped_action());
+    report.skipped_actions.extend(super::deliver::skipped_actions(context));
+    let comment = outputs.publish(&mut report);
+    Ok(Finished { report, comment })
 }
 
 fn selection(context: &Context, request: Request, plan: Option<&Path>) -> Result<(Change, Plan)> {
@@ -57,31 +47,19 @@ fn selection(context: &Context, request: Request, plan: Option<&Path>) -> Result
     Ok((change, plan))
 }
 
-/// Every gate is judged, whatever the ones before it found.
-fn judge(context: &Context, change: &Change, plan: Plan, out: &Path) -> Result<Judged> {
+/// Runs every gate, whatever the ones before it found.
+fn judge(context: &Context, change: &Change, plan: Plan, out: &Path) -> Result<Report> {
     refuse_foreign_checkout(context, change)?;
-    let store = perf::open_store(context)?;
-    let tests = tests::run(context, change, &plan, &store, out);
-    let perf = perf::run(context, change, &plan, &store);
-    let (difficulty, difficulty_findings) = difficulty::run(context, &plan);
-
-    let of_difficulty = difficulty.iter().flat_map(|report| &report.warnings);
-    let warnings = [&change.warnings, &plan.warnings, &tests.warnings, &perf.warnings];
-    let mut seen = HashSet::new();
-    let warnings = warnings.into_iter().flatten().chain(of_difficulty);
-    let report = Report {
-        warnings: warnings.filter(|warning| seen.insert(*warning)).cloned().collect(),
-        findings: [tests.judgement.findings, perf.findings, difficulty_findings].concat(),
-        tests: tests.judgement.summary,
-        perf: perf.checks,
-        difficulty,
-        ..new_report(context, plan)
-    };
-    Ok(Judged {
-        report,
-        tests: tests.judgement.tests,
-        actions: [tests.actions, perf.actions].concat(),
-    })
+    let history = context.open_history()?;
+    let inputs = Inputs { context, change, plan: &plan, history: &history, out };
+    let mut report = new_report(context, Plan::unknown());
+    report.add_warnings(&change.warnings);
+    report.add_warnings(&plan.warnings);
+    for gate in gates::ALL {
+        gate.add_judgement(&inputs, &mut report)?;
+    }
+    report.affected = plan;
+    Ok(report)
 }
 
 /// The default branch's own tests would pass, and say nothing of the pull request.
@@ -107,12 +85,13 @@ pub fn report_error(
     config_is_sound: bool,
 ) {
     let mut report = new_report(context, Plan::unknown());
-    report.findings.push(Finding::error(Gate::Run, "run", error));
+    report.findings.push(Finding::error(GateName::RUN, "run", error));
     if !config_is_sound {
         report.comment = CommentPolicy::Never;
     }
-    if let Ok(outputs) = Outputs::built_in(context, out_flag) {
-        outputs.publish(&mut report, &[]);
+    let with_keys = gates::ALL.iter().try_for_each(|gate| gate.add_empty_data(&mut report));
+    if let Ok(outputs) = with_keys.and_then(|()| Outputs::built_in(context, out_flag)) {
+        outputs.publish(&mut report);
     }
 }
 

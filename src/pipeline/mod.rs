@@ -1,18 +1,13 @@
-//! The `ci` run as a short list of steps. Each step does one gate's I/O.
+//! The commands that join several modules, each as a short list of steps.
+//!
+//! Start with [`ci::run`]: it selects tests, runs the list of gates, and hands the report to
+//! [`output`], which writes the files, and to [`deliver`], which tells the CI platform.
 
-pub mod change;
 pub mod ci;
-mod context;
 pub mod deliver;
-pub mod difficulty;
-pub mod measure;
 pub mod output;
-pub mod perf;
 mod plan_file;
 pub mod replay;
 pub mod select;
 pub mod setup;
 pub mod shards;
-mod tests;
-
-pub use context::Context;

@@ -1,16 +1,15 @@
 //! The report's way out: its files, then the CI platform.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::{Context, deliver};
+use super::deliver;
 use crate::console;
 use crate::error::{Code, Error, Result};
 use crate::files;
-use crate::gates::tests::Test;
-use crate::gates::{Finding, Gate};
+use crate::gates::results::is_our_junit;
 use crate::input::text;
+use crate::job::Context;
+use crate::report::{Finding, GateName};
 use crate::report::{Report, comment, html, junit};
 
 pub struct Outputs<'a> {
@@ -59,10 +58,10 @@ impl<'a> Outputs<'a> {
     }
 
     /// Concludes and hands out the report, and returns its comment. A failure here joins the findings.
-    pub fn publish(mut self, report: &mut Report, tests: &[Test]) -> String {
+    pub fn publish(mut self, report: &mut Report) -> String {
         report.pull_request = deliver::pull_request(self.context);
         // First the files, which then survive a job that is cancelled while the forge hangs.
-        let comment = self.write(report, tests);
+        let comment = self.write(report);
         let written = (report.findings.len(), report.warnings.len());
         let template = self.template.as_ref().map(|it| it.source.as_str());
         let out = self.writes.then_some(self.folder.as_path());
@@ -70,14 +69,14 @@ impl<'a> Outputs<'a> {
         if written == (report.findings.len(), report.warnings.len()) {
             comment
         } else {
-            self.write(report, tests)
+            self.write(report)
         }
     }
 
-    fn write(&mut self, report: &mut Report, tests: &[Test]) -> String {
+    fn write(&mut self, report: &mut Report) -> String {
         report.conclude();
         let comment = self.comment(report);
-        if let Some(Err(error)) = self.writes.then(|| self.write_files(report, tests, &comment)) {
+        if let Some(Err(error)) = self.writes.then(|| self.write_files(report, &comment)) {
             self.writes = false;
             add_error(report, &error);
         }
@@ -102,10 +101,10 @@ impl<'a> Outputs<'a> {
         }
     }
 
-    fn write_files(&self, report: &Report, tests: &[Test], comment: &str) -> Result<()> {
+    fn write_files(&self, report: &Report, comment: &str) -> Result<()> {
         let write = |name: &str, text: &str| files::write(&self.folder.join(name), text.as_bytes());
         write("report.json", &console::to_json(report)?)?;
-        write("junit.xml", &junit::render(report, tests)?)?;
+        write("junit.xml", &junit::render(report)?)?;
         write("comment.md", comment)?;
         write("report.html", &console::redact(&html::render(report)?))?;
         if report.affected.is_unknown() {
@@ -113,14 +112,6 @@ impl<'a> Outputs<'a> {
         }
         write("plan.json", &console::to_json(&report.affected)?)
     }
-}
-
-pub(super) fn is_our_junit(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(128).read_to_end(&mut start));
-    read.is_ok()
-        && String::from_utf8_lossy(&start)
-            .contains(&format!("<testsuites name=\"{}\"", junit::NAME))
 }
 
 /// Another tool's results in the place of our `junit.xml` would be lost.
@@ -139,7 +130,7 @@ fn spare_results(context: &Context, junit: &Path) -> Result<()> {
 }
 
 pub(super) fn add_error(report: &mut Report, error: &Error) {
-    report.findings.push(Finding::error(Gate::Run, "report", error));
+    report.findings.push(Finding::error(GateName::RUN, "report", error));
     report.conclude();
 }
 

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::Context;
-use super::change::{self, Change, Request, Scope};
 use crate::affected::{PLAN_VERSION, Plan};
 use crate::error::{Code, Error, Result};
 use crate::files;
 use crate::input::text;
+use crate::job::Context;
+use crate::job::change::{self, Change, Request, Scope};
 use crate::unity::paths;
 
 const MAX_BYTES: u64 = 256 * files::MIB;

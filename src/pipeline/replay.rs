@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::Context;
-use super::change::{Change, Scope};
 use super::select::{self, Selector};
 use crate::affected::replay::{Commit, Outcome, Replay};
 use crate::config::Granularity;
 use crate::error::{Code, Error, Result};
+use crate::job::Context;
+use crate::job::change::{Change, Scope};
 
 pub const MAX_COMMITS: usize = 100_000;
 

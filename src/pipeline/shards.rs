@@ -1,9 +1,10 @@
 //! Splits a plan over runners, by the durations in the history.
 
-use super::{Context, perf, tests};
 use crate::affected::{Plan, Shard, shards};
 use crate::config::Granularity;
 use crate::error::Result;
+use crate::gates::results::record_file;
+use crate::job::Context;
 use crate::words::shortened;
 
 pub fn apply(
@@ -12,7 +13,7 @@ pub fn apply(
     limit: usize,
     granularity: Granularity,
 ) -> Result<()> {
-    let record = tests::record::load(context, &perf::open_store(context)?, &mut plan.warnings);
+    let record = record_file::load(context, &context.open_history()?, &mut plan.warnings);
     plan.shards = shards::split(plan, &record.durations, granularity, limit);
     let is_unfiltered = |shard: &&Shard| !shard.args.is_empty() && shard.game_ci_args.is_empty();
     if let Some(shard) = plan.shards.iter().find(is_unfiltered) {

@@ -5,10 +5,9 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 
-use super::{Report, Table, Verdict, markdown, selection};
+use super::{Finding, Report, Status, Table, Verdict, markdown, selection};
 use crate::console;
 use crate::error::{Code, Error, Result};
-use crate::gates::{Finding, Gate, Status};
 use crate::words::shortened;
 
 const BUILT_IN: &str = include_str!("../../templates/comment.md.j2");
@@ -103,6 +102,8 @@ struct View {
     headline: String,
     problems: Vec<Problem>,
     more_problems: usize,
+    notes: Vec<String>,
+    /// The same as `notes`, under the name that earlier templates use.
     tests: Vec<String>,
     tables: Vec<Table>,
     selection: String,
@@ -128,7 +129,7 @@ impl View {
         let plan = &report.affected;
         let problems = report.problems().take(room.problems).enumerate();
         let mut rows_left = room.rows;
-        let tables = report.tables().into_iter().take(room.rows);
+        let tables = report.sections().map(|section| section.table.clone()).take(room.rows);
         Self {
             report: whole,
             icon: match report.verdict {
@@ -143,7 +144,8 @@ impl View {
                 .map(|(index, finding)| Problem::of(finding, index < room.details, room))
                 .collect(),
             more_problems: report.problems().count().saturating_sub(room.problems),
-            tests: room.fit(report.test_lines()),
+            notes: room.fit(report.notes()),
+            tests: room.fit(report.notes()),
             tables: tables.map(|table| room.fit_table(table, &mut rows_left)).collect(),
             selection: selection::summary(plan),
             reasons: room.fit(selection::lines(plan)),
@@ -164,8 +166,7 @@ impl Problem {
         let more = [rest, &finding.detail].join("\n");
         let more =
             shortened(if with_detail { more.trim_matches('\n') } else { "" }, room.characters);
-        let is_trace = finding.gate == Gate::Tests && !finding.subject.is_empty();
-        let (advice, detail) = if is_trace || more.contains('\n') {
+        let (advice, detail) = if finding.detail_is_output || more.contains('\n') {
             (String::new(), more)
         } else {
             (more, String::new())
@@ -198,8 +199,9 @@ impl Room {
         let shown = table.rows.len().min((*rows_left).max(1));
         *rows_left = rows_left.saturating_sub(shown);
         let hidden = table.rows.drain(shown..).count();
-        for cell in table.rows.iter_mut().flatten().chain([&mut table.title]) {
-            *cell = shortened(cell, self.characters);
+        let cells = table.rows.iter_mut().flatten().map(|cell| &mut cell.text);
+        for text in cells.chain([&mut table.title]) {
+            *text = shortened(text, self.characters);
         }
         table.notes = self.fit(table.notes);
         table.notes.extend((hidden > 0).then(|| format!("{hidden} more rows are in report.html.")));

@@ -3,26 +3,56 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestRerun, TestSuite};
+use quick_junit::{NonSuccessKind, TestCaseStatus, TestRerun, TestSuite};
 
-use super::Report;
+use super::{Finding, Report, Status};
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
-use crate::gates::tests::{State, Test};
-use crate::gates::{Finding, Gate, Status};
 use crate::words::shortened;
 
-pub const NAME: &str = "playcal-ci";
+const NAME: &str = "playcal-ci";
 /// GitLab refuses a file over 30 MB, so long messages share this much.
 const MAX_TEXT_CHARS: usize = 8_000_000;
 const MAX_RERUNS: usize = 20;
 
-pub fn render(report: &Report, tests: &[Test]) -> Result<String> {
+/// A test that ran, as a gate hands it over for `junit.xml`.
+#[derive(Debug)]
+pub struct TestCase {
+    pub suite: String,
+    pub class: String,
+    pub name: String,
+    pub seconds: f64,
+    pub result: TestCaseResult,
+    /// Failed tries besides the one that `result` tells of.
+    pub failed_tries: usize,
+    /// The message of those tries.
+    pub failed_try_message: String,
+    /// What the test printed.
+    pub output: String,
+    /// The test's source file, from the repository's root.
+    pub file: Option<String>,
+}
+
+#[derive(Debug)]
+pub enum TestCaseResult {
+    Passed,
+    Failed(Explanation),
+    /// It did not pass, and does not fail the run.
+    Skipped(Explanation),
+}
+
+#[derive(Debug)]
+pub struct Explanation {
+    pub summary: String,
+    pub detail: String,
+}
+
+pub fn render(report: &Report) -> Result<String> {
     let mut suites = Suites {
         room: (MAX_TEXT_CHARS / report.findings.len().max(1)).max(200),
         ..Suites::default()
     };
-    for test in tests {
+    for test in &report.test_cases {
         suites.add_test(test);
     }
     for finding in report.findings.iter().filter(|finding| !finding.is_about_a_test_case) {
@@ -35,6 +65,11 @@ pub fn render(report: &Report, tests: &[Test]) -> Result<String> {
         .map_err(|cause| Error::new(Code::Bug, "cannot encode junit.xml").caused_by(cause))
 }
 
+/// Whether a file that begins with `start` is a `junit.xml` that playcal-ci wrote.
+pub fn is_our_own(start: &[u8]) -> bool {
+    String::from_utf8_lossy(start).contains(&format!("<testsuites name=\"{NAME}\""))
+}
+
 #[derive(Default)]
 struct Suites {
     by_name: BTreeMap<String, TestSuite>,
@@ -45,66 +80,39 @@ struct Suites {
 }
 
 impl Suites {
-    fn add_test(&mut self, test: &Test) {
-        let source = &test.case;
-        let trace = [source.message.trim_end(), &source.stack_trace].join("\n");
-        let mut status = match (&test.finding, test.state) {
-            (Some(finding), _) if finding.status == Status::Failed => self.explained(
-                TestCaseStatus::non_success(NonSuccessKind::Failure),
-                &finding.summary,
-                &trace,
-            ),
-            // Quarantined: it did not pass, and does not fail the run.
-            (Some(finding), _) if !test.has_passed => {
-                self.explained(TestCaseStatus::skipped(), &finding.summary, &trace)
+    fn add_test(&mut self, test: &TestCase) {
+        let mut status = match &test.result {
+            TestCaseResult::Passed => TestCaseStatus::success(),
+            TestCaseResult::Failed(why) => {
+                let failed = TestCaseStatus::non_success(NonSuccessKind::Failure);
+                self.explained(failed, &why.summary, &why.detail)
             }
-            (_, State::Inconclusive) => {
-                self.explained(TestCaseStatus::skipped(), "inconclusive", &source.message)
+            TestCaseResult::Skipped(why) => {
+                self.explained(TestCaseStatus::skipped(), &why.summary, &why.detail)
             }
-            (_, State::Skipped) => {
-                self.explained(TestCaseStatus::skipped(), "skipped", &source.message)
-            }
-            _ => TestCaseStatus::success(),
         };
-        let shown = usize::from(matches!(status, TestCaseStatus::NonSuccess { .. }));
         let mut rerun = TestRerun::new(NonSuccessKind::Failure);
-        let message = source
-            .message
-            .lines()
-            .next()
-            .filter(|_| test.has_failed_result)
-            .unwrap_or("an earlier try failed");
-        rerun.set_message(text(&shortened(message, 300)));
-        // A flaky test that fails the run has its failure both as the verdict and as the rerun.
-        let reruns =
-            test.failures.saturating_sub(shown).max(usize::from(test.state == State::Flaky));
-        status.add_reruns(std::iter::repeat_n(rerun, reruns.min(MAX_RERUNS)));
-        let suite = source.assembly.as_deref().or(source.platform.as_deref()).unwrap_or("tests");
-        let class = if source.class.is_empty() { suite } else { &source.class };
-        let mut case = self.case(class, &source.name, status, test.finding.as_ref());
-        case.set_time(Duration::from_secs_f64(source.seconds));
-        if test.has_failed_result && !source.output.is_empty() {
-            case.set_system_out(text(&shortened(&source.output, self.room)));
+        rerun.set_message(text(&shortened(&test.failed_try_message, 300)));
+        status.add_reruns(std::iter::repeat_n(rerun, test.failed_tries.min(MAX_RERUNS)));
+        let mut case = self.case(&test.class, &test.name, status, test.file.as_deref());
+        case.set_time(Duration::from_secs_f64(test.seconds));
+        if !test.output.is_empty() {
+            case.set_system_out(text(&shortened(&test.output, self.room)));
         }
-        self.add(suite, case);
+        self.add(&test.suite, case);
     }
 
     fn add_finding(&mut self, finding: &Finding) {
-        let suite = match finding.gate {
-            Gate::Tests => "playcal.tests",
-            Gate::Perf => "playcal.perf",
-            Gate::Difficulty => "playcal.difficulty",
-            Gate::Run => "playcal.run",
-        };
+        let suite = format!("playcal.{}", finding.gate);
         let (class, name) = match (finding.group.as_str(), finding.subject.as_str()) {
-            (name, "") | ("", name) => (suite.to_owned(), name),
+            (name, "") | ("", name) => (suite.clone(), name),
             (group, subject) => (format!("{suite}.{group}"), subject),
         };
-        let mut case = self.case(&class, name, self.status(finding), Some(finding));
+        let mut case = self.case(&class, name, self.status(finding), finding.file.as_deref());
         if matches!(finding.status, Status::Passed | Status::Notice) {
             case.set_system_out(text(&finding.summary));
         }
-        self.add(suite, case);
+        self.add(&suite, case);
     }
 
     fn status(&self, finding: &Finding) -> TestCaseStatus {
@@ -133,8 +141,8 @@ impl Suites {
         class: &str,
         name: &str,
         status: TestCaseStatus,
-        finding: Option<&Finding>,
-    ) -> TestCase {
+        file: Option<&str>,
+    ) -> quick_junit::TestCase {
         let (class, name) = (text(class).replace('\n', " "), text(name).replace('\n', " "));
         let flattened = |name: &str| {
             format!("{class} {name}").replace(|c: char| !c.is_ascii_alphanumeric(), "_")
@@ -146,15 +154,15 @@ impl Suites {
             unique = format!("{name} ({number})");
         }
         self.taken.insert(flattened(&unique), 1);
-        let mut case = TestCase::new(unique, status);
+        let mut case = quick_junit::TestCase::new(unique, status);
         case.set_classname(class);
-        if let Some(file) = finding.and_then(|finding| finding.file.as_deref()) {
+        if let Some(file) = file {
             case.extra.insert("file".into(), text(file).into());
         }
         case
     }
 
-    fn add(&mut self, suite: &str, case: TestCase) {
+    fn add(&mut self, suite: &str, case: quick_junit::TestCase) {
         let suite =
             self.by_name.entry(suite.to_owned()).or_insert_with(|| TestSuite::new(text(suite)));
         suite.add_test_case(case);
@@ -176,17 +184,17 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
-    use crate::report::awkward_text;
+    use crate::report::{GateName, awkward_text};
 
     #[test]
     fn any_text_stays_text_and_names_stay_unique() {
         let samples = awkward_text::samples(2000);
         let finding = |sample: &String| {
-            Finding::new(Gate::Perf, Status::Failed, "g", sample, format!("<{sample}>"))
+            Finding::new(GateName::RUN, Status::Failed, "g", sample, format!("<{sample}>"))
         };
         let report =
             Report { findings: samples.iter().map(finding).collect(), ..Report::default() };
-        let xml = render(&report, &[]).unwrap();
+        let xml = render(&report).unwrap();
         let document = roxmltree::Document::parse(&xml).unwrap();
         let cases: Vec<_> =
             document.descendants().filter(|node| node.has_tag_name("testcase")).collect();

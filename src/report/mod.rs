@@ -1,21 +1,33 @@
-//! One report model, and one file per rendering.
+//! The report of a `ci` run, and its renderings.
+//!
+//! This module knows no single gate. A gate gives it [`Finding`]s, which decide the verdict, and a
+//! [`GateView`] with notes, tables and charts. All their text is plain: each rendering escapes it
+//! for its own syntax.
+//!
+//! Start with [`Report`]. Then there is one file for each rendering: [`comment`], [`junit`],
+//! [`html`] and [`terminal`].
 
+pub mod chart;
 pub mod comment;
-pub mod difficulty_table;
+mod finding;
 mod headline;
 pub mod html;
 pub mod junit;
 mod markdown;
 mod model;
-pub mod perf_table;
 pub mod replay_table;
 mod selection;
 pub mod selection_text;
 mod table;
 pub mod terminal;
+mod view;
 
+pub use finding::{Finding, GateName, Status};
+pub use headline::titles_with_status;
+pub use junit::{Explanation, TestCase, TestCaseResult};
 pub use model::{PullRequest, REPORT_VERSION, Report, Verdict};
-pub use table::Table;
+pub use table::{Cell, Table};
+pub use view::{Card, Count, GateView, Measurement, Overview, Section, Tone};
 
 #[cfg(test)]
 pub mod awkward_text;

@@ -1,17 +1,18 @@
 //! The report, which is also `report.json`. Every rendering starts from it.
 
-use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 
-use super::{Table, difficulty_table, headline, perf_table};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{Finding, GateName, GateView, Overview, Section, Status, TestCase, headline};
 use crate::affected::Plan;
 use crate::config::{self, CommentPolicy};
 use crate::error::Exit;
-use crate::gates::perf::CheckReport;
-use crate::gates::{Finding, Status, difficulty, tests};
 
 pub const REPORT_VERSION: u32 = 1;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     pub version: u32,
     pub ok: bool,
@@ -24,16 +25,26 @@ pub struct Report {
     pub comment: CommentPolicy,
     /// The CI run's page.
     pub run_url: Option<String>,
-    /// What the comment is for. `affected.head` is often a trial merge, and so cannot tell.
+    /// The pull request that the comment belongs on. `affected.head` cannot tell, because it is
+    /// often a trial merge that the forge made.
     #[serde(default)]
     pub pull_request: Option<PullRequest>,
     pub affected: Plan,
-    pub tests: tests::Summary,
-    pub perf: Vec<CheckReport>,
-    pub difficulty: Option<difficulty::Report>,
+    /// The keys that the gates add, such as `tests` and `perf`. Only their own gate reads them.
+    #[serde(flatten)]
+    pub gate_data: Map<String, Value>,
     /// Worst first. Tests that passed have none.
     pub findings: Vec<Finding>,
     pub warnings: Vec<String>,
+    /// What each gate shows. It is derived from `gate_data`, and so is not stored.
+    #[serde(skip)]
+    pub views: Vec<GateView>,
+    /// Every test that ran, for `junit.xml`.
+    #[serde(skip)]
+    pub test_cases: Vec<TestCase>,
+    /// In a dry run, what a real run would have done.
+    #[serde(skip)]
+    pub skipped_actions: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -89,7 +100,8 @@ impl Report {
 
     /// Derives the exit code, verdict and headline from the findings. Call it after adding any.
     pub fn conclude(&mut self) {
-        self.findings.sort_by_key(|finding| (finding.status, finding.gate));
+        // The sort is stable, so findings of one status stay in the order in which the gates ran.
+        self.findings.sort_by_key(|finding| (finding.status, finding.gate == GateName::RUN));
         let exit = self.exit();
         self.ok = exit == Exit::Ok;
         self.exit_code = exit.code();
@@ -115,29 +127,23 @@ impl Report {
         self.findings.iter().filter(|finding| finding.status != Status::Passed)
     }
 
-    /// The tables of the performance and difficulty gates.
-    pub fn tables(&self) -> Vec<Table> {
-        let mut tables = perf_table::tables(&self.perf);
-        tables.extend(self.difficulty.as_ref().map(difficulty_table::table));
-        tables
+    /// Adds the warnings that the report does not have yet.
+    pub fn add_warnings(&mut self, warnings: impl IntoIterator<Item = impl ToString>) {
+        let mut known: HashSet<String> = self.warnings.iter().cloned().collect();
+        let worded = warnings.into_iter().map(|warning| warning.to_string());
+        self.warnings.extend(worded.filter(|warning| known.insert(warning.clone())));
     }
 
-    /// The test counts in a sentence, then where they came from.
-    pub fn test_lines(&self) -> Vec<String> {
-        let tests = &self.tests;
-        let counts = [
-            (tests.passed, "passed"),
-            (tests.failed, "failed"),
-            (tests.flaky, "flaky"),
-            (tests.inconclusive, "inconclusive"),
-            (tests.skipped, "skipped"),
-        ];
-        let counts: Vec<String> = counts
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, word)| format!("{count} {word}"))
-            .collect();
-        let sentence = (!counts.is_empty()).then(|| format!("Tests: {}.", counts.join(", ")));
-        sentence.into_iter().chain(tests.notes.iter().cloned()).collect()
+    pub fn overviews(&self) -> impl Iterator<Item = &Overview> {
+        self.views.iter().filter_map(|view| view.overview.as_ref()).filter(|it| !it.is_empty())
+    }
+
+    /// The sentences of every gate's overview.
+    pub fn notes(&self) -> Vec<String> {
+        self.overviews().flat_map(Overview::sentences).collect()
+    }
+
+    pub fn sections(&self) -> impl Iterator<Item = &Section> {
+        self.views.iter().flat_map(|view| &view.sections)
     }
 }

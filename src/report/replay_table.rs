@@ -11,7 +11,7 @@ pub fn tables(replay: &Replay) -> Vec<Table> {
         format!("{count} ({})", percent((of > 0).then(|| count as f64 / of as f64)))
     };
     let row = |label: &str, cell: &dyn Fn(&Savings) -> String| {
-        vec![label.to_owned(), cell(&replay.assembly), cell(&replay.fixture)]
+        vec![label.into(), cell(&replay.assembly).into(), cell(&replay.fixture).into()]
     };
     let commits =
         |label, count: fn(&Savings) -> usize| row(label, &|it| part(count(it), replay.commits));
@@ -41,7 +41,7 @@ pub fn tables(replay: &Replay) -> Vec<Table> {
         rows: replay
             .full_run_files
             .iter()
-            .map(|it| vec![it.commits.to_string(), it.file.clone()])
+            .map(|it| vec![it.commits.to_string().into(), it.file.clone().into()])
             .collect(),
         notes: vec![
             "`playcal-ci affected --changed FILE` says why, and how to avoid it.".to_owned(),

@@ -2,9 +2,8 @@
 
 use anstyle::Style;
 
-use super::{Report, Table, Verdict, selection};
+use super::{Finding, Report, Status, Table, Verdict, selection};
 use crate::console::{GREEN, RED, YELLOW};
-use crate::gates::{Finding, Status};
 use crate::words::shortened;
 
 const MAX_PROBLEMS: usize = 100;
@@ -26,9 +25,8 @@ pub fn render(report: &Report) -> Vec<(Style, String)> {
         notes: selection::lines(&report.affected),
         ..Table::default()
     };
-    let tables = report.tables().into_iter().chain([selection]).map(|table| table.to_text());
-    let paragraphs =
-        [problems.join("\n"), report.test_lines().join("\n")].into_iter().chain(tables);
+    let tables = report.sections().map(|it| &it.table).chain([&selection]).map(Table::to_text);
+    let paragraphs = [problems.join("\n"), report.notes().join("\n")].into_iter().chain(tables);
     let paragraphs =
         paragraphs.filter(|text| !text.is_empty()).map(|text| (Style::new(), format!("\n{text}")));
     [(style, format!("{}: {}", report.verdict.title(), report.headline))]

@@ -54,6 +54,8 @@ fn crates_and_effects_stay_in_their_modules() {
                 "history",
                 "checkpoint",
                 "forge",
+                "job",
+                "gates",
                 "pipeline",
                 "cli",
             ],

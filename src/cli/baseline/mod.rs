@@ -13,11 +13,12 @@ use super::Output;
 use crate::config::{Check, HistoryStore};
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
-use crate::gates::Finding;
-use crate::gates::perf::{self, Evidence, Recorded, Settings, list};
+use crate::gates::perf::evidence::{Baselines, Job, Loaded, Saving};
+use crate::gates::perf::{self, Evidence, Settings, list};
+use crate::history::Recorded;
 use crate::history::{Baseline, Store};
-use crate::pipeline::Context;
-use crate::pipeline::perf::{Job, Loaded, Saving, Shelf, open_store};
+use crate::job::Context;
+use crate::report::Finding;
 use crate::words::count;
 
 /// Save performance baselines, and check new runs against them
@@ -71,9 +72,10 @@ pub(super) fn run(Args { action }: Args, output: Output) -> Result<Exit> {
     let context = Context::load(place.config.as_deref())?;
     let store = match &place.dir {
         Some(folder) => Store::in_folder(folder, None),
-        None => open_store(&context)?,
+        None => context.open_history()?,
     };
-    let shelf = if place.dir.is_some() { Shelf::whole(&store) } else { Shelf::in_history(&store) };
+    let baselines =
+        if place.dir.is_some() { Baselines::whole(&store) } else { Baselines::in_history(&store) };
     let is_shared = place.dir.is_none() && context.config.history.store == HistoryStore::Git;
     let check = place.check(&context.config.perf);
     match action {
@@ -81,7 +83,7 @@ pub(super) fn run(Args { action }: Args, output: Output) -> Result<Exit> {
             let check = reading.apply(check);
             let job = job(&context, &check, &reading.files, is_shared)?;
             let added = count(job.loaded.runs.len(), "run");
-            let baseline = shelf.save(
+            let baseline = baselines.save(
                 &context,
                 &check,
                 job,
@@ -94,7 +96,7 @@ pub(super) fn run(Args { action }: Args, output: Output) -> Result<Exit> {
             } else {
                 let title = format!(
                     "Saved {added} in {}, which holds {}.",
-                    shelf.describe(&check),
+                    baselines.describe(&check),
                     baseline.entries.len()
                 );
                 console::out(&text::stats(title, &baseline))?;
@@ -103,10 +105,11 @@ pub(super) fn run(Args { action }: Args, output: Output) -> Result<Exit> {
         }
         Action::Check { reading, judging, .. } => {
             let settings = judging.settings(&context.config.perf, &reading.apply(check));
-            judge(&shelf, &settings, &reading.files, output)
+            judge(&baselines, &settings, &reading.files, output)
         }
         Action::Show { .. } => {
-            let baseline = shelf.load_as_stored(&check)?.ok_or_else(|| absent(&shelf, &check))?;
+            let baseline =
+                baselines.load_as_stored(&check)?.ok_or_else(|| absent(&baselines, &check))?;
             show(&check, &baseline, output).map(|()| Exit::Ok)
         }
     }
@@ -128,9 +131,14 @@ fn job(context: &Context, check: &Check, files: &[PathBuf], is_shared: bool) -> 
     Ok(Job { loaded, commit, from_ci, accepted: Vec::new() })
 }
 
-fn judge(shelf: &Shelf, settings: &Settings, files: &[PathBuf], output: Output) -> Result<Exit> {
+fn judge(
+    baselines: &Baselines,
+    settings: &Settings,
+    files: &[PathBuf],
+    output: Output,
+) -> Result<Exit> {
     let check = &settings.check;
-    let baseline = shelf.load(check)?.ok_or_else(|| absent(shelf, check))?;
+    let baseline = baselines.load(check)?.ok_or_else(|| absent(baselines, check))?;
     let past: Vec<Recorded> = baseline.entries.into_iter().map(|entry| entry.recorded).collect();
     let loaded = read(files, check)?;
     let mut report = perf::judge(
@@ -202,10 +210,14 @@ fn read(files: &[PathBuf], check: &Check) -> Result<Loaded> {
     Loaded::read(files.iter().map(PathBuf::as_path).zip(names.iter().map(String::as_str)), check)
 }
 
-fn absent(shelf: &Shelf, check: &Check) -> Error {
+fn absent(baselines: &Baselines, check: &Check) -> Error {
     Error::new(
         Code::BaselineMissing,
-        format!("there is no baseline `{}`: {} does not exist", check.name, shelf.describe(check)),
+        format!(
+            "there is no baseline `{}`: {} does not exist",
+            check.name,
+            baselines.describe(check)
+        ),
     )
     .with_hint(format!("Create it with `playcal-ci baseline save {} FILE...`.", check.name))
 }

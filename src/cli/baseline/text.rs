@@ -2,11 +2,10 @@
 
 use crate::console::{self, GREEN, RED, YELLOW};
 use crate::error::Result;
-use crate::gates::perf::{CheckReport, amount, short_commit};
-use crate::gates::{Finding, Status};
+use crate::gates::perf::{CheckReport, amount, section, short_commit};
 use crate::history::{Baseline, Entry, Summary};
-use crate::report::Table;
-use crate::report::perf_table;
+use crate::report::{Cell, Table};
+use crate::report::{Finding, Status};
 
 pub fn stats(title: String, baseline: &Baseline) -> String {
     let row = |(name, stats): (&str, Summary)| {
@@ -33,12 +32,13 @@ pub fn runs(baseline: &Baseline) -> String {
 
 fn table(title: String, columns: &[&str], rows: Vec<Vec<String>>) -> String {
     let columns = columns.iter().map(|&column| column.to_owned()).collect();
+    let rows = rows.into_iter().map(|row| row.into_iter().map(Cell::from).collect()).collect();
     Table { title, columns, rows, ..Table::default() }.to_text()
 }
 
 /// The table, every finding that is not a plain pass, and last the verdict.
 pub fn print_check(report: &CheckReport, findings: &[Finding]) -> Result<()> {
-    for table in perf_table::tables(std::slice::from_ref(report)) {
+    if let Some(table) = section::table(report) {
         console::out(&(table.to_text() + "\n\n"))?;
     }
     let mut told: Vec<&Finding> =

@@ -14,7 +14,7 @@ use crate::config::Config;
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
 use crate::files::Workspace;
-use crate::pipeline::Context;
+use crate::job::Context;
 use crate::process::Stdout;
 
 /// Save the working tree, bring a save back, or run a command at another tree

@@ -8,7 +8,7 @@ use super::{Output, Place, command_stdout};
 use crate::checkpoint::{RelPath, Scratch, short};
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
-use crate::pipeline::change::{self, Request, Scope};
+use crate::job::change::{self, Request, Scope};
 use crate::process::{self, Command};
 
 /// Run a command in a scratch copy of a save, a commit or the change's base, and exit with its code

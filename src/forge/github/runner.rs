@@ -8,7 +8,7 @@ use crate::console;
 use crate::error::{Error, Result};
 use crate::forge::Output;
 use crate::forge::variables::var;
-use crate::gates::{Finding, Status};
+use crate::report::{Finding, Status};
 
 /// One byte more, and the runner drops the whole summary.
 const MAX_SUMMARY_BYTES: u64 = 1024 * 1024;
@@ -111,7 +111,7 @@ fn escape(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gates::Gate;
+    use crate::report::GateName;
     use crate::report::awkward_text;
 
     /// Reads `GITHUB_OUTPUT` as the runner does.
@@ -152,7 +152,7 @@ mod tests {
             codes.iter().fold(text.to_owned(), |text, (code, plain)| text.replace(code, plain))
         };
         for text in awkward_text::samples(3000) {
-            let mut finding = Finding::new(Gate::Tests, Status::Failed, "", &text, &text);
+            let mut finding = Finding::new(GateName::RUN, Status::Failed, "", &text, &text);
             (finding.file, finding.line) = (Some(text.clone()), Some(7));
             let [line] = &annotations(&[finding], &[])[..] else { panic!("not one command") };
             assert!(!line.contains(['\n', '\r', '\x1b']) && !line.contains("##["), "{line:?}");
@@ -171,7 +171,8 @@ mod tests {
 
     #[test]
     fn failures_come_first_and_no_level_passes_the_runners_limits() {
-        let finding = |status, text: &str| Finding::new(Gate::Tests, status, "Suite", "Case", text);
+        let finding =
+            |status, text: &str| Finding::new(GateName::RUN, status, "Suite", "Case", text);
         let mut findings = vec![finding(Status::Passed, "fine"), finding(Status::Error, "unread")];
         findings.extend(vec![finding(Status::Failed, &"x".repeat(9000)); 30]);
         let commands = annotations(&findings, &vec!["careful".to_owned(); 30]);

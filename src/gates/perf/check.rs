@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::comparable::{self, Recorded};
 use super::hitches::HITCH_RATE;
 use super::measured::{Measured, Samples};
 use super::report::{Accepted, CheckReport, CheckVerdict, MetricReport, Verdict};
 use super::settings::Settings;
 use super::verdict::Family;
 use super::wording::list;
+use crate::history::comparable::{self, Recorded};
 use crate::input::samples::{FRAME_MS, Run, Series, Unit};
 use crate::words::count;
 

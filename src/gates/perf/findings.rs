@@ -1,20 +1,22 @@
 //! What a check's report means for the run: one finding for each metric, passed ones too.
 
+use super::GATE;
 use super::report::{BudgetVerdict, CheckReport, MetricReport, Verdict};
 use super::settings::Settings;
 use crate::config::Severity;
 use crate::error::Code;
-use crate::gates::{Finding, Gate, Status};
+use crate::report::{Finding, Status};
 
 pub fn findings(report: &CheckReport, settings: &Settings) -> Vec<Finding> {
     let finding = |status, subject: &str, summary: String| Finding {
         blocking: status == Status::Inconclusive && settings.inconclusive == Severity::Fail,
-        ..Finding::new(Gate::Perf, status, &report.name, subject, summary)
+        ..Finding::new(GATE, status, &report.name, subject, summary)
     };
     let mut findings = Vec::new();
     let in_part = report.partly_judged.iter().filter(|_| report.not_judged.is_none());
     for why in report.not_judged.iter().chain(in_part) {
-        let unjudged = finding(Status::NotJudged, "", why.clone());
+        let unjudged =
+            finding(Status::NotJudged, "", why.clone()).with_short_reason(first_clause(why));
         let hint = format!(
             "A CI run on the default branch records a baseline, and so does `playcal-ci baseline save {} FILE... --append`.",
             report.name
@@ -52,9 +54,15 @@ pub fn findings(report: &CheckReport, settings: &Settings) -> Vec<Finding> {
                 name,
                 "vanished: the baseline has this metric, and the new runs do not".to_owned(),
             )
+            .with_short_reason("vanished")
         });
     }
     findings
+}
+
+fn first_clause(sentence: &str) -> &str {
+    let ends = [": ", "; ", ". ", ", "].into_iter().filter_map(|mark| sentence.find(mark));
+    sentence[..ends.min().unwrap_or(sentence.len())].trim_end_matches('.')
 }
 
 /// The worse of the comparison and the budget, with its sentence first.

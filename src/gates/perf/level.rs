@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::comparable::Recorded;
 use super::report::Shift;
 use super::settings::Rule;
+use crate::history::comparable::Recorded;
 use crate::stats::compare::{Comparison, Observation};
 use crate::stats::reading::Scale;
 use crate::stats::{quantile, trend};

@@ -1,6 +1,5 @@
 //! One metric: its runs' readings, their difference, and then its report.
 
-use super::comparable::Recorded;
 use super::difference::{Difference, tidy};
 use super::hitches::{self, Limit};
 use super::level::{History, Level};
@@ -12,6 +11,7 @@ use super::settings::{Rule, Settings};
 use super::verdict::{Family, Reason, Trial};
 use super::{limit, pictures, wording};
 use crate::config::Accept;
+use crate::history::comparable::Recorded;
 use crate::input::samples::Direction;
 use crate::stats::compare::Observation;
 use crate::stats::quantile;

@@ -4,7 +4,6 @@ pub mod publish;
 
 use std::path::Path;
 
-use super::Context;
 use super::output::add_error;
 use crate::affected::Plan;
 use crate::config::CommentPolicy;
@@ -13,8 +12,9 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::forge::sticky::{self, Draft};
 use crate::forge::{CiRun, Output, Platform, github, gitlab, outputs};
-use crate::gates::{Finding, Gate};
-use crate::report::{PullRequest, Report, Verdict, comment};
+use crate::job::Context;
+use crate::report::{Finding, GateName};
+use crate::report::{Measurement, PullRequest, Report, Verdict, comment};
 
 const NOT_POSTED: &str = "The comment was not posted";
 
@@ -81,7 +81,7 @@ fn post_comment(context: &Context, ci: &CiRun, report: &mut Report, text: &str) 
     match sticky::post(ci.platform, review, &draft) {
         Ok(posted) => console::note(posted.describe()),
         Err(error) if context.config.report.comment_required => {
-            report.findings.push(Finding::error(Gate::Run, "comment", &error));
+            report.findings.push(Finding::error(GateName::RUN, "comment", &error));
             report.conclude();
         }
         Err(error) => report.warnings.push(not_posted(&error)),
@@ -130,19 +130,19 @@ fn tell_platform(
     outputs.and(rest)
 }
 
+/// The text of GitLab's metrics report.
 fn metrics(report: &Report) -> String {
-    let totals = [
-        ("tests_selected", report.affected.selected_tests),
-        ("tests_passed", report.tests.passed),
-        ("tests_failed", report.tests.failed),
-        ("tests_flaky", report.tests.flaky),
-        ("tests_skipped", report.tests.skipped),
-    ];
-    let values = report.perf.iter().flat_map(|check| {
-        let metrics = check.metrics.iter();
-        metrics.map(|(name, metric)| (check.name.as_str(), name.as_str(), metric.levels.new))
-    });
-    console::redact(&gitlab::metrics(&totals, values))
+    let mut totals = vec![("tests_selected", report.affected.selected_tests)];
+    let mut values = Vec::new();
+    for measurement in report.views.iter().flat_map(|view| &view.measurements) {
+        match measurement {
+            Measurement::Total { name, count } => totals.push((name, *count)),
+            Measurement::Metric { check, metric, value } => {
+                values.push((check.as_str(), metric.as_str(), *value));
+            }
+        }
+    }
+    console::redact(&gitlab::metrics(&totals, values.into_iter()))
 }
 
 fn write_outputs(

@@ -10,14 +10,14 @@ use serde::Deserialize;
 use super::{NOT_POSTED, draft, not_posted};
 use crate::config::{CommentPolicy, Name};
 use crate::error::{Code, Error, Result};
-use crate::files;
 use crate::forge::github::SourceRun;
 use crate::forge::sticky::{self, Draft, Posted};
 use crate::forge::{CiRun, Review};
 use crate::input::text;
-use crate::pipeline::Context;
+use crate::job::Context;
 use crate::pipeline::output::Template;
 use crate::report::{REPORT_VERSION, Report, comment};
+use crate::{files, gates};
 
 const MAX_REPORT_BYTES: u64 = 256 * files::MIB;
 
@@ -120,6 +120,7 @@ fn parse(bytes: &[u8]) -> Result<Report> {
     // That the first job could not comment is why this one runs.
     report.warnings.retain(|warning| !warning.starts_with(NOT_POSTED));
     report.findings.retain(|finding| finding.code != Some(Code::Comment));
+    gates::ALL.iter().try_for_each(|gate| gate.restore_view(&mut report))?;
     report.conclude();
     Ok(report)
 }

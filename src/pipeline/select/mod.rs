@@ -7,13 +7,13 @@ mod tree;
 
 use std::path::{Path, PathBuf};
 
-use super::Context;
-use super::change::{Change, Scope};
 use crate::affected::{Analysis, CheckPlan, PLAN_VERSION, Plan, Settings, Snapshot};
 use crate::config::Granularity;
 use crate::error::{Code, Error, Result};
 use crate::files::Glob;
 use crate::git::objects::{Network, Objects};
+use crate::job::Context;
+use crate::job::change::{Change, Scope};
 use crate::unity::paths;
 use crate::unity::project::Candidates;
 pub(super) use names::check as check_names;

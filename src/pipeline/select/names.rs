@@ -5,7 +5,7 @@ use crate::config;
 use crate::error::{Code, Error, Result};
 use crate::files;
 use crate::input::text;
-use crate::pipeline::Context;
+use crate::job::Context;
 
 /// A name this few edits from a known one is a slip, even if the project has assemblies that cannot be seen.
 const MAX_SLIP: usize = 2;

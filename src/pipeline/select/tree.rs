@@ -9,8 +9,8 @@ use crate::affected::Link;
 use crate::error::{Code, Error, Result};
 use crate::files::Workspace;
 use crate::git::objects::{self, Kind, Network, Object, ObjectId, Objects};
-use crate::pipeline::Context;
-use crate::pipeline::change::{Change, Scope};
+use crate::job::Context;
+use crate::job::change::{Change, Scope};
 use crate::unity::paths;
 
 pub const MAX_FILES: usize = 5_000_000;

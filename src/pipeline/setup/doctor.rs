@@ -10,9 +10,10 @@ use crate::error::{Code, Error, Result};
 use crate::files::Glob;
 use crate::forge::{self, Platform};
 use crate::git::objects::{Network, Objects};
-use crate::pipeline::change::{self, Request, Scope};
+use crate::job::Context;
+use crate::job::change::{self, Request, Scope};
 use crate::pipeline::output::Outputs;
-use crate::pipeline::{Context, perf, select};
+use crate::pipeline::select;
 use crate::process;
 
 #[derive(Debug, Serialize)]
@@ -234,7 +235,7 @@ fn commands(context: &Context) -> Result<Vec<Check>> {
 }
 
 fn history(context: &Context) -> Result<Vec<Check>> {
-    let store = perf::open_store(context)?;
+    let store = context.open_history()?;
     if context.config.perf.checks.iter().all(|check| check.samples.is_empty()) {
         return Ok(Vec::new());
     }

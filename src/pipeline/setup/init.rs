@@ -9,8 +9,9 @@ use crate::error::{Code, Error, Result};
 use crate::files;
 use crate::forge::Platform;
 use crate::git::origin;
-use crate::pipeline::change::{self, Request};
-use crate::pipeline::{Context, select};
+use crate::job::Context;
+use crate::job::change::{self, Request};
+use crate::pipeline::select;
 
 const CONFIG: &str = include_str!("../../../templates/playcal.yml");
 const GITHUB: &str = include_str!("../../../examples/workflows/github-game-ci.yml");

@@ -3,10 +3,10 @@
 pub mod doctor;
 pub mod init;
 
-use super::Context;
 use crate::error::Result;
 use crate::forge::Platform;
 use crate::git::origin;
+use crate::job::Context;
 
 /// GitHub, unless something points to GitLab.
 fn platform(context: &Context) -> Result<Platform> {

@@ -1,7 +1,8 @@
 //! Steps, drift, accepted slowdowns and comparable runs.
 
-use super::super::{CheckVerdict, Evidence, MetricReport, Recorded, Verdict, judge};
+use super::super::{CheckVerdict, Evidence, MetricReport, Verdict, judge};
 use super::{check, recorded, run, settings, steady};
+use crate::history::Recorded;
 use crate::input::samples::Run;
 use crate::stats::noise_model::Noise;
 

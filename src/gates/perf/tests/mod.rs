@@ -3,8 +3,9 @@ mod hitches;
 mod rates;
 mod shapes;
 
-use super::{CheckReport, Evidence, Recorded, Settings, judge};
+use super::{CheckReport, Evidence, Settings, judge};
 use crate::config;
+use crate::history::Recorded;
 use crate::input::samples::{Run, Series};
 use crate::stats::noise_model::Noise;
 

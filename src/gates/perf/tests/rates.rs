@@ -3,12 +3,13 @@
 
 use std::sync::LazyLock;
 
+use super::super::Verdict;
 use super::super::hitches::Limit;
 use super::super::measured::{Measured, Samples};
 use super::super::settings::Rule;
 use super::super::verdict::{Family, Trial};
-use super::super::{Recorded, Verdict};
 use super::{recorded, settings};
+use crate::history::Recorded;
 use crate::input::samples::Run;
 use crate::stats::noise_model::{Noise, PROFILES, Profile};
 use crate::stats::reading::Reading;

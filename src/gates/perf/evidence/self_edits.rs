@@ -1,0 +1,129 @@
+//! Telling the reviewer when a change edits the settings or the history that it is judged by.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::config::diff::{self, Edit};
+use crate::config::{self, HistoryStore};
+use crate::error::Result;
+use crate::files;
+use crate::gates::perf::list;
+use crate::git::objects::Network;
+use crate::git::versions;
+use crate::input::text::excerpt;
+use crate::job::Context;
+use crate::job::change::{Change, Scope};
+use crate::report::{Finding, GateName, Status};
+
+const TOLD_EDITS: usize = 8;
+/// The history's folders, and what a change to each is a change of.
+const STORED: [(&str, &str); 2] = [
+    ("baselines", "the baselines that it is compared with"),
+    ("tests", "the record of which tests are flaky"),
+];
+
+pub fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
+    let inside = |path: &Path| {
+        path.starts_with(context.workspace.root()).then(|| context.workspace.name(path))
+    };
+    // With no config, the change may be what deleted it.
+    let configs: Vec<String> = match &context.config_file {
+        Some(file) => inside(file).into_iter().collect(),
+        None => config::FILE_NAMES
+            .iter()
+            .filter_map(|name| inside(&context.config_dir.join(name)))
+            .collect(),
+    };
+    let history = &context.config.history;
+    let folder =
+        (history.store == HistoryStore::Dir).then(|| context.path(&history.dir)).transpose()?;
+    let stored = STORED.map(|(name, _)| Some(inside(&folder.as_ref()?.join(name))? + "/"));
+    let paths: Vec<&str> =
+        configs.iter().chain(stored.iter().flatten()).map(String::as_str).collect();
+    let changed = changed_among(context, change, &paths)?;
+
+    let notice = |subject: &str, file: &String, summary: String| Finding {
+        file: Some(file.clone()),
+        ..Finding::new(GateName::RUN, Status::Notice, "gate", subject, summary)
+    };
+    let mut findings = Vec::new();
+    for file in changed.iter().filter(|file| configs.contains(file)) {
+        let told = match edits(context, change, file) {
+            Some(edits) if edits.is_empty() => continue,
+            Some(edits) => format!(": {}", tell(&edits)),
+            None => String::new(),
+        };
+        findings.push(notice(
+            "settings",
+            file,
+            format!("This change edits its own gate settings in {file}{told}."),
+        ));
+    }
+    for (folder, (subject, what)) in stored.iter().zip(STORED) {
+        let is_inside = |file: &&String| folder.as_ref().is_some_and(|it| file.starts_with(it));
+        let edited: Vec<&String> = changed.iter().filter(is_inside).collect();
+        if let Some(first) = edited.first() {
+            findings.push(notice(
+                subject,
+                first,
+                format!("This change edits {what}: {}.", list(&edited)),
+            ));
+        }
+    }
+    Ok(findings)
+}
+
+fn network(context: &Context) -> Network {
+    if context.dry_run { Network::Forbidden } else { Network::Allowed }
+}
+
+/// The changed files, or at least those at or below `paths`.
+fn changed_among(context: &Context, change: &Change, paths: &[&str]) -> Result<BTreeSet<String>> {
+    let mut changed = BTreeSet::new();
+    if let Scope::Paths(listed) = &change.scope {
+        changed.extend(listed.iter().cloned());
+    } else if let (Some(git), Some(base), Some(head), false) =
+        (&context.git, &change.base, &change.head, paths.is_empty())
+    {
+        if base != head {
+            changed.extend(versions::changed(git, network(context), [base, head], paths)?);
+        }
+        if change.working_tree {
+            changed.extend(versions::edited(git, network(context), paths)?);
+        }
+    }
+    Ok(changed)
+}
+
+/// `None` when the old version cannot be had. The file is then reported without details.
+fn edits(context: &Context, change: &Change, file: &str) -> Option<Vec<Edit>> {
+    let git = context.git.as_ref()?;
+    let stored =
+        |commit: &str| versions::read(git, network(context), commit, file, config::MAX_BYTES);
+    let old = stored(change.base.as_deref()?)?;
+    let new = if change.working_tree {
+        let path = context.workspace.confine(&git.root().join(file)).ok()?;
+        files::read_if_present(&path, config::MAX_BYTES).ok()?
+    } else {
+        stored(change.head.as_deref()?)
+    };
+    let mut edits = diff::edits(&old, &new.unwrap_or_default()).ok()?;
+    edits.retain(|edit| !edit.key.starts_with("checkpoint."));
+    Some(edits)
+}
+
+fn tell(edits: &[Edit]) -> String {
+    let one = |Edit { key, old, new }: &Edit| match (
+        old.as_deref().map(excerpt),
+        new.as_deref().map(excerpt),
+    ) {
+        (Some(old), Some(new)) => format!("`{key}` from {old} to {new}"),
+        (None, Some(new)) => format!("`{key}` set to {new}"),
+        (_, None) => format!("`{key}` removed"),
+    };
+    let mut told: Vec<String> = edits.iter().take(TOLD_EDITS).map(one).collect();
+    told.extend(
+        (edits.len() > TOLD_EDITS).then(|| format!("and {} more", edits.len() - TOLD_EDITS)),
+    );
+    told.join("; ")
+}

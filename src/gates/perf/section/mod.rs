@@ -1,0 +1,32 @@
+//! How the performance gate appears in the report: a table and charts for each check.
+
+mod charts;
+mod table;
+
+pub use table::table;
+
+use super::CheckReport;
+use crate::report::{Finding, GateView, Measurement, Status, titles_with_status};
+use crate::words::count;
+
+pub fn view(checks: &[CheckReport], findings: &[&Finding]) -> GateView {
+    let failure = titles_with_status(findings.iter().copied(), Status::Failed)
+        .map(|titles| format!("performance fails in {titles}"));
+    let passed = findings.iter().filter(|finding| finding.status == Status::Passed).count();
+    let pass = (passed > 0).then(|| format!("{} within tolerance", count(passed, "metric")));
+    GateView {
+        failures: failure.into_iter().collect(),
+        passes: pass.into_iter().collect(),
+        overview: None,
+        sections: checks.iter().filter_map(charts::section).collect(),
+        measurements: checks.iter().flat_map(measurements).collect(),
+    }
+}
+
+fn measurements(check: &CheckReport) -> impl Iterator<Item = Measurement> {
+    check.metrics.iter().map(|(name, metric)| Measurement::Metric {
+        check: check.name.clone(),
+        metric: name.clone(),
+        value: metric.levels.new,
+    })
+}

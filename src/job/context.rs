@@ -1,0 +1,168 @@
+//! Where a command runs: the repository, the CI platform and the config.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::checkpoint::Tree;
+use crate::config::{self, Config, HistoryStore};
+use crate::error::{Code, Error, Result};
+use crate::files::{self, Found, Glob, Workspace};
+use crate::forge::{self, CiRun};
+use crate::git::Git;
+use crate::history::Store;
+
+#[derive(Debug)]
+pub struct Context {
+    pub config: Config,
+    /// Absolute. `None` when there is no config file.
+    pub config_file: Option<PathBuf>,
+    /// The folder that the config's paths start from.
+    pub config_dir: PathBuf,
+    pub git: Option<Git>,
+    pub workspace: Workspace,
+    pub ci: Option<CiRun>,
+    /// Use no network, start no configured command and store nothing.
+    pub dry_run: bool,
+}
+
+impl Context {
+    /// Without `config_flag`, the config is the nearest one from the current folder up to the root.
+    pub fn load(config_flag: Option<&Path>) -> Result<Self> {
+        let mut context = Self::without_config(Path::new("."))?;
+        context.read_config(config_flag)?;
+        Ok(context)
+    }
+
+    /// With every setting at its default.
+    pub fn without_config(folder: &Path) -> Result<Self> {
+        let folder = dunce::canonicalize(folder).map_err(|cause| Error::read(folder, cause))?;
+        let git = Git::discover(&folder)?;
+        let ci = CiRun::detect()?;
+        let mut workspace = Workspace::new(git.as_ref().map_or(&folder, |git| git.root()))?;
+        let listed = std::env::var_os("PLAYCAL_ALLOW_PATHS").unwrap_or_default();
+        for allowed in
+            std::env::split_paths(&listed).chain(ci.as_ref().and_then(|ci| ci.workspace.clone()))
+        {
+            workspace.allow(&allowed);
+        }
+        Ok(Self {
+            config: Config::default(),
+            config_file: None,
+            config_dir: folder,
+            git,
+            workspace,
+            ci,
+            dry_run: false,
+        })
+    }
+
+    pub fn read_config(&mut self, config_flag: Option<&Path>) -> Result<()> {
+        let file = match config_flag {
+            Some(flag) => self.trust(flag)?,
+            None => match self.find_config(&self.config_dir) {
+                Some(file) => file,
+                None => return Ok(()),
+            },
+        };
+        let bytes = files::read(&self.workspace.confine(&file)?, config::MAX_BYTES)?;
+        self.config =
+            config::parse(&bytes).map_err(|error| error.in_file(self.workspace.name(&file)))?;
+        self.config_dir = file.parent().unwrap_or(&file).to_owned();
+        self.config_file = Some(file);
+        Ok(())
+    }
+
+    /// The caller, not a pull request, chose a config outside the repository, so its folder is allowed.
+    fn trust(&mut self, flag: &Path) -> Result<PathBuf> {
+        let file = std::path::absolute(flag).map_err(|cause| Error::read(flag, cause))?;
+        let folder = file.parent().unwrap_or(&file);
+        let real = dunce::canonicalize(folder).map_err(|cause| Error::read(flag, cause))?;
+        if self.is_beyond_root(folder) {
+            self.workspace.allow(&real);
+        }
+        Ok(real.join(file.file_name().unwrap_or_default()))
+    }
+
+    fn find_config(&self, from: &Path) -> Option<PathBuf> {
+        let folders =
+            from.ancestors().take_while(|folder| folder.starts_with(self.workspace.root()));
+        folders
+            .flat_map(|folder| config::FILE_NAMES.map(|name| folder.join(name)))
+            .find(|file| file.is_file())
+    }
+
+    /// The real place of a path from the config.
+    pub fn path(&self, configured: &Path) -> Result<PathBuf> {
+        let portable = configured.to_string_lossy().replace('\\', "/");
+        self.workspace.confine(&self.config_dir.join(portable))
+    }
+
+    /// A folder from the command line. The caller may name any, but a pull request's symlink may not.
+    pub fn named_by_flag(&self, flag: &Path) -> Result<PathBuf> {
+        let path = std::path::absolute(flag).map_err(|cause| Error::read(flag, cause))?;
+        if self.is_beyond_root(&path) { Ok(path) } else { self.workspace.confine(&path) }
+    }
+
+    /// Whether `path` leaves the root as it is written, before any symlink is followed.
+    fn is_beyond_root(&self, path: &Path) -> bool {
+        !path.starts_with(self.workspace.root())
+            || path.components().any(|part| part == Component::ParentDir)
+    }
+
+    /// Whether results for the commit `head` belong in the history.
+    pub fn may_record(&self, head: Option<&str>) -> bool {
+        self.ci.as_ref().is_some_and(|ci| ci.may_record(head))
+    }
+
+    /// In a dry run at a desk, evidence that does not exist was simply not made.
+    pub fn is_local_dry_run(&self) -> bool {
+        self.dry_run && self.ci.is_none() && !forge::other_ci_system()
+    }
+
+    /// The store of baselines and past runs that the config names.
+    ///
+    /// Opening it touches neither the disk nor the network; the first read does. A dry run never
+    /// fetches.
+    pub fn open_history(&self) -> Result<Store> {
+        let history = &self.config.history;
+        match (history.store, &self.git) {
+            (HistoryStore::Dir, _) => {
+                Ok(Store::in_folder(&self.path(&history.dir)?, Some(&self.workspace)))
+            }
+            (HistoryStore::Git, Some(git)) => Store::on_ref(git, &history.git_ref, self.dry_run),
+            (HistoryStore::Git, None) => Err(Error::new(
+                Code::History,
+                "`history.store` is `git`, but this is no git repository",
+            )
+            .with_hint("Run inside the repository, or set `history.store: dir`.")),
+        }
+    }
+
+    pub fn working_tree(&self) -> Result<Tree> {
+        let root = self.workspace.root();
+        Tree::open(self.git.as_ref(), root, &self.config_dir, &self.config, self.locating_flags())
+    }
+
+    /// The flags without which a command in the current folder would find another tree or config.
+    fn locating_flags(&self) -> String {
+        let here = dunce::canonicalize(".").unwrap_or_default();
+        let flag = |name: &str, path: &Path| {
+            let path = path.strip_prefix(&here).unwrap_or(path).to_string_lossy();
+            if path.contains(' ') {
+                format!(" {name} \"{path}\"")
+            } else {
+                format!(" {name} {path}")
+            }
+        };
+        let root = self.workspace.root();
+        let is_inside = if self.git.is_some() { here.starts_with(root) } else { here == root };
+        let repo = (!is_inside).then(|| flag("--repo", root));
+        let found = self.find_config(if is_inside { &here } else { root });
+        let config = self.config_file.as_ref().filter(|&file| Some(file) != found.as_ref());
+        repo.into_iter().chain(config.map(|file| flag("--config", file))).collect()
+    }
+
+    /// The files that globs from the config match.
+    pub fn find(&self, globs: &[Glob]) -> Result<Vec<Found>> {
+        self.workspace.find(&self.config_dir, globs)
+    }
+}
