@@ -9,6 +9,7 @@ mod example;
 mod flaky;
 #[cfg(unix)]
 mod paths;
+mod released;
 mod report;
 mod results;
 mod shards;
