@@ -1,6 +1,8 @@
 //! The only writer to standard output and standard error.
 //!
-//! Everything passes through [`inert`], because CI runners read commands out of the log.
+//! A CI runner obeys lines in its log such as `::add-mask::`, and we print text that a pull request
+//! controls, such as test names. So everything passes through [`inert`], which defuses such lines,
+//! and through [`redact`], which hides tokens.
 
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
@@ -25,12 +27,14 @@ pub fn hide_secret(secret: &str) {
     }
 }
 
+/// `text` with every secret that [`hide_secret`] was given replaced by `***`.
 pub fn redact(text: &str) -> String {
     let secrets = SECRETS.lock().unwrap_or_else(PoisonError::into_inner);
     secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
 }
 
-/// `text` with no control characters, and nothing that a runner would take for a command.
+/// `text` with no control characters, and nothing that a runner would take for a command:
+/// no line that starts with `::`, and no `##[`.
 pub fn inert(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for line in text.replace("\r\n", "\n").split_inclusive('\n') {
@@ -57,7 +61,8 @@ pub fn out_styled(style: Style, text: &str) -> Result<()> {
 
 /// Prints the one document of `--json`.
 pub fn json(document: &impl Serialize) -> Result<()> {
-    // The escape reads back as the same string, but is no command in a log.
+    // A runner obeys `##[` anywhere in its log. With the bracket as a JSON escape it does not, and
+    // a JSON parser still reads the same string.
     out_verbatim(&to_json(document)?.replace("##[", "##\\u005b"))
 }
 
@@ -105,7 +110,7 @@ fn labelled(style: Style, label: &str, text: &str) {
 
 fn finish(written: io::Result<()>) -> Result<()> {
     match written {
-        // A reader such as `head` has seen enough.
+        // The output was piped into a program such as `head`, which has read enough. That is no error.
         Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other.map_err(|cause| Error::write("standard output".as_ref(), cause)),
     }

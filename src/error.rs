@@ -1,4 +1,7 @@
-//! Every failure: its stable code, its exit code and its next step.
+//! Errors and exit codes.
+//!
+//! Every foreseeable failure is an [`Error`] with a [`Code`]. The `codes!` table below gives each
+//! code its stable name, its [`Exit`] and the next step that is shown to the user.
 
 use std::fmt;
 use std::path::Path;
@@ -39,8 +42,10 @@ impl Exit {
         }
     }
 
-    /// The one that leads a run. A failed gate comes first, so that a failed compile is
-    /// reported ahead of the samples that it never made.
+    /// The exit code of a run that has several reasons to fail.
+    ///
+    /// A failed gate outranks bad input. When scripts do not compile, the tests fail and the
+    /// performance samples are missing too, and the first of these is what the user has to fix.
     pub fn first(exits: impl IntoIterator<Item = Self>) -> Self {
         let rank = |exit: &Self| match exit {
             Self::Bug => 0,

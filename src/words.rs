@@ -1,4 +1,4 @@
-//! Counts, lists and excerpts, as every message writes them.
+//! Small helpers for messages: counts with plurals, lists that are cut short, and excerpts.
 
 use std::fmt::Display;
 

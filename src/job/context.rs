@@ -1,4 +1,7 @@
 //! Where a command runs: the repository, the CI platform and the config.
+//!
+//! A pull request controls the config and can add symlinks, so paths from the config must stay
+//! inside the workspace. The person who wrote the command line is trusted to name any path.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -57,7 +60,7 @@ impl Context {
 
     pub fn read_config(&mut self, config_flag: Option<&Path>) -> Result<()> {
         let file = match config_flag {
-            Some(flag) => self.trust(flag)?,
+            Some(flag) => self.allow_config(flag)?,
             None => match self.find_config(&self.config_dir) {
                 Some(file) => file,
                 None => return Ok(()),
@@ -71,8 +74,9 @@ impl Context {
         Ok(())
     }
 
-    /// The caller, not a pull request, chose a config outside the repository, so its folder is allowed.
-    fn trust(&mut self, flag: &Path) -> Result<PathBuf> {
+    /// The real path of the config that `--config` names. If it lies outside the repository, its
+    /// folder joins the workspace, so that the paths in it can be used.
+    fn allow_config(&mut self, flag: &Path) -> Result<PathBuf> {
         let file = std::path::absolute(flag).map_err(|cause| Error::read(flag, cause))?;
         let folder = file.parent().unwrap_or(&file);
         let real = dunce::canonicalize(folder).map_err(|cause| Error::read(flag, cause))?;
@@ -90,13 +94,14 @@ impl Context {
             .find(|file| file.is_file())
     }
 
-    /// The real place of a path from the config.
+    /// Resolves a path from the config against the config's folder. It must stay in the workspace.
     pub fn path(&self, configured: &Path) -> Result<PathBuf> {
         let portable = configured.to_string_lossy().replace('\\', "/");
         self.workspace.confine(&self.config_dir.join(portable))
     }
 
-    /// A folder from the command line. The caller may name any, but a pull request's symlink may not.
+    /// Resolves a folder from the command line. It may lie outside the workspace, but one that
+    /// looks to be inside must not lead out through a symlink, which a pull request could add.
     pub fn named_by_flag(&self, flag: &Path) -> Result<PathBuf> {
         let path = std::path::absolute(flag).map_err(|cause| Error::read(flag, cause))?;
         if self.is_beyond_root(&path) { Ok(path) } else { self.workspace.confine(&path) }
@@ -108,12 +113,14 @@ impl Context {
             || path.components().any(|part| part == Component::ParentDir)
     }
 
-    /// Whether results for the commit `head` belong in the history.
+    /// Whether results for the commit `head` belong in the history. Only a CI run of the default
+    /// branch records them, so that a pull request cannot move its own baseline.
     pub fn may_record(&self, head: Option<&str>) -> bool {
         self.ci.as_ref().is_some_and(|ci| ci.may_record(head))
     }
 
-    /// In a dry run at a desk, evidence that does not exist was simply not made.
+    /// Whether this is a dry run on a developer's machine. Missing results and samples are no
+    /// failure then, since nobody has run Unity.
     pub fn is_local_dry_run(&self) -> bool {
         self.dry_run && self.ci.is_none() && !forge::other_ci_system()
     }
@@ -137,12 +144,14 @@ impl Context {
         }
     }
 
+    /// The working tree, for saving and restoring checkpoints.
     pub fn working_tree(&self) -> Result<Tree> {
         let root = self.workspace.root();
         Tree::open(self.git.as_ref(), root, &self.config_dir, &self.config, self.locating_flags())
     }
 
-    /// The flags without which a command in the current folder would find another tree or config.
+    /// The `--repo` and `--config` flags that a suggested command needs, so that it finds this same
+    /// repository and config when it is pasted in the current folder.
     fn locating_flags(&self) -> String {
         let here = dunce::canonicalize(".").unwrap_or_default();
         let flag = |name: &str, path: &Path| {

@@ -1,4 +1,4 @@
-//! The whole job: select, judge each gate, report.
+//! `playcal-ci ci`: selects tests, runs every gate, and reports. Start with [`run`].
 
 use std::path::{Path, PathBuf};
 
@@ -38,6 +38,7 @@ pub fn run(context: &Context, options: Options) -> Result<Finished> {
     Ok(Finished { report, comment })
 }
 
+/// The change and its selection: from an earlier job's `plan` file if there is one, else made now.
 fn selection(context: &Context, request: Request, plan: Option<&Path>) -> Result<(Change, Plan)> {
     if let Some(path) = plan {
         return plan_file::read(context, path, request);
@@ -49,7 +50,7 @@ fn selection(context: &Context, request: Request, plan: Option<&Path>) -> Result
 
 /// Runs every gate, whatever the ones before it found.
 fn judge(context: &Context, change: &Change, plan: Plan, out: &Path) -> Result<Report> {
-    refuse_foreign_checkout(context, change)?;
+    refuse_wrong_checkout(context, change)?;
     let history = context.open_history()?;
     let inputs = Inputs { context, change, plan: &plan, history: &history, out };
     let mut report = new_report(context, Plan::unknown());
@@ -62,8 +63,9 @@ fn judge(context: &Context, change: &Change, plan: Plan, out: &Path) -> Result<R
     Ok(report)
 }
 
-/// The default branch's own tests would pass, and say nothing of the pull request.
-fn refuse_foreign_checkout(context: &Context, change: &Change) -> Result<()> {
+/// Under GitHub's `pull_request_target`, the default checkout is the default branch and not the
+/// pull request. Its tests would pass, and say nothing about the change.
+fn refuse_wrong_checkout(context: &Context, change: &Change) -> Result<()> {
     match (&context.ci, &change.head) {
         (Some(ci), Some(head)) if ci.misses_pull_request(head) => {
             let message =
@@ -77,16 +79,17 @@ fn refuse_foreign_checkout(context: &Context, change: &Change) -> Result<()> {
 }
 
 /// Reports a run that could not be judged, so that an earlier green report does not stand in for it.
-/// Without a sound config it is not known which comment is ours, so none is posted.
+///
+/// The config says which comment is ours, so no comment is posted if it could not be read.
 pub fn report_error(
     context: &Context,
     out_flag: Option<&Path>,
     error: &Error,
-    config_is_sound: bool,
+    config_was_read: bool,
 ) {
     let mut report = new_report(context, Plan::unknown());
     report.findings.push(Finding::error(GateName::RUN, "run", error));
-    if !config_is_sound {
+    if !config_was_read {
         report.comment = CommentPolicy::Never;
     }
     let with_keys = gates::ALL.iter().try_for_each(|gate| gate.add_empty_data(&mut report));

@@ -11,3 +11,4 @@ pub mod replay;
 pub mod select;
 pub mod setup;
 pub mod shards;
+mod template;

@@ -1,15 +1,16 @@
-//! The report's way out: its files, then the CI platform.
+//! Writes the report's files, and then has [`deliver`] hand the report to the CI platform.
+//!
+//! Start with [`Outputs::publish`].
 
 use std::path::{Path, PathBuf};
 
 use super::deliver;
+use super::template::Template;
 use crate::console;
 use crate::error::{Code, Error, Result};
 use crate::files;
 use crate::gates::results::is_our_junit;
-use crate::input::text;
 use crate::job::Context;
-use crate::report::{Finding, GateName};
 use crate::report::{Report, comment, html, junit};
 
 pub struct Outputs<'a> {
@@ -20,13 +21,9 @@ pub struct Outputs<'a> {
     template: Option<Template>,
 }
 
-pub(super) struct Template {
-    pub name: String,
-    pub source: String,
-}
-
 impl<'a> Outputs<'a> {
-    /// Checks the template at once, rather than after half an hour of Unity.
+    /// Call this before the gates run, so that a broken template or an unwritable folder is found
+    /// at once, and not after half an hour of Unity.
     pub fn new(context: &'a Context, out_flag: Option<&Path>) -> Result<Self> {
         let template =
             context.config.report.template.as_deref().map(|path| Template::read(context, path));
@@ -41,7 +38,7 @@ impl<'a> Outputs<'a> {
         };
         let writes = !context.dry_run || out_flag.is_some();
         if writes {
-            spare_results(context, &folder.join("junit.xml"))?;
+            refuse_to_overwrite_results(context, &folder.join("junit.xml"))?;
             create_folder(&folder)?;
         }
         Ok(Self { context, folder, writes, template: None })
@@ -57,15 +54,17 @@ impl<'a> Outputs<'a> {
         })
     }
 
-    /// Concludes and hands out the report, and returns its comment. A failure here joins the findings.
+    /// Gives the report its verdict, writes its files, delivers it, and returns its comment.
+    /// A failure in any of this becomes one more finding.
     pub fn publish(mut self, report: &mut Report) -> String {
         report.pull_request = deliver::pull_request(self.context);
-        // First the files, which then survive a job that is cancelled while the forge hangs.
+        // The files come first, so that they exist even if the forge hangs and the job is cancelled.
         let comment = self.write(report);
         let written = (report.findings.len(), report.warnings.len());
         let template = self.template.as_ref().map(|it| it.source.as_str());
         let out = self.writes.then_some(self.folder.as_path());
         deliver::report(self.context, report, &comment, template, out);
+        // Delivery may have added an error or a warning, which the files should have too.
         if written == (report.findings.len(), report.warnings.len()) {
             comment
         } else {
@@ -78,11 +77,12 @@ impl<'a> Outputs<'a> {
         let comment = self.comment(report);
         if let Some(Err(error)) = self.writes.then(|| self.write_files(report, &comment)) {
             self.writes = false;
-            add_error(report, &error);
+            report.add_error("report", &error);
         }
         comment
     }
 
+    /// If the user's template fails, that is reported, in a comment from the built-in template.
     fn comment(&mut self, report: &mut Report) -> String {
         let source = self.template.as_ref().map(|template| template.source.as_str());
         match (comment::render(report, source, comment::MAX_BYTES), self.template.take()) {
@@ -91,11 +91,11 @@ impl<'a> Outputs<'a> {
                 comment
             }
             (Err(error), Some(template)) => {
-                add_error(report, &error.in_file(template.name));
+                report.add_error("report", &error.in_file(template.name));
                 self.comment(report)
             }
             (Err(error), None) => {
-                add_error(report, &error);
+                report.add_error("report", &error);
                 String::new()
             }
         }
@@ -114,8 +114,9 @@ impl<'a> Outputs<'a> {
     }
 }
 
-/// Another tool's results in the place of our `junit.xml` would be lost.
-fn spare_results(context: &Context, junit: &Path) -> Result<()> {
+/// The report's folder may be the one that holds the test results, and those may be called
+/// `junit.xml` too. Writing ours would destroy them.
+fn refuse_to_overwrite_results(context: &Context, junit: &Path) -> Result<()> {
     let is_results = || {
         context
             .find(&context.config.tests.results)
@@ -129,27 +130,11 @@ fn spare_results(context: &Context, junit: &Path) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn add_error(report: &mut Report, error: &Error) {
-    report.findings.push(Finding::error(GateName::RUN, "report", error));
-    report.conclude();
-}
-
-/// A folder that we make hides itself from git, or the next run would take its files for changes.
+/// Creates the report's folder with a `.gitignore` that ignores all of it. Otherwise the next local
+/// run would take the report's files for uncommitted changes.
 pub fn create_folder(folder: &Path) -> Result<()> {
     if folder.is_dir() {
         return Ok(());
     }
     files::write(&folder.join(".gitignore"), b"*\n")
-}
-
-impl Template {
-    pub fn read(context: &Context, configured: &Path) -> Result<Self> {
-        let path = context.path(configured)?;
-        let name = context.workspace.name(&path);
-        let bytes = files::read(&path, comment::MAX_TEMPLATE_BYTES)?;
-        let source =
-            text::decode(&bytes).map_err(|error| error.in_file(&name))?.replace("\r\n", "\n");
-        comment::check(&source).map_err(|error| error.in_file(&name))?;
-        Ok(Self { name, source })
-    }
 }

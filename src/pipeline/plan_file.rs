@@ -1,20 +1,27 @@
-//! `plan.json`, which carries a selection to a later job.
+//! Reads `plan.json`, which carries a selection from `affected` to `ci` in a later job.
 
 use std::path::Path;
 
 use crate::affected::{PLAN_VERSION, Plan};
 use crate::error::{Code, Error, Result};
-use crate::files;
+use crate::files::{self, VersionedJson};
 use crate::input::text;
 use crate::job::Context;
 use crate::job::change::{self, Change, Request, Scope};
 use crate::unity::paths;
 
 const MAX_BYTES: u64 = 256 * files::MIB;
+const FORMAT: VersionedJson = VersionedJson {
+    name: "plan",
+    version: PLAN_VERSION,
+    damaged: (Code::Plan, "this is not a plan"),
+};
 
 /// The plan, and the change that it was made for. A plan for another commit is refused.
 pub fn read(context: &Context, path: &Path, request: Request) -> Result<(Change, Plan)> {
-    let plan = parse(&files::read_or_stdin(path, MAX_BYTES)?)
+    let bytes = files::read_or_stdin(path, MAX_BYTES)?;
+    let plan: Plan = text::decode(&bytes)
+        .and_then(|json| FORMAT.parse(json.as_bytes()))
         .map_err(|error| error.in_file(path.display()))?;
     let named_head = match &request {
         Request::Revisions { head, .. } => head.as_deref(),
@@ -43,7 +50,8 @@ pub fn read(context: &Context, path: &Path, request: Request) -> Result<(Change,
     }
     let planned =
         Request::Revisions { base: plan.base.clone(), head: named_head.map(str::to_owned) };
-    // The selection is made, so a base that is out of reach here only blunts the history.
+    // This job's clone may lack the plan's base. The selection is already made, so that is no
+    // error: the base would only have helped to pick runs from the history.
     let mut change = change::resolve(context, planned).unwrap_or_else(|_| Change {
         base: None,
         head,
@@ -68,17 +76,4 @@ fn own_project(context: &Context) -> Result<Option<String>> {
         None => beside().then(|| context.config_dir.clone()),
     };
     Ok(folder.map(|folder| paths::shown(&context.workspace.name(&folder)).to_owned()))
-}
-
-fn parse(bytes: &[u8]) -> Result<Plan> {
-    let not_a_plan =
-        |cause: serde_json::Error| Error::new(Code::Plan, "this is not a plan").caused_by(cause);
-    let document: serde_json::Value =
-        serde_json::from_str(&text::decode(bytes)?).map_err(not_a_plan)?;
-    match document["version"].as_u64() {
-        Some(version) if version > PLAN_VERSION.into() => {
-            Err(Error::new(Code::FormatVersion, format!("the plan's format is version {version}")))
-        }
-        _ => serde_json::from_value(document).map_err(not_a_plan),
-    }
 }

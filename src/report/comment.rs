@@ -1,4 +1,7 @@
-//! The Markdown comment, from a template, trimmed to fit.
+//! The pull request's comment, in Markdown.
+//!
+//! Forges limit a comment's length. So [`render`] fills in the template again and again, with
+//! tighter [`Limits`] each time, until the text fits.
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
@@ -12,45 +15,53 @@ use crate::words::shortened;
 
 const BUILT_IN: &str = include_str!("../../templates/comment.md.j2");
 
-/// Safe on GitHub, whose limit is the lowest, with room for the sticky marker.
+/// GitHub allows 65,536 characters and GitLab more. This leaves room for the hidden marker.
 pub const MAX_BYTES: usize = 64_000;
 pub const MAX_TEMPLATE_BYTES: u64 = crate::files::MIB;
-/// Template instructions. The built-in one takes about 40 for a table row.
+/// How many instructions a template may execute, so that one cannot loop for ever.
+/// The built-in template takes about 40 for each table row.
 const MAX_FUEL: u64 = 2_000_000;
 
-/// How much is shown. What a reviewer needs least goes first: lists, table rows, stack traces.
+/// How much of the report a comment shows.
 #[derive(Clone, Copy)]
-struct Room {
+struct Limits {
     problems: usize,
+    /// How many of the problems keep their detail, such as a stack trace.
     details: usize,
+    /// Table rows, over all tables.
     rows: usize,
+    /// Entries of each list of notes, reasons or warnings.
     lines: usize,
+    /// The length of any one text.
     characters: usize,
 }
 
+/// From generous to tight. What a reviewer needs least shrinks first: lists, table rows and stack
+/// traces go before the problems do.
 #[rustfmt::skip]
-const ROOMS: [Room; 7] = [
-    Room { problems: 500, details: 50, rows: 500, lines: 200, characters: 2000 },
-    Room { problems: 500, details: 20, rows: 100, lines: 30, characters: 1000 },
-    Room { problems: 200, details: 10, rows: 30, lines: 10, characters: 600 },
-    Room { problems: 100, details: 5, rows: 15, lines: 5, characters: 400 },
-    Room { problems: 30, details: 2, rows: 5, lines: 3, characters: 300 },
-    Room { problems: 5, details: 0, rows: 0, lines: 0, characters: 200 },
-    Room { problems: 0, details: 0, rows: 0, lines: 0, characters: 100 },
+const LIMITS: [Limits; 7] = [
+    Limits { problems: 500, details: 50, rows: 500, lines: 200, characters: 2000 },
+    Limits { problems: 500, details: 20, rows: 100, lines: 30, characters: 1000 },
+    Limits { problems: 200, details: 10, rows: 30, lines: 10, characters: 600 },
+    Limits { problems: 100, details: 5, rows: 15, lines: 5, characters: 400 },
+    Limits { problems: 30, details: 2, rows: 5, lines: 3, characters: 300 },
+    Limits { problems: 5, details: 0, rows: 0, lines: 0, characters: 200 },
+    Limits { problems: 0, details: 0, rows: 0, lines: 0, characters: 100 },
 ];
 
-/// At most `max_bytes` of Markdown. A `template` that cannot be made to fit gives way to the built-in one.
+/// The comment, in at most `max_bytes`. If the user's `template` is too long even under the
+/// tightest limits, the built-in template is used.
 pub fn render(report: &Report, template: Option<&str>, max_bytes: usize) -> Result<String> {
     let environment = environment()?;
     for source in template.into_iter().chain([BUILT_IN]) {
         let compiled = environment.template_from_str(source).map_err(template_error)?;
-        // Only a template of the user's can want the whole report, which takes time to convert.
+        // Converting the whole report takes time, and the built-in template does not use it.
         let whole = Value::from(Serde((source != BUILT_IN).then_some(report)));
-        for room in ROOMS {
-            let view = View::of(report, whole.clone(), room);
-            let text =
-                console::redact(compiled.render(Serde(&view)).map_err(template_error)?.trim_end())
-                    + "\n";
+        for limits in LIMITS {
+            let variables = Variables::of(report, whole.clone(), limits);
+            let text = console::redact(
+                compiled.render(Serde(&variables)).map_err(template_error)?.trim_end(),
+            ) + "\n";
             if text.len() <= max_bytes {
                 return Ok(text);
             }
@@ -95,7 +106,7 @@ fn template_error(cause: minijinja::Error) -> Error {
 
 /// What a template sees. `docs/report.md` lists it.
 #[derive(Serialize)]
-struct View {
+struct Variables {
     report: Value,
     icon: &'static str,
     verdict: &'static str,
@@ -124,12 +135,12 @@ struct Problem {
     detail: String,
 }
 
-impl View {
-    fn of(report: &Report, whole: Value, room: Room) -> Self {
+impl Variables {
+    fn of(report: &Report, whole: Value, limits: Limits) -> Self {
         let plan = &report.affected;
-        let problems = report.problems().take(room.problems).enumerate();
-        let mut rows_left = room.rows;
-        let tables = report.sections().map(|section| section.table.clone()).take(room.rows);
+        let problems = report.problems().take(limits.problems).enumerate();
+        let mut rows_left = limits.rows;
+        let tables = report.sections().map(|section| section.table.clone()).take(limits.rows);
         Self {
             report: whole,
             icon: match report.verdict {
@@ -139,17 +150,17 @@ impl View {
                 Verdict::Error => icon(Status::Error),
             },
             verdict: report.verdict.title(),
-            headline: shortened(&report.headline, room.characters * 5),
+            headline: shortened(&report.headline, limits.characters * 5),
             problems: problems
-                .map(|(index, finding)| Problem::of(finding, index < room.details, room))
+                .map(|(index, finding)| Problem::of(finding, index < limits.details, limits))
                 .collect(),
-            more_problems: report.problems().count().saturating_sub(room.problems),
-            notes: room.fit(report.notes()),
-            tests: room.fit(report.notes()),
-            tables: tables.map(|table| room.fit_table(table, &mut rows_left)).collect(),
+            more_problems: report.problems().count().saturating_sub(limits.problems),
+            notes: limits.fit(report.notes()),
+            tests: limits.fit(report.notes()),
+            tables: tables.map(|table| limits.fit_table(table, &mut rows_left)).collect(),
             selection: selection::summary(plan),
-            reasons: room.fit(selection::lines(plan)),
-            warnings: room.fit(report.warnings.clone()),
+            reasons: limits.fit(selection::lines(plan)),
+            warnings: limits.fit(report.warnings.clone()),
             commit: plan.head.as_ref().map(|head| head.chars().take(10).collect()),
             run_url: report
                 .run_url
@@ -161,11 +172,11 @@ impl View {
 }
 
 impl Problem {
-    fn of(finding: &Finding, with_detail: bool, room: Room) -> Self {
+    fn of(finding: &Finding, with_detail: bool, limits: Limits) -> Self {
         let (summary, rest) = finding.summary.split_once('\n').unwrap_or((&finding.summary, ""));
         let more = [rest, &finding.detail].join("\n");
         let more =
-            shortened(if with_detail { more.trim_matches('\n') } else { "" }, room.characters);
+            shortened(if with_detail { more.trim_matches('\n') } else { "" }, limits.characters);
         let (advice, detail) = if finding.detail_is_output || more.contains('\n') {
             (String::new(), more)
         } else {
@@ -174,15 +185,15 @@ impl Problem {
         let code = finding.code.map(|code| format!(" ({})", code.name())).unwrap_or_default();
         Self {
             icon: icon(finding.status),
-            title: shortened(&finding.title(), room.characters),
-            summary: shortened(summary, room.characters) + &code,
+            title: shortened(&finding.title(), limits.characters),
+            summary: shortened(summary, limits.characters) + &code,
             advice,
             detail,
         }
     }
 }
 
-impl Room {
+impl Limits {
     fn fit(self, lines: Vec<String>) -> Vec<String> {
         let more = (lines.len() > self.lines && self.lines > 0)
             .then(|| format!("… and {} more.", lines.len() - self.lines));
@@ -194,7 +205,7 @@ impl Room {
             .collect()
     }
 
-    /// Each table keeps its worst row, however many the ones before it took.
+    /// Cuts a table to the rows that earlier tables have left over, but always keeps its first row.
     fn fit_table(self, mut table: Table, rows_left: &mut usize) -> Table {
         let shown = table.rows.len().min((*rows_left).max(1));
         *rows_left = rows_left.saturating_sub(shown);

@@ -11,7 +11,7 @@ use crate::error::{Code, Error, Exit, Result};
 use crate::words::shortened;
 
 const NAME: &str = "playcal-ci";
-/// GitLab refuses a file over 30 MB, so long messages share this much.
+/// GitLab refuses a file over 30 MB. So all the messages together get this many characters.
 const MAX_TEXT_CHARS: usize = 8_000_000;
 const MAX_RERUNS: usize = 20;
 
@@ -49,7 +49,7 @@ pub struct Explanation {
 
 pub fn render(report: &Report) -> Result<String> {
     let mut suites = Suites {
-        room: (MAX_TEXT_CHARS / report.findings.len().max(1)).max(200),
+        max_message_chars: (MAX_TEXT_CHARS / report.findings.len().max(1)).max(200),
         ..Suites::default()
     };
     for test in &report.test_cases {
@@ -73,10 +73,9 @@ pub fn is_our_own(start: &[u8]) -> bool {
 #[derive(Default)]
 struct Suites {
     by_name: BTreeMap<String, TestSuite>,
-    /// The last number that each flattened name was given.
+    /// The names in use, as GitLab compares them, each with the last number that was appended to it.
     taken: HashMap<String, usize>,
-    /// Characters for one message.
-    room: usize,
+    max_message_chars: usize,
 }
 
 impl Suites {
@@ -92,12 +91,12 @@ impl Suites {
             }
         };
         let mut rerun = TestRerun::new(NonSuccessKind::Failure);
-        rerun.set_message(text(&shortened(&test.failed_try_message, 300)));
+        rerun.set_message(xml_text(&shortened(&test.failed_try_message, 300)));
         status.add_reruns(std::iter::repeat_n(rerun, test.failed_tries.min(MAX_RERUNS)));
         let mut case = self.case(&test.class, &test.name, status, test.file.as_deref());
         case.set_time(Duration::from_secs_f64(test.seconds));
         if !test.output.is_empty() {
-            case.set_system_out(text(&shortened(&test.output, self.room)));
+            case.set_system_out(xml_text(&shortened(&test.output, self.max_message_chars)));
         }
         self.add(&test.suite, case);
     }
@@ -110,7 +109,7 @@ impl Suites {
         };
         let mut case = self.case(&class, name, self.status(finding), finding.file.as_deref());
         if matches!(finding.status, Status::Passed | Status::Notice) {
-            case.set_system_out(text(&finding.summary));
+            case.set_system_out(xml_text(&finding.summary));
         }
         self.add(&suite, case);
     }
@@ -125,17 +124,21 @@ impl Suites {
         self.explained(status, &finding.summary, &finding.detail)
     }
 
-    /// GitLab shows only an element's text, and other tools only its message.
+    /// Writes the summary twice: GitLab shows only an element's text, and other tools only its
+    /// `message` attribute.
     fn explained(&self, mut status: TestCaseStatus, summary: &str, detail: &str) -> TestCaseStatus {
-        status.set_message(text(&shortened(summary.lines().next().unwrap_or_default(), 500)));
-        status.set_description(text(&shortened(
+        status.set_message(xml_text(&shortened(summary.lines().next().unwrap_or_default(), 500)));
+        status.set_description(xml_text(&shortened(
             format!("{summary}\n{detail}").trim_end(),
-            self.room,
+            self.max_message_chars,
         )));
         status
     }
 
-    /// GitLab merges cases whose names are equal once their punctuation is flattened.
+    /// A case with a name of its own.
+    ///
+    /// GitLab treats all punctuation in a name alike, and so would merge `Add(1,2)` with `Add(1.2)`.
+    /// The second of such names gets " (2)" appended.
     fn case(
         &mut self,
         class: &str,
@@ -143,7 +146,7 @@ impl Suites {
         status: TestCaseStatus,
         file: Option<&str>,
     ) -> quick_junit::TestCase {
-        let (class, name) = (text(class).replace('\n', " "), text(name).replace('\n', " "));
+        let (class, name) = (xml_text(class).replace('\n', " "), xml_text(name).replace('\n', " "));
         let flattened = |name: &str| {
             format!("{class} {name}").replace(|c: char| !c.is_ascii_alphanumeric(), "_")
         };
@@ -157,20 +160,21 @@ impl Suites {
         let mut case = quick_junit::TestCase::new(unique, status);
         case.set_classname(class);
         if let Some(file) = file {
-            case.extra.insert("file".into(), text(file).into());
+            case.extra.insert("file".into(), xml_text(file).into());
         }
         case
     }
 
     fn add(&mut self, suite: &str, case: quick_junit::TestCase) {
         let suite =
-            self.by_name.entry(suite.to_owned()).or_insert_with(|| TestSuite::new(text(suite)));
+            self.by_name.entry(suite.to_owned()).or_insert_with(|| TestSuite::new(xml_text(suite)));
         suite.add_test_case(case);
     }
 }
 
-/// quick-junit drops tabs, lets an escape character swallow what follows, and passes U+FFFE, which XML forbids.
-fn text(raw: &str) -> String {
+/// Text that quick-junit writes faithfully. Left to itself it drops tabs, lets an escape character
+/// swallow what follows, and writes U+FFFE, which XML forbids.
+fn xml_text(raw: &str) -> String {
     let is_unwritable =
         |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}');
     console::redact(raw)

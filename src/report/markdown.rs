@@ -1,9 +1,13 @@
-//! Users' text inside Markdown: no markup, link, mention, quick action or workflow command.
+//! Escapes users' text for Markdown.
+//!
+//! A test's name or message can hold anything. In a comment it must stay text: no markup, link,
+//! mention, GitLab quick action or workflow command.
 
 use crate::console;
 
-/// Shows as nothing. Forges find mentions and references after rendering, so no escape stops them.
-const BREAK: char = '\u{200b}';
+/// Forges look for `@name` and `#12` after they have rendered the Markdown, so a backslash does not
+/// stop them. This character, which shows as nothing, does.
+const ZERO_WIDTH_SPACE: char = '\u{200b}';
 
 /// `text` on one line, for a paragraph, a list item or a table cell.
 pub fn inline(text: &str) -> String {
@@ -40,7 +44,7 @@ pub fn inline(text: &str) -> String {
             _ => safe.push(c),
         }
         if c == '@' || (matches!(c, '#' | '!') && after.is_some_and(|c| c.is_ascii_digit())) {
-            safe.push(BREAK);
+            safe.push(ZERO_WIDTH_SPACE);
         }
     }
     safe
@@ -52,10 +56,10 @@ pub fn code_block(text: &str) -> String {
     let fence = "`".repeat(longest.max(2) + 1);
     // Tools that search a comment for markers, mentions and commands do not all skip fences.
     let text = console::inert(text)
-        .replace("<!--", &format!("<{BREAK}!--"))
-        .replace('@', &format!("@{BREAK}"));
+        .replace("<!--", &format!("<{ZERO_WIDTH_SPACE}!--"))
+        .replace('@', &format!("@{ZERO_WIDTH_SPACE}"));
     let lines = text.lines().map(|line| match line.trim_start().starts_with('/') {
-        true => format!("  {BREAK}{line}\n"),
+        true => format!("  {ZERO_WIDTH_SPACE}{line}\n"),
         false => format!("  {line}\n"),
     });
     format!("  {fence}text\n{}  {fence}", lines.collect::<String>())
@@ -91,7 +95,7 @@ mod tests {
                 other => elements.push(format!("{other:?}")),
             }
         }
-        (text.replace(BREAK, ""), elements)
+        (text.replace(ZERO_WIDTH_SPACE, ""), elements)
     }
 
     fn assert_inert(markdown: &str) {
@@ -103,7 +107,10 @@ mod tests {
             "{markdown}"
         );
         assert!(!markdown.contains("##[") && !markdown.contains("<!--"), "{markdown}");
-        assert!(markdown.split('@').skip(1).all(|rest| rest.starts_with(BREAK)), "{markdown}");
+        assert!(
+            markdown.split('@').skip(1).all(|rest| rest.starts_with(ZERO_WIDTH_SPACE)),
+            "{markdown}"
+        );
     }
 
     #[test]

@@ -8,19 +8,20 @@ use serde_json::{Map, Value};
 use super::{Finding, GateName, GateView, Overview, Section, Status, TestCase, headline};
 use crate::affected::Plan;
 use crate::config::{self, CommentPolicy};
-use crate::error::Exit;
+use crate::error::{Error, Exit};
 
 pub const REPORT_VERSION: u32 = 1;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     pub version: u32,
+    /// Whether the exit code is 0.
     pub ok: bool,
     pub exit_code: u8,
     pub verdict: Verdict,
     /// What follows the verdict on the first line.
     pub headline: String,
-    /// `report.id`: which sticky comment this is.
+    /// `report.id` from the config. A pull request has one comment for each id.
     pub id: String,
     pub comment: CommentPolicy,
     /// The CI run's page.
@@ -29,6 +30,7 @@ pub struct Report {
     /// often a trial merge that the forge made.
     #[serde(default)]
     pub pull_request: Option<PullRequest>,
+    /// The selection.
     pub affected: Plan,
     /// The keys that the gates add, such as `tests` and `perf`. Only their own gate reads them.
     #[serde(flatten)]
@@ -36,6 +38,9 @@ pub struct Report {
     /// Worst first. Tests that passed have none.
     pub findings: Vec<Finding>,
     pub warnings: Vec<String>,
+    /// The one among `warnings` that says why the comment could not be posted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment_warning: Option<String>,
     /// What each gate shows. It is derived from `gate_data`, and so is not stored.
     #[serde(skip)]
     pub views: Vec<GateView>,
@@ -112,6 +117,12 @@ impl Report {
             _ => Verdict::Error,
         };
         self.headline = headline::of(self);
+    }
+
+    /// Adds an error that came after the gates, in writing or posting the report, and concludes again.
+    pub fn add_error(&mut self, step: &str, error: &Error) {
+        self.findings.push(Finding::error(GateName::RUN, step, error));
+        self.conclude();
     }
 
     pub fn exit(&self) -> Exit {

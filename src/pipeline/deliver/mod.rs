@@ -1,10 +1,13 @@
-//! Handing the selection and the report to the CI platform.
+//! Tells the CI platform what a command found.
+//!
+//! [`plan`] passes a selection on to later jobs. [`report`] posts the comment, and sets the step's
+//! outputs, annotations and summary. At a desk both do nothing.
 
 pub mod publish;
 
+use std::fmt;
 use std::path::Path;
 
-use super::output::add_error;
 use crate::affected::Plan;
 use crate::config::CommentPolicy;
 use crate::console;
@@ -13,10 +16,16 @@ use crate::files;
 use crate::forge::sticky::{self, Draft};
 use crate::forge::{CiRun, Output, Platform, github, gitlab, outputs};
 use crate::job::Context;
-use crate::report::{Finding, GateName};
 use crate::report::{Measurement, PullRequest, Report, Verdict, comment};
 
-const NOT_POSTED: &str = "The comment was not posted";
+/// The warning for a comment that the forge did not accept.
+struct NotPosted<'a>(&'a Error);
+
+impl fmt::Display for NotPosted<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "The comment was not posted: {}. {}", self.0.describe(), self.0.hint())
+    }
+}
 
 /// For `affected`: tells later steps and jobs what to run.
 pub fn plan(context: &Context, plan: &Plan, out: Option<&Path>) -> Result<()> {
@@ -52,7 +61,7 @@ pub fn report(
         post_comment(context, ci, report, text);
     }
     if let Err(error) = tell_platform(context, ci.platform, report, template, out) {
-        add_error(report, &error);
+        report.add_error("report", &error);
     }
 }
 
@@ -81,10 +90,13 @@ fn post_comment(context: &Context, ci: &CiRun, report: &mut Report, text: &str) 
     match sticky::post(ci.platform, review, &draft) {
         Ok(posted) => console::note(posted.describe()),
         Err(error) if context.config.report.comment_required => {
-            report.findings.push(Finding::error(GateName::RUN, "comment", &error));
-            report.conclude();
+            report.add_error("comment", &error);
         }
-        Err(error) => report.warnings.push(not_posted(&error)),
+        Err(error) => {
+            let warning = NotPosted(&error).to_string();
+            report.warnings.push(warning.clone());
+            report.comment_warning = Some(warning);
+        }
     }
 }
 
@@ -97,10 +109,6 @@ fn draft(report: &Report, text: &str, run: Option<u64>) -> Option<Draft> {
         only_problems: report.comment == CommentPolicy::Problems,
         has_problems: report.verdict != Verdict::Passed,
     })
-}
-
-fn not_posted(error: &Error) -> String {
-    format!("{NOT_POSTED}: {}. {}", error.describe(), error.hint())
 }
 
 /// Tries every destination, whatever became of the others.
@@ -168,17 +176,21 @@ fn write_outputs(
     }
 }
 
-/// Relative to the job's folder, where later steps start, even those in a container.
+/// The report's folder as a later step should name it.
+///
+/// A step in a container sees the job's folder at another absolute path, but it starts there. So
+/// the path is relative to that folder wherever it can be.
 fn folder_for_later_steps(context: &Context, out: &Path) -> String {
     let out = dunce::canonicalize(out).unwrap_or_else(|_| out.to_owned());
     let job = context.ci.as_ref().and_then(|ci| dunce::canonicalize(ci.workspace.as_ref()?).ok());
     let below = job.and_then(|job| Some(Path::new(".").join(out.strip_prefix(job).ok()?)));
-    let folder = below.unwrap_or(out).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let folder = files::paths::slashed(&below.unwrap_or(out));
     let folder = folder.strip_prefix("./").filter(|rest| !rest.is_empty()).unwrap_or(&folder);
     folder.to_owned()
 }
 
-/// `N.args` for each launch, so that a job with Unity needs no more than a shell to pick its own.
+/// Writes Unity's arguments for each launch into `1.args`, `2.args` and so on. A GitLab job in a
+/// Unity image has no playcal-ci, and can read its own file with the shell alone.
 fn write_shards(plan: &Plan, folder: &Path) -> Result<()> {
     let launches = outputs::launches(plan);
     let file = |number: usize| folder.join(format!("{number}.args"));

@@ -1,25 +1,31 @@
-//! Posting a report that another job made, perhaps from a fork's code.
+//! `playcal-ci publish`: posts the comment for a report that another job wrote.
 //!
-//! The report supplies text to escape, and nothing else: the template, the link, the order of
-//! runs and the pull request all come from this job's own checkout and event.
+//! A fork's pull request has no token that may comment, so a later, trusted job does it. The
+//! fork's code could have written anything into `report.json`. Therefore the report supplies only
+//! text, which is escaped. The template, the link, the order of runs and the pull request all come
+//! from this job's own checkout and event.
 
 use std::path::Path;
 
-use serde::Deserialize;
-
-use super::{NOT_POSTED, draft, not_posted};
+use super::{NotPosted, draft};
 use crate::config::{CommentPolicy, Name};
 use crate::error::{Code, Error, Result};
+use crate::files::{self, VersionedJson};
 use crate::forge::github::SourceRun;
 use crate::forge::sticky::{self, Draft, Posted};
 use crate::forge::{CiRun, Review};
+use crate::gates;
 use crate::input::text;
 use crate::job::Context;
-use crate::pipeline::output::Template;
+use crate::pipeline::template::Template;
 use crate::report::{REPORT_VERSION, Report, comment};
-use crate::{files, gates};
 
 const MAX_REPORT_BYTES: u64 = 256 * files::MIB;
+const FORMAT: VersionedJson = VersionedJson {
+    name: "report",
+    version: REPORT_VERSION,
+    damaged: (Code::Report, "this is not a report"),
+};
 
 pub struct Published {
     pub text: String,
@@ -30,7 +36,9 @@ pub struct Published {
 
 /// The run that the report claims to be from.
 enum Origin<'a> {
+    /// An earlier workflow run, whose end started this `workflow_run` job.
     Other(SourceRun),
+    /// An earlier job of this same run.
     Own(&'a CiRun, &'a Review),
 }
 
@@ -46,7 +54,7 @@ pub fn run(context: &Context, file: &Path) -> Result<Published> {
     }
     report.run_url = origin.as_ref().and_then(Origin::url);
     let text = render(context, &report)?;
-    let outcome = match origin {
+    let posting = match origin {
         _ if context.dry_run => Ok(None),
         Some(origin) => origin.post(&report, &text).map(Some),
         None => {
@@ -54,10 +62,12 @@ pub fn run(context: &Context, file: &Path) -> Result<Published> {
                 .with_hint("Run it in a `workflow_run` job or a pull request's own job, or pass --dry-run."));
         }
     };
-    match outcome {
+    match posting {
         Ok(posted) => Ok(Published { text, posted, warning: None }),
         Err(error) if context.config.report.comment_required => Err(error),
-        Err(error) => Ok(Published { text, posted: None, warning: Some(not_posted(&error)) }),
+        Err(error) => {
+            Ok(Published { text, posted: None, warning: Some(NotPosted(&error).to_string()) })
+        }
     }
 }
 
@@ -101,30 +111,30 @@ impl<'a> Origin<'a> {
 }
 
 fn parse(bytes: &[u8]) -> Result<Report> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u64,
-    }
-    let json = text::decode(bytes)?;
-    let not_a_report = |cause| Error::new(Code::Report, "this is not a report").caused_by(cause);
-    let Versioned { version } = serde_json::from_str(&json).map_err(not_a_report)?;
-    if version > REPORT_VERSION.into() {
-        let message = format!("the report's format is version {version}");
-        return Err(Error::new(Code::FormatVersion, message));
-    }
-    let mut report: Report = serde_json::from_str(&json).map_err(not_a_report)?;
-    // The id goes into the marker, where nothing is escaped.
+    let mut report: Report = FORMAT.parse(text::decode(bytes)?.as_bytes())?;
+    // The id goes into the comment's hidden marker, where nothing is escaped.
     if report.id.parse::<Name>().is_err() {
         return Err(Error::new(Code::Report, "the report's id is not a name"));
     }
-    // That the first job could not comment is why this one runs.
-    report.warnings.retain(|warning| !warning.starts_with(NOT_POSTED));
-    report.findings.retain(|finding| finding.code != Some(Code::Comment));
+    forget_failed_post(&mut report);
     gates::ALL.iter().try_for_each(|gate| gate.restore_view(&mut report))?;
     report.conclude();
     Ok(report)
 }
 
+/// The job that wrote the report could not comment, which is the very reason for this job. So its
+/// complaint about that does not belong in the comment.
+fn forget_failed_post(report: &mut Report) {
+    // Reports of version 0.2.0 have the warning, but not the key that identifies it.
+    let written_by_0_2 = || {
+        report.warnings.iter().find(|it| it.starts_with("The comment was not posted: ")).cloned()
+    };
+    let complaint = report.comment_warning.take().or_else(written_by_0_2);
+    report.warnings.retain(|warning| Some(warning) != complaint.as_ref());
+    report.findings.retain(|finding| finding.code != Some(Code::Comment));
+}
+
+/// Refuses a report about another commit than the one that its run was for.
 fn check_head(report: &Report, expected: Option<&str>) -> Result<()> {
     let of_request = report.pull_request.as_ref().and_then(|request| request.head.as_deref());
     let found = of_request.or(report.affected.head.as_deref());

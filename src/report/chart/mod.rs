@@ -1,4 +1,8 @@
-//! The two kinds of picture, as positions and plain text. The template writes the SVG.
+//! The pictures of `report.html`: a [`Chart`] with two axes, and [`Strips`] of intervals.
+//!
+//! Both turn values into positions and plain text. The HTML template writes the SVG, and its style
+//! sheet defines each `class`, such as "line base" or "dot new". Points are `[x, y]` in the axes'
+//! units; `f64::MIN` and `f64::MAX` stand for the two ends of an axis.
 
 mod axis;
 
@@ -9,12 +13,13 @@ use serde::Serialize;
 pub use self::axis::{Axis, extent};
 use super::Tone;
 
-/// The room around the plot, for the labels.
+/// The margins around the plot, in pixels, which hold the labels.
 const LEFT: f64 = 58.0;
 const RIGHT: f64 = 14.0;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = 38.0;
 
+/// Rounds a position, to keep the file small.
 fn tenths(value: f64) -> f64 {
     (value * 10.0).round() / 10.0
 }
@@ -60,6 +65,7 @@ impl Chart {
         }
     }
 
+    /// The position of a point, in pixels.
     fn at(&self, [x, y]: [f64; 2]) -> [f64; 2] {
         let [width, height] = self.size;
         [
@@ -98,10 +104,12 @@ impl Chart {
         self.shapes.push(Shape { class, path, tip });
     }
 
+    /// A horizontal line across the plot.
     pub fn level(&mut self, class: &'static str, y: f64) {
         self.path(class, [[f64::MIN, y], [f64::MAX, y]]);
     }
 
+    /// A vertical line across the plot.
     pub fn upright(&mut self, class: &'static str, x: f64) {
         self.path(class, [[x, f64::MIN], [x, f64::MAX]]);
     }
@@ -119,12 +127,14 @@ impl Chart {
         self.labels.push(Label { class, x, y, text });
     }
 
+    /// Adds an entry to the legend.
     pub fn key(&mut self, class: &'static str, meaning: &'static str) {
         self.legend.push([class, meaning]);
     }
 }
 
-/// Intervals against the zone in which each should lie, one a row. Positions are in percent.
+/// One row for each estimate: its interval, drawn over the zone in which it should lie.
+/// Positions are in percent of the width.
 #[derive(Debug, Serialize)]
 pub struct Strips {
     title: &'static str,

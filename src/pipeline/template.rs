@@ -1,0 +1,28 @@
+//! The user's own comment template, from `report.template`.
+
+use std::path::Path;
+
+use crate::error::Result;
+use crate::files;
+use crate::input::text;
+use crate::job::Context;
+use crate::report::comment;
+
+pub struct Template {
+    /// The file, as an error names it.
+    pub name: String,
+    pub source: String,
+}
+
+impl Template {
+    /// Reads the file, and checks its syntax.
+    pub fn read(context: &Context, configured: &Path) -> Result<Self> {
+        let path = context.path(configured)?;
+        let name = context.workspace.name(&path);
+        let bytes = files::read(&path, comment::MAX_TEMPLATE_BYTES)?;
+        let source =
+            text::decode(&bytes).map_err(|error| error.in_file(&name))?.replace("\r\n", "\n");
+        comment::check(&source).map_err(|error| error.in_file(&name))?;
+        Ok(Self { name, source })
+    }
+}
