@@ -1,18 +1,24 @@
-//! How much a run's frames say, given that slow frames come in clusters.
+//! The effective sample size of a run.
+//!
+//! Slow frames come in clusters, so 1,800 frames carry less information than 1,800 independent
+//! samples would. [`share_and_effective_size`] says how many independent samples they are worth.
 
-/// Frames are averaged over this many stretches first, which bounds the work on a long run.
-const STRETCHES: usize = 256;
+/// Frames are first counted in this many equal blocks, which bounds the work on a long run.
+const BLOCKS: usize = 256;
 
-/// The share of `values` that are `marked`, and how many independent frames would estimate that
-/// share as well. This is Geyer's initial monotone sequence (1992) on the marks.
+/// Returns the share of `values` for which `marked` is true, and the number of independent
+/// samples that would estimate that share equally well.
+///
+/// The method is Geyer's initial monotone sequence (1992): add up the autocovariances in pairs of
+/// lags, for as long as those sums stay positive and keep falling.
 pub fn share_and_effective_size(values: &[f64], marked: impl Fn(f64) -> bool) -> (f64, f64) {
     let count = values.len() as f64;
-    let length = values.len().div_ceil(STRETCHES).max(1);
-    let marks = |stretch: &[f64]| stretch.iter().filter(|&&value| marked(value)).count() as f64;
-    let stretches: Vec<(f64, f64)> =
-        values.chunks(length).map(|stretch| (marks(stretch), stretch.len() as f64)).collect();
-    let share = stretches.iter().map(|(marks, _)| marks).sum::<f64>() / count;
-    let excess: Vec<f64> = stretches.iter().map(|(marks, length)| marks - share * length).collect();
+    let length = values.len().div_ceil(BLOCKS).max(1);
+    let marks = |block: &[f64]| block.iter().filter(|&&value| marked(value)).count() as f64;
+    let blocks: Vec<(f64, f64)> =
+        values.chunks(length).map(|block| (marks(block), block.len() as f64)).collect();
+    let share = blocks.iter().map(|(marks, _)| marks).sum::<f64>() / count;
+    let excess: Vec<f64> = blocks.iter().map(|(marks, length)| marks - share * length).collect();
     let covariance = |lag: usize| -> f64 {
         excess.iter().zip(excess.iter().skip(lag)).map(|(a, b)| a * b).sum()
     };
@@ -32,7 +38,8 @@ pub fn share_and_effective_size(values: &[f64], marked: impl Fn(f64) -> bool) ->
     (share, size)
 }
 
-/// The end of Wilson's interval for a `share` of `size` frames, `z` deviations away.
+/// One end of Wilson's score interval for a `share` that was seen in `size` samples. A negative
+/// `z` gives the lower end.
 pub fn wilson(share: f64, size: f64, z: f64) -> f64 {
     let pull = z * z / size;
     let reach = z * (share * (1.0 - share) / size + pull / (4.0 * size)).sqrt();

@@ -1,16 +1,26 @@
-//! Pure functions on slices.
+//! The statistics behind the verdicts, as pure functions on numbers.
+//!
+//! For the performance gate, start at [`estimate`], which sums up one run. [`compare`] then
+//! compares two sets of runs, and [`paired`] does so for runs that took turns on one machine.
+//! [`trend`] finds steps and drift in a history. [`calibration`] serves the difficulty gate.
 
 pub mod calibration;
 pub mod compare;
 pub mod dependence;
+pub mod estimate;
 #[cfg(test)]
 pub mod noise_model;
 pub mod paired;
 pub mod quantile;
-pub mod reading;
+pub mod scale;
 pub mod trend;
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+
+/// The chance that each end of a 95% interval misses the true value.
+pub const ALPHA: f64 = 0.025;
+/// How many standard deviations a 95% interval reaches to each side.
+pub const Z95: f64 = 1.959_963_984_540_054;
 
 /// The standard normal value that is exceeded with the chance `alpha`.
 pub fn z_for(alpha: f64) -> f64 {
@@ -23,10 +33,16 @@ pub fn t_for(alpha: f64, freedom: f64) -> f64 {
 }
 
 pub fn mean(values: &[f64]) -> f64 {
-    // Divided first, so that huge values do not overflow.
     let count = values.len() as f64;
     match values.iter().sum::<f64>() {
         sum if sum.is_finite() => sum / count,
+        // The sum overflowed, so divide each value first.
         _ => values.iter().map(|value| value / count).sum(),
     }
+}
+
+/// The sum of the squared distances of `values` from their mean.
+pub fn sum_of_squares(values: &[f64]) -> f64 {
+    let middle = mean(values);
+    values.iter().map(|value| (value - middle).powi(2)).sum()
 }

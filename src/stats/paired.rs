@@ -1,4 +1,4 @@
-//! The difference between two builds that ran in turns on one machine.
+//! The difference between two builds that ran in turns on one machine. Start at [`difference`].
 //!
 //! These are repeated confidence intervals (Jennison and Turnbull, 1989): the caller may look after
 //! every pair and stop when it likes, because `alpha` is shared out over all the looks.
@@ -10,40 +10,43 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-/// Two pairs say next to nothing about the noise, so a run that may go on is first judged here.
+/// The number of pairs at which a measurement may first stop. Two say next to nothing about the noise.
 pub const FIRST_LOOK: usize = 3;
 
-/// The share of `alpha` for the plain t interval, which is the narrower when medians are unsteady.
+/// Two intervals are computed, and they share `alpha`: the robust one described above, and a plain
+/// t interval, which is narrower when the medians themselves are noisy. This is the plain one's share.
 const PLAIN_SHARE: f64 = 0.1;
 
 /// One run's figure, on an additive scale where higher is worse, such as a time's logarithm.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reading {
+pub struct RunFigure {
     pub value: f64,
     /// The run's median on the same scale, or 0 for a figure that has none.
-    pub centre: f64,
+    pub median: f64,
     /// The sampling variance of `value`, or 0 if it is unknown. No interval assumes less noise.
     pub variance: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pair {
-    pub base: Reading,
-    pub head: Reading,
+    pub base: RunFigure,
+    pub head: RunFigure,
 }
 
 /// Head minus base.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Difference {
+pub struct Interval {
     /// The mean over the pairs. Always inside the interval.
     pub estimate: f64,
     pub low: f64,
     pub high: f64,
 }
 
-/// `alpha` is the chance, for each end, that it misses the truth at any look up to `max_pairs`.
-/// `None` with fewer than two pairs.
-pub fn difference(pairs: &[Pair], max_pairs: usize, alpha: f64) -> Option<Difference> {
+/// The interval of head minus base, or `None` with fewer than two pairs.
+///
+/// The caller may ask again after each pair, up to `max_pairs`. `alpha` is the chance, for each
+/// end, that any of those intervals misses the true difference.
+pub fn difference(pairs: &[Pair], max_pairs: usize, alpha: f64) -> Option<Interval> {
     if pairs.len() < 2 {
         return None;
     }
@@ -53,22 +56,22 @@ pub fn difference(pairs: &[Pair], max_pairs: usize, alpha: f64) -> Option<Differ
     let floor = sampling.iter().sum::<f64>() / (pairs.len() as f64).powi(2);
 
     let plain = Mean::of(each(|pair| pair.head.value - pair.base.value));
-    let plain_reach = reach(&[plain], floor, alpha * PLAIN_SHARE)?;
+    let plain_margin = margin(&[plain], floor, alpha * PLAIN_SHARE)?;
 
-    let centres = Mean::of(each(|pair| pair.head.centre - pair.base.centre));
-    let base_tail = Mean::of_calm_majority(each(|pair| pair.base.value - pair.base.centre));
-    let head_tail = Mean::of_calm_majority(each(|pair| pair.head.value - pair.head.centre));
-    let robust = centres.value + head_tail.value - base_tail.value;
-    let parts = [centres, base_tail, head_tail];
-    let robust_reach = reach(&parts, floor, alpha * (1.0 - PLAIN_SHARE))?;
+    let medians = Mean::of(each(|pair| pair.head.median - pair.base.median));
+    let base_tail = Mean::of_calm_majority(each(|pair| pair.base.value - pair.base.median));
+    let head_tail = Mean::of_calm_majority(each(|pair| pair.head.value - pair.head.median));
+    let robust = medians.value + head_tail.value - base_tail.value;
+    let parts = [medians, base_tail, head_tail];
+    let robust_margin = margin(&parts, floor, alpha * (1.0 - PLAIN_SHARE))?;
 
-    // Reaching out to the plain mean keeps trimming from deciding a verdict alone: a build that
-    // is much slower in a minority of its runs does not pass as unchanged.
+    // A build may be much slower in a minority of its runs, which trimming would hide. So the
+    // interval is always stretched to include the plain mean.
     let estimate = plain.value;
-    Some(Difference {
+    Some(Interval {
         estimate,
-        low: (robust - robust_reach).clamp(estimate - plain_reach, estimate),
-        high: (robust + robust_reach).clamp(estimate, estimate + plain_reach),
+        low: (robust - robust_margin).clamp(estimate - plain_margin, estimate),
+        high: (robust + robust_margin).clamp(estimate, estimate + plain_margin),
     })
 }
 
@@ -79,6 +82,7 @@ fn effective_looks(max_pairs: usize) -> f64 {
     1.0 + 2.2 * (looks as f64).ln()
 }
 
+/// A mean, with the variance of that mean and its degrees of freedom.
 #[derive(Clone, Copy)]
 struct Mean {
     value: f64,
@@ -97,7 +101,7 @@ impl Mean {
         Self::of_lowest(values, majority)
     }
 
-    /// `kept` is at least 2.
+    /// The mean of the lowest `kept` values, which are at least 2.
     fn of_lowest(mut values: Vec<f64>, kept: usize) -> Self {
         values.sort_by(f64::total_cmp);
         let ceiling = values[kept - 1];
@@ -114,7 +118,7 @@ impl Mean {
 }
 
 /// Half the width of the interval of a sum of independent means (Welch and Satterthwaite).
-fn reach(parts: &[Mean], floor: f64, alpha: f64) -> Option<f64> {
+fn margin(parts: &[Mean], floor: f64, alpha: f64) -> Option<f64> {
     let variance: f64 = parts.iter().map(|part| part.variance).sum();
     let spread = |part: &Mean| (part.variance / variance).powi(2) / part.freedom;
     let freedom = match variance > 0.0 {
@@ -124,8 +128,8 @@ fn reach(parts: &[Mean], floor: f64, alpha: f64) -> Option<f64> {
     let quantile = |freedom| Some(-StudentsT::new(0.0, 1.0, freedom).ok()?.inverse_cdf(alpha));
     // The floor comes from many frames, so it needs no allowance for having few pairs.
     let least = quantile(1000.0)? * floor.sqrt();
-    let reach = (quantile(freedom)? * variance.sqrt()).max(least);
-    (variance.is_finite() && reach.is_finite()).then_some(reach)
+    let margin = (quantile(freedom)? * variance.sqrt()).max(least);
+    (variance.is_finite() && margin.is_finite()).then_some(margin)
 }
 
 #[cfg(test)]
@@ -134,9 +138,9 @@ mod tests {
     use crate::stats::noise_model::Noise;
 
     fn pair(base: (f64, f64), head: (f64, f64)) -> Pair {
-        let reading =
-            |(centre, tail): (f64, f64)| Reading { value: centre + tail, centre, variance: 0.0 };
-        Pair { base: reading(base), head: reading(head) }
+        let figure =
+            |(median, tail): (f64, f64)| RunFigure { value: median + tail, median, variance: 0.0 };
+        Pair { base: figure(base), head: figure(head) }
     }
 
     /// How often the low end ever passes a true difference of zero.
@@ -171,7 +175,7 @@ mod tests {
     #[test]
     fn a_slowdown_in_a_minority_of_runs_is_not_trimmed_away() {
         let pairs = [0.2, 0.2, 0.9, 0.2, 0.9].map(|tail| pair((0.0, 0.2), (0.0, tail)));
-        let Difference { low, high, .. } = difference(&pairs, 10, 0.025).unwrap();
+        let Interval { low, high, .. } = difference(&pairs, 10, 0.025).unwrap();
         assert!(low <= 0.0 && high > 0.27, "{low} to {high}");
     }
 

@@ -1,4 +1,7 @@
-//! Quantiles with linear interpolation, as numpy computes them. A `share` runs from 0 to 1.
+//! Quantiles with linear interpolation, as numpy computes them.
+//!
+//! A `share` says which quantile, from 0 to 1: 0.95 is the 95th percentile. [`of`] is the plain
+//! way in; the other functions avoid copying or fully sorting a long run.
 
 /// The quantile of `values`, which it reorders. 0 when there are none.
 pub fn select(values: &mut [f64], share: f64) -> f64 {
@@ -11,13 +14,14 @@ pub fn select(values: &mut [f64], share: f64) -> f64 {
     between(low, high, part)
 }
 
-/// The quantile of `values`, which are sorted, at least around that place, and not empty.
+/// The quantile of `values`, which must not be empty. They need only be sorted around the
+/// quantile's position: see [`sort_between`].
 pub fn of_sorted(values: &[f64], share: f64) -> f64 {
     let (rank, part) = position(values.len(), share);
     between(values[rank], values[(rank + 1).min(values.len() - 1)], part)
 }
 
-/// Sorts just enough of `values` for [`of_sorted`] to be right from `low` to `high`.
+/// Sorts just enough of `values` for [`of_sorted`] to be right for shares from `low` to `high`.
 pub fn sort_between(values: &mut [f64], low: f64, high: f64) {
     let first = position(values.len(), low).0;
     let last = (position(values.len(), high).0 + 1).min(values.len() - 1);
@@ -34,14 +38,15 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     of(values, 0.5)
 }
 
-/// A deviation from the median distance to the median, which outliers do not move.
+/// A standard deviation that outliers do not inflate: the scaled median absolute deviation.
 pub fn robust_deviation(values: &[f64]) -> f64 {
     const NORMAL_CONSISTENCY: f64 = 1.4826;
     let middle = median(values.iter().copied());
     NORMAL_CONSISTENCY * median(values.iter().map(|value| (value - middle).abs()))
 }
 
-/// At most `count` of `values`, in their order, with the same quantiles and the same extremes.
+/// Picks at most `count` of `values`, at evenly spaced ranks, and keeps them in their order. The
+/// result has the same minimum and maximum, and nearly the same quantiles.
 pub fn thin(values: &[f64], count: usize) -> Vec<f64> {
     if values.len() <= count.max(2) {
         return values.to_vec();
@@ -60,7 +65,7 @@ fn position(count: usize, share: f64) -> (usize, f64) {
     (place as usize, place.fract())
 }
 
-pub(super) fn between(low: f64, high: f64, part: f64) -> f64 {
+fn between(low: f64, high: f64, part: f64) -> f64 {
     match high - low {
         span if span.is_finite() => low + span * part,
         _ => low * (1.0 - part) + high * part,

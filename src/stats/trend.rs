@@ -1,22 +1,26 @@
-//! Steps and drift in a series of levels, oldest first.
+//! Steps and drift in a series of values, oldest first.
+//!
+//! [`segments`] proposes where the level changed suddenly, and [`rise`] finds a steady slope.
 
 use std::ops::Range;
 
-use super::{mean, quantile};
+use super::{mean, quantile, sum_of_squares};
 
-/// What a new stretch must save, in variances. Noise alone rarely saves as much.
+/// A cut is made only if it lowers the sum of squares by this many variances, which noise alone
+/// rarely does.
 const PENALTY: f64 = 12.0;
 const MIN_DRIFT_POINTS: usize = 8;
-/// For Mann and Kendall's test, with an allowance for trying several windows.
+/// The z score that Mann and Kendall's test must reach. It is high because several windows are tried.
 const DRIFT_Z: f64 = 3.3;
 
-/// Cuts `points` into stretches of one level each, by optimal partitioning (Jackson and others,
-/// 2005). An outlier becomes a stretch of its own, and a steady slope is not cut at all.
-pub fn stretches(points: &[f64], least_deviation: f64) -> Vec<Range<usize>> {
+/// Cuts `points` into segments of one level each, by optimal partitioning (Jackson and others,
+/// 2005). An outlier becomes a segment of its own. If a straight line fits as well as the segments
+/// do, nothing is cut. The noise is taken to be at least `least_deviation`.
+pub fn segments(points: &[f64], least_deviation: f64) -> Vec<Range<usize>> {
     let moves: Vec<f64> = points.windows(2).map(|pair| pair[1] - pair[0]).collect();
     let deviation = quantile::robust_deviation(&moves) / std::f64::consts::SQRT_2;
     let penalty = PENALTY * deviation.max(least_deviation).max(1e-9).powi(2);
-    // The least cost of the first `end` points, and where their last stretch starts.
+    // `best[end]` holds the least cost of the first `end` points, and where their last segment starts.
     let mut best = vec![(-penalty, 0)];
     for end in 1..=points.len() {
         let (mut sum, mut squares, mut choice) = (0.0, 0.0, (f64::INFINITY, 0));
@@ -31,7 +35,7 @@ pub fn stretches(points: &[f64], least_deviation: f64) -> Vec<Range<usize>> {
         }
         best.push(choice);
     }
-    if line_misfit(points) <= best[points.len()].0 {
+    if squares_around_line(points) <= best[points.len()].0 {
         return std::iter::once(0..points.len()).collect();
     }
     let starts = std::iter::successors(Some(points.len()), |&end| (end > 0).then(|| best[end].1));
@@ -41,9 +45,10 @@ pub fn stretches(points: &[f64], least_deviation: f64) -> Vec<Range<usize>> {
 
 /// Whether two levels that meet at `cut` fit `points` better than a slope does.
 pub fn is_abrupt(points: &[f64], cut: usize) -> bool {
-    misfit(&points[..cut]) + misfit(&points[cut..]) < line_misfit(points)
+    sum_of_squares(&points[..cut]) + sum_of_squares(&points[cut..]) < squares_around_line(points)
 }
 
+/// A line that starts at the index `start` with the value `from`, and ends at the last point with `to`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rise {
     pub start: usize,
@@ -76,12 +81,8 @@ fn rise_from(points: &[f64], start: usize) -> Option<Rise> {
     Some(Rise { start, from, to: from + slope * (count - 1.0) })
 }
 
-fn misfit(points: &[f64]) -> f64 {
-    let middle = mean(points);
-    points.iter().map(|point| (point - middle).powi(2)).sum()
-}
-
-fn line_misfit(points: &[f64]) -> f64 {
+/// The sum of squares that is left after fitting a straight line.
+fn squares_around_line(points: &[f64]) -> f64 {
     if points.len() < 3 {
         return 0.0;
     }
@@ -89,7 +90,7 @@ fn line_misfit(points: &[f64]) -> f64 {
     let place = |at: usize| at as f64 - (count - 1.0) / 2.0;
     let product: f64 =
         points.iter().enumerate().map(|(at, point)| place(at) * (point - middle)).sum();
-    misfit(points) - product * product / (count * (count * count - 1.0) / 12.0)
+    sum_of_squares(points) - product * product / (count * (count * count - 1.0) / 12.0)
 }
 
 #[cfg(test)]
@@ -103,19 +104,19 @@ mod tests {
     }
 
     #[test]
-    fn a_step_its_revert_and_an_outlier_are_stretches() {
+    fn a_step_its_revert_and_an_outlier_are_segments() {
         let level = |at| match at {
             5 => 0.7,
             12..20 => 0.3,
             _ => 0.0,
         };
-        assert_eq!(stretches(&noisy(1, level), 0.02), [0..5, 5..6, 6..12, 12..20, 20..30]);
+        assert_eq!(segments(&noisy(1, level), 0.02), [0..5, 5..6, 6..12, 12..20, 20..30]);
     }
 
     #[test]
     fn a_slope_is_a_rise_and_no_step() {
         let points = noisy(2, |at| 0.01 * at as f64);
-        assert_eq!(stretches(&points, 0.01).len(), 1);
+        assert_eq!(segments(&points, 0.01).len(), 1);
         let found = rise(&points).unwrap();
         assert!((found.to - found.from - 0.29).abs() < 0.05, "{found:?}");
     }

@@ -16,7 +16,7 @@ pub fn findings(report: &CheckReport, settings: &Settings) -> Vec<Finding> {
     let in_part = report.partly_judged.iter().filter(|_| report.not_judged.is_none());
     for why in report.not_judged.iter().chain(in_part) {
         let unjudged =
-            finding(Status::NotJudged, "", why.clone()).with_short_reason(first_clause(why));
+            finding(Status::NotJudged, "", why.to_string()).with_short_reason(why.short_reason());
         let hint = format!(
             "A CI run on the default branch records a baseline, and so does `playcal-ci baseline save {} FILE... --append`.",
             report.name
@@ -32,7 +32,7 @@ pub fn findings(report: &CheckReport, settings: &Settings) -> Vec<Finding> {
         });
     }
     for (name, metric) in &report.metrics {
-        let (status, summary) = outcome(metric);
+        let (status, summary) = status_and_summary(metric);
         let step = metric.step_sentence().map(|step| format!("It {step}."));
         findings.push(finding(status, name, summary).with_detail(step.unwrap_or_default()));
         let drift = metric.drift_sentence().map(|drift| format!("It {drift}."));
@@ -60,13 +60,8 @@ pub fn findings(report: &CheckReport, settings: &Settings) -> Vec<Finding> {
     findings
 }
 
-fn first_clause(sentence: &str) -> &str {
-    let ends = [": ", "; ", ". ", ", "].into_iter().filter_map(|mark| sentence.find(mark));
-    sentence[..ends.min().unwrap_or(sentence.len())].trim_end_matches('.')
-}
-
 /// The worse of the comparison and the budget, with its sentence first.
-fn outcome(metric: &MetricReport) -> (Status, String) {
+fn status_and_summary(metric: &MetricReport) -> (Status, String) {
     let compared = metric.levels.base.map(|_| match metric.verdict {
         _ if metric.accepted.is_some() => Status::Notice,
         Verdict::Slower => Status::Failed,

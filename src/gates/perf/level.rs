@@ -1,4 +1,8 @@
-//! Which past runs stand for today's level: those since the last step or accepted slowdown.
+//! Chooses the past runs that a metric is compared with. Start at [`MetricHistory::level`].
+//!
+//! A game gets slower and faster over its history, so old runs are no baseline for today's. The
+//! history is cut at each lasting step and each accepted slowdown, and the latest runs after the
+//! last cut are the baseline.
 
 use std::ops::Range;
 
@@ -6,32 +10,34 @@ use super::report::Shift;
 use super::settings::Rule;
 use crate::history::comparable::Recorded;
 use crate::stats::compare::{Comparison, Observation};
-use crate::stats::reading::Scale;
+use crate::stats::scale::Scale;
 use crate::stats::{quantile, trend};
 
-/// The baseline is the latest whole jobs, until there are this many runs and jobs.
+/// The baseline takes whole jobs, newest first, until it has at least this many runs and jobs.
 const WINDOW_RUNS: usize = 20;
 const WINDOW_JOBS: usize = 5;
-/// Under drift, old runs would pass for noise.
+/// When the metric drifts, fewer runs are taken, since the drift would be mistaken for noise.
 const DRIFTING_WINDOW_RUNS: usize = 8;
-/// With fewer runs at the level, the level before it tells of the noise.
+/// Just after a step, with fewer runs than this, the runs before the step help to measure the noise.
 const SETTLED_RUNS: usize = 5;
 pub const JOBS_FOR_A_STEP: usize = 3;
 const STEP_ALPHA: f64 = 0.002;
 /// A step or drift is at least half the tolerance, and at least this.
 const LEAST_SHIFT: f64 = 0.03;
 
-/// Ranges are of runs.
+/// The ranges are indices into the metric's past runs.
 #[derive(Clone, Debug, Default)]
 pub struct Level {
+    /// The baseline.
     pub current: Range<usize>,
+    /// Runs from before the last step, if they are needed to measure the noise.
     pub earlier: Range<usize>,
     pub step: Option<Shift>,
     pub drift: Option<Shift>,
 }
 
 /// One metric's history. `runs` and `records` match, oldest first, and are not empty.
-pub struct History<'a> {
+pub struct MetricHistory<'a> {
     pub runs: &'a [Observation],
     pub records: &'a [&'a Recorded],
     pub scale: Scale,
@@ -40,18 +46,19 @@ pub struct History<'a> {
 
 /// The history by job, since a level changes only between jobs.
 struct Jobs<'a> {
-    history: &'a History<'a>,
+    history: &'a MetricHistory<'a>,
     /// Each job's first run, and then the number of runs.
     starts: Vec<usize>,
+    /// Each job's median run.
     points: Vec<f64>,
 }
 
-impl History<'_> {
+impl MetricHistory<'_> {
     pub fn level(&self, metric: &str) -> Level {
         let mut jobs = Jobs { history: self, starts: vec![0], points: Vec::new() };
         for job in self.runs.chunk_by(|a, b| a.job == b.job) {
             jobs.starts.push(jobs.starts[jobs.points.len()] + job.len());
-            jobs.points.push(quantile::median(job.iter().map(|run| run.reading.value)));
+            jobs.points.push(quantile::median(job.iter().map(|run| run.estimate.value)));
         }
         let end = jobs.points.len();
         let mut starts = vec![0];
@@ -76,6 +83,7 @@ impl History<'_> {
 }
 
 impl Jobs<'_> {
+    /// Whether `job` is the first to use an `accept` entry for the metric.
     fn begins_accepted(&self, job: usize, metric: &str) -> bool {
         let accepted = |job: usize| &self.history.records[self.starts[job]].accepted;
         let covers = |name: &str| name == metric || self.history.rule.derived_from == Some(name);
@@ -87,10 +95,10 @@ impl Jobs<'_> {
         let least_deviation =
             self.fraction(self.points[span.start], 0.4 * self.history.rule.prior());
         let mut steps = Vec::new();
-        for stretch in
-            trend::stretches(&self.points[span.clone()], least_deviation).into_iter().skip(1)
+        for segment in
+            trend::segments(&self.points[span.clone()], least_deviation).into_iter().skip(1)
         {
-            let (start, end) = (span.start + stretch.start, span.start + stretch.end);
+            let (start, end) = (span.start + segment.start, span.start + segment.end);
             let after = self.starts[start]..self.starts[end];
             if !(end - start >= JOBS_FOR_A_STEP || (end - start == 2 && after.len() >= 4)) {
                 continue;
@@ -114,7 +122,7 @@ impl Jobs<'_> {
         self.matters(rise.from, rise.to).then(|| self.shift(start + rise.start, rise.from, rise.to))
     }
 
-    /// The runs of the latest of `jobs`.
+    /// The runs of the latest of `jobs`: at least `wanted` runs, if there are so many.
     fn window(&self, jobs: Range<usize>, wanted: usize) -> Range<usize> {
         let end = self.starts[jobs.end];
         let is_enough =
@@ -124,7 +132,7 @@ impl Jobs<'_> {
 
     fn compare(&self, before: Range<usize>, after: Range<usize>) -> Comparison {
         let (before, after) = (&self.history.runs[before], &self.history.runs[after]);
-        let level = quantile::median(before.iter().map(|run| run.reading.value));
+        let level = quantile::median(before.iter().map(|run| run.estimate.value));
         Comparison::new(before, after, &[], self.fraction(level, self.history.rule.prior()))
     }
 
@@ -132,14 +140,15 @@ impl Jobs<'_> {
         self.history.scale.fraction_of(self.history.scale.undo(level), fraction)
     }
 
+    /// Whether a shift between two levels, given on the scale, is large enough to report.
     fn matters(&self, from: f64, to: f64) -> bool {
-        let History { scale, rule, .. } = self.history;
+        let MetricHistory { scale, rule, .. } = self.history;
         let (from, to) = (scale.undo(from), scale.undo(to));
         (to - from).abs() > rule.floor.max(from.abs() * LEAST_SHIFT.max(rule.tolerance / 2.0))
     }
 
     fn shift(&self, job: usize, from: f64, to: f64) -> Shift {
-        let History { scale, records, .. } = self.history;
+        let MetricHistory { scale, records, .. } = self.history;
         Shift {
             commit: records[self.starts[job]].commit.clone(),
             from: scale.undo(from),

@@ -1,25 +1,37 @@
-//! The performance gate: a baseline's runs and new runs in, a verdict for each metric out.
+//! The performance gate: is the game slower than its baseline by more than the noise?
+//!
+//! [`evidence`] finds each check's sample files and history, and [`measure`] makes the samples of
+//! a check that runs base against head. Both call [`judge()`], which is pure and is the place to
+//! start reading. [`findings()`] and [`section`] turn its [`CheckReport`] into the gate's part of
+//! the report.
 
-mod check;
+mod advice;
+mod budget;
+mod change;
 mod difference;
 pub mod evidence;
+mod family;
 mod findings;
 mod hitches;
+mod judge;
+mod kind;
 mod level;
-mod limit;
 pub mod measure;
-mod measured;
+mod metric;
 mod pictures;
+mod reason;
+mod remarks;
 mod report;
+mod runs;
 pub mod section;
 mod settings;
 #[cfg(test)]
 mod tests;
-mod verdict;
 mod wording;
 
-pub use check::{Evidence, judge};
 pub use findings::findings;
+pub use judge::{Evidence, judge};
+pub use remarks::NotJudged;
 pub use report::*;
 pub use settings::Settings;
 pub use wording::{amount, list, percent, short_commit};

@@ -1,4 +1,5 @@
-//! Small summaries of a run, for drawing.
+//! Reduces a run to the few hundred numbers from which report.html draws its trace and its
+//! percentile curve.
 
 use super::report::Picture;
 use crate::stats::quantile;

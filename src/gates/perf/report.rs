@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::remarks::NotJudged;
 use crate::input::samples::{Direction, Unit};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,10 +22,10 @@ pub struct CheckReport {
     pub pairs: Option<usize>,
     /// Why nothing was compared.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub not_judged: Option<String>,
+    pub not_judged: Option<NotJudged>,
     /// Why some runs or metrics were not compared, although others were.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub partly_judged: Vec<String>,
+    pub partly_judged: Vec<NotJudged>,
     /// What the comparable runs have in common.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
@@ -34,8 +35,8 @@ pub struct CheckReport {
 }
 
 impl CheckReport {
-    pub fn not_judged(name: &str, why: impl Into<String>) -> Self {
-        Self { name: name.to_owned(), ok: true, not_judged: Some(why.into()), ..Self::default() }
+    pub fn not_judged(name: &str, why: NotJudged) -> Self {
+        Self { name: name.to_owned(), ok: true, not_judged: Some(why), ..Self::default() }
     }
 }
 

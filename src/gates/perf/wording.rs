@@ -1,8 +1,9 @@
 //! Numbers with their units, and the sentence that goes with each verdict.
 
+use super::change::MetricChange;
 use super::difference::Design;
+use super::reason::Reason;
 use super::report::{BudgetVerdict, MetricReport, Shift, Statistic};
-use super::verdict::{Reason, Trial};
 use crate::input::samples::{Direction, Unit};
 use crate::words::{self, count};
 
@@ -143,7 +144,12 @@ pub fn without_baseline(report: &MetricReport) -> String {
 }
 
 /// `exceeded` is the `up_to` of an `accept` entry that did not reach far enough.
-pub fn why(report: &MetricReport, reason: &Reason, trial: &Trial, exceeded: Option<f64>) -> String {
+pub fn why(
+    report: &MetricReport,
+    reason: &Reason,
+    change: &MetricChange,
+    exceeded: Option<f64>,
+) -> String {
     let (base, new) =
         (report.amount(report.levels.base.unwrap_or(0.0)), report.amount(report.levels.new));
     let mut text = format!("{} went from {base} to {new}", report.subject());
@@ -160,12 +166,12 @@ pub fn why(report: &MetricReport, reason: &Reason, trial: &Trial, exceeded: Opti
             accepted.reason
         );
     }
-    text += &format!(", {}.", clause(report, reason, trial));
+    text += &format!(", {}.", clause(report, reason, change));
     if let Some(up_to) = exceeded {
         text += &format!(" The `accept` entry allows only {}.", report.amount(up_to));
     }
     if reason.verdict() == super::Verdict::Inconclusive {
-        text += &format!(" {}", remedy(report.more_runs, &trial.difference.design));
+        text += &format!(" {}", remedy(report.more_runs, &change.difference.design));
     }
     text
 }
@@ -173,7 +179,7 @@ pub fn why(report: &MetricReport, reason: &Reason, trial: &Trial, exceeded: Opti
 fn clause(
     report: &MetricReport,
     reason: &Reason,
-    Trial { rule, family, difference }: &Trial,
+    MetricChange { rule, family, difference }: &MetricChange,
 ) -> String {
     let tolerance = format!("the {}% tolerance", number(rule.tolerance * 100.0));
     let at = |commit: &Option<String>| {
@@ -187,10 +193,10 @@ fn clause(
         Reason::Faster => format!("better by more than {tolerance}"),
         Reason::WithinTolerance => format!("no worse than {tolerance} allows"),
         Reason::WithinFloor => format!("within the floor of {}", report.amount(rule.floor)),
-        Reason::FewHitches => "which is no clear rise".to_owned(),
+        Reason::NoClearRise => "which is no clear rise".to_owned(),
         Reason::TooFewSamples if difference.comparison().is_none() => format!("but {} is too few to tell from noise", count(report.runs[0], "pair")),
         Reason::TooFewSamples => format!("but {} against {} is too few to tell from noise", count(report.n[0], "sample"), report.n[1]),
-        Reason::Straddles => format!("and the noise leaves it open whether that is past {tolerance}"),
+        Reason::NoiseTooLarge => format!("and the noise leaves it open whether that is past {tolerance}"),
         Reason::AssumedNoise => format!("past {tolerance}, but not by more than the assumed {}% noise between runs", number(rule.noise * 100.0)),
         Reason::ManyMetrics => {
             let others = match family.checks {

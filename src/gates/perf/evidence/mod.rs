@@ -1,4 +1,5 @@
-//! The performance step: finds each check's samples and history, judges them, and records trusted runs.
+//! The performance gate's input and output: finds each check's sample files and history, has them
+//! judged, and records the runs of the default branch. Start at [`run`].
 
 mod baselines;
 mod past;
@@ -13,7 +14,7 @@ use super::GATE;
 use crate::config::{Check, Severity};
 use crate::error::{Code, Error, Result};
 use crate::files::Found;
-use crate::gates::perf::{self, CheckReport, Evidence, Settings};
+use crate::gates::perf::{self, CheckReport, Evidence, NotJudged, Settings};
 use crate::gates::{Inputs, Judgement};
 use crate::history::Store;
 use crate::job::Context;
@@ -24,10 +25,11 @@ use crate::words::count;
 /// One check's error does not stop the others.
 pub fn run(inputs: &Inputs<'_>) -> Judgement<Data> {
     let Inputs { context, change, plan, history: store, .. } = *inputs;
-    let records = context.may_record(change.head.as_deref());
-    let mut step = Step { context, change, store, records, judgement: Judgement::default() };
+    let is_recording = context.may_record(change.head.as_deref());
+    let mut runner =
+        CheckRunner { context, change, store, is_recording, judgement: Judgement::default() };
     let all = context.config.perf.checks.iter().map(|check| (check, context.find(&check.samples)));
-    // Samples that no one expected are evidence all the same.
+    // A check that the change did not select is still judged if its samples exist.
     let is_due = |(check, found): &(&Check, Result<Vec<Found>>)| {
         plan.runs_check(check.name.as_str()) || found.as_ref().is_ok_and(|found| !found.is_empty())
     };
@@ -35,48 +37,48 @@ pub fn run(inputs: &Inputs<'_>) -> Judgement<Data> {
     let checks = due.len();
     for (check, found) in due {
         let mut settings = Settings { checks, ..Settings::new(&context.config.perf, check) };
-        match found.and_then(|found| step.judge(&mut settings, &found)) {
+        match found.and_then(|found| runner.judge(&mut settings, &found)) {
             Ok(report) => {
-                step.judgement.findings.extend(perf::findings(&report, &settings));
-                step.judgement.warnings.extend(
+                runner.judgement.findings.extend(perf::findings(&report, &settings));
+                runner.judgement.warnings.extend(
                     report.warnings.iter().map(|warning| format!("{}: {warning}", check.name)),
                 );
-                step.judgement.data.perf.push(report);
+                runner.judgement.data.perf.push(report);
             }
             Err(error) => {
-                step.judgement.findings.push(Finding::error(GATE, check.name.as_str(), &error));
-                let report = CheckReport::not_judged(check.name.as_str(), error.describe());
-                step.judgement.data.perf.push(CheckReport { ok: false, ..report });
+                runner.judgement.findings.push(Finding::error(GATE, check.name.as_str(), &error));
+                let report = CheckReport::not_judged(check.name.as_str(), error.describe().into());
+                runner.judgement.data.perf.push(CheckReport { ok: false, ..report });
             }
         }
     }
-    if !records {
+    if !is_recording {
         match self_edits::find(context, change) {
-            Ok(findings) => step.judgement.findings.extend(findings),
-            Err(error) => step.judgement.warnings.push(format!(
+            Ok(findings) => runner.judgement.findings.extend(findings),
+            Err(error) => runner.judgement.warnings.push(format!(
                 "cannot tell whether this change edits its own gate: {}",
                 error.describe()
             )),
         }
     }
-    step.judgement
+    runner.judgement
 }
 
-struct Step<'a> {
+struct CheckRunner<'a> {
     context: &'a Context,
     change: &'a Change,
     store: &'a Store,
-    /// Whether this is a trusted run of the default branch.
-    records: bool,
+    /// Whether this is CI on the default branch, whose runs are added to the history.
+    is_recording: bool,
     judgement: Judgement<Data>,
 }
 
-impl Step<'_> {
+impl CheckRunner<'_> {
     fn judge(&mut self, settings: &mut Settings, found: &[Found]) -> Result<CheckReport> {
         if found.is_empty() {
             settings.missing_baseline = None;
-        } else if self.records {
-            // This is the run that makes one.
+        } else if self.is_recording {
+            // A missing baseline must not fail the very run that records the first one.
             settings.missing_baseline = Some(Severity::Warn);
         }
         match &settings.check.measure {
@@ -94,7 +96,10 @@ impl Step<'_> {
         self.judgement
             .skipped_actions
             .push(format!("measure {} on base and head, in turns", check.name));
-        Ok(CheckReport::not_judged(check.name.as_str(), "not run: a dry run starts no command"))
+        Ok(CheckReport::not_judged(
+            check.name.as_str(),
+            NotJudged::NotRun("a dry run starts no command".to_owned()),
+        ))
     }
 
     fn without_samples(&self, check: &Check) -> Result<CheckReport> {
@@ -103,7 +108,7 @@ impl Step<'_> {
         let context = self.context;
         if context.is_local_dry_run() || (context.dry_run && context.config.tests.command.is_some())
         {
-            return Ok(CheckReport::not_judged(check.name.as_str(), format!("not run: {absent}")));
+            return Ok(CheckReport::not_judged(check.name.as_str(), NotJudged::NotRun(absent)));
         }
         Err(Error::new(Code::SamplesMissing, absent))
     }
@@ -113,34 +118,32 @@ impl Step<'_> {
         let baselines = Baselines::in_history(self.store);
         let baseline = baselines.load(check)?.unwrap_or_default();
         let stored = baseline.entries.len();
-        let past = past::before(context, self.change, self.records, baseline)?;
+        let past = past::before(context, self.change, self.is_recording, baseline)?;
         let loaded = Loaded::read(
             found.iter().map(|file| (file.path.as_path(), file.name.as_str())),
             check,
         )?;
         let mut report = perf::judge(
             settings,
-            Evidence::History { past: &past, new: &loaded.runs, is_proposed: !self.records },
+            Evidence::History { past: &past, new: &loaded.runs, is_proposed: !self.is_recording },
         );
         loaded.annotate(&mut report);
         if past.is_empty() && stored > 0 {
-            report.not_judged = Some("no baseline: no recorded run is from this change's base or before it; merge or rebase onto the default branch".to_owned());
+            report.not_judged = Some(NotJudged::NothingBeforeBase);
         }
         if let Some(command) = self.store.fetch_needed()? {
-            report.not_judged = Some(format!(
-                "no baseline: the history is not fetched, and a dry run uses no network; run `{command}`"
-            ));
+            report.not_judged = Some(NotJudged::HistoryNotFetched(command));
         }
         if context.is_local_dry_run() {
             report.notes.extend(samples::age(found));
         }
-        if self.records {
+        if self.is_recording {
             self.record(check, loaded, &report);
         }
         Ok(report)
     }
 
-    /// Slower runs too: leaving them out would hide a step, and understate the noise.
+    /// Slower runs are recorded too. Leaving them out would hide a step, and understate the noise.
     fn record(&mut self, check: &Check, loaded: Loaded, report: &CheckReport) {
         let baselines = Baselines::in_history(self.store);
         let what = format!(

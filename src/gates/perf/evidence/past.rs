@@ -1,4 +1,7 @@
-//! Which recorded runs a change may be compared with: those at or before its base.
+//! Chooses the recorded runs that a change may be compared with: those at or before its base.
+//!
+//! The default branch moves on while a pull request is open. Its later runs include other people's
+//! slowdowns and gains, for which this change must get neither blame nor credit.
 
 use std::collections::HashSet;
 
@@ -9,22 +12,23 @@ use crate::history::{Baseline, Entry};
 use crate::job::Context;
 use crate::job::change::Change;
 
-/// A run that `records` is on the default branch itself, and is compared with what came before it.
+/// `is_recording` is true for a run of the default branch itself, which is compared with the
+/// commits before its own.
 pub fn before(
     context: &Context,
     change: &Change,
-    records: bool,
+    is_recording: bool,
     baseline: Baseline,
 ) -> Result<Vec<Recorded>> {
     let mut entries = baseline.entries;
     let head = change.head.as_deref();
-    let anchor = if records { head } else { change.base.as_deref().or(head) };
+    let anchor = if is_recording { head } else { change.base.as_deref().or(head) };
     if let Some((git, anchor)) = context.git.as_ref().zip(anchor) {
         drop_later_ci_runs(git, anchor, &mut entries)?;
         drop_later_saves(git, &[anchor, head.unwrap_or(anchor)], &mut entries)?;
     }
-    // A retried job must not find its own first attempt, and pass for being like it.
-    let is_own = |entry: &Entry| records && entry.recorded.from_ci && commit(entry) == head;
+    // A retried job would pass if it were compared with its own first attempt, so drop that.
+    let is_own = |entry: &Entry| is_recording && entry.recorded.from_ci && commit(entry) == head;
     if !entries.iter().all(is_own) {
         entries.retain(|entry| !is_own(entry));
     }
@@ -40,7 +44,8 @@ fn drop_later_ci_runs(git: &Git, anchor: &str, entries: &mut Vec<Entry>) -> Resu
         return Ok(());
     }
     let ancestors = lineage::ancestors(git, anchor)?;
-    // A shallow clone knows few ancestors, so the history's own order and the dates stand in.
+    // A shallow clone knows few of the anchor's ancestors. There, a run counts if it comes before
+    // the anchor in the history's own order, or failing that, by its commit's date.
     let time = lineage::stamp(git, anchor)?.map(|stamp| stamp.time);
     let after_anchor =
         entries.iter().rposition(|entry| entry.recorded.from_ci && commit(entry) == Some(anchor));

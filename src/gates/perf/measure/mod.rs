@@ -7,7 +7,7 @@ use crate::checkpoint::{Scratch, short};
 use crate::config::Measure;
 use crate::console;
 use crate::error::{Code, Error, Result};
-use crate::gates::perf::{self, CheckReport, Evidence, Settings};
+use crate::gates::perf::{self, CheckReport, Evidence, NotJudged, Settings};
 use crate::job::Context;
 use crate::job::change::{self, Change, Request, Scope};
 use side::{Bench, Side};
@@ -30,11 +30,11 @@ pub fn run(
     let Some(base) = base else {
         let why = match &change.scope {
             Scope::Everything(cause) => {
-                format!("not run: there is no base to measure against, since {cause}")
+                format!("there is no base to measure against, since {cause}")
             }
-            _ => "not run: there is no base to measure against; name one with --base".to_owned(),
+            _ => "there is no base to measure against; name one with --base".to_owned(),
         };
-        return Ok(CheckReport::not_judged(name, why));
+        return Ok(CheckReport::not_judged(name, NotJudged::NotRun(why)));
     };
     let tree = context.working_tree()?;
     console::note(&format!("{name}: checking out the base, {}", short(&base)));
@@ -44,7 +44,7 @@ pub fn run(
     let scratches = || std::iter::once(&base_tree).chain(&head_tree);
     let gaps = || scratches().flat_map(Scratch::gaps);
     if let Some(gap) = gaps().find(|gap| gap.is_lopsided) {
-        return Ok(CheckReport::not_judged(name, format!("not comparable: {gap}")));
+        return Ok(CheckReport::not_judged(name, NotJudged::IncompleteCheckout(gap.to_string())));
     }
     let mut warnings: Vec<String> = gaps().map(ToString::to_string).collect();
     for folder in &measure.copy {
@@ -114,7 +114,9 @@ fn compare(
         Err(why) => {
             let head = [bench.run(head, 1)?];
             let evidence = Evidence::Paired { base: &[], head: &head, max_pairs: 1 };
-            let not_judged = Some(format!("new: {why}, so there is nothing to compare with yet"));
+            let not_judged = Some(NotJudged::NewBenchmark(format!(
+                "{why}, so there is nothing to compare with yet"
+            )));
             return Ok(CheckReport { not_judged, ..perf::judge(settings, evidence) });
         }
     };

@@ -1,7 +1,7 @@
 //! Whose turn it is, and when to stop. No I/O, so that its error rates can be measured.
 
 use crate::error::Result;
-use crate::gates::perf::{self, CheckReport, CheckVerdict, Evidence, Settings, percent};
+use crate::gates::perf::{self, CheckReport, CheckVerdict, Evidence, NotJudged, Settings, percent};
 use crate::input::samples::Run;
 use crate::stats::paired::FIRST_LOOK;
 use crate::words::count;
@@ -68,7 +68,9 @@ pub fn take(
         let why = match stopped {
             Stopped::Settled => "the verdict was settled",
             Stopped::NothingToCompare => {
-                report.not_judged = Some("new: the base has none of the head's metrics".to_owned());
+                report.not_judged = Some(NotJudged::NewBenchmark(
+                    "the base has none of the head's metrics".to_owned(),
+                ));
                 "there was nothing to compare"
             }
             Stopped::MaxPairs => "`max_pairs` was reached",

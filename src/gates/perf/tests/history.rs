@@ -113,7 +113,7 @@ fn only_runs_of_the_same_device_or_key_are_compared() {
     let mut past = recorded([on("Phone", 20.0), on("Desk", 10.0)]);
     assert_eq!(check("", &past, &[on("Phone", 20.0)]).verdict, CheckVerdict::SameOrFaster);
     let other = check("", &past, &[on("Tablet", 30.0)]);
-    assert!(other.ok && other.not_judged.unwrap().starts_with("not comparable"));
+    assert!(other.ok && other.not_judged.unwrap().to_string().starts_with("not comparable"));
     let mixed = check("", &past, &[on("Tablet", 30.0), on("Tablet", 30.0), on("Desk", 20.0)]);
     assert!(!mixed.ok && mixed.warnings[0].contains("left out 2 new runs"));
 

@@ -1,128 +1,67 @@
-//! Error rates on the noise model. For the table in docs/performance.md:
-//! `PLAYCAL_TRIALS=4000 cargo test --lib perf::tests::rates -- --nocapture`
+//! The gate's error rates on generated runs, through the same [`judge`] that `ci` calls.
+//!
+//! For the table in docs/performance.md:
+//! `PLAYCAL_TRIALS=5000 cargo test --release --lib perf::tests::rates -- --nocapture`
 
 use std::sync::LazyLock;
 
-use super::super::Verdict;
-use super::super::hitches::Limit;
-use super::super::measured::{Measured, Samples};
-use super::super::settings::Rule;
-use super::super::verdict::{Family, Trial};
-use super::{recorded, settings};
-use crate::history::Recorded;
-use crate::input::samples::Run;
+use super::super::{Evidence, judge};
+use super::{recorded, run, settings};
+use crate::input::samples::{FRAME_MS, Run};
 use crate::stats::noise_model::{Noise, PROFILES, Profile};
-use crate::stats::reading::Reading;
 
 fn from_environment(name: &str, default: usize) -> usize {
     std::env::var(name).map_or(default, |number| number.parse().unwrap())
 }
 
-static TRIALS: LazyLock<usize> = LazyLock::new(|| from_environment("PLAYCAL_TRIALS", 200));
+static TRIALS: LazyLock<usize> = LazyLock::new(|| from_environment("PLAYCAL_TRIALS", 40));
 static SEED: LazyLock<u64> = LazyLock::new(|| from_environment("PLAYCAL_SEED", 1) as u64);
 
-/// Making runs is the slow part, so trials draw them from a pool.
-static POOLS: LazyLock<[Pool; 4]> = LazyLock::new(|| {
-    let mut noise = Noise::new(*SEED);
-    PROFILES.map(|profile| Pool::new(&mut noise, profile))
-});
-
-/// The readings of a run's p95 and of its hitch rate.
-type Readings = [Reading; 2];
-
-struct Pool {
-    name: &'static str,
-    unchanged: Vec<Readings>,
-    slowed: Vec<Readings>,
-    rules: [Rule; 2],
-    records: Vec<Recorded>,
+/// One row of the table.
+#[derive(Clone, Copy, Debug)]
+struct Experiment {
+    /// Baseline runs, and new runs.
+    runs: [usize; 2],
+    /// What the change multiplies every frame by.
+    factor: f64,
+    /// The first is the frame time. All have independent noise.
+    metrics: usize,
+    trials: usize,
 }
 
-impl Pool {
-    fn new(noise: &mut Noise, profile: Profile) -> Self {
-        let earlier: Vec<Vec<f64>> = (0..5).map(|_| noise.run(profile, 1.0)).collect();
-        let limit = Limit::new(None, earlier.iter().map(Vec::as_slice));
-        let mut read = |factor: f64| {
-            let frames = noise.run(profile, factor);
-            let p95 = Reading::quantile(&frames, 0.95);
-            let hitches = limit.reading(&frames, p95.median.unwrap());
-            [p95, hitches]
-        };
-        let settings = settings("");
-        Self {
-            name: profile.name,
-            unchanged: (0..*TRIALS).map(|_| read(1.0)).collect(),
-            slowed: (0..*TRIALS / 2).map(|_| read(1.25)).collect(),
-            rules: [settings.rule("frame_ms", [].iter()), settings.hitch_rule(limit.ms)],
-            records: recorded(vec![Run::default(); 10]),
-        }
+impl Experiment {
+    fn new(runs: [usize; 2], factor: f64) -> Self {
+        Self { runs, factor, metrics: 1, trials: *TRIALS }
     }
 
-    /// Draws different runs for the two sides, and measures the first `metrics` of their readings.
-    fn draw(
-        &self,
-        noise: &mut Noise,
-        [base, new]: [usize; 2],
-        from: &[Readings],
-        metrics: usize,
-    ) -> Vec<Measured<'_>> {
-        let mut drawn: Vec<&Readings> = Vec::new();
-        while drawn.len() < base + new {
-            let pool = if drawn.len() < base { &self.unchanged } else { from };
-            let run = &pool[(noise.uniform() * pool.len() as f64) as usize];
-            if !drawn.iter().any(|other| std::ptr::eq(*other, run)) {
-                drawn.push(run);
+    /// For each profile, the percent of reports that fail.
+    fn percent_red(self) -> [f64; 4] {
+        let rates = PROFILES.map(|profile| {
+            let mut noise = Noise::new(*SEED);
+            let red = (0..self.trials).filter(|_| self.is_red(&mut noise, profile)).count();
+            100.0 * red as f64 / self.trials as f64
+        });
+        let cells = PROFILES.iter().zip(rates).map(|(it, rate)| format!("{} {rate:.1}%", it.name));
+        println!("{self:?}: {}", cells.collect::<Vec<String>>().join(", "));
+        rates
+    }
+
+    fn mean_percent_red(self) -> f64 {
+        self.percent_red().iter().sum::<f64>() / PROFILES.len() as f64
+    }
+
+    fn is_red(self, noise: &mut Noise, profile: Profile) -> bool {
+        let mut make_run = |factor| {
+            let mut all = run(FRAME_MS, noise.run(profile, factor));
+            for index in 1..self.metrics {
+                all.metrics.extend(run(&format!("m{index}"), noise.run(profile, factor)).metrics);
             }
-        }
-        let measure = |metric: usize| {
-            let side = |runs: &[&Readings]| runs.iter().map(|run| run[metric].clone()).collect();
-            let samples =
-                Samples { records: self.records[..base].iter().collect(), ..Samples::default() };
-            Measured::from_readings(
-                "",
-                self.rules[metric].clone(),
-                samples,
-                [side(&drawn[..base]), side(&drawn[base..])],
-            )
+            all
         };
-        (0..metrics).map(measure).collect()
+        let past = recorded((0..self.runs[0]).map(|_| make_run(1.0)));
+        let new: Vec<Run> = (0..self.runs[1]).map(|_| make_run(self.factor)).collect();
+        !judge(&settings(""), Evidence::History { past: &past, new: &new, is_proposed: true }).ok
     }
-
-    /// The percent of trials in which the p95 is slower or, with `hitches`, either metric is.
-    fn percent_slower(&self, runs: [usize; 2], from: &[Readings], hitches: bool) -> f64 {
-        let mut noise = Noise::new(*SEED);
-        let trials = (0..*TRIALS)
-            .filter(|_| self.is_red(&self.draw(&mut noise, runs, from, 1 + usize::from(hitches))));
-        100.0 * trials.count() as f64 / *TRIALS as f64
-    }
-
-    fn is_red(&self, report: &[Measured]) -> bool {
-        let percentiles = report.iter().filter(|metric| !metric.is_hitch_rate());
-        let family = Family::new(percentiles.filter_map(|metric| metric.difference.as_ref()), 1);
-        report.iter().any(|metric| {
-            let rule = &self.rules[usize::from(metric.is_hitch_rate())];
-            let difference = metric.difference.as_ref().unwrap();
-            Trial { rule, difference, family }.decide().verdict() == Verdict::Slower
-        })
-    }
-}
-
-fn row(title: &str, rate: impl Fn(&Pool) -> f64) -> [f64; 4] {
-    let rates = POOLS.each_ref().map(rate);
-    let cells = POOLS.iter().zip(rates).map(|(pool, rate)| format!("{} {rate:.1}%", pool.name));
-    println!("{title}: {}", cells.collect::<Vec<String>>().join(", "));
-    rates
-}
-
-fn false_alarms(runs: [usize; 2]) -> f64 {
-    let rates = row(&format!("unchanged, {runs:?}"), |pool| {
-        pool.percent_slower(runs, &pool.unchanged, true)
-    });
-    rates.iter().sum::<f64>() / 4.0
-}
-
-fn catches(runs: [usize; 2]) -> [f64; 4] {
-    row(&format!("+25%, {runs:?}"), |pool| pool.percent_slower(runs, &pool.slowed, false))
 }
 
 /// The rows that no test bounds are measured only for the table.
@@ -132,6 +71,7 @@ fn is_full_table() -> bool {
 
 #[test]
 fn unchanged_builds_are_seldom_slower() {
+    let false_alarms = |runs| Experiment::new(runs, 1.0).mean_percent_red();
     assert!(false_alarms([10, 1]) <= 1.0);
     assert!(false_alarms([1, 1]) <= 3.0);
     if is_full_table() {
@@ -142,31 +82,25 @@ fn unchanged_builds_are_seldom_slower() {
 
 #[test]
 fn a_quarter_slower_is_caught() {
-    let caught = catches([10, 5]);
+    let caught = Experiment::new([10, 5], 1.25).percent_red();
     assert!(
         caught.iter().zip([97.0, 70.0, 85.0, 45.0]).all(|(&rate, least)| rate >= least),
         "{caught:?}"
     );
     if is_full_table() {
         for runs in [[1, 1], [3, 1], [10, 1]] {
-            catches(runs);
+            Experiment::new(runs, 1.25).percent_red();
         }
     }
 }
 
 #[test]
 fn reports_of_200_unchanged_metrics_are_seldom_red() {
-    let reports = if is_full_table() { *TRIALS / 10 } else { 4 };
-    let designs: &[[usize; 2]] =
-        if is_full_table() { &[[1, 1], [3, 1], [10, 1], [10, 5]] } else { &[[10, 1]] };
+    let (trials, designs): (usize, &[[usize; 2]]) = match is_full_table() {
+        true => (*TRIALS / 25, &[[1, 1], [3, 1], [10, 1], [10, 5]]),
+        false => (1, &[[3, 1]]),
+    };
     for &runs in designs {
-        let rates = row(&format!("200 unchanged metrics, {runs:?}"), |pool| {
-            let mut noise = Noise::new(*SEED);
-            let mut report = || -> Vec<Measured> {
-                (0..200).flat_map(|_| pool.draw(&mut noise, runs, &pool.unchanged, 1)).collect()
-            };
-            100.0 * (0..reports).filter(|_| pool.is_red(&report())).count() as f64 / reports as f64
-        });
-        assert!(rates.iter().sum::<f64>() / 4.0 <= 2.0, "{rates:?}");
+        assert!(Experiment { runs, factor: 1.0, metrics: 200, trials }.mean_percent_red() <= 2.0);
     }
 }

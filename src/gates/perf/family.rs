@@ -1,0 +1,43 @@
+//! The metrics of one report, taken together.
+//!
+//! Each metric that is judged is one more chance of a false alarm. In statistics, the tests that
+//! share one such chance are called a family.
+
+use super::difference::Difference;
+use crate::stats::{mean, quantile};
+
+/// With fewer metrics, their changes say too little about the noise.
+const MIN_METRICS_FOR_SPREAD: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Family {
+    /// How many of this check's metrics could raise a false alarm.
+    pub metrics: usize,
+    /// How many checks the report has.
+    pub checks: usize,
+    /// With one run a side, the standard deviation of a change from noise alone, as far as the
+    /// metrics' changes show it. Otherwise zero.
+    pub spread: f64,
+}
+
+impl Family {
+    pub fn new<'a>(differences: impl Iterator<Item = &'a Difference>, checks: usize) -> Self {
+        // A metric that never moves cannot raise a false alarm.
+        let moving: Vec<&Difference> =
+            differences.filter(|it| it.change != 0.0 || it.high - it.low > 1e-9).collect();
+        Self { metrics: moving.len().max(1), checks: checks.max(1), spread: spread(&moving) }
+    }
+}
+
+fn spread(differences: &[&Difference]) -> f64 {
+    let single =
+        differences.iter().filter(|it| it.is_one_against_one() && it.scale.is_logarithmic());
+    let changes: Vec<f64> = single.map(|it| it.change).collect();
+    // Noise is symmetric, so the metrics that got better show its size even when others got worse.
+    let squared_gains: Vec<f64> =
+        changes.iter().filter(|&&change| change < 0.0).map(|change| change * change).collect();
+    if changes.len() < MIN_METRICS_FOR_SPREAD || squared_gains.is_empty() {
+        return 0.0;
+    }
+    mean(&squared_gains).sqrt().min(quantile::robust_deviation(&changes))
+}
