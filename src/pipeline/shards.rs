@@ -3,7 +3,7 @@
 use crate::affected::{Plan, Shard, shards};
 use crate::config::Granularity;
 use crate::error::Result;
-use crate::gates::results::record_file;
+use crate::gates::results::history_file;
 use crate::job::Context;
 use crate::words::shortened;
 
@@ -13,8 +13,11 @@ pub fn apply(
     limit: usize,
     granularity: Granularity,
 ) -> Result<()> {
-    let record = record_file::load(context, &context.open_history()?, &mut plan.warnings);
-    plan.shards = shards::split(plan, &record.durations, granularity, limit);
+    let history = history_file::load(context, &context.open_history()?).unwrap_or_else(|warning| {
+        plan.warnings.push(warning.to_string());
+        Default::default()
+    });
+    plan.shards = shards::split(plan, &history.durations, granularity, limit);
     let is_unfiltered = |shard: &&Shard| !shard.args.is_empty() && shard.game_ci_args.is_empty();
     if let Some(shard) = plan.shards.iter().find(is_unfiltered) {
         plan.warnings.push(format!(

@@ -1,8 +1,8 @@
-//! With `affected.audit`, the failures that selection would have missed.
+//! Checks selection against a full run: would it have run every test that failed?
 
 use std::collections::BTreeSet;
 
-use super::{State, Test, fixture_name};
+use super::{Test, TestState, fixture_name};
 use crate::affected::{Plan, Run};
 use crate::input::results::Case;
 use crate::report::{Finding, GateName, Status};
@@ -11,7 +11,7 @@ pub fn misses(tests: &[Test], failed_suites: &[Case], plan: &Plan) -> Vec<String
     let Some(selection) = plan.audit.as_deref().filter(|selection| !selection.run_all) else {
         return Vec::new();
     };
-    let failed = tests.iter().filter(|test| test.state == State::Failed).map(|test| &test.case);
+    let failed = tests.iter().filter(|test| test.state == TestState::Failed).map(|test| &test.case);
     let missed = failed.chain(failed_suites.iter().filter(|suite| suite.assembly.is_some()));
     missed
         .filter(|case| !would_run(case, selection))

@@ -1,4 +1,6 @@
-//! Results that should exist. Unity exits with 0 after running nothing, so absence is the only sign.
+//! Checks that the selected tests have results.
+//!
+//! Unity exits with 0 when its filter matches nothing, so missing results are the only sign of that.
 
 use std::collections::HashSet;
 

@@ -4,18 +4,17 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ResultFile, State, Test, audit, expected, merge};
+use super::{ResultFile, Test, TestState, audit, expected, merge};
 
 use super::GATE;
-use super::record::Record;
-use super::sources::Sources;
+use super::flaky::{self, Past};
+use super::source_lines::SourceLines;
 use crate::affected::{Mode, Plan};
 use crate::config::FlakyPolicy;
 use crate::input::results::Case;
 use crate::report::{Finding, Status};
 
 const GIST_CHARS: usize = 300;
-const MIN_OUTAGE: usize = 4;
 
 /// The `tests` part of the report. Each test is counted once, however often it ran.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -50,15 +49,6 @@ pub enum Excuse {
     Broken,
 }
 
-/// What earlier runs of the default branch say, and what to do about it.
-pub struct Past<'a> {
-    pub record: &'a Record,
-    pub policy: FlakyPolicy,
-    /// `None` when uncommitted work was tested.
-    pub commit: Option<&'a str>,
-    pub on_default_branch: bool,
-}
-
 #[derive(Default)]
 pub struct JudgedTests {
     pub summary: Summary,
@@ -80,17 +70,27 @@ pub fn judge(evidence: Evidence, plan: &Plan, past: &Past<'_>) -> JudgedTests {
         }
     }));
     let mut tests = merge::tests(evidence.files, plan);
-    let sources = Sources::of(plan);
-    let past =
-        &Past { policy: if is_outage(&tests) { FlakyPolicy::Fail } else { past.policy }, ..*past };
+    let sources = SourceLines::of(plan);
+    let past = &Past {
+        policy: if flaky::is_outage(&tests) { FlakyPolicy::Fail } else { past.policy },
+        ..*past
+    };
     for test in &mut tests {
-        let finding = settle(test, plan.base.as_deref(), past);
-        test.finding = finding.map(|finding| {
-            let (file, line) = sources.place(&test.case).unzip();
+        test.finding = flaky::classify(test, past).map(|verdict| {
+            test.state = verdict.state();
+            let mut summary = verdict.to_string();
+            if test.has_failed_result {
+                if past.failed_on_base(test, plan.base.as_deref()) {
+                    summary.push_str(" (it fails on the base commit too)");
+                }
+                summary = format!("{summary}: {}", gist(&test.case));
+            }
+            let finding = finding(&test.case, verdict.status(), summary);
+            let (file, line) = sources.locate(&test.case).unzip();
             Finding { file, line, is_about_a_test_case: true, ..finding }
         });
     }
-    let is_open = |test: &Test| matches!(test.state, State::Skipped | State::Inconclusive);
+    let is_open = |test: &Test| matches!(test.state, TestState::Skipped | TestState::Inconclusive);
     if !tests.is_empty() && tests.iter().all(is_open) {
         findings.push(
             Finding::new(
@@ -106,68 +106,18 @@ pub fn judge(evidence: Evidence, plan: &Plan, past: &Past<'_>) -> JudgedTests {
     let audit_misses = audit::misses(&tests, &suites, plan);
     findings.extend(tests.iter().filter_map(|test| test.finding.clone()));
     findings.extend(audit::finding(&audit_misses, plan).filter(|_| !tests.is_empty()));
-    let count = |state: State| tests.iter().filter(|test| test.state == state).count();
+    let count = |state: TestState| tests.iter().filter(|test| test.state == state).count();
     let summary = Summary {
-        passed: count(State::Passed),
-        failed: count(State::Failed),
-        skipped: count(State::Skipped),
-        inconclusive: count(State::Inconclusive),
-        flaky: count(State::Flaky),
+        passed: count(TestState::Passed),
+        failed: count(TestState::Failed),
+        skipped: count(TestState::Skipped),
+        inconclusive: count(TestState::Inconclusive),
+        flaky: count(TestState::Flaky),
         missing: missing.into_iter().collect::<BTreeSet<_>>().into_iter().collect(),
         audit_misses,
         notes: Vec::new(),
     };
     JudgedTests { summary, tests, findings }
-}
-
-/// Whether so much failed, with nothing passing, that chance is no explanation.
-fn is_outage(tests: &[Test]) -> bool {
-    tests.iter().filter(|test| test.has_failed_result).count() >= MIN_OUTAGE
-        && !tests.iter().any(|test| test.has_passed)
-}
-
-/// Decides between failed and flaky with the history's help, and says what follows.
-fn settle(test: &mut Test, base: Option<&str>, past: &Past<'_>) -> Option<Finding> {
-    let earlier = |commit: Option<&str>| {
-        commit.map(|commit| past.record.at(&test.key, commit)).unwrap_or_default()
-    };
-    if !test.has_failed_result {
-        let failed_before = test.state == State::Passed && earlier(past.commit).failed;
-        let summary = match test.state {
-            State::Flaky => "is flaky: it passed on a retry",
-            _ if failed_before => "is flaky: it passed now, and failed on this commit before",
-            _ => return None,
-        };
-        test.state = State::Flaky;
-        return Some(finding(&test.case, Status::Notice, summary.to_owned()));
-    }
-    let has_passed_here = test.state == State::Flaky || earlier(past.commit).passed;
-    let standing = past.record.standing(&test.key);
-    let fails_every_time = test.state == State::Failed && standing.fails_every_time(test.failures);
-    let is_known =
-        (standing.is_flaky || (has_passed_here && past.on_default_branch)) && !fails_every_time;
-    let quarantined = is_known && past.policy == FlakyPolicy::Quarantine;
-    let verdict = match (quarantined, has_passed_here && !fails_every_time) {
-        (true, _) => "is quarantined as flaky on the default branch",
-        (false, true) => "is flaky: it both passed and failed on this commit",
-        (false, false) if standing.is_flaky && fails_every_time => {
-            "was flaky, and now fails every time"
-        }
-        (false, false) if is_known => "failed, and is known to be flaky (see `tests.flaky`)",
-        (false, false) => "failed",
-    };
-    let on_base = if earlier(base).failed && base != past.commit {
-        " (it fails on the base commit too)"
-    } else {
-        ""
-    };
-    let summary = format!("{verdict}{on_base}: {}", gist(&test.case));
-    test.state = if quarantined || (has_passed_here && !fails_every_time) {
-        State::Flaky
-    } else {
-        State::Failed
-    };
-    Some(finding(&test.case, if quarantined { Status::Notice } else { Status::Failed }, summary))
 }
 
 /// The start of the message, on one line.

@@ -1,4 +1,4 @@
-//! From executions to tests: several files may hold runs of the same one.
+//! Merges the cases of all result files into tests. One test may have run several times.
 
 use std::collections::HashMap;
 
@@ -44,7 +44,7 @@ impl ResultFile {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum TestState {
     Passed,
     Failed,
     Flaky,
@@ -58,7 +58,7 @@ pub struct Test {
     pub key: String,
     /// Its worst execution.
     pub case: Case,
-    pub state: State,
+    pub state: TestState,
     /// Failed executions, retried ones included.
     pub failures: usize,
     pub has_passed: bool,
@@ -107,13 +107,13 @@ pub fn tests(mut files: Vec<ResultFile>, plan: &Plan) -> Vec<Test> {
 impl Test {
     fn new(key: String, case: Case) -> Self {
         let state = match case.outcome {
-            Outcome::Passed if case.failed_tries > 0 => State::Flaky,
-            Outcome::Passed => State::Passed,
-            Outcome::Failed => State::Failed,
-            Outcome::Skipped => State::Skipped,
-            Outcome::Inconclusive => State::Inconclusive,
+            Outcome::Passed if case.failed_tries > 0 => TestState::Flaky,
+            Outcome::Passed => TestState::Passed,
+            Outcome::Failed => TestState::Failed,
+            Outcome::Skipped => TestState::Skipped,
+            Outcome::Inconclusive => TestState::Inconclusive,
         };
-        let has_failed_result = state == State::Failed;
+        let has_failed_result = state == TestState::Failed;
         let failures = case.failed_tries.saturating_add(usize::from(has_failed_result));
         let has_passed = case.outcome == Outcome::Passed;
         Self { key, case, state, failures, has_passed, has_failed_result, finding: None }
@@ -122,8 +122,10 @@ impl Test {
     fn add(&mut self, case: Case) {
         let other = Self::new(String::new(), case);
         self.state = match (self.state, other.state) {
-            (State::Flaky, _) | (_, State::Flaky) => State::Flaky,
-            (State::Passed, State::Failed) | (State::Failed, State::Passed) => State::Flaky,
+            (TestState::Flaky, _) | (_, TestState::Flaky) => TestState::Flaky,
+            (TestState::Passed, TestState::Failed) | (TestState::Failed, TestState::Passed) => {
+                TestState::Flaky
+            }
             _ if other.case.outcome < self.case.outcome => other.state,
             (state, _) => state,
         };

@@ -6,18 +6,19 @@
 mod audit;
 mod evidence;
 mod expected;
+mod flaky;
+pub mod history;
 mod judge;
 mod merge;
-pub mod record;
-pub mod record_file;
 mod section;
-mod sources;
+mod source_lines;
+mod warning;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::evidence::is_our_junit;
+pub use self::evidence::{history_file, is_our_junit};
 use self::judge::{Evidence, Excuse, Summary, fixture_name};
-use self::merge::{ResultFile, State, Test};
+use self::merge::{ResultFile, Test, TestState};
 use super::{Gate, Inputs, Judgement};
 use crate::report::{Finding, GateName, GateView};
 

@@ -1,6 +1,6 @@
 //! How the results gate appears in the report: its counts, and each test in `junit.xml`.
 
-use super::{State, Summary, Test};
+use super::{Summary, Test, TestState};
 use crate::report::{
     Count, Explanation, Finding, GateView, Measurement, Overview, Status, TestCase, TestCaseResult,
     Tone, titles_with_status,
@@ -60,7 +60,7 @@ pub fn test_case(test: Test) -> TestCase {
     let shown_failures = usize::from(matches!(result, TestCaseResult::Failed(_)));
     // A flaky test always lists a failed try, even when its one failure is also its result.
     // That is how JUnit viewers recognise it as flaky.
-    let least_tries = usize::from(test.state == State::Flaky);
+    let least_tries = usize::from(test.state == TestState::Flaky);
     let failed_tries = test.failures.saturating_sub(shown_failures).max(least_tries);
     let case = test.case;
     let own_message = case.message.lines().next().filter(|_| test.has_failed_result);
@@ -92,8 +92,8 @@ fn result_of(test: &Test) -> TestCaseResult {
         }
         // A quarantined test did not pass, and does not fail the run.
         (Some(finding), _) if !test.has_passed => TestCaseResult::Skipped(with_trace(finding)),
-        (_, State::Inconclusive) => TestCaseResult::Skipped(with_message("inconclusive")),
-        (_, State::Skipped) => TestCaseResult::Skipped(with_message("skipped")),
+        (_, TestState::Inconclusive) => TestCaseResult::Skipped(with_message("inconclusive")),
+        (_, TestState::Skipped) => TestCaseResult::Skipped(with_message("skipped")),
         _ => TestCaseResult::Passed,
     }
 }

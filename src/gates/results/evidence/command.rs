@@ -11,6 +11,7 @@ use crate::console;
 use crate::error::Result;
 use crate::files::{self, Found};
 use crate::gates::results::Excuse;
+use crate::gates::results::warning::Warning;
 use crate::job::Context;
 use crate::process::{self, Command};
 
@@ -38,7 +39,7 @@ pub fn run(
     let label = Label::new("before tests.command", None)?;
     let (outcome, around) = checkpoint::around(&tree, &label, "tests.command", |_| run_all())?;
     console::note(&around.sentence());
-    gathered.warnings.extend(interruption);
+    gathered.warnings.extend(interruption.map(|it| Warning::Checkpoint(it.to_string())));
     outcome
 }
 

@@ -1,6 +1,10 @@
-//! The test step: runs the command, reads the results, judges them and remembers trusted runs.
+//! The reading and writing of the results gate.
+//!
+//! Start at [`run`]. It starts `tests.command` if there is one, reads the result files, has them
+//! judged, and on the default branch adds the run to the test history.
 
 mod command;
+pub mod history_file;
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -9,8 +13,10 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::GATE;
-use super::judge::{self, Past};
-use super::{Data, Evidence, Excuse, ResultFile, record_file, section};
+use super::flaky::Past;
+use super::judge;
+use super::warning::{Note, Warning};
+use super::{Data, Evidence, Excuse, ResultFile, section};
 use crate::affected::{Mode, Plan};
 use crate::error::Result;
 use crate::files::{self, Found};
@@ -18,7 +24,6 @@ use crate::gates::{Inputs, Judgement};
 use crate::git::versions;
 use crate::input::{results, text};
 use crate::job::Context;
-use crate::process;
 use crate::report::junit;
 use crate::report::{Finding, Status};
 
@@ -30,8 +35,8 @@ const MAX_CHECKED_NAMES: usize = 20;
 struct Gathered {
     evidence: Evidence,
     errors: Vec<Finding>,
-    notes: Vec<String>,
-    warnings: Vec<String>,
+    notes: Vec<Note>,
+    warnings: Vec<Warning>,
     actions: Vec<String>,
     /// For each launch, the seconds that Unity spent outside tests.
     startups: Vec<f64>,
@@ -56,31 +61,34 @@ pub fn run(inputs: &Inputs<'_>) -> Judgement<Data> {
     let record = if evidence.files.is_empty() {
         Default::default()
     } else {
-        record_file::load(context, store, &mut warnings)
+        history_file::load(context, store).map_err(|it| warnings.push(it)).unwrap_or_default()
     };
     let past = Past {
-        record: &record,
+        history: &record,
         policy: settings.flaky,
         commit,
         on_default_branch: trusted.is_some(),
     };
     let mut judgement = judge::judge(evidence, plan, &past);
     judgement.findings.extend(errors);
-    judgement.summary.notes = notes;
+    judgement.summary.notes = notes.iter().map(Note::to_string).collect();
     match trusted.filter(|_| !judgement.tests.is_empty()) {
         Some(_) if context.dry_run => {
             actions.push("record the tests' durations and failures".to_owned())
         }
-        Some(commit) => record_file::save(context, store, &mut warnings, |record| {
-            record.add(commit, &judgement.tests, &judgement.summary.audit_misses);
-            startups.iter().for_each(|&seconds| record.durations.add_startup(seconds));
-        }),
+        Some(commit) => warnings.extend(
+            history_file::update(context, store, |record| {
+                record.add(commit, &judgement.tests, &judgement.summary.audit_misses);
+                startups.iter().for_each(|&seconds| record.durations.add_startup(seconds));
+            })
+            .err(),
+        ),
         None => {}
     }
     Judgement {
         data: Data { tests: judgement.summary },
         findings: judgement.findings,
-        warnings,
+        warnings: warnings.iter().map(Warning::to_string).collect(),
         test_cases: judgement.tests.into_iter().map(section::test_case).collect(),
         skipped_actions: actions,
     }
@@ -113,9 +121,7 @@ impl Gathered {
             self.read(&found, None, stale);
             if context.is_local_dry_run() {
                 let age = modified(&found.path).and_then(|time| time.elapsed().ok());
-                self.notes.extend(
-                    age.map(|age| format!("{} is {} old.", found.name, process::spoken(age))),
-                );
+                self.notes.extend(age.map(|age| Note::FileAge { file: found.name.clone(), age }));
             }
         }
         self.warnings.extend(committed(context, &self.evidence.files));
@@ -139,10 +145,7 @@ impl Gathered {
                 file.results = results;
                 self.evidence.files.push(file);
             }
-            Ok(None) => self.warnings.push(format!(
-                "{} is XML but holds no test results, so it was passed over",
-                found.name
-            )),
+            Ok(None) => self.warnings.push(Warning::NotResults { file: found.name.clone() }),
             // A folder of artifacts holds Unity's logs too.
             Err(_) if found.name.ends_with(".log") => {}
             Err(error) => {
@@ -160,15 +163,12 @@ impl Gathered {
 }
 
 /// In CI, a warning about results that came with the checkout, and would be there if Unity never ran.
-fn committed(context: &Context, files: &[ResultFile]) -> Option<String> {
+fn committed(context: &Context, files: &[ResultFile]) -> Option<Warning> {
     let git = context.git.as_ref().filter(|_| context.ci.is_some())?;
     let fresh = files.iter().filter(|file| !file.stale && file.mode.is_none());
     let names: Vec<&str> = fresh.map(|file| file.name.as_str()).take(MAX_CHECKED_NAMES).collect();
     let committed = versions::as_committed(git, &names).ok().filter(|it| !it.is_empty())?;
-    Some(format!(
-        "These results are as the commit has them, so they may not be from this run: {}. Take them out of git.",
-        text::listed(committed)
-    ))
+    Some(Warning::CommittedResults { files: committed })
 }
 
 /// Whether the file at `path` is a `junit.xml` that playcal-ci wrote, and so is no test result.

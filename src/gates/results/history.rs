@@ -1,11 +1,11 @@
-//! What the default branch's runs remember about tests: durations, failures and audit misses.
+//! The test history: the durations, failures and audit misses of the default branch's runs.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{State, Test, fixture_name};
+use super::{Test, TestState, fixture_name};
 use crate::affected::shards::Durations;
 
 pub const VERSION: u32 = 1;
@@ -21,13 +21,13 @@ const COMMITS_WITH_PASSES: usize = 3;
 const MAX_MISSES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Record {
+pub struct TestHistory {
     pub version: u32,
     pub durations: Durations,
     /// Oldest first.
     passes: Vec<Passes>,
     /// The runs of each test since it first failed, oldest first.
-    watched: BTreeMap<String, Vec<Run>>,
+    watched: BTreeMap<String, Vec<RecordedRun>>,
     pub misses: Vec<Miss>,
 }
 
@@ -39,14 +39,14 @@ struct Passes {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Run {
+struct RecordedRun {
     commit: String,
-    outcome: Outcome,
+    outcome: RecordedResult,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Outcome {
+enum RecordedResult {
     Passed,
     Failed,
     Flaky,
@@ -78,18 +78,19 @@ impl Standing {
         self.failures_in_a_row.saturating_add(more_failures) >= FAILURES_TO_BREAK
     }
 
-    fn after(self, outcome: Outcome) -> Self {
-        let passes_in_a_row = if outcome == Outcome::Passed { self.passes_in_a_row + 1 } else { 0 };
+    fn after(self, outcome: RecordedResult) -> Self {
+        let passes_in_a_row =
+            if outcome == RecordedResult::Passed { self.passes_in_a_row + 1 } else { 0 };
         let failures_in_a_row =
-            if outcome == Outcome::Failed { self.failures_in_a_row + 1 } else { 0 };
+            if outcome == RecordedResult::Failed { self.failures_in_a_row + 1 } else { 0 };
         let is_steady =
             passes_in_a_row >= PASSES_TO_RECOVER || failures_in_a_row >= FAILURES_TO_BREAK;
-        let is_flaky = outcome == Outcome::Flaky || (self.is_flaky && !is_steady);
+        let is_flaky = outcome == RecordedResult::Flaky || (self.is_flaky && !is_steady);
         Self { is_flaky, passes_in_a_row, failures_in_a_row }
     }
 }
 
-impl Default for Record {
+impl Default for TestHistory {
     fn default() -> Self {
         Self {
             version: VERSION,
@@ -101,21 +102,24 @@ impl Default for Record {
     }
 }
 
-impl Record {
-    fn runs(&self, key: &str) -> &[Run] {
+impl TestHistory {
+    fn runs(&self, key: &str) -> &[RecordedRun] {
         self.watched.get(key).map_or(&[], Vec::as_slice)
     }
 
     pub fn at(&self, key: &str, commit: &str) -> AtCommit {
-        let had = |wanted: Outcome| {
+        let had = |wanted: RecordedResult| {
             let mut runs = self.runs(key).iter().filter(|run| run.commit == commit);
-            runs.any(|run| run.outcome == wanted || run.outcome == Outcome::Flaky)
+            runs.any(|run| run.outcome == wanted || run.outcome == RecordedResult::Flaky)
         };
         let passed = self
             .passes
             .iter()
             .any(|passes| passes.commit == commit && passes.tests.contains(&digest(key)));
-        AtCommit { passed: passed || had(Outcome::Passed), failed: had(Outcome::Failed) }
+        AtCommit {
+            passed: passed || had(RecordedResult::Passed),
+            failed: had(RecordedResult::Failed),
+        }
     }
 
     pub fn standing(&self, key: &str) -> Standing {
@@ -132,7 +136,7 @@ impl Record {
             if test.has_passed {
                 passed.insert(digest(&test.key));
             }
-            self.watch(&test.key, Run { commit: commit.to_owned(), outcome });
+            self.watch(&test.key, RecordedRun { commit: commit.to_owned(), outcome });
         }
         match self.passes.iter_mut().find(|passes| passes.commit == commit) {
             Some(passes) => passes.tests.extend(passed),
@@ -150,21 +154,21 @@ impl Record {
     }
 
     /// A flip counts once, so that reruns of one commit can still add up to a steady run.
-    fn outcome(&self, test: &Test, commit: &str) -> Option<Outcome> {
+    fn outcome(&self, test: &Test, commit: &str) -> Option<RecordedResult> {
         let earlier = self.at(&test.key, commit);
         match (test.has_passed, test.failures > 0) {
-            (true, true) => Some(Outcome::Flaky),
-            (true, false) if earlier.failed && !earlier.passed => Some(Outcome::Flaky),
-            (false, true) if earlier.passed && !earlier.failed => Some(Outcome::Flaky),
-            (true, false) => Some(Outcome::Passed),
-            (false, true) => Some(Outcome::Failed),
+            (true, true) => Some(RecordedResult::Flaky),
+            (true, false) if earlier.failed && !earlier.passed => Some(RecordedResult::Flaky),
+            (false, true) if earlier.passed && !earlier.failed => Some(RecordedResult::Flaky),
+            (true, false) => Some(RecordedResult::Passed),
+            (false, true) => Some(RecordedResult::Failed),
             (false, false) => None,
         }
     }
 
-    fn watch(&mut self, key: &str, run: Run) {
+    fn watch(&mut self, key: &str, run: RecordedRun) {
         let is_new = !self.watched.contains_key(key);
-        if is_new && (run.outcome == Outcome::Passed || self.watched.len() >= MAX_WATCHED) {
+        if is_new && (run.outcome == RecordedResult::Passed || self.watched.len() >= MAX_WATCHED) {
             return;
         }
         let runs = self.watched.entry(key.to_owned()).or_default();
@@ -177,7 +181,7 @@ impl Record {
 
     fn time(&mut self, tests: &[Test]) {
         let mut seconds: BTreeMap<&str, f64> = BTreeMap::new();
-        for test in tests.iter().filter(|test| test.state != State::Skipped) {
+        for test in tests.iter().filter(|test| test.state != TestState::Skipped) {
             *seconds.entry(fixture_name(&test.case)).or_default() += test.case.seconds;
         }
         for (fixture, seconds) in seconds {

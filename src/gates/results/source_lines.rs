@@ -6,16 +6,16 @@ use super::fixture_name;
 use crate::affected::{Fixture, Plan};
 use crate::input::results::Case;
 
-pub struct Sources<'a>(HashMap<&'a str, &'a Fixture>);
+pub struct SourceLines<'a>(HashMap<&'a str, &'a Fixture>);
 
-impl<'a> Sources<'a> {
+impl<'a> SourceLines<'a> {
     pub fn of(plan: &'a Plan) -> Self {
         let fixtures = plan.test_assemblies.iter().flat_map(|assembly| &assembly.fixtures);
         Self(fixtures.map(|fixture| (fixture.name.as_str(), fixture)).collect())
     }
 
     /// The fixture's file, since a stack trace has the paths of another machine or container.
-    pub fn place(&self, case: &Case) -> Option<(String, u32)> {
+    pub fn locate(&self, case: &Case) -> Option<(String, u32)> {
         let fixture = self.0.get(fixture_name(case))?;
         let file_name = fixture.file.rsplit('/').next()?;
         let line = case.stack_trace.lines().find_map(|frame| {
