@@ -34,7 +34,7 @@ pub use scratch::Scratch;
 use crate::config::{CheckpointStore, Config};
 use crate::error::Result;
 use crate::git::Git;
-use crate::git::snapshot::Repository;
+use crate::git::repository::Repository;
 use exclude::Exclusions;
 use store::{FolderStore, GitStore, Store, StoreKind};
 

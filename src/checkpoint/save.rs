@@ -16,7 +16,7 @@ use super::snapshot::Snapshot;
 use super::store::{Keep, Source, Store, StoreKind};
 use crate::console;
 use crate::error::{Code, Error, Result};
-use crate::git::snapshot::{Repository, State};
+use crate::git::repository::{Moved, RefState, Repository};
 
 const MAX_MESSAGE_BYTES: usize = 16 * 1024;
 const MAX_NAME_BYTES: usize = 200;
@@ -94,7 +94,7 @@ impl Tree {
         undo: Option<&Undo>,
     ) -> Result<Saved> {
         self.sweep_scratch(lock);
-        let state = || self.repository.as_ref().map(Repository::state).transpose();
+        let state = || self.repository.as_ref().map(Repository::ref_state).transpose();
         let before = state()?;
         let base = before.as_ref().and_then(|state| state.head.as_deref());
         let attempt = |store| self.save_into(lock, self.store(store), label, base, undo);
@@ -281,20 +281,19 @@ fn name_newest(history: &mut History, name: &str) {
     }
 }
 
-fn verify(before: &State, after: &State, record: &Record) -> Result<()> {
+/// A checkout or a commit that ran during the save may have left it with files of two states.
+fn verify(before: &RefState, after: &RefState, record: &Record) -> Result<()> {
     let id = record.short_id();
-    if let Some(moved) = after.moved_since(before) {
-        return Err(Error::new(
-            Code::Git,
-            format!("{moved} changed while checkpoint {id} was made"),
-        )
-        .with_hint(
-            "The save may mix two states. Save again when no other git command is running.",
-        ));
-    }
-    // No error, because editors refresh the index in the background all day.
-    if !after.has_index_of(before) {
-        console::warn(&format!("git's index changed while checkpoint {id} was made"));
-    }
-    Ok(())
+    let moved = match after.moved_since(before) {
+        None => return Ok(()),
+        // Editors refresh the index in the background all day, so this alone is no error.
+        Some(Moved::OnlyIndex) => {
+            console::warn(&format!("git's index changed while checkpoint {id} was made"));
+            return Ok(());
+        }
+        Some(Moved::Head) => "HEAD",
+        Some(Moved::BranchOrStash) => "a branch or the stash",
+    };
+    Err(Error::new(Code::Git, format!("{moved} changed while checkpoint {id} was made"))
+        .with_hint("The save may mix two states. Save again when no other git command is running."))
 }

@@ -13,7 +13,7 @@ use super::model::{Kind, Repositories};
 use super::path::RelPath;
 use crate::console;
 use crate::error::Result;
-use crate::git::snapshot::{Listing, Origin, Repository};
+use crate::git::repository::{Listed, Listing, Repository};
 
 /// Why something is not in a save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
@@ -85,7 +85,7 @@ impl Tree {
         let paths = candidates(listing, also);
         let mut scan = Scan::default();
         let folders = self.survey(paths.iter().map(|(path, _)| path), &mut scan);
-        let look = |siblings: &[(RelPath, Origin)]| {
+        let look = |siblings: &[(RelPath, Listed)]| {
             let folder = siblings[0].0.split().0;
             let names = siblings.iter().map(|(path, _)| path.split().1);
             let nodes = match folders.get(folder).map_or(Reach::Open, |&(reach, _)| reach) {
@@ -103,16 +103,16 @@ impl Tree {
         {
             match (node, origin, excluded) {
                 (_, _, Some(Excluded::OwnState)) => {}
-                (Node::Absent, Origin::Sparse(blob), _) => {
+                (Node::Absent, Listed::Sparse(blob), _) => {
                     let is_gone = |at: &RelPath| matches!(folders.get(at), Some((Reach::Gone, _)));
                     let top = path.parents().find(is_gone).unwrap_or(path.clone());
                     scan.left_out.insert(top, Reason::Sparse);
                     scan.sparse.insert(path, blob);
                 }
-                (Node::Absent | Node::Folder(_), Origin::Submodule(commit), _) => {
+                (Node::Absent | Node::Folder(_), Listed::Submodule(commit), _) => {
                     scan.repositories.insert(path, Some(commit));
                 }
-                (Node::Unreadable | Node::Special, ..) | (_, Origin::Unreadable, _) => {
+                (Node::Unreadable | Node::Special, ..) | (_, Listed::Unreadable, _) => {
                     scan.left_out.insert(path, Reason::Unreadable);
                 }
                 (Node::Folder(_), ..) if is_repository(&path.on(&self.root)) => {
@@ -187,7 +187,7 @@ impl Tree {
 fn candidates<'a>(
     listing: Listing,
     also: impl Iterator<Item = &'a RelPath>,
-) -> Vec<(RelPath, Origin)> {
+) -> Vec<(RelPath, Listed)> {
     let checked = |(path, origin)| match RelPath::new(path) {
         Ok(path) => Some((path, origin)),
         Err(name) => {
@@ -195,8 +195,8 @@ fn candidates<'a>(
             None
         }
     };
-    let mut paths: Vec<(RelPath, Origin)> = listing.into_iter().filter_map(checked).collect();
-    paths.extend(also.map(|path| (path.clone(), Origin::Untracked)));
+    let mut paths: Vec<(RelPath, Listed)> = listing.into_iter().filter_map(checked).collect();
+    paths.extend(also.map(|path| (path.clone(), Listed::Untracked)));
     paths.sort();
     paths.dedup_by(|later, earlier| later.0 == earlier.0);
     paths

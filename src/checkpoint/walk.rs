@@ -9,7 +9,7 @@ use ignore::gitignore::Gitignore;
 use super::exclude::OWN_FOLDER;
 use super::path::RelPath;
 use crate::error::{Error, Result};
-use crate::git::snapshot::{Listing, Origin};
+use crate::git::repository::{Listed, Listing};
 
 /// What Unity makes again by itself. Such a project often has no `.gitignore` to say so.
 const UNITY_CACHES: [&str; 4] = ["Library", "Temp", "Logs", "obj"];
@@ -25,7 +25,7 @@ pub fn list(root: &Path) -> Result<(Listing, Vec<Vec<u8>>)> {
             (Ok(entries), _) => entries,
             (Err(cause), None) => return Err(Error::read(&folder, cause)),
             (Err(_), Some(folder)) => {
-                listing.push((folder, Origin::Unreadable));
+                listing.push((folder, Listed::Unreadable));
                 continue;
             }
         };
@@ -48,7 +48,7 @@ pub fn list(root: &Path) -> Result<(Listing, Vec<Vec<u8>>)> {
             } else if is_folder && !super::scan::is_repository(&place) {
                 pending.push((place, rules.clone()));
             } else {
-                listing.push((path, Origin::Untracked));
+                listing.push((path, Listed::Untracked));
             }
         }
     }

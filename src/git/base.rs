@@ -1,34 +1,17 @@
-//! Finding commits and merge bases, and fetching what a shallow clone lacks.
+//! Finding the commits that a change lies between.
+//!
+//! [`tips`] and [`merge_base`] look only at what the clone has. CI platforms make shallow clones,
+//! which often lack the base, so [`Fetcher`] does the same look-ups and fetches as it needs to.
 
-use super::Git;
+use super::objects::Objects;
+pub use super::objects::is_full_id;
+use super::origin::DEFAULT_BRANCHES;
+use super::{Git, Network};
 use crate::error::{Code, Error, Result};
 
 /// How many commits each round adds to a shallow clone. Past their sum the search gives up,
 /// since a game's whole history can take longer to fetch than its tests take to run.
 const DEEPEN_STEPS: [u32; 4] = [32, 128, 512, 2048];
-
-/// Where a clone keeps its default branch, best first.
-const DEFAULT_BRANCHES: [&str; 10] = [
-    "refs/remotes/origin/HEAD",
-    "refs/remotes/origin/main",
-    "refs/remotes/origin/master",
-    "refs/remotes/upstream/HEAD",
-    "refs/heads/main",
-    "refs/heads/master",
-    "refs/remotes/origin/develop",
-    "refs/remotes/origin/trunk",
-    "refs/heads/develop",
-    "refs/heads/trunk",
-];
-
-/// Whether `text` is a whole SHA-1 or SHA-256 id.
-pub fn is_full_id(text: &str) -> bool {
-    matches!(text.len(), 40 | 64) && is_hex(text)
-}
-
-fn is_hex(text: &str) -> bool {
-    text.bytes().all(|digit| digit.is_ascii_hexdigit())
-}
 
 /// The commits that a change is measured between, as far as the clone has them.
 #[derive(Debug)]
@@ -58,7 +41,7 @@ fn commit_ids(git: &Git, names: &[String]) -> Result<Vec<Option<String>>> {
         .text();
     let answers = match answers {
         Ok(answers) => answers,
-        // Git dies on some names, such as `@{upstream}` where there is none.
+        // One odd name, such as `@{upstream}` on a branch without one, ends the whole batch.
         Err(error) if error.code() == Code::Git => {
             return names.iter().map(|name| commit_id(git, name)).collect();
         }
@@ -69,17 +52,13 @@ fn commit_ids(git: &Git, names: &[String]) -> Result<Vec<Option<String>>> {
 }
 
 fn commit_id(git: &Git, name: &str) -> Result<Option<String>> {
-    let commit = format!("{name}^{{commit}}");
-    let id = git.command(["rev-parse", "-q", "--verify", "--end-of-options", &commit]).offline();
-    Ok(id.text_if_ok()?.filter(|id| is_full_id(id)))
+    Objects::open(git, Network::Forbidden).commit_id(name)
 }
 
-/// The parents as the commit itself lists them. A shallow clone hides them everywhere else.
+/// The parents as the commit itself lists them, even in a shallow clone that lacks them.
 pub fn raw_parents(git: &Git, commit: &str) -> Result<Vec<String>> {
-    let text = git.command(["cat-file", "commit", commit]).offline().text()?;
-    let header = text.lines().take_while(|line| !line.is_empty());
-    let parents = header.filter_map(|line| line.strip_prefix("parent "));
-    Ok(parents.filter(|id| is_full_id(id)).map(str::to_owned).collect())
+    let found = Objects::open(git, Network::Forbidden).commit(commit)?;
+    Ok(found.ok_or_else(|| absent(commit))?.parents)
 }
 
 /// The best common ancestor of two commit ids, within the history that the clone has.
@@ -88,6 +67,11 @@ pub fn merge_base(git: &Git, one: &str, other: &str) -> Result<Option<String>> {
         return Ok(Some(one.to_owned()));
     }
     git.command(["merge-base", one, other]).offline().text_if_ok()
+}
+
+/// Whether the clone lacks the older part of the history.
+pub fn is_shallow(git: &Git) -> Result<bool> {
+    Ok(git.command(["rev-parse", "--is-shallow-repository"]).offline().text()? == "true")
 }
 
 /// Gets commits from the remote. An error says why one could not be had.
@@ -115,12 +99,14 @@ impl<'a> Fetcher<'a> {
         }
         match self.fetch("--depth=1", &[id]) {
             Ok(()) => commit_id(self.git, id)?.ok_or_else(|| absent(id)),
-            // Some servers hand out only their branches' tips, and the history behind them.
+            // Some servers refuse to be asked for a commit by its id. It can still be reached by
+            // deepening the head's history.
             Err(refusal) => self.in_history(id).map_err(|_| refusal),
         }
     }
 
-    /// The tip of the remote's branch: a fresh one, or else the one that the clone has.
+    /// Fetches the remote's branch and returns its tip. If the fetch fails, the clone's own copy
+    /// of the branch is used.
     pub fn branch(&self, name: &str) -> Result<String> {
         let tracking = format!("refs/remotes/origin/{name}");
         let refspec = format!("+refs/heads/{name}:{tracking}");
@@ -144,7 +130,7 @@ impl<'a> Fetcher<'a> {
             let found = self.deepen_until(&[&start], || commit_id(self.git, &stepped))?;
             return found.ok_or_else(|| absent(name));
         }
-        // These would make a refspec of the name, or a pattern.
+        // `git fetch` would read `:` as part of a refspec, and `*` as a pattern.
         if name.is_empty() || name.contains([':', '*']) {
             return Err(absent(name));
         }
@@ -156,8 +142,10 @@ impl<'a> Fetcher<'a> {
             let id = fetched.and_then(|()| commit_id(self.git, &tag));
             match id {
                 Ok(Some(id)) => Ok(id),
-                // No server is asked for a shortened id.
-                _ if name.len() >= 7 && is_hex(name) => self.in_history(name),
+                // A shortened id cannot be fetched by name, but may turn up in the history.
+                _ if name.len() >= 7 && name.bytes().all(|digit| digit.is_ascii_hexdigit()) => {
+                    self.in_history(name)
+                }
                 _ => Err(refusal),
             }
         })
@@ -175,6 +163,7 @@ impl<'a> Fetcher<'a> {
         found.ok_or_else(|| Error::new(Code::Revision, "no common ancestor was found"))
     }
 
+    /// Fetches more and more of the history behind `tips`, until `find` finds something.
     fn deepen_until(
         &self,
         tips: &[&str],
@@ -182,17 +171,12 @@ impl<'a> Fetcher<'a> {
     ) -> Result<Option<String>> {
         for step in DEEPEN_STEPS {
             let found = find()?;
-            if found.is_some() || !self.is_shallow()? {
+            if found.is_some() || !is_shallow(self.git)? {
                 return Ok(found);
             }
             self.fetch(&format!("--deepen={step}"), tips)?;
         }
         find()
-    }
-
-    fn is_shallow(&self) -> Result<bool> {
-        let answer = self.git.command(["rev-parse", "--is-shallow-repository"]).offline().text()?;
-        Ok(answer == "true")
     }
 
     fn fetch(&self, depth: &str, wanted: &[&str]) -> Result<()> {
@@ -203,12 +187,11 @@ impl<'a> Fetcher<'a> {
         let mut fetch = self
             .git
             .command(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"])
-            // A depth would cut a complete clone short.
-            .args(self.is_shallow()?.then_some(depth))
+            // Given a depth, git would turn a complete clone into a shallow one.
+            .args(is_shallow(self.git)?.then_some(depth))
             .args(["--end-of-options", "origin"])
             .args(wanted)
-            // A stalled transfer ends after a minute, rather than with the job.
-            .impatient();
+            .network(Network::Allowed);
         let output = fetch.output()?;
         if output.status.success() {
             return Ok(());

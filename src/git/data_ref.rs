@@ -1,18 +1,30 @@
-//! Files kept in commits of their own on one ref, which many writers may update at once.
+//! Files that are kept on a git ref of their own, apart from the source code.
+//!
+//! The history of past runs can live on such a ref. Many CI jobs may write to it at once, and git
+//! has no lock across machines. So [`DataRef::update`] pushes only if the ref is still where the
+//! job read it, and otherwise starts again from the other job's commit.
 
 use std::ffi::OsStr;
 use std::process::Output;
 use std::time::{Duration, Instant};
 
-use super::{Git, Invocation};
+use chrono::Utc;
+
+use super::objects::{Commit, Objects, TreeEntry, mode};
+use super::{Git, Invocation, Network, origin};
 use crate::error::{Code, Error, Result};
 
-/// Marks a tree as ours, so that a mistyped ref never overwrites a branch of source code.
+/// Every commit of ours has this file. A ref without it is never written to, so a mistake in
+/// `history.ref` cannot overwrite a branch of source code.
 const MARKER: &str = "PLAYCAL-HISTORY.md";
 const MARKER_TEXT: &str = "playcal-ci keeps past runs here. It holds only data; do not merge it.\n";
-/// After this many commits the ref starts again from one, which bounds its size.
+/// After this many commits, the next one has no parent. Git can then drop the older versions of
+/// the files, so the ref does not grow for ever.
 pub const MAX_COMMITS: usize = 20;
 const MAX_WAIT: Duration = Duration::from_secs(120);
+/// How often a push may fail, with no other writer to explain it, before the update gives up.
+const MAX_REFUSALS: u32 = 3;
+const AUTHOR: &str = "playcal-ci <playcal-ci@localhost>";
 
 #[derive(Clone, Debug)]
 pub struct DataRef {
@@ -24,13 +36,7 @@ pub struct DataRef {
 
 impl DataRef {
     pub fn open(git: &Git, name: &str) -> Result<Self> {
-        let remotes = git.command(["remote"]).text()?;
-        let remote = remotes.lines().find(|remote| *remote == "origin");
-        Ok(Self {
-            git: git.clone(),
-            name: name.to_owned(),
-            remote: remote.or(remotes.lines().next()).map(str::to_owned),
-        })
+        Ok(Self { git: git.clone(), name: name.to_owned(), remote: origin::remote(git)? })
     }
 
     /// The ref, and its remote if it has one.
@@ -44,12 +50,12 @@ impl DataRef {
     /// The command that brings the ref here, if there is a remote to bring it from.
     pub fn fetch_command(&self) -> Option<String> {
         let remote = self.remote.as_ref()?;
-        Some(format!("git fetch {remote} +{}:{}", self.name, self.copy()))
+        Some(format!("git fetch {remote} +{}:{}", self.name, self.local_name()))
     }
 
     /// The newest commit that is known without the network.
     pub fn local_tip(&self) -> Result<Option<String>> {
-        match self.git.commit_id(&self.copy())? {
+        match self.git.commit_id(&self.local_name())? {
             None => self.git.commit_id(&self.name),
             tip => Ok(tip),
         }
@@ -67,14 +73,15 @@ impl DataRef {
             let Some((tip, _)) = refs.find(|(_, name)| *name == self.name) else {
                 return Ok(None);
             };
-            if !self.has(tip)? {
-                // Into no ref, so that writers in one clone do not fight over a lock.
+            if !self.is_complete(tip)? {
+                // The fetch updates no ref, so that jobs in one clone do not compete for its lock.
                 let fetch =
                     self.online(["fetch", "--quiet", "--no-tags", "--no-filter", "--refmap="]);
                 let fetch = fetch.args(["--no-write-fetch-head", "--recurse-submodules=no"]);
                 let fetched = fetch.args(["--", remote, &self.name]).bytes();
-                if !self.has(tip)? {
-                    // Another writer may have replaced the commit meanwhile.
+                if !self.is_complete(tip)? {
+                    // Another writer may have replaced the commit since it was listed. If the same
+                    // commit is listed twice and cannot be fetched, the cause is something else.
                     if last.replace(tip.to_owned()).as_deref() != Some(tip) {
                         continue;
                     }
@@ -87,7 +94,7 @@ impl DataRef {
         }
     }
 
-    /// The file at `path` in the commit `tip`. With `offline`, a partial clone fetches nothing.
+    /// The file at `path` in the commit `tip`.
     pub fn read(
         &self,
         tip: &str,
@@ -95,20 +102,9 @@ impl DataRef {
         limit: u64,
         offline: bool,
     ) -> Result<Option<Vec<u8>>> {
-        let command = |args: &[&str]| match offline {
-            true => self.git.command(args).offline(),
-            false => self.online(args),
-        };
-        let entry = command(&["ls-tree", "--long", "--full-tree", tip, "--", path]).text()?;
-        let fields: Vec<&str> = entry.split_whitespace().collect();
-        let [_, "blob", id, size, ..] = fields[..] else {
-            return Ok(None);
-        };
-        if size.parse::<u64>().is_ok_and(|size| size > limit) {
-            let message = format!("the file is larger than the limit of {limit} bytes");
-            return Err(Error::new(Code::Limit, message).in_file(format!("{}:{path}", self.name)));
-        }
-        command(&["cat-file", "blob", id]).bytes().map(Some)
+        let network = if offline { Network::Forbidden } else { Network::Allowed };
+        let file = Objects::open(&self.git, network).file(tip, path, limit);
+        file.map_err(|error| error.in_file(format!("{}:{path}", self.name)))
     }
 
     /// Replaces the file at `path` with what `contents` makes of the newest commit, and returns
@@ -120,30 +116,30 @@ impl DataRef {
     ) -> Result<String> {
         let started = Instant::now();
         let mut tip = self.tip()?;
-        let (mut may_restart, mut refusals) = (true, 0);
+        let mut refusals = 0;
         loop {
             let old = tip.as_deref();
-            let depth = old.map_or(Ok(0), |old| self.own_depth(old))?;
-            let parent = old.filter(|_| depth < MAX_COMMITS || !may_restart);
-            let commit = self.commit(old, parent, path, contents(old)?)?;
+            let (files, depth) = self.files_and_depth(old)?;
+            // Leaving out the parent takes a forced push, which a host may forbid. So after a
+            // refusal, the chain grows instead.
+            let parent = old.filter(|_| depth < MAX_COMMITS || refusals > 0);
+            let commit = self.commit(files, parent, path, &contents(old)?)?;
             let output = self.swap(old, &commit)?;
             if output.status.success() {
                 return Ok(commit);
             }
-            // Writers that collided must not wake together, and each has an id of its own.
+            // Writers that collided wait for different times, taken from their commits' ids.
             let jitter = u64::from_str_radix(commit.get(..2).unwrap_or("0"), 16).unwrap_or(0);
             std::thread::sleep(Duration::from_millis(10 + jitter));
             let newest = self.tip()?;
             if newest.as_deref() == Some(&commit) {
-                // It arrived, and only the answer was lost.
+                // The push arrived, and only the server's answer was lost.
                 return Ok(commit);
             }
             if newest == tip {
-                // No one came first. A host may forbid the restart, which is a forced push.
-                may_restart = false;
                 refusals += 1;
             }
-            if refusals == 3 || started.elapsed() > MAX_WAIT {
+            if refusals == MAX_REFUSALS || started.elapsed() > MAX_WAIT {
                 return Err(self.refusal(&output));
             }
             tip = newest;
@@ -151,20 +147,22 @@ impl DataRef {
     }
 
     /// Where this clone keeps its copy of the remote's ref.
-    fn copy(&self) -> String {
+    fn local_name(&self) -> String {
         match (&self.remote, self.name.strip_prefix("refs/heads/")) {
             (Some(remote), Some(branch)) => format!("refs/remotes/{remote}/{branch}"),
             _ => self.name.clone(),
         }
     }
 
-    /// Lets a later dry run see `tip`. Losing a race for the ref's lock does no harm.
+    /// Stores `tip` in the local copy of the ref, where a later dry run can read it offline. If
+    /// another job holds the ref's lock, that job stores a tip that is as good.
     fn remember(&self, tip: &str) -> Result<()> {
-        self.git.command(["update-ref", &self.copy(), tip]).output().map(drop)
+        self.git.command(["update-ref", &self.local_name(), tip]).output().map(drop)
     }
 
-    /// Whether `commit` is here with all that it refers to, which a fetch under way does not ensure.
-    fn has(&self, commit: &str) -> Result<bool> {
+    /// Whether the clone has `commit` and everything that it refers to. While another job in the
+    /// same clone is fetching, the commit can be there before its files are.
+    fn is_complete(&self, commit: &str) -> Result<bool> {
         let walk =
             self.git.command(["rev-list", "--quiet", "--objects", "--missing=allow-promisor"]);
         let walked = walk
@@ -175,67 +173,49 @@ impl DataRef {
     }
 
     fn online(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Invocation {
-        self.git.command(args).impatient()
+        self.git.command(args).network(Network::Allowed)
     }
 
-    /// How many commits lead to `tip`, or a refusal if they are not ours.
-    fn own_depth(&self, tip: &str) -> Result<usize> {
-        if self.git.command(["ls-tree", "--full-tree", tip, "--", MARKER]).text()?.is_empty() {
+    /// The files of `tip`, and the number of commits that lead to it. With no tip, the files that
+    /// a new ref starts with. A commit that is not ours is refused.
+    fn files_and_depth(&self, tip: Option<&str>) -> Result<(Vec<TreeEntry>, usize)> {
+        let objects = Objects::open(&self.git, Network::Allowed);
+        let Some(tip) = tip else {
+            return Ok((vec![stored(&objects, MARKER, MARKER_TEXT.as_bytes())?], 0));
+        };
+        let files = objects.tree(tip)?;
+        if !files.iter().any(|file| file.path == MARKER.as_bytes()) {
             let message =
                 format!("{} holds something other than playcal-ci's history", self.describe());
             return Err(Error::new(Code::History, message)
                 .with_hint("Set `history.ref` to a ref that nothing else uses."));
         }
         let count = self.git.command(["rev-list", "--count", tip]).text()?;
-        Ok(count.parse().unwrap_or(0))
+        Ok((files, count.parse().unwrap_or(0)))
     }
 
+    /// Stores a commit of `files`, with `bytes` at `path`.
     fn commit(
         &self,
-        old: Option<&str>,
+        mut files: Vec<TreeEntry>,
         parent: Option<&str>,
         path: &str,
-        bytes: Vec<u8>,
+        bytes: &[u8],
     ) -> Result<String> {
-        let start = match old {
-            Some(old) => old.to_owned(),
-            None => self.tree_with(None, MARKER, &self.blob(MARKER_TEXT.into())?)?,
-        };
-        let tree = self.tree_with(Some(&start), path, &self.blob(bytes)?)?;
+        let objects = Objects::open(&self.git, Network::Allowed);
+        files.retain(|file| file.path != path.as_bytes());
+        files.push(stored(&objects, path, bytes)?);
         // Two writers with the same data in the same second must still make different commits.
         let writer = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), path);
-        let message = format!("Record {path} [skip ci]\n\nWriter: {writer:016x}");
-        let mut command = self.git.command(["commit-tree", "--no-gpg-sign", "-m", &message, &tree]);
-        for role in ["AUTHOR", "COMMITTER"] {
-            command = command.env(&format!("GIT_{role}_NAME"), "playcal-ci");
-            command = command.env(&format!("GIT_{role}_EMAIL"), "playcal-ci@localhost");
-        }
-        command.args(parent.into_iter().flat_map(|parent| ["-p", parent])).text()
-    }
-
-    fn blob(&self, bytes: Vec<u8>) -> Result<String> {
-        self.git.command(["hash-object", "-w", "--stdin"]).input(bytes).text()
-    }
-
-    /// The id of `tree` with `blob` at `path`.
-    fn tree_with(&self, tree: Option<&str>, path: &str, blob: &str) -> Result<String> {
-        let listing = match tree {
-            Some(tree) => self.git.command(["ls-tree", "-z", "--full-tree", tree]).text()?,
-            None => String::new(),
+        let commit = Commit {
+            tree: objects.write_tree(&files)?,
+            parents: Vec::new(),
+            author: AUTHOR.to_owned(),
+            time: Utc::now().fixed_offset(),
+            headers: Vec::new(),
+            message: format!("Record {path} [skip ci]\n\nWriter: {writer:016x}\n"),
         };
-        let (name, below) = path.split_once('/').unwrap_or((path, ""));
-        let (old, mut entries): (Vec<&str>, Vec<&str>) = listing
-            .split_terminator('\0')
-            .partition(|entry| entry.split_once('\t').is_some_and(|(_, own)| own == name));
-        let entry = if below.is_empty() {
-            format!("100644 blob {blob}\t{name}")
-        } else {
-            let folder = old.first().and_then(|entry| entry.strip_prefix("040000 tree "));
-            let folder = folder.and_then(|entry| entry.split('\t').next());
-            format!("040000 tree {}\t{name}", self.tree_with(folder, below, blob)?)
-        };
-        entries.extend([&entry, ""]);
-        self.git.command(["mktree", "-z", "--missing"]).input(entries.join("\0")).text()
+        Ok(objects.write_chain(parent, vec![commit])?.concat())
     }
 
     /// Moves the ref to `new` only if it still is at `old`.
@@ -266,4 +246,9 @@ impl DataRef {
             ),
         }
     }
+}
+
+/// Stores `bytes` as a blob, and returns the entry that puts it at `path`.
+fn stored(objects: &Objects, path: &str, bytes: &[u8]) -> Result<TreeEntry> {
+    Ok(TreeEntry { path: path.into(), mode: mode::FILE, id: objects.blob_writer().bytes(bytes)? })
 }

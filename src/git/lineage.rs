@@ -1,14 +1,17 @@
-//! Where commits stand in the history, as far as the clone knows without fetching.
+//! Which commits come before which, as far as the clone knows without fetching.
+//!
+//! The performance gate uses this to compare a change only with runs from before it.
 
 use std::collections::HashSet;
 
-use super::base::is_full_id;
-use super::{Git, Invocation};
+use super::base::is_shallow;
+use super::objects::{Objects, is_full_id};
+use super::{Git, Invocation, Network};
 use crate::error::Result;
 
 const MAX_ANCESTORS: usize = 50_000;
 
-/// What a commit says of itself, which a shallow clone knows too.
+/// A commit's time and first parent. Both are in the commit itself, so a shallow clone has them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stamp {
     /// When it was committed, in seconds since 1970.
@@ -17,13 +20,9 @@ pub struct Stamp {
 }
 
 pub fn stamp(git: &Git, commit: &str) -> Result<Option<Stamp>> {
-    let text =
-        git.command(["cat-file", "commit", commit]).offline().text_if_ok()?.unwrap_or_default();
-    let field = |name: &str| {
-        text.lines().take_while(|line| !line.is_empty()).find_map(|line| line.strip_prefix(name))
-    };
-    let time = field("committer ").and_then(|who| who.rsplit(' ').nth(1)?.parse().ok());
-    Ok(time.map(|time| Stamp { time, first_parent: field("parent ").map(str::to_owned) }))
+    let commit = Objects::open(git, Network::Forbidden).commit(commit)?;
+    Ok(commit
+        .map(|it| Stamp { time: it.time.timestamp(), first_parent: it.parents.first().cloned() }))
 }
 
 /// A commit and those before it.
@@ -37,11 +36,11 @@ pub fn ancestors(git: &Git, commit: &str) -> Result<Ancestors> {
     let ids = ids(git
         .command(["rev-list", &format!("--max-count={MAX_ANCESTORS}"), commit, "--"])
         .offline())?;
-    let is_shallow = git.command(["rev-parse", "--is-shallow-repository"]).text()? == "true";
-    Ok(Ancestors { is_complete: !is_shallow && ids.len() < MAX_ANCESTORS, ids })
+    Ok(Ancestors { is_complete: !is_shallow(git)? && ids.len() < MAX_ANCESTORS, ids })
 }
 
-/// Of `commits` and their ancestors, those known to come after one of `tips` and before none.
+/// Among `commits` and their ancestors, those that descend from one of `tips` and are not an
+/// ancestor of any of them. Commits that the clone lacks are left out.
 pub fn beyond<'a>(
     git: &Git,
     tips: &[&str],

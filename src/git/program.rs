@@ -1,10 +1,16 @@
-//! Running the git program, with nothing that the repository's config could make it start.
+//! Running the git program.
+//!
+//! A repository's config can name programs for git to start, such as hooks and a file-system
+//! monitor. They could be slow, or block a save, so [`Git::command`] switches them off.
 
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 
+use bstr::ByteSlice;
+
+use super::objects::Objects;
 use crate::error::{Code, Error, Result};
 
 /// A repository with a working tree, reached through the git program.
@@ -28,7 +34,7 @@ impl Git {
         }
         let stdout = probe.check(output)?;
         let root = stdout.strip_suffix(b"\n").unwrap_or(&stdout);
-        let root = bstr::ByteSlice::to_path_lossy(root);
+        let root = root.to_path_lossy();
         let root = dunce::canonicalize(&root).map_err(|cause| Error::read(&root, cause))?;
         Ok(Some(Self { root }))
     }
@@ -51,15 +57,23 @@ impl Git {
 
     /// The full id of the commit that `revision` names, if it is in the repository.
     pub fn commit_id(&self, revision: &str) -> Result<Option<String>> {
-        let commit = format!("{revision}^{{commit}}");
-        self.command(["rev-parse", "--quiet", "--verify", "--end-of-options", &commit]).text_if_ok()
+        Objects::open(self, Network::Allowed).commit_id(revision)
     }
+}
+
+/// Whether a command may reach the remote. A partial clone does so by itself whenever a command
+/// needs an object that it lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Network {
+    Allowed,
+    Forbidden,
 }
 
 /// One git command, ready to run.
 #[derive(Debug)]
 pub struct Invocation {
     command: Command,
+    /// The start of the command line, for an error message.
     shown: String,
     input: Option<Vec<u8>>,
 }
@@ -80,15 +94,21 @@ impl Invocation {
         self
     }
 
-    /// Keeps a partial clone from fetching what it is asked about.
+    /// Keeps the command offline, or else makes it give up on a server that sends nothing for a
+    /// minute. Git itself would wait until the CI job is cancelled.
+    pub fn network(self, network: Network) -> Self {
+        match network {
+            Network::Forbidden => self.offline(),
+            Network::Allowed => {
+                self.env("GIT_HTTP_LOW_SPEED_LIMIT", "1").env("GIT_HTTP_LOW_SPEED_TIME", "60")
+            }
+        }
+    }
+
+    /// Keeps a partial clone from fetching the objects that the command asks about.
     pub fn offline(self) -> Self {
         // The second variable is for versions of git that do not know the first.
         self.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none")
-    }
-
-    /// Gives up on a server that sends nothing for a minute.
-    pub fn impatient(self) -> Self {
-        self.env("GIT_HTTP_LOW_SPEED_LIMIT", "1").env("GIT_HTTP_LOW_SPEED_TIME", "60")
     }
 
     /// Bytes for standard input.
@@ -108,7 +128,8 @@ impl Invocation {
         self.bytes().map(|bytes| trimmed(&bytes))
     }
 
-    /// For questions that git answers by failing.
+    /// Like [`Self::text`], but a failure is `None`. Commands such as `rev-parse --verify` and
+    /// `config --get` fail to say "not found".
     pub fn text_if_ok(mut self) -> Result<Option<String>> {
         let output = self.output()?;
         Ok(output.status.success().then(|| trimmed(&output.stdout)))
@@ -121,7 +142,7 @@ impl Invocation {
         let stdin = child.stdin.take().filter(|_| !input.is_empty());
         let output = std::thread::scope(|scope| {
             if let Some(mut stdin) = stdin {
-                // Git's exit status tells of a failed write.
+                // If git exits before it has read everything, its exit status reports why.
                 scope.spawn(move || stdin.write_all(&input));
             }
             child.wait_with_output()
@@ -162,6 +183,11 @@ impl Invocation {
     fn failure(&self) -> Error {
         Error::new(Code::Git, format!("`{}` failed", self.shown))
     }
+}
+
+/// The parts of git's `-z` output.
+pub(super) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split_str(b"\0").filter(|record| !record.is_empty())
 }
 
 fn trimmed(bytes: &[u8]) -> String {

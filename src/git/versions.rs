@@ -1,7 +1,9 @@
-//! A few named files across a change, without reading whole trees.
+//! Whether a change touches a few named files, such as the config, and what they held before.
+//!
+//! Unlike a diff of whole trees, these questions stay quick in a very large repository.
 
-use super::objects::Network;
-use super::{Git, Invocation};
+use super::objects::Objects;
+use super::{Git, Invocation, Network};
 use crate::error::Result;
 
 /// The files at or below `paths` that differ between two commits.
@@ -44,13 +46,9 @@ pub fn as_committed(git: &Git, files: &[&str]) -> Result<Vec<String>> {
 
 /// `None` if the commit has no such file, or it cannot be had, or it is longer than `limit`.
 pub fn read(git: &Git, network: Network, commit: &str, path: &str, limit: u64) -> Option<Vec<u8>> {
-    let object = format!("{commit}:{path}");
-    let size: u64 =
-        command(git, network, &["cat-file", "-s", &object]).text().ok()?.parse().ok()?;
-    (size <= limit).then(|| command(git, network, &["cat-file", "blob", &object]).bytes().ok())?
+    Objects::open(git, network).file(commit, path, limit).ok()?
 }
 
 fn command(git: &Git, network: Network, args: &[&str]) -> Invocation {
-    let command = git.command(["--literal-pathspecs"]).args(args);
-    if network == Network::Allowed { command } else { command.offline() }
+    git.command(["--literal-pathspecs"]).args(args).network(network)
 }

@@ -12,8 +12,8 @@ use crate::checkpoint::scan::Reason;
 use crate::checkpoint::snapshot::Snapshot;
 use crate::checkpoint::store::{self, Keep, Source, Store};
 use crate::error::{Error, Result};
-use crate::git::snapshot::lfs::Pointer;
-use crate::git::snapshot::{Checkout, Repository};
+use crate::git::repository::lfs::Pointer;
+use crate::git::repository::{Checkout, Repository};
 
 /// Unity writes `folderAsset` in a `.meta` file's first lines.
 const META_HEAD_BYTES: u64 = 512;

@@ -17,6 +17,7 @@ use super::scan::LeftOut;
 use super::store::{self, Keep};
 use super::{Tree, model};
 use crate::error::{Code, Error, Result};
+use crate::git::repository::Operation;
 use crate::process::interrupt;
 use apply::Staged;
 use compare::Comparison;
@@ -138,7 +139,9 @@ impl Tree {
             ));
         }
         if let Some(repository) = &self.repository {
-            if let Some((operation, marker)) = repository.operation_in_progress()? {
+            if let Some(Operation { name: operation, marker }) =
+                repository.operation_in_progress()?
+            {
                 notes.push(format!("A {operation} is in progress ({marker}). It stays in progress, with the restored files."));
             }
             if let Some((then, now)) = record.base.as_ref().zip(repository.commit_id("HEAD")?)

@@ -13,8 +13,8 @@ use crate::checkpoint::model::{Entry, Files, Kind, Modes, Repositories, short};
 use crate::checkpoint::path::{RelPath, some_of};
 use crate::checkpoint::store::{self, Contents};
 use crate::error::{Code, Error, Result};
-use crate::git::snapshot::lfs::Pointer;
-use crate::git::snapshot::{Checkout, Repository};
+use crate::git::repository::lfs::Pointer;
+use crate::git::repository::{Checkout, Repository};
 use crate::process::interrupt;
 
 const MAX_SUBMODULE_DEPTH: usize = 16;
@@ -62,7 +62,7 @@ impl<'a> Export<'a> {
     }
 
     fn commit(&mut self, repository: &Repository, commit: &str) -> Result<()> {
-        repository.complete(commit)?;
+        repository.fetch_files_of(commit)?;
         let Contents { files, repositories } =
             store::contents(repository, commit, &Modes::default())?;
         let names: Vec<&[u8]> = files.keys().map(RelPath::bytes).collect();
@@ -191,7 +191,7 @@ impl<'a> Export<'a> {
                 self.lacks(paths, "the nested repository, which has no commit", true);
                 continue;
             };
-            if !repository.obtain(commit)? {
+            if !repository.fetch_commit(commit)? {
                 let what = format!(
                     "the submodule's commit {}; fetch it in the submodule first",
                     short(commit)

@@ -14,11 +14,15 @@ use crate::checkpoint::model::{self, Entry, Files, Kind, Modes, Record};
 use crate::checkpoint::path::RelPath;
 use crate::error::{Code, Error, Result};
 use crate::files;
-use crate::git::snapshot::{Commit, EXECUTABLE, FILE, Repository, SUBMODULE, SYMLINK, TreeEntry};
+use crate::git::objects::mode::{EXECUTABLE, FILE, SUBMODULE, SYMLINK};
+use crate::git::objects::{Commit, TreeEntry, is_full_id};
+use crate::git::repository::Repository;
 
 /// The main worktree's ref. playcal 0.1.0 used it for every worktree.
 const SHARED_REF: &str = "refs/playcal/checkpoints";
 
+const AUTHOR: &str = "playcal <playcal@localhost>";
+/// The commit header that holds a save's `Details`, as JSON.
 const DETAILS_HEADER: &str = "playcal";
 /// Dropping old saves rewrites the chain. This keeps the id that a save had at first.
 const ID_HEADER: &str = "playcal-id";
@@ -84,7 +88,7 @@ impl GitStore {
         let (fresh, kept) = new.split_at_mut(new.len() - untouched);
         let parent = kept.first().and_then(|record| record.commit.as_deref());
         let commits: Result<Vec<Commit>> = fresh.iter().rev().map(to_commit).collect();
-        let ids = self.repository.write_chain(parent, &commits?)?;
+        let ids = self.repository.objects().write_chain(parent, commits?)?;
         for (record, id) in fresh.iter_mut().rev().zip(ids) {
             if record.id.is_empty() {
                 record.id.clone_from(&id);
@@ -108,6 +112,8 @@ fn to_commit(record: &Record) -> Result<Commit> {
     }
     Ok(Commit {
         tree: record.tree.clone(),
+        parents: Vec::new(),
+        author: AUTHOR.to_owned(),
         time: record.time,
         headers,
         message: match &record.base {
@@ -121,8 +127,7 @@ fn to_record((id, commit): (String, Commit)) -> Result<Record> {
     let header = |wanted| Some(&commit.headers.iter().find(|(name, _)| name == wanted)?.1);
     let details = header(DETAILS_HEADER).map(|json| model::decode(json.as_bytes()));
     let text = commit.message.trim_end();
-    let is_id = |base: &str| base.len() >= 40 && base.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let trailer = text.rsplit_once(BASE_TRAILER).filter(|(_, base)| is_id(base));
+    let trailer = text.rsplit_once(BASE_TRAILER).filter(|(_, base)| is_full_id(base));
     Ok(Record {
         details: (details.transpose()).map_err(|error| error.in_file(format!("commit {id}")))?,
         id: header(ID_HEADER).unwrap_or(&id).clone(),
@@ -137,7 +142,7 @@ fn to_record((id, commit): (String, Commit)) -> Result<Record> {
 /// The entries of a git tree or commit.
 pub fn contents(repository: &Repository, tree: &str, modes: &Modes) -> Result<Contents> {
     let mut contents = Contents::default();
-    for TreeEntry { path, mode, id } in repository.read_tree(tree)? {
+    for TreeEntry { path, mode, id } in repository.objects().tree(tree)? {
         let path = RelPath::new(path).map_err(|path| {
             let path = bstr::BStr::new(&path);
             Error::new(Code::Checkpoint, format!("{tree} holds the unsafe path {path:?}"))
@@ -166,7 +171,7 @@ impl Store for GitStore {
     fn records(&self, limit: usize) -> Result<Vec<Record>> {
         let chain = match (&self.anchor, self.git_ref()) {
             (Anchor::Hidden(ledger), _) => return ledger.read(limit),
-            (_, Some(git_ref)) => self.repository.read_chain(&git_ref, limit)?,
+            (_, Some(git_ref)) => self.repository.objects().chain(&git_ref, limit)?,
             (_, None) => Vec::new(),
         };
         chain.into_iter().map(to_record).collect()
@@ -177,7 +182,8 @@ impl Store for GitStore {
             return self.replace_chain(old, new);
         };
         for record in new.iter_mut().filter(|record| record.id.is_empty()) {
-            record.id = (self.repository.write_chain(None, &[to_commit(record)?])?).concat();
+            let commits = vec![to_commit(record)?];
+            record.id = self.repository.objects().write_chain(None, commits)?.concat();
         }
         ledger.write(new)
     }
@@ -191,7 +197,11 @@ impl Store for GitStore {
 
     fn hash(&self, sources: &[Source], keep: Keep) -> Result<Vec<Option<String>>> {
         let hash_all = |sources: &[Source]| {
-            let mut hasher = self.repository.blob_hasher(keep == Keep::Yes);
+            let objects = self.repository.objects();
+            let mut hasher = match keep {
+                Keep::Yes => objects.blob_writer(),
+                Keep::No => objects.blob_hasher(),
+            };
             let hash = |source: &Source| match source {
                 Source::File(path) => hasher.file(path),
                 Source::Bytes(bytes) => hasher.bytes(bytes).map(Some),
@@ -206,11 +216,11 @@ impl Store for GitStore {
     }
 
     fn missing(&self, ids: &[&str]) -> Result<HashSet<String>> {
-        self.repository.missing(ids)
+        self.repository.objects().missing(ids)
     }
 
     fn read(&self, ids: &[&str], consume: &mut Consumer) -> Result<()> {
-        self.repository.read_blobs(ids, consume)
+        self.repository.objects().stream(ids, consume)
     }
 
     fn write_tree(&self, files: &Files) -> Result<String> {
@@ -223,7 +233,7 @@ impl Store for GitStore {
                 Kind::Symlink => SYMLINK,
             },
         };
-        (self.repository).write_tree(&files.iter().map(entry).collect::<Vec<_>>())
+        self.repository.objects().write_tree(&files.iter().map(entry).collect::<Vec<_>>())
     }
 
     fn read_tree(&self, record: &Record) -> Result<Contents> {

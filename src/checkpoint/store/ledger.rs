@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::checkpoint::model::{self, Record, VERSION};
 use crate::error::{Code, Error, Result};
 use crate::files::{self, MIB};
+use crate::git::objects::is_full_id;
 
 pub const MAX_BYTES: u64 = 1024 * MIB;
 
@@ -27,8 +28,7 @@ impl Ledger {
         let named = |error: Error| error.in_file(self.0.display());
         let bytes = files::read(&self.0, MAX_BYTES)?;
         let Document { mut saves, .. } = model::decode(&bytes).map_err(named)?;
-        let is_id = |id: &str| id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        if !saves.iter().all(|save| is_id(&save.id) && is_id(&save.tree)) {
+        if !saves.iter().all(|save| is_full_id(&save.id) && is_full_id(&save.tree)) {
             return Err(named(Error::new(Code::Checkpoint, "a save has no valid id")));
         }
         saves.truncate(limit);

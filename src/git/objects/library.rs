@@ -1,4 +1,6 @@
-//! The fast path: objects through git2. Whatever fails here is left to the git program.
+//! The fast way to read a whole commit: git2, in this process and on every core.
+//!
+//! A failure here is never an error. The caller gets `None`, and asks the git program.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -25,6 +27,7 @@ impl Library {
     pub fn files(&self, commit: &str) -> Option<Vec<Entry>> {
         let root = self.repository.find_commit(Oid::from_str(commit).ok()?).ok()?.tree().ok()?;
         let mut entries = Vec::new();
+        // The trees that are being listed, outermost first: each with its path and its next index.
         let mut open = vec![(String::new(), root, 0)];
         while let Some((folder, tree, next)) = open.last_mut() {
             let Some(item) = tree.get(*next) else {

@@ -1,18 +1,59 @@
-//! Commits, trees and blobs, with no checkout. git2 reads them where it can, and the git program
-//! where it cannot: reftable, SHA-256 and objects that a partial clone lacks.
+//! Reading and writing commits, trees and blobs, byte for byte and with no checkout.
+//!
+//! Start with [`Objects::open`]. Its methods are in `read.rs`, `write.rs` and `commit.rs`. They
+//! use git's plumbing commands, which run no filter or hook and work in every kind of repository.
+//!
+//! Test selection reads every file of a commit, so [`Objects::files`] and [`Objects::scan`] try the
+//! much faster git2 first (`library.rs`). git2 cannot open a repository that uses reftable or
+//! SHA-256, and those fall back to the git program.
 
+mod commit;
 mod library;
-mod plumbing;
+mod pipe;
+mod read;
 mod status;
+mod write;
 
+use std::cell::OnceCell;
 use std::fmt;
 
-pub use plumbing::diff;
+pub use commit::Commit;
+pub use read::diff;
 pub use status::uncommitted;
 
-use super::Git;
-use crate::error::Result;
+pub use super::Network;
+use super::{Git, Invocation};
 use library::Library;
+
+/// The objects of one repository. Opening is cheap, and each thread opens its own.
+pub struct Objects {
+    git: Git,
+    network: Network,
+    library: OnceCell<Option<Library>>,
+}
+
+impl Objects {
+    pub fn open(git: &Git, network: Network) -> Self {
+        Self { git: git.clone(), network, library: OnceCell::new() }
+    }
+
+    /// git2's view of the repository, if git2 can open it.
+    fn library(&self) -> Option<&Library> {
+        self.library.get_or_init(|| Library::open(self.git.root())).as_ref()
+    }
+
+    /// A git command that sees objects as they are stored, whatever `git replace` says, and that
+    /// answers each line of its input at once.
+    fn command(&self, args: &[&str]) -> Invocation {
+        let command = self.git.command(args).network(self.network);
+        command.env("GIT_NO_REPLACE_OBJECTS", "1").env("GIT_FLUSH", "1")
+    }
+}
+
+/// Whether `text` is a whole SHA-1 or SHA-256 id.
+pub fn is_full_id(text: &str) -> bool {
+    matches!(text.len(), 40 | 64) && text.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
 
 /// A SHA-1 or SHA-256 id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,6 +84,14 @@ impl fmt::Display for ObjectId {
     }
 }
 
+/// The modes that git gives to the files of a tree.
+pub mod mode {
+    pub const FILE: u32 = 0o100_644;
+    pub const EXECUTABLE: u32 = 0o100_755;
+    pub const SYMLINK: u32 = 0o120_000;
+    pub const SUBMODULE: u32 = 0o160_000;
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     File,
@@ -51,11 +100,12 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// `None` for a folder, and for the mode 0 that stands for an absent file in a diff.
     fn from_mode(mode: u32) -> Option<Self> {
         match mode & 0o170_000 {
             0o100_000 => Some(Self::File),
-            0o120_000 => Some(Self::Symlink),
-            0o160_000 => Some(Self::Submodule),
+            mode::SYMLINK => Some(Self::Symlink),
+            mode::SUBMODULE => Some(Self::Submodule),
             _ => None,
         }
     }
@@ -67,11 +117,21 @@ pub struct Object {
     pub kind: Kind,
 }
 
+/// A file of a commit, for code that analyses it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     /// From the repository's root. Bytes that are not UTF-8 are replaced.
     pub path: String,
     pub object: Object,
+}
+
+/// A file of a tree exactly as git stores it, for code that has to write it back.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TreeEntry {
+    pub path: Vec<u8>,
+    /// One of the constants in [`mode`].
+    pub mode: u32,
+    pub id: String,
 }
 
 /// A path that differs between two commits. A move is a deletion and an addition.
@@ -80,67 +140,4 @@ pub struct Delta {
     pub path: String,
     pub old: Option<Object>,
     pub new: Option<Object>,
-}
-
-/// Whether objects that a partial clone lacks may be fetched.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Network {
-    Allowed,
-    Forbidden,
-}
-
-pub struct Objects {
-    git: Git,
-    library: Option<Library>,
-    network: Network,
-}
-
-impl Objects {
-    pub fn open(git: &Git, network: Network) -> Self {
-        Self { git: git.clone(), library: Library::open(git.root()), network }
-    }
-
-    /// Every file of the commit with the full id `commit`, in git's order.
-    pub fn files(&self, commit: &str) -> Result<Vec<Entry>> {
-        let quick = self.library.as_ref().and_then(|library| library.files(commit));
-        quick.map_or_else(|| plumbing::files(&self.git, self.network, commit), Ok)
-    }
-
-    /// Up to `count` commits from `head` along first parents, newest first, each with that parent.
-    pub fn first_parents(&self, head: &str, count: usize) -> Result<Vec<(String, String)>> {
-        plumbing::first_parents(&self.git, self.network, head, count)
-    }
-
-    /// Calls `scan(index, content)` for each blob, in parallel. `None` for a blob that cannot be had.
-    pub fn scan<T: Send>(
-        &self,
-        ids: &[ObjectId],
-        scan: impl Fn(usize, &[u8]) -> T + Sync,
-    ) -> Result<Vec<Option<T>>> {
-        let mut results = self.scan_present(ids, &scan)?;
-        let absent: Vec<usize> = (0..ids.len()).filter(|&index| results[index].is_none()).collect();
-        let absent_ids: Vec<ObjectId> = absent.iter().map(|&index| ids[index]).collect();
-        if !absent.is_empty()
-            && self.network == Network::Allowed
-            && plumbing::fetch(&self.git, &absent_ids)?
-        {
-            let fetched = self
-                .scan_present(&absent_ids, &|index, content: &[u8]| scan(absent[index], content))?;
-            for (&index, result) in absent.iter().zip(fetched) {
-                results[index] = result;
-            }
-        }
-        Ok(results)
-    }
-
-    fn scan_present<T: Send>(
-        &self,
-        ids: &[ObjectId],
-        scan: &(dyn Fn(usize, &[u8]) -> T + Sync),
-    ) -> Result<Vec<Option<T>>> {
-        match &self.library {
-            Some(library) => Ok(library.scan(ids, scan)),
-            None => plumbing::scan(&self.git, ids, scan),
-        }
-    }
 }

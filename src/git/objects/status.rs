@@ -1,4 +1,6 @@
-//! The working tree's changes. git2 misreads sparse checkouts and LFS files, so git is asked.
+//! The working tree's uncommitted changes.
+//!
+//! git2 misreads sparse checkouts and LFS files, so this asks the git program.
 
 use std::path::PathBuf;
 

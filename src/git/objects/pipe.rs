@@ -1,4 +1,6 @@
-//! A git process that answers one request after another, which is far cheaper than one each.
+//! A git process that answers many requests, such as `cat-file --batch`.
+//!
+//! Starting git takes milliseconds, which is too slow to do once for each of 30,000 files.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout};
@@ -10,6 +12,7 @@ use crate::git::Invocation;
 pub struct Pipe {
     child: Child,
     answers: BufReader<ChildStdout>,
+    /// Collects git's standard error.
     complaint: Option<JoinHandle<Vec<u8>>>,
 }
 
@@ -31,23 +34,41 @@ impl Pipe {
         })
     }
 
+    pub fn send(&mut self, request: &[u8]) -> Result<()> {
+        let sent = self.child.stdin.as_mut().is_some_and(|git| git.write_all(request).is_ok());
+        if sent { Ok(()) } else { Err(self.failure()) }
+    }
+
+    /// Sends all remaining requests from another thread, so that git never waits for the next one.
+    pub fn send_all(&mut self, requests: String) {
+        if let Some(mut git) = self.child.stdin.take() {
+            // A failed write shows as a missing answer.
+            std::thread::spawn(move || git.write_all(requests.as_bytes()));
+        }
+    }
+
     /// Sends `request` and returns the line that answers it.
     pub fn ask(&mut self, request: &[u8]) -> Result<String> {
+        self.send(request)?;
+        self.next_line()
+    }
+
+    fn next_line(&mut self) -> Result<String> {
         let mut line = String::new();
-        let sent = (self.child.stdin.as_mut()).is_some_and(|git| git.write_all(request).is_ok());
-        if sent && self.answers.read_line(&mut line).is_ok() && line.ends_with('\n') {
+        if self.answers.read_line(&mut line).is_ok() && line.ends_with('\n') {
             return Ok(line.trim_end().to_owned());
         }
         Err(self.failure())
     }
 
-    /// For `cat-file --batch`: gives `consume` the object's id and content. `None` if it is absent.
-    pub fn object<T>(
+    /// Reads the next answer of `cat-file --batch`, and gives `consume` the object's id and
+    /// content. `None` if git does not have the object.
+    pub fn next_object<T>(
         &mut self,
-        name: &str,
         consume: impl FnOnce(&str, &mut dyn Read) -> Result<T>,
     ) -> Result<Option<T>> {
-        let header = self.ask(format!("{name}\n").as_bytes())?;
+        // "ID TYPE SIZE", or "NAME missing".
+        let header = self.next_line()?;
         let mut fields = header.split(' ');
         let (Some(id), Some(Ok(size))) = (fields.next(), fields.nth(1).map(str::parse)) else {
             return Ok(None);
@@ -69,7 +90,11 @@ impl Pipe {
     }
 
     fn close(&mut self) {
-        drop(self.child.stdin.take());
+        // Git exits when its input closes. After `send_all` it may still have gigabytes of answers
+        // to give that nobody wants, and only reads, so it is killed.
+        if self.child.stdin.take().is_none() {
+            let _ = self.child.kill();
+        }
         let _ = io::copy(&mut self.answers, &mut io::sink());
         let _ = self.child.wait();
     }

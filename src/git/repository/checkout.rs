@@ -1,7 +1,8 @@
-//! A throw-away repository that borrows another's objects.
+//! Making a scratch folder into a small git repository that borrows the live one's objects.
 //!
-//! Without one, a script in a scratch tree that asks git for the root, or resets it, would reach
-//! the live tree. Unlike a linked worktree, it leaves no trace in the live repository.
+//! A build script may run `git rev-parse --show-toplevel` or `git reset --hard`. If the scratch
+//! folder were no repository, git would find the live one above it, and act on the user's files.
+//! A linked worktree would prevent that too, but a killed run would leave it registered for good.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -48,6 +49,7 @@ impl<'a> Checkout<'a> {
         Ok(checkout)
     }
 
+    /// The text of the new repository's `config`.
     fn settings(&self, commit: &str) -> String {
         let mut text = match commit.len() {
             64 => "[extensions]\nobjectformat = sha256\n[core]\nrepositoryformatversion = 1\n",
@@ -62,12 +64,12 @@ impl<'a> Checkout<'a> {
         text
     }
 
-    /// Writes these files with the line ends that a checkout gives them, but through no filter.
-    /// Returns those that a filter other than LFS would have changed.
+    /// Writes these files, with the line ends that `git checkout` would give them. No filter is
+    /// run. Returns the files that a filter other than LFS would have changed.
     pub fn write_files(&self, paths: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
         let list = bstr::join(b"\0", paths);
         let filtered = self.filtered(&list)?;
-        // This file outranks every `.gitattributes`.
+        // `info/attributes` overrides every `.gitattributes`, so one line there switches filters off.
         let attributes = fs::read(self.folder.join(".git/info/attributes")).unwrap_or_default();
         let unfiltered = [&attributes[..], b"\n* -filter\n"].concat();
         self.write("info/attributes", &unfiltered)?;
@@ -77,6 +79,7 @@ impl<'a> Checkout<'a> {
         Ok(filtered)
     }
 
+    /// Those of the NUL-separated paths in `list` that have a configured filter other than LFS.
     fn filtered(&self, list: &[u8]) -> Result<Vec<Vec<u8>>> {
         let drivers: Vec<&[u8]> = (self.config.keys())
             .filter_map(|key| Some(key.strip_prefix("filter.")?.rsplit_once('.')?.0.as_bytes()))
@@ -110,8 +113,9 @@ impl<'a> Checkout<'a> {
 }
 
 impl Repository {
-    /// Whether `commit` is here, after an attempt to fetch it. CI clones submodules one commit deep.
-    pub fn obtain(&self, commit: &str) -> Result<bool> {
+    /// Fetches `commit` if it is missing, and returns whether it is there now. CI clones submodules
+    /// one commit deep, so the commit that an older revision points to is often missing.
+    pub fn fetch_commit(&self, commit: &str) -> Result<bool> {
         if self.commit_id(commit)?.is_none() {
             let is_shallow = self.common_dir.join("shallow").exists();
             let fetch = self.git.command(["fetch", "-q", "--no-tags", "--no-recurse-submodules"]);
@@ -122,7 +126,7 @@ impl Repository {
     }
 
     /// In a partial clone, fetches the files of `commit` that are not here yet.
-    pub fn complete(&self, commit: &str) -> Result<()> {
+    pub fn fetch_files_of(&self, commit: &str) -> Result<()> {
         let marks_partial =
             |key: &String| key.ends_with(".promisor") || key == "extensions.partialclone";
         if self.config()?.keys().any(marks_partial) {

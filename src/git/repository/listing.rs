@@ -7,7 +7,7 @@ use crate::error::Result;
 
 /// Why git lists a path.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Origin {
+pub enum Listed {
     /// With the commit that the index records.
     Submodule(String),
     /// Tracked but outside a sparse checkout, with the blob that the index records.
@@ -18,8 +18,8 @@ pub enum Origin {
     Unreadable,
 }
 
-/// Paths from the root. One in conflict appears more than once.
-pub type Listing = Vec<(Vec<u8>, Origin)>;
+/// Paths from the root. A file with a merge conflict appears once for each of its versions.
+pub type Listing = Vec<(Vec<u8>, Listed)>;
 
 impl Repository {
     /// The index, and the untracked files and repositories that are not ignored.
@@ -35,15 +35,16 @@ impl Repository {
 
     fn tracked(&self) -> Result<Listing> {
         let index = self.command(["ls-files", "-z", "-t", "--stage"]).bytes()?;
+        // A record is "TAG MODE ID STAGE\tPATH". The tag is `S` outside a sparse checkout.
         let entry = |record: &[u8]| {
             let (fields, path) = record.split_at(record.find_byte(b'\t')?);
             let id = || Some(fields.fields().nth(2)?.to_str_lossy().into_owned());
-            let origin = match (fields.first()?, fields.get(2..8)?) {
-                (_, b"160000") => Origin::Submodule(id()?),
-                (b'S', _) => Origin::Sparse(id()?),
-                _ => Origin::Tracked,
+            let listed = match (fields.first()?, fields.get(2..8)?) {
+                (_, b"160000") => Listed::Submodule(id()?),
+                (b'S', _) => Listed::Sparse(id()?),
+                _ => Listed::Tracked,
             };
-            Some((path[1..].to_vec(), origin))
+            Some((path[1..].to_vec(), listed))
         };
         Ok(records(&index).filter_map(entry).collect())
     }
@@ -53,11 +54,11 @@ impl Repository {
         let output = command.output()?;
         let unreadable = |line: &[u8]| {
             let rest = line.strip_prefix(b"warning: could not open directory '")?;
-            Some((rest[..rest.rfind("/': ")?].to_vec(), Origin::Unreadable))
+            Some((rest[..rest.rfind("/': ")?].to_vec(), Listed::Unreadable))
         };
         let mut listing: Listing = output.stderr.lines().filter_map(unreadable).collect();
         let others = command.check(output)?;
-        listing.extend(records(&others).map(|path| (without_slash(path), Origin::Untracked)));
+        listing.extend(records(&others).map(|path| (without_slash(path), Listed::Untracked)));
         Ok(listing)
     }
 
@@ -76,7 +77,8 @@ impl Repository {
         let flags = ["--others", "--ignored", "--exclude-standard", "--directory"];
         let output = self.command(["ls-files", "-z"]).args(flags).bytes()?;
         let paths: Vec<&[u8]> = records(&output).collect();
-        // A folder that merely holds nothing but ignored files is listed ahead of them.
+        // Git also lists a folder that no rule ignores, if all the files in it are ignored. Those
+        // files then follow it in the list, which tells the two kinds of folder apart.
         let is_ignored_itself = |&(at, path): &(usize, &&[u8])| {
             !(path.ends_with(b"/") && paths.get(at + 1).is_some_and(|next| next.starts_with(path)))
         };

@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::Repository;
 use crate::error::Result;
+use crate::git::origin;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pointer {
@@ -15,7 +16,7 @@ pub struct Pointer {
 }
 
 impl Pointer {
-    /// The pointer that the file at `path` is, if it is one. A symlink is not.
+    /// Reads the file at `path`, if it is an LFS pointer. A symlink is not followed.
     pub fn read(path: &Path) -> Option<Self> {
         let file = path.symlink_metadata().ok()?;
         let fits = file.is_file() && (120..=1024).contains(&file.len());
@@ -46,7 +47,8 @@ impl Pointer {
 pub struct Storage(PathBuf);
 
 impl Storage {
-    /// A file with the pointer's content: the `live` file of the same name, or the stored one.
+    /// Finds a file with the pointer's content. It tries `live`, which is the same path in the
+    /// working tree, and then the copy in `.git/lfs`.
     pub fn find(&self, pointer: &Pointer, live: PathBuf) -> Option<PathBuf> {
         let hash = &pointer.sha256;
         let stored = self.0.join(&hash[..2]).join(&hash[2..4]).join(hash);
@@ -63,9 +65,7 @@ impl Repository {
 
     /// Downloads the LFS content of these files at `commit`, if git-lfs and a remote can.
     pub fn fetch_lfs(&self, commit: &str, paths: &[String]) -> Result<()> {
-        let remotes = self.command(["remote"]).text()?;
-        let origin = remotes.lines().find(|&remote| remote == "origin");
-        let Some(remote) = origin.or(remotes.lines().next()) else {
+        let Some(remote) = origin::remote(&self.git)? else {
             return Ok(());
         };
         // In pieces, because a command line is short on Windows.
@@ -73,7 +73,7 @@ impl Repository {
             let pattern = |path: &String| format!("/{}", path.replace([',', '[', ']', '\\'], "*"));
             let patterns: Vec<String> = paths.iter().map(pattern).collect();
             let include = format!("--include={}", patterns.join(","));
-            let args = ["lfs", "fetch", &include, "--exclude=", "--", remote, commit];
+            let args = ["lfs", "fetch", &include, "--exclude=", "--", &remote, commit];
             if self.git.command(args).text_if_ok()?.is_none() {
                 break;
             }

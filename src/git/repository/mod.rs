@@ -1,13 +1,13 @@
-//! What checkpoints need of git. Only plumbing that runs no filter and signs nothing is used, and
-//! none of it writes to the repository's index.
+//! What checkpoints need to know about a repository, beyond its objects.
+//!
+//! Start with [`Repository::open`]. `listing.rs` says which files git tracks or ignores, `refs.rs`
+//! reads and moves refs, [`Checkout`] fills a scratch folder, and [`lfs`] finds LFS content.
+//! Nothing here runs a filter, signs a commit or writes to the repository's index.
 
-mod chain;
 mod checkout;
 pub mod lfs;
 mod listing;
-mod objects;
-mod pipe;
-mod state;
+mod refs;
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -15,13 +15,13 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-pub use chain::Commit;
 pub use checkout::Checkout;
-pub use listing::{Listing, Origin};
-pub use objects::{EXECUTABLE, FILE, SUBMODULE, SYMLINK, TreeEntry};
-pub use state::State;
+pub use listing::{Listed, Listing};
+pub use refs::{Moved, Operation, RefState};
 
-use super::{Git, Invocation};
+use super::objects::Objects;
+use super::program::records;
+use super::{Git, Invocation, Network};
 use crate::error::Result;
 
 #[derive(Clone, Debug)]
@@ -35,6 +35,7 @@ pub struct Repository {
 
 impl Repository {
     pub fn open(git: &Git) -> Result<Self> {
+        // Nearly every repository has a plain `.git` folder, which saves two runs of git.
         let usual = git.root().join(".git");
         let is_usual = usual.is_dir() && std::env::var_os("GIT_DIR").is_none();
         let locate = |flag: &str| -> Result<PathBuf> {
@@ -71,16 +72,19 @@ impl Repository {
         self.git_dir != self.common_dir
     }
 
-    pub fn commit_id(&self, revision: &str) -> Result<Option<String>> {
-        let commit = format!("{revision}^{{commit}}");
-        let args = ["rev-parse", "-q", "--verify", "--end-of-options", &commit];
-        self.command(args).text_if_ok()
+    /// The repository's objects, offline. A fetch would start whatever transport and credential
+    /// programs the repository's config names.
+    pub fn objects(&self) -> Objects {
+        Objects::open(&self.git, Network::Forbidden)
     }
 
-    /// A command that reads objects as they are stored and never fetches one, since a fetch starts
-    /// whatever transport and credential programs the config names.
+    pub fn commit_id(&self, revision: &str) -> Result<Option<String>> {
+        self.objects().commit_id(revision)
+    }
+
+    /// Like [`Self::objects`], a command stays offline and ignores `git replace`.
     fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Invocation {
-        (self.git.command(args)).env("GIT_NO_REPLACE_OBJECTS", "1").offline().env("GIT_FLUSH", "1")
+        self.git.command(args).offline().env("GIT_NO_REPLACE_OBJECTS", "1")
     }
 
     /// The last value of each setting.
@@ -93,9 +97,4 @@ impl Repository {
         };
         Ok(records(&listing).map(setting).collect())
     }
-}
-
-/// The parts of git's `-z` output.
-fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split_str(b"\0").filter(|record| !record.is_empty())
 }
