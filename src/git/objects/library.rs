@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use git2::{Oid, Repository};
 
-use super::{Entry, Kind, Object, ObjectId};
+use super::{Entry, Kind, Object, ObjectId, Scanned};
 
 /// Fewer blobs than this are read sooner than a thread can open the repository.
 const BLOBS_PER_THREAD: usize = 256;
@@ -52,24 +52,28 @@ impl Library {
     pub fn scan<T: Send>(
         &self,
         ids: &[ObjectId],
+        max_bytes: u64,
         scan: &(dyn Fn(usize, &[u8]) -> T + Sync),
-    ) -> Vec<Option<T>> {
+    ) -> Vec<Scanned<T>> {
         let next = AtomicUsize::new(0);
-        let work = |repository: &Repository| -> Vec<(usize, T)> {
+        let work = |repository: &Repository| -> Vec<(usize, Scanned<T>)> {
             let Ok(store) = repository.odb() else {
                 return Vec::new();
             };
             std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
                 .take_while(|&index| index < ids.len())
                 .filter_map(|index| {
-                    let blob = store.read(Oid::from_bytes(ids[index].as_bytes()).ok()?).ok()?;
-                    Some((index, scan(index, blob.data())))
+                    let id = Oid::from_bytes(ids[index].as_bytes()).ok()?;
+                    if max_bytes < u64::MAX && store.read_header(id).ok()?.0 as u64 > max_bytes {
+                        return Some((index, Scanned::TooLarge));
+                    }
+                    Some((index, Scanned::Read(scan(index, store.read(id).ok()?.data()))))
                 })
                 .collect()
         };
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let extra_threads = (ids.len() / BLOBS_PER_THREAD).min(cores - 1);
-        let mut results: Vec<Option<T>> = ids.iter().map(|_| None).collect();
+        let mut results: Vec<Scanned<T>> = ids.iter().map(|_| Scanned::Missing).collect();
         let root = &self.root;
         std::thread::scope(|scope| {
             // A repository handle cannot be shared between threads.
@@ -82,7 +86,7 @@ impl Library {
                 thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             });
             for (index, result) in own.into_iter().chain(others) {
-                results[index] = Some(result);
+                results[index] = result;
             }
         });
         results

@@ -134,6 +134,14 @@ pub struct TreeEntry {
     pub id: String,
 }
 
+/// What became of one blob in [`Objects::scan_up_to`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scanned<T> {
+    Read(T),
+    TooLarge,
+    Missing,
+}
+
 /// A path that differs between two commits. A move is a deletion and an addition.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Delta {

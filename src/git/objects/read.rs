@@ -6,7 +6,7 @@ use std::io::Read;
 use bstr::ByteSlice;
 
 use super::pipe::Pipe;
-use super::{Delta, Entry, Kind, Network, Object, ObjectId, Objects, TreeEntry};
+use super::{Delta, Entry, Kind, Network, Object, ObjectId, Objects, Scanned, TreeEntry};
 use crate::error::{Code, Error, Result};
 use crate::git::Git;
 use crate::git::program::records;
@@ -51,16 +51,20 @@ impl Objects {
         self.command(&["cat-file", "blob", id]).bytes().map(Some)
     }
 
+    /// The size of each object, without reading its content. `None` for one that is missing.
+    pub fn sizes(&self, ids: &[impl ToString]) -> Result<Vec<Option<u64>>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let command = self.command(&["cat-file", "--batch-check=%(objectsize)", "--buffer"]);
+        // Git answers with the size, or with "ID missing".
+        Ok(command.input(lines(ids)).text()?.lines().map(|line| line.parse().ok()).collect())
+    }
+
     /// Those of `ids` that the repository does not hold.
     pub fn missing(&self, ids: &[&str]) -> Result<HashSet<String>> {
-        if ids.is_empty() {
-            return Ok(HashSet::new());
-        }
-        let command = self.command(&["cat-file", "--batch-check=%(objectname)", "--buffer"]);
-        let answers = command.input(lines(ids)).text()?;
-        // Git answers with the id alone, or with "ID missing".
-        let missing = answers.lines().filter_map(|line| line.split_once(' '));
-        Ok(missing.map(|(id, _)| id.to_owned()).collect())
+        let missing = ids.iter().zip(self.sizes(ids)?).filter(|(_, size)| size.is_none());
+        Ok(missing.map(|(&id, _)| id.to_owned()).collect())
     }
 
     /// Calls `consume(index, content)` for each blob in turn, without holding any of them in
@@ -86,12 +90,27 @@ impl Objects {
         ids: &[ObjectId],
         scan: impl Fn(usize, &[u8]) -> T + Sync,
     ) -> Result<Vec<Option<T>>> {
-        let mut results = self.scan_present(ids, &scan)?;
-        let absent: Vec<usize> = (0..ids.len()).filter(|&index| results[index].is_none()).collect();
+        let content = |scanned| match scanned {
+            Scanned::Read(result) => Some(result),
+            Scanned::TooLarge | Scanned::Missing => None,
+        };
+        Ok(self.scan_up_to(ids, u64::MAX, scan)?.into_iter().map(content).collect())
+    }
+
+    /// Like [`Self::scan`], but a blob of more than `max_bytes` is not loaded into memory.
+    pub fn scan_up_to<T: Send>(
+        &self,
+        ids: &[ObjectId],
+        max_bytes: u64,
+        scan: impl Fn(usize, &[u8]) -> T + Sync,
+    ) -> Result<Vec<Scanned<T>>> {
+        let mut results = self.scan_present(ids, max_bytes, &scan)?;
+        let is_absent = |&index: &usize| matches!(results[index], Scanned::Missing);
+        let absent: Vec<usize> = (0..ids.len()).filter(is_absent).collect();
         let absent_ids: Vec<ObjectId> = absent.iter().map(|&index| ids[index]).collect();
         if !absent.is_empty() && self.network == Network::Allowed && self.fetch(&absent_ids)? {
-            let fetched = self
-                .scan_present(&absent_ids, &|index, content: &[u8]| scan(absent[index], content))?;
+            let scan_absent = |index: usize, content: &[u8]| scan(absent[index], content);
+            let fetched = self.scan_present(&absent_ids, max_bytes, &scan_absent)?;
             for (&index, result) in absent.iter().zip(fetched) {
                 results[index] = result;
             }
@@ -102,19 +121,26 @@ impl Objects {
     fn scan_present<T: Send>(
         &self,
         ids: &[ObjectId],
+        max_bytes: u64,
         scan: &(dyn Fn(usize, &[u8]) -> T + Sync),
-    ) -> Result<Vec<Option<T>>> {
+    ) -> Result<Vec<Scanned<T>>> {
         if let Some(library) = self.library() {
-            return Ok(library.scan(ids, scan));
+            return Ok(library.scan(ids, max_bytes, scan));
         }
         let mut blobs = self.request_blobs(ids)?;
         let mut bytes = Vec::new();
         // Some versions of git exit at the first blob that a partial clone lacks. That blob and
-        // all later ones then count as absent.
+        // all later ones then count as missing.
         let scan_next = |index| {
             bytes.clear();
-            let read = blobs.next_object(|_, content| Ok(content.read_to_end(&mut bytes).is_ok()));
-            matches!(read, Ok(Some(true))).then(|| scan(index, &bytes))
+            let read = blobs.next_object(|_, content| {
+                Ok(content.take(max_bytes.saturating_add(1)).read_to_end(&mut bytes))
+            });
+            match read {
+                Ok(Some(Ok(length))) if length as u64 > max_bytes => Scanned::TooLarge,
+                Ok(Some(Ok(_))) => Scanned::Read(scan(index, &bytes)),
+                _ => Scanned::Missing,
+            }
         };
         Ok((0..ids.len()).map(scan_next).collect())
     }
