@@ -1,18 +1,21 @@
-//! A save before a command, and a record of what the command then changed.
+//! `save --around COMMAND`: a save before a command, and a record of what the command changed.
+//!
+//! With that record, a later restore can point out the edits that somebody made after the
+//! command, which the user may not mean to lose.
 
-use super::Tree;
-use super::history::History;
-use super::model::Effect;
-use super::restore::Change;
+use super::model::CommandEffect;
+use super::restore::FileChange;
 use super::save::{Label, Saved};
+use super::save_list::SaveList;
+use super::{Tree, Warning};
 use crate::console;
 use crate::error::Result;
 
 #[derive(Debug)]
 pub struct Around {
     pub saved: Saved,
-    /// `None` if they could not be recorded.
-    pub changes: Option<Vec<Change>>,
+    /// What the command changed, or `None` if that could not be recorded.
+    pub changes: Option<Vec<FileChange>>,
     restore_command: String,
 }
 
@@ -29,8 +32,8 @@ impl Around {
     }
 }
 
-/// Saves, calls `action`, and adds to the save what has changed since. `command` is what a later
-/// restore calls it. An error means that `action` was not called.
+/// Saves the tree, calls `action`, and records in the save what `action` changed. `command` is the
+/// action's name in a later restore's preview. After an error, `action` has not been called.
 pub fn around<T>(
     tree: &Tree,
     label: &Label,
@@ -38,31 +41,30 @@ pub fn around<T>(
     action: impl FnOnce(&Saved) -> T,
 ) -> Result<(T, Around)> {
     let saved = tree.save(&label.needing_details())?;
-    let outcome = action(&saved);
-    let changes = tree.record_effect(&saved, command).inspect_err(|error| {
-        console::warn(&format!("cannot record what the command changed: {}", error.describe()));
-    });
+    let result = action(&saved);
+    let changes = tree.record_effect(&saved, command);
+    let changes = changes.map_err(|error| Warning::CommandEffectNotRecorded(error).print());
     let restore_command = tree.restore_command(&saved.save.record.id);
-    Ok((outcome, Around { saved, changes: changes.ok(), restore_command }))
+    Ok((result, Around { saved, changes: changes.ok(), restore_command }))
 }
 
 impl Tree {
-    fn record_effect(&self, saved: &Saved, command: &str) -> Result<Vec<Change>> {
+    fn record_effect(&self, saved: &Saved, command: &str) -> Result<Vec<FileChange>> {
         let lock = self.lock()?;
         let (changes, _) = self.changes(&self.resolve(&saved.save.record.id)?)?;
-        let effect = Effect {
+        let effect = CommandEffect {
             command: console::redact(command),
             after: (changes.iter().map(|it| (it.path.clone(), it.now.clone()))).collect(),
         };
-        let old = self.history()?;
-        let mut new = History(old.0.clone());
+        let old = self.all_saves()?;
+        let mut new = SaveList(old.0.clone());
         let mut records = new.0.iter_mut().map(|save| &mut save.record);
         let record = records.find(|record| record.id == saved.save.record.id);
         if let Some(details) = record.and_then(|record| record.details.as_mut()) {
             details.around = Some(effect);
         }
         self.rewrite(&lock, &old, &mut new)?;
-        let unmarked = |change| Change { outside: None, ..change };
+        let unmarked = |change| FileChange { outside: None, ..change };
         Ok(changes.into_iter().map(unmarked).collect())
     }
 }

@@ -1,12 +1,14 @@
-//! The ids of files as they were last read, so that an unchanged file is not read again.
+//! Two shortcuts that make saving an unchanged tree about as quick as `git status`.
 //!
-//! It is only ever a shortcut: a file that is damaged or from another version counts as empty.
+//! [`Cache`] remembers each file's content id, so that a file with the same size and times is not
+//! read again. [`ScanMemo`] remembers a hash of the whole scan, so that a save can stop right after
+//! scanning. Neither is needed for a correct save: a damaged file simply counts as empty.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::disk::{self, Stamp};
+use super::disk::{self, FileStamp};
 use super::path::RelPath;
 use super::scan::Scan;
 use crate::files::{self, MIB};
@@ -15,7 +17,8 @@ const HEADER: &[u8] = b"playcal-ci checkpoint cache 1\n";
 const MAX_BYTES: u64 = 2048 * MIB;
 const STAMP_BYTES: usize = 32;
 
-/// Sorted entries of a stamp, then an id and a path that each end with NUL.
+/// The cache file's bytes. After the header, each entry is a stamp, a content id, NUL, a path and
+/// NUL. The entries are sorted by path.
 #[derive(Default)]
 pub struct Cache(Vec<u8>);
 
@@ -25,8 +28,9 @@ impl Cache {
         Self(bytes.filter(|bytes| bytes.starts_with(HEADER)).unwrap_or_default())
     }
 
-    /// A function that gives a file's id if its stamp is the same. Ask in the order of the paths.
-    pub fn reader<'a>(&'a self) -> impl FnMut(&RelPath, Stamp) -> Option<&'a str> {
+    /// Returns a function that looks up a file's id, if the file still has the cached stamp. It
+    /// reads through the entries once, so it must be asked in the order of the paths.
+    pub fn reader<'a>(&'a self) -> impl FnMut(&RelPath, FileStamp) -> Option<&'a str> {
         let mut rest = self.0.get(HEADER.len()..).unwrap_or_default();
         let text = |bytes: &'a [u8]| {
             let end = memchr::memchr(0, bytes)?;
@@ -47,14 +51,14 @@ impl Cache {
         }
     }
 
-    /// `entries` are sorted, and were stamped no earlier than `scanned`.
+    /// Writes the cache. `entries` are sorted by path, and come from a scan that began at `scanned`.
     pub fn store<'a>(
         file: &Path,
         scanned: SystemTime,
-        entries: impl Iterator<Item = (&'a RelPath, Stamp, &'a str)>,
+        entries: impl Iterator<Item = (&'a RelPath, FileStamp, &'a str)>,
     ) {
         let mut bytes = HEADER.to_vec();
-        for (path, stamp, id) in entries.filter(|&(_, stamp, _)| is_settled(stamp, scanned)) {
+        for (path, stamp, id) in entries.filter(|&(_, stamp, _)| is_old_enough(stamp, scanned)) {
             for part in [&encode(stamp), id.as_bytes(), b"\0", path.bytes(), b"\0"] {
                 bytes.extend_from_slice(part);
             }
@@ -64,13 +68,14 @@ impl Cache {
     }
 }
 
-/// That a scan with exactly these stamps came to a digest. It spares an unchanged save the rest.
-pub struct Witness {
+/// Remembers which snapshot digest the last scan led to. If the next scan finds the same paths and
+/// stamps, and the newest save has that digest, then nothing has changed.
+pub struct ScanMemo {
     file: PathBuf,
     fingerprint: u64,
 }
 
-impl Witness {
+impl ScanMemo {
     pub fn of(state: &Path, scan: &Scan) -> Self {
         Self {
             file: state.join("unchanged"),
@@ -83,7 +88,7 @@ impl Witness {
     }
 
     pub fn store(&self, scan: &Scan, scanned: SystemTime, digest: &str) {
-        if scan.files.iter().all(|it| is_settled(it.stamp, scanned)) {
+        if scan.files.iter().all(|it| is_old_enough(it.stamp, scanned)) {
             let _ = files::write(&self.file, self.text(digest).as_bytes());
         }
     }
@@ -93,14 +98,15 @@ impl Witness {
     }
 }
 
-/// A file that is changed again within one tick of the file system's clock keeps its stamp.
-fn is_settled(stamp: Stamp, scanned: SystemTime) -> bool {
+/// Whether a stamp can be trusted later. A file that was written just before the scan may be
+/// written again within the same tick of the file system's clock, and would keep its stamp.
+fn is_old_enough(stamp: FileStamp, scanned: SystemTime) -> bool {
     let counts_seconds = stamp.changed.is_multiple_of(1_000_000_000);
     let tick = Duration::from_millis(if counts_seconds { 2100 } else { 20 });
     stamp.changed < disk::nanoseconds(scanned - tick)
 }
 
-fn encode(stamp: Stamp) -> [u8; STAMP_BYTES] {
+fn encode(stamp: FileStamp) -> [u8; STAMP_BYTES] {
     let fields = [stamp.size, stamp.modified, stamp.changed, stamp.inode].map(u64::to_le_bytes);
     let mut bytes = [0; STAMP_BYTES];
     bytes.copy_from_slice(fields.as_flattened());
@@ -112,10 +118,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_settled_files_with_the_same_stamp_are_known() {
+    fn only_old_enough_files_with_the_same_stamp_are_known() {
         let folder = tempfile::tempdir().unwrap();
         let (file, now, id) = (folder.path().join("c"), SystemTime::now(), "a".repeat(40));
-        let stamp = |changed| Stamp { size: 1, modified: 1, changed, inode: 1 };
+        let stamp = |changed| FileStamp { size: 1, modified: 1, changed, inode: 1 };
         let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| RelPath::new(name).unwrap());
         let fresh = stamp(disk::nanoseconds(now));
         let entries = [(&a, stamp(5)), (&b, fresh), (&c, stamp(5)), (&d, stamp(5))];

@@ -1,4 +1,7 @@
 //! Looking at and changing the file system without following a symlink.
+//!
+//! A repository can hold a symlink to anywhere, and a restore must not write through it. [`Node`]
+//! says what is at a path, and [`Folders`] makes folders while refusing symlinks on the way.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -9,14 +12,16 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use bstr::ByteSlice;
 use walkdir::WalkDir;
 
-use super::model::Kind;
+use super::model::FileKind;
 use super::path::RelPath;
 
 const MAX_LINK_BYTES: u64 = 32 * 1024;
 
+/// What is at a path on the disk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Node {
-    Saveable(Kind, Stamp),
+    /// A file or a symlink.
+    Saveable(FileKind, FileStamp),
     /// With its permission bits.
     Folder(u32),
     /// A pipe, a socket or a device.
@@ -25,19 +30,20 @@ pub enum Node {
     Absent,
 }
 
-/// Changes whenever a file's content does. Times are nanoseconds since 1970.
+/// The metadata that changes whenever a file's content does. Times are nanoseconds since 1970.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Stamp {
+pub struct FileStamp {
     pub size: u64,
     pub modified: u64,
-    /// Unlike `modified`, no program can set it back. Where there is no such time, `modified`.
+    /// Unix's ctime, which no program can set back. On Windows it is the same as `modified`.
     pub changed: u64,
-    /// 0 where there is none.
+    /// 0 on Windows.
     pub inode: u64,
 }
 
-impl Stamp {
-    /// Without the time that also moves when another hard link to the file is removed.
+impl FileStamp {
+    /// The stamp without `changed`. That time also moves when another hard link to the file is
+    /// removed, which a restore may do itself.
     pub fn of_content(self) -> Self {
         Self { changed: 0, ..self }
     }
@@ -49,7 +55,8 @@ impl Node {
         Self::of(rustix::fs::lstat(path))
     }
 
-    /// What is at each of `names` in `folder`. Walking the folder's path once halves the cost.
+    /// What is at each of `names` in `folder`. Opening the folder once takes half the time of
+    /// looking up each whole path.
     #[cfg(unix)]
     pub fn all_in<'a>(folder: &Path, names: impl Iterator<Item = &'a [u8]>) -> Vec<Self> {
         use rustix::fs::{AtFlags, Mode, OFlags, open, statat};
@@ -75,7 +82,7 @@ impl Node {
             Err(_) => return Self::Unreadable,
         };
         let time = |seconds: u64, nanos| seconds.wrapping_mul(1_000_000_000).wrapping_add(nanos);
-        let stamp = Stamp {
+        let stamp = FileStamp {
             size: wide(stat.st_size),
             modified: time(wide(stat.st_mtime), wide(stat.st_mtime_nsec)),
             changed: time(wide(stat.st_ctime), wide(stat.st_ctime_nsec)),
@@ -83,8 +90,8 @@ impl Node {
         };
         let mode = wide(stat.st_mode) as u32;
         match FileType::from_raw_mode(stat.st_mode) {
-            FileType::RegularFile => Self::Saveable(Kind::File(mode & 0o777), stamp),
-            FileType::Symlink => Self::Saveable(Kind::Symlink, stamp),
+            FileType::RegularFile => Self::Saveable(FileKind::File(mode & 0o777), stamp),
+            FileType::Symlink => Self::Saveable(FileKind::Symlink, stamp),
             FileType::Directory => Self::Folder(mode & 0o3777),
             _ => Self::Special,
         }
@@ -99,12 +106,12 @@ impl Node {
             Err(_) => return Self::Unreadable,
         };
         let modified = metadata.modified().map_or(u64::MAX, nanoseconds);
-        let stamp = Stamp { size: metadata.len(), modified, changed: modified, inode: 0 };
+        let stamp = FileStamp { size: metadata.len(), modified, changed: modified, inode: 0 };
         match metadata.file_type() {
-            kind if kind.is_symlink() => Self::Saveable(Kind::Symlink, stamp),
+            kind if kind.is_symlink() => Self::Saveable(FileKind::Symlink, stamp),
             kind if kind.is_dir() => Self::Folder(0o755),
-            _ if metadata.permissions().readonly() => Self::Saveable(Kind::File(0o444), stamp),
-            _ => Self::Saveable(Kind::File(0o644), stamp),
+            _ if metadata.permissions().readonly() => Self::Saveable(FileKind::File(0o444), stamp),
+            _ => Self::Saveable(FileKind::File(0o644), stamp),
         }
     }
 
@@ -114,7 +121,7 @@ impl Node {
         names.map(look).collect()
     }
 
-    /// What is at `path` when only real folders are followed.
+    /// What is at `path`. It counts as absent if a symlink or a file is in place of a folder above.
     pub fn below(root: &Path, path: &RelPath) -> Self {
         let is_real = |folder: RelPath| matches!(Self::at(&folder.on(root)), Self::Folder(_));
         match path.parents().all(is_real) {
@@ -124,11 +131,15 @@ impl Node {
     }
 }
 
+pub fn is_repository(folder: &Path) -> bool {
+    folder.join(".git").symlink_metadata().is_ok()
+}
+
 pub fn nanoseconds(time: SystemTime) -> u64 {
     (time.duration_since(UNIX_EPOCH)).map_or(0, |since| since.as_nanos() as u64)
 }
 
-/// `path` is no symlink.
+/// Sets the permission bits. The caller has checked that `path` is not a symlink.
 pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     let mut permissions = path.metadata()?.permissions();
     let before = permissions.clone();
@@ -155,7 +166,8 @@ pub fn is_writable(folder: &Path) -> bool {
     folder.is_dir()
 }
 
-/// Gives `path` the owner of `model` where that is allowed, as for root in a container.
+/// Gives `path` the owner of `model`, if this user may. A restore that runs as root in a container
+/// would otherwise leave files that the host's user cannot edit.
 #[cfg(unix)]
 pub fn copy_owner(model: &Path, path: &Path) {
     use std::os::unix::fs::{MetadataExt, lchown};
@@ -172,8 +184,8 @@ pub fn link_target(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 /// Makes a new file or symlink. It fails if anything is at `path`.
-pub fn create(path: &Path, kind: Kind, content: &mut dyn Read) -> io::Result<()> {
-    let Kind::File(mode) = kind else {
+pub fn create(path: &Path, kind: FileKind, content: &mut dyn Read) -> io::Result<()> {
+    let FileKind::File(mode) = kind else {
         let mut target = Vec::new();
         content.take(MAX_LINK_BYTES).read_to_end(&mut target)?;
         #[cfg(unix)]
@@ -189,8 +201,8 @@ pub fn create(path: &Path, kind: Kind, content: &mut dyn Read) -> io::Result<()>
 }
 
 /// Copies a file or a symlink to a new path, with its mode and its time.
-pub fn copy(from: &Path, kind: Kind, to: &Path) -> io::Result<()> {
-    let Kind::File(mode) = kind else {
+pub fn copy(from: &Path, kind: FileKind, to: &Path) -> io::Result<()> {
+    let FileKind::File(mode) = kind else {
         return create(to, kind, &mut link_target(from)?.as_slice());
     };
     let mut source = File::open(from)?;
@@ -203,6 +215,7 @@ pub fn copy(from: &Path, kind: Kind, to: &Path) -> io::Result<()> {
 /// Makes folders below a root, and refuses to pass through anything but a real folder.
 pub struct Folders<'a> {
     root: &'a Path,
+    /// The folders that have been made or checked already.
     real: HashSet<RelPath>,
 }
 
@@ -211,7 +224,7 @@ impl<'a> Folders<'a> {
         Self { root, real: HashSet::new() }
     }
 
-    /// The place of `path`, with the folders above it made.
+    /// Makes the folders above `path`, and returns the whole path on the disk.
     pub fn above(&mut self, path: &RelPath) -> io::Result<PathBuf> {
         let is_known = |folder| self.real.contains::<[u8]>(folder);
         if !path.folders().next_back().is_none_or(is_known) {
@@ -249,11 +262,12 @@ pub fn remove_folder(folder: &Path) -> io::Result<()> {
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => {}
         _ => return Ok(()),
     }
-    let mut closed = vec![folder.to_owned()];
-    while let Some(folder) = closed.pop() {
+    // Make every folder writable, and try again.
+    let mut pending = vec![folder.to_owned()];
+    while let Some(folder) = pending.pop() {
         if matches!(Node::at(&folder), Node::Folder(_)) && set_mode(&folder, 0o700).is_ok() {
             let inside = WalkDir::new(folder).min_depth(1).max_depth(1);
-            closed.extend(inside.into_iter().flatten().map(|entry| entry.into_path()));
+            pending.extend(inside.into_iter().flatten().map(|entry| entry.into_path()));
         }
     }
     fs::remove_dir_all(folder)

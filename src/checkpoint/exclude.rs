@@ -49,6 +49,7 @@ pub struct Exclusions {
     include: Vec<Glob>,
     /// The config's folder from the root, with its last slash.
     config_folder: String,
+    /// The history and the reports, which a restore must not take back.
     own: Vec<RelPath>,
 }
 
@@ -68,24 +69,25 @@ impl Exclusions {
         }
     }
 
+    /// Why `path` is excluded, if it is.
     pub fn of(&self, path: &RelPath) -> Option<Excluded> {
-        let (folder, name) = path.split();
-        // Few paths have a dot in a folder's name, and this runs for every file.
-        let dotted = if folder.contains(&b'.') { path.bytes() } else { name };
-        let names = || dotted.split(|&byte| byte == b'/');
-        let holds = |own: &RelPath| {
-            let rest = path.bytes().strip_prefix(own.bytes());
-            rest.is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
-        };
-        if names().any(|name| name == OWN_FOLDER.as_bytes())
-            || name.starts_with_str(TEMPORARY) && name.ends_with_str(".tmp")
-            || self.own.iter().any(holds)
-        {
+        if self.is_own_state(path) {
             return Some(Excluded::OwnState);
         }
-        let built_in = is_secret(name) || names().any(|name| starts_with(name, ".env"));
-        let is_secret = built_in && !self.matches(&self.include, path);
-        (is_secret || self.matches(&self.exclude, path)).then_some(Excluded::Secret)
+        let looks_secret =
+            is_secret(path.split().1) || dotted_names(path).any(|name| starts_with(name, ".env"));
+        let is_excluded =
+            looks_secret && !self.matches(&self.include, path) || self.matches(&self.exclude, path);
+        is_excluded.then_some(Excluded::Secret)
+    }
+
+    fn is_own_state(&self, path: &RelPath) -> bool {
+        let name = path.split().1;
+        let is_at_or_below =
+            |own: &RelPath| matches!(path.bytes().strip_prefix(own.bytes()), Some([] | [b'/', ..]));
+        dotted_names(path).any(|name| name == OWN_FOLDER.as_bytes())
+            || name.starts_with_str(TEMPORARY) && name.ends_with_str(".tmp")
+            || self.own.iter().any(is_at_or_below)
     }
 
     /// As in `.gitignore`, a pattern with no slash matches a name at any depth.
@@ -101,6 +103,14 @@ impl Exclusions {
             }
         })
     }
+}
+
+/// The parts of `path` that may start with a dot. This runs for every file, and most paths have no
+/// dot in any folder, so their folders are skipped.
+fn dotted_names(path: &RelPath) -> impl Iterator<Item = &[u8]> {
+    let (folder, name) = path.split();
+    let searched = if folder.contains(&b'.') { path.bytes() } else { name };
+    searched.split(|&byte| byte == b'/')
 }
 
 fn starts_with(name: &[u8], prefix: &str) -> bool {

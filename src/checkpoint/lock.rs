@@ -1,4 +1,7 @@
-//! One writer at a time. The system holds the lock, so a killed process leaves none behind.
+//! The lock that lets one checkpoint command at a time write.
+//!
+//! It is a lock of the operating system on an open file, so it ends with its process. A killed
+//! command cannot leave a stale lock behind.
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -7,11 +10,12 @@ use std::time::{Duration, Instant};
 
 use super::Tree;
 use super::disk::Node;
-use super::model::Kind;
+use super::model::FileKind;
 use crate::console;
 use crate::error::{Error, Result};
 use crate::process::interrupt;
 
+/// How long to wait for the lock before telling the user.
 const QUIET_WAIT: Duration = Duration::from_secs(3);
 
 /// Held until it is dropped.
@@ -23,10 +27,10 @@ pub struct Lock {
 impl Lock {
     /// `None` while another process holds it.
     pub fn try_at(path: &Path) -> io::Result<Option<Self>> {
-        if matches!(Node::at(path), Node::Saveable(Kind::Symlink, _)) {
+        if matches!(Node::at(path), Node::Saveable(FileKind::Symlink, _)) {
             return Err(io::Error::other("it is a symlink"));
         }
-        // One that another user made can still be locked through reading.
+        // A lock file that another user made may not be writable, but reading is enough to lock it.
         let file = File::options().write(true).create(true).truncate(false).open(path);
         let file = file.or_else(|cause| File::open(path).map_err(|_| cause))?;
         match file.try_lock() {

@@ -1,35 +1,42 @@
-//! Saves of the working tree, restores, and scratch trees beside the live one.
+//! Checkpoints: saving the working tree, restoring a save, and scratch copies of a save or a commit.
 //!
-//! A save is a [`snapshot`] of what a [`scan`] finds, put in a [`store`] and listed in the
-//! [`history`]. A [`restore`] compares the two, and changes nothing until all of it is known to work.
+//! Start with [`Tree`], whose methods are spread over this folder.
+//!
+//! - To save, [`scan`] finds the files, [`snapshot`] gives each content an id, and [`save`] writes
+//!   a record of them to a [`store`]. [`save_list`] merges the stores' records into one list.
+//! - To [`restore`], the live tree is compared with a save. No file changes until every step is
+//!   known to be possible, and the live files are in a new save that undoes the restore.
+//! - [`scratch`] exports a save or a commit into a temporary folder, for a command to run in.
 
 mod around;
 mod cache;
 mod disk;
 mod exclude;
-mod history;
 mod lock;
 mod model;
 mod own_folder;
 mod path;
 mod restore;
 mod save;
+mod save_list;
 mod scan;
 mod scratch;
 mod snapshot;
 mod store;
 mod walk;
+mod warning;
 
 use std::path::{Path, PathBuf};
 
 pub use around::around;
-pub use history::Save;
 pub use model::short;
 pub use path::{RelPath, some_of};
-pub use restore::{Change, Preview, Status};
+pub use restore::{ChangeKind, FileChange, Preview};
 pub use save::{Label, Saved};
+pub use save_list::Save;
 pub use scan::LeftOut;
 pub use scratch::Scratch;
+pub use warning::Warning;
 
 use crate::config::{CheckpointStore, Config};
 use crate::error::Result;
@@ -50,7 +57,7 @@ pub struct Tree {
     preferred: StoreKind,
     git_stores: Vec<GitStore>,
     folder_store: FolderStore,
-    /// What a command needs after it to find this tree and its config from the current folder.
+    /// The flags, such as ` --repo Game`, that a suggested command needs to find this tree again.
     flags: String,
 }
 
@@ -93,7 +100,7 @@ impl Tree {
         &self.root
     }
 
-    /// Whether git ignores `path`, as it does what a build makes.
+    /// Whether git ignores `path`. False outside a repository.
     pub fn ignores(&self, path: &Path) -> bool {
         (self.repository.as_ref()).is_some_and(|repository| repository.ignores(path))
     }
@@ -107,7 +114,8 @@ impl Tree {
         format!("playcal-ci checkpoint restore {}{}", short(id), self.flags)
     }
 
-    /// All of them are read, so that no save is lost from view when the setting changes.
+    /// Every store, not only the preferred one. Otherwise older saves would vanish from the list
+    /// when the user changes `checkpoint.store`.
     fn stores(&self) -> impl Iterator<Item = &dyn Store> {
         let git = self.git_stores.iter().map(|store| store as &dyn Store);
         git.chain([&self.folder_store as &dyn Store])

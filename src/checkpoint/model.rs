@@ -1,4 +1,6 @@
-//! What a save consists of.
+//! What a save consists of. These types are also its stored format, version 1.
+//!
+//! A [`SaveRecord`] names a tree of [`Files`] in its store. [`Details`] has what such a tree cannot hold.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,31 +16,32 @@ pub const VERSION: u32 = 1;
 const SHORT_ID: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct SavedFile {
     /// The id of the content, or of a symlink's target, in the store that holds it.
     pub id: String,
-    pub kind: Kind,
+    pub kind: FileKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum FileKind {
     /// With its permission bits.
     File(u32),
     Symlink,
 }
 
-pub type Files = BTreeMap<RelPath, Entry>;
+pub type Files = BTreeMap<RelPath, SavedFile>;
 
 /// Other repositories inside the tree, each with the commit that it stands on.
 pub type Repositories = BTreeMap<RelPath, Option<String>>;
 
 /// One save.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Record {
+pub struct SaveRecord {
     /// Never changes. Empty until a store has given it one.
     pub id: String,
-    /// The commit that holds it now. It differs from `id` once the chain has been rewritten.
+    /// The commit that holds the save. At first it equals `id`. Dropping an older save rewrites
+    /// the commits after it, and then the two differ.
     #[serde(skip)]
     pub commit: Option<String>,
     pub tree: String,
@@ -50,7 +53,7 @@ pub struct Record {
     pub details: Option<Details>,
 }
 
-impl Record {
+impl SaveRecord {
     pub fn short_id(&self) -> &str {
         short(&self.id)
     }
@@ -68,36 +71,44 @@ pub fn short(id: &str) -> &str {
     id.get(..SHORT_ID).unwrap_or(id)
 }
 
-/// What a git tree cannot say.
+/// What a restore needs to know, and a git tree cannot hold.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Details {
     pub version: u32,
     /// Orders the saves of one second that are in different stores.
     pub sequence: u64,
-    /// Equal for equal trees, so that an unchanged one is seen without reading the save.
+    /// A hash of the whole snapshot. It shows that a tree is unchanged without reading the save.
     pub digest: String,
     pub names: Vec<String>,
     pub modes: Modes,
-    /// Folders that hold no saved file and belong to the save all the same.
+    /// Folders with no saved file in them. Git has no empty folders, but Unity needs those that
+    /// have a `.meta`.
     pub folders: BTreeSet<RelPath>,
-    /// What existed or was tracked, and was not saved. That it is not in the save says nothing.
+    /// Paths that existed but were not saved, such as ignored files. A restore leaves them alone,
+    /// although the save does not hold them.
     pub uncovered: BTreeSet<RelPath>,
     pub repositories: Repositories,
-    /// Set when this is the undo of a restore: the files and folders that the restore created.
+    /// Set only when this save is the undo of a restore. It lists the files and folders that the
+    /// restore created, which the undo removes even if git ignores them.
     pub absent: Option<BTreeSet<RelPath>>,
-    pub around: Option<Effect>,
+    /// With `absent`: the id of the save that was restored. playcal-ci 0.2.0 did not store it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undoes: Option<String>,
+    /// Set for a save that was made with `--around`.
+    pub around: Option<CommandEffect>,
 }
 
 /// What a command changed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Effect {
+pub struct CommandEffect {
     pub command: String,
     /// Each file as the command left it, or `None` if it deleted it.
-    pub after: BTreeMap<RelPath, Option<Entry>>,
+    pub after: BTreeMap<RelPath, Option<SavedFile>>,
 }
 
-/// Permission bits: the usual ones of each class, and the exceptions.
+/// Permission bits. Nearly all files share one mode, so the commonest mode of plain files, of
+/// executables and of folders is stored once, and only the exceptions are listed by path.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Modes {
     file: u32,
@@ -119,28 +130,28 @@ pub fn is_executable(mode: u32) -> bool {
 impl Modes {
     pub fn of(files: &Files, folders: &BTreeMap<RelPath, u32>) -> Self {
         let files = files.iter().filter_map(|(path, entry)| match entry.kind {
-            Kind::File(mode) => Some((path, mode)),
-            Kind::Symlink => None,
+            FileKind::File(mode) => Some((path, mode)),
+            FileKind::Symlink => None,
         });
         let (executables, files) = files.partition(|&(_, mode)| is_executable(mode));
         let folders = folders.iter().map(|(path, &mode)| (path, mode)).collect();
         let mut modes = Self::default();
-        for (usual, class) in [
-            (&mut modes.file, files),
-            (&mut modes.executable, executables),
-            (&mut modes.folder, folders),
-        ] {
-            let class: Vec<(&RelPath, u32)> = class;
-            let mut counts = BTreeMap::<u32, usize>::new();
-            for &(_, mode) in &class {
-                *counts.entry(mode).or_default() += 1;
-            }
-            let commonest = counts.into_iter().max_by_key(|&(_, count)| count);
-            *usual = commonest.map_or(*usual, |(mode, _)| mode);
-            let exceptions = class.into_iter().filter(|(_, mode)| mode != usual);
-            (modes.other).extend(exceptions.map(|(path, mode)| (path.clone(), mode)));
-        }
+        modes.file = modes.list_exceptions(files).unwrap_or(modes.file);
+        modes.executable = modes.list_exceptions(executables).unwrap_or(modes.executable);
+        modes.folder = modes.list_exceptions(folders).unwrap_or(modes.folder);
         modes
+    }
+
+    /// Returns the commonest mode of `paths`, and lists those that have another one.
+    fn list_exceptions(&mut self, paths: Vec<(&RelPath, u32)>) -> Option<u32> {
+        let mut counts = BTreeMap::<u32, usize>::new();
+        for &(_, mode) in &paths {
+            *counts.entry(mode).or_default() += 1;
+        }
+        let (commonest, _) = counts.into_iter().max_by_key(|&(_, count)| count)?;
+        let exceptions = paths.into_iter().filter(|&(_, mode)| mode != commonest);
+        self.other.extend(exceptions.map(|(path, mode)| (path.clone(), mode)));
+        Some(commonest)
     }
 
     pub fn file(&self, path: &RelPath, executable: bool) -> u32 {

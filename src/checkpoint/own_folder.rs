@@ -1,4 +1,7 @@
-//! Our folders below `.playcal/`, which Unity passes over for its dot and git for a `.gitignore`.
+//! The folders below `.playcal/`, for the folder store and for scratch trees.
+//!
+//! Unity does not import them, because the name starts with a dot. Git does not see them, because
+//! each has a `.gitignore` of its own.
 
 use std::path::{Path, PathBuf};
 
@@ -8,19 +11,19 @@ use super::path::RelPath;
 use crate::error::{Error, Result};
 use crate::files;
 
-pub fn place(root: &Path, name: &str) -> PathBuf {
+pub fn path(root: &Path, name: &str) -> PathBuf {
     root.join(OWN_FOLDER).join(name)
 }
 
-/// Refuses a symlink on the way, since the repository may have brought it.
+/// Makes `.playcal/NAME`. A symlink on the way is refused, since a pull request can commit one.
 pub fn make(root: &Path, name: &str) -> Result<PathBuf> {
-    let place = place(root, name);
-    let path = RelPath::below(root, &place).ok_or(std::io::ErrorKind::InvalidInput.into());
+    let folder = self::path(root, name);
+    let path = RelPath::below(root, &folder).ok_or(std::io::ErrorKind::InvalidInput.into());
     (path.and_then(|path| Folders::new(root).make(&path)))
-        .map_err(|cause| Error::write(&place, cause))?;
-    let rules = place.join(".gitignore");
+        .map_err(|cause| Error::write(&folder, cause))?;
+    let rules = folder.join(".gitignore");
     if !rules.is_file() {
         files::write(&rules, b"*\n")?;
     }
-    Ok(place)
+    Ok(folder)
 }

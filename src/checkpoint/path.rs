@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
 
-/// `/`-separated. It never leads out of the root or into a `.git`, wherever it was read from.
+/// A `/`-separated path. Every constructor checks that it cannot lead out of the root or into a
+/// `.git` folder, so even a path from a damaged save is safe to write to.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct RelPath(Vec<u8>);
@@ -24,7 +25,7 @@ impl RelPath {
         }
     }
 
-    /// `path`, which lies below `root`.
+    /// `path` relative to `root`, if it lies below it.
     pub fn below(root: &Path, path: &Path) -> Option<Self> {
         let names = path.strip_prefix(root).ok()?.iter();
         Self::new(bstr::join("/", names.map(|name| name.as_encoded_bytes()))).ok()
@@ -34,6 +35,7 @@ impl RelPath {
         &self.0
     }
 
+    /// The whole path on the disk.
     pub fn on(&self, root: &Path) -> PathBuf {
         root.join(self.0.to_path_lossy())
     }
@@ -117,7 +119,7 @@ impl TryFrom<String> for RelPath {
     }
 }
 
-/// Some of `names`, and the number of the rest.
+/// For a message: the first ten of `names`, and how many more there are.
 pub fn some_of(names: impl IntoIterator<Item = impl fmt::Display>) -> String {
     crate::words::listed(names, 10)
 }

@@ -1,19 +1,22 @@
-//! Making a save.
+//! Making a save. Start with [`Tree::save`]; `save_into` has the steps.
+//!
+//! A tree that has not changed since the newest save is not saved again. The newest save is
+//! reused, and takes on the new name, or the duty of undoing a restore.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
 
 use chrono::{SubsecRound, Utc};
 
-use super::Tree;
-use super::cache::Witness;
-use super::history::{History, Save};
+use super::cache::ScanMemo;
 use super::lock::Lock;
-use super::model::{Details, Modes, Record, VERSION};
+use super::model::{Details, Modes, SaveRecord, VERSION};
 use super::path::RelPath;
-use super::scan::{LeftOut, Reason};
+use super::save_list::{Save, SaveList};
+use super::scan::{LeftOut, LeftOutReason, Scan};
 use super::snapshot::Snapshot;
-use super::store::{Keep, Source, Store, StoreKind};
+use super::store::{Content, Hashing, Store, StoreKind};
+use super::{Tree, Warning};
 use crate::console;
 use crate::error::{Code, Error, Result};
 use crate::git::repository::{Moved, RefState, Repository};
@@ -26,7 +29,8 @@ const MAX_NAME_BYTES: usize = 200;
 pub struct Label {
     message: String,
     name: Option<String>,
-    /// Something will be added to the save, which one by playcal 0.1.0 has no room for.
+    /// Whether the save will be given a name, a command's effect or an undo's data. Those go in
+    /// its `Details`, so a save by playcal 0.1.0, which has none, cannot be reused.
     needs_details: bool,
 }
 
@@ -71,7 +75,7 @@ pub struct Saved {
     pub dropped: usize,
 }
 
-/// What a save needs, beyond the usual, to undo a restore.
+/// What the save before a restore must hold, so that restoring it undoes the restore.
 pub struct Undo<'a> {
     /// The save that is about to be restored.
     pub target: &'a str,
@@ -79,6 +83,7 @@ pub struct Undo<'a> {
     pub at_risk: BTreeSet<&'a RelPath>,
     /// The folders that the restore will remove or fill, with their modes.
     pub folders: BTreeMap<RelPath, u32>,
+    /// The files and folders that the restore will create.
     pub created: BTreeSet<RelPath>,
 }
 
@@ -93,7 +98,7 @@ impl Tree {
         label: &Label,
         undo: Option<&Undo>,
     ) -> Result<Saved> {
-        self.sweep_scratch(lock);
+        self.remove_dead_scratch_trees(lock);
         let state = || self.repository.as_ref().map(Repository::ref_state).transpose();
         let before = state()?;
         let base = before.as_ref().and_then(|state| state.head.as_deref());
@@ -104,13 +109,10 @@ impl Tree {
                     && matches!(error.code(), Code::Git | Code::Write) =>
             {
                 let saved = attempt(StoreKind::Folder)?;
-                console::warn(&format!(
-                    "git cannot store the checkpoint, so it is in .playcal/checkpoints: {}",
-                    error.describe()
-                ));
+                Warning::SavedInFolder(error).print();
                 saved
             }
-            outcome => outcome?,
+            result => result?,
         };
         if let Some((before, after)) = before.zip(state()?) {
             verify(&before, &after, &saved.save.record)?;
@@ -127,100 +129,118 @@ impl Tree {
         undo: Option<&Undo>,
     ) -> Result<Saved> {
         let at_risk = undo.map(|undo| undo.at_risk.clone()).unwrap_or_default();
+
+        // 1. Scan, and stop here if the scan is the same as last time.
         let (scanned, scan) = (SystemTime::now(), self.scan(at_risk.iter().copied())?);
-        let witness = Witness::of(&self.state, &scan);
+        let memo = ScanMemo::of(&self.state, &scan);
         if !label.needs_details
-            && let Some(save) = self.list(1)?.pop().filter(|it| it.store == store.kind())
-            && (save.record.details.as_ref()).is_some_and(|it| witness.confirms(&it.digest))
-            && store.is_sound(&save.record)?
+            && let Some(save) = self.newest_confirmed_by(&memo, store)?
         {
-            return Ok(Saved {
-                save,
-                is_new: false,
-                files: scan.files.len(),
-                left_out: scan.left_out,
-                dropped: 0,
-            });
+            let Scan { files, left_out, .. } = scan;
+            return Ok(Saved { save, is_new: false, files: files.len(), left_out, dropped: 0 });
         }
-        let mut snapshot = self.snapshot(store, Keep::Yes, (scanned, scan), &at_risk)?;
+
+        // 2. Store the content of the files.
+        let mut snapshot = self.snapshot(store, Hashing::AndStore, (scanned, scan), &at_risk)?;
         if let Some(path) = at_risk.iter().find(|&&it| !snapshot.files.contains_key(it)) {
             let message =
                 format!("{path} cannot be saved first, so the restore could not be undone");
             return Err(Error::new(Code::RestoreRefused, message));
         }
-        let old = self.history()?;
-        let mut new = History(old.0.clone());
-        let newest = old.0.first().filter(|save| save.store == store.kind());
-        let is_new = match newest {
-            Some(save) => {
-                !self.stands_in(store, &save.record, &mut snapshot, label.needs_details)?
+
+        // 3. Add a record to the list, or reuse the newest one if it holds the same files.
+        let old = self.all_saves()?;
+        let mut new = SaveList(old.0.clone());
+        let is_new = match old.0.first().filter(|newest| newest.store == store.kind()) {
+            Some(newest) => {
+                !self.already_holds(store, &newest.record, &mut snapshot, label.needs_details)?
             }
             None => true,
         };
         if is_new {
-            self.fill_gaps(store, &mut snapshot)?;
-            let sequences = old.0.iter().filter_map(|it| it.record.details.as_ref());
-            let sequence = sequences.map(|details| details.sequence).max();
-            let record = Record {
+            self.store_missing_content(store, &mut snapshot)?;
+            let details =
+                Details { sequence: old.next_sequence(), ..self.details(&snapshot, undo)? };
+            let record = SaveRecord {
                 id: String::new(),
                 commit: None,
                 tree: store.write_tree(&snapshot.files)?,
                 time: Utc::now().fixed_offset().trunc_subsecs(0),
                 message: label.message.clone(),
                 base: base.map(str::to_owned),
-                details: Some(Details {
-                    sequence: sequence.map_or(0, |last| last.saturating_add(1)),
-                    ..self.details(&snapshot, undo)?
-                }),
+                details: Some(details),
             };
-            let (store, back) = (store.kind(), Some(0));
-            new.0.insert(0, Save { record, store, back });
-        } else if let (Some(details), Some(_)) = (&mut new.0[0].record.details, undo) {
-            *details = Details {
-                sequence: details.sequence,
-                names: std::mem::take(&mut details.names),
-                around: details.around.take(),
-                ..self.details(&snapshot, undo)?
-            };
-        } else if let (Some(details), true) = (&mut new.0[0].record.details, label.needs_details) {
-            // The save now stands for this moment too, when other files may be ignored.
-            details.uncovered.extend(self.uncovered(&snapshot)?);
-            details.folders.extend(snapshot.bare_folders(self).into_keys());
+            new.0.insert(0, Save { record, store: store.kind(), back: Some(0) });
+        } else if label.needs_details
+            && let Some(details) = &mut new.0[0].record.details
+        {
+            self.update_reused(details, &snapshot, undo)?;
         }
         if let Some(name) = &label.name {
             name_newest(&mut new, name);
         }
-        let mut pinned = self.pinned()?;
-        pinned.extend(undo.map(|undo| undo.target.to_owned()));
-        let dropped = if is_new { new.trim(self.keep, &pinned) } else { 0 };
+
+        // 4. Drop old saves, and write the list.
+        let mut in_use = self.saves_in_use()?;
+        in_use.extend(undo.map(|undo| undo.target.to_owned()));
+        let dropped = if is_new { new.trim(self.keep, &in_use) } else { 0 };
         self.rewrite(lock, &old, &mut new)?;
-        let is_complete = snapshot.files.len() == snapshot.scan.files.len();
-        if let Some(details) = new.0[0].record.details.as_ref().filter(|_| is_complete) {
-            witness.store(&snapshot.scan, scanned, &details.digest);
+
+        let save = new.0.swap_remove(0);
+        let read_every_file = snapshot.files.len() == snapshot.scan.files.len();
+        if let Some(details) = save.record.details.as_ref().filter(|_| read_every_file) {
+            memo.store(&snapshot.scan, scanned, &details.digest);
         }
-        Ok(Saved {
-            save: new.0.swap_remove(0),
-            is_new,
-            files: snapshot.files.len(),
-            left_out: snapshot.scan.left_out,
-            dropped,
-        })
+        let Snapshot { files, scan } = snapshot;
+        Ok(Saved { save, is_new, files: files.len(), left_out: scan.left_out, dropped })
     }
 
-    /// Whether `record` already holds the snapshot.
-    fn stands_in(
+    /// The newest save, if it is intact in `store` and `memo` shows that the tree still matches it.
+    fn newest_confirmed_by(&self, memo: &ScanMemo, store: &dyn Store) -> Result<Option<Save>> {
+        let Some(newest) = self.list(1)?.pop().filter(|save| save.store == store.kind()) else {
+            return Ok(None);
+        };
+        let matches = newest.record.details.as_ref().is_some_and(|it| memo.confirms(&it.digest));
+        Ok((matches && store.is_intact(&newest.record)?).then_some(newest))
+    }
+
+    /// A reused save has the same files as the tree, but ignored files and empty folders may have
+    /// come and gone since it was made. This brings its details up to date.
+    fn update_reused(
+        &self,
+        details: &mut Details,
+        snapshot: &Snapshot,
+        undo: Option<&Undo>,
+    ) -> Result<()> {
+        if undo.is_some() {
+            // An undo must describe this very moment, so the details are replaced.
+            *details = Details {
+                sequence: details.sequence,
+                names: std::mem::take(&mut details.names),
+                around: details.around.take(),
+                ..self.details(snapshot, undo)?
+            };
+        } else {
+            details.uncovered.extend(self.uncovered(snapshot)?);
+            details.folders.extend(snapshot.empty_folders(self).into_keys());
+        }
+        Ok(())
+    }
+
+    /// Whether `record` holds exactly these files, so that no new save is needed.
+    fn already_holds(
         &self,
         store: &dyn Store,
-        record: &Record,
+        record: &SaveRecord,
         snapshot: &mut Snapshot,
         needs_details: bool,
     ) -> Result<bool> {
         match &record.details {
             Some(details) if details.digest == snapshot.digest() => {
                 if needs_details {
-                    self.fill_gaps(store, snapshot)?;
+                    self.store_missing_content(store, snapshot)?;
                 }
-                store.is_sound(record)
+                store.is_intact(record)
             }
             Some(_) => Ok(false),
             None => Ok(!needs_details
@@ -228,46 +248,48 @@ impl Tree {
         }
     }
 
-    /// Stores the content that the cache knows but the store no longer holds.
-    fn fill_gaps(&self, store: &dyn Store, snapshot: &mut Snapshot) -> Result<()> {
+    /// A file's id may come from the cache although git has since pruned the content. This stores
+    /// such content again.
+    fn store_missing_content(&self, store: &dyn Store, snapshot: &mut Snapshot) -> Result<()> {
         let ids: Vec<&str> = snapshot.files.values().map(|it| it.id.as_str()).collect();
         let missing = store.missing(&ids)?;
         let gaps = (snapshot.files.iter()).filter(|(_, entry)| missing.contains(&entry.id));
-        let (paths, sources): (Vec<RelPath>, Vec<Source>) =
+        let (paths, sources): (Vec<RelPath>, Vec<Content>) =
             gaps.map(|(path, entry)| (path.clone(), self.source(path, entry.kind))).unzip();
-        for (path, id) in paths.into_iter().zip(store.hash(&sources, Keep::Yes)?) {
+        for (path, id) in paths.into_iter().zip(store.hash(&sources, Hashing::AndStore)?) {
             if let (Some(entry), Some(id)) = (snapshot.files.get_mut(&path), id) {
                 entry.id = id;
             } else {
                 snapshot.files.remove(&path);
-                snapshot.scan.left_out.insert(path, Reason::Unreadable);
+                snapshot.scan.left_out.insert(path, LeftOutReason::Unreadable);
             }
         }
         Ok(())
     }
 
     fn details(&self, snapshot: &Snapshot, undo: Option<&Undo>) -> Result<Details> {
-        let mut folders = snapshot.bare_folders(self);
+        let mut folders = snapshot.empty_folders(self);
         folders.extend(undo.into_iter().flat_map(|undo| undo.folders.clone()));
         folders.retain(|path, _| !snapshot.scan.folders.contains_key(path));
-        let bare = folders.keys().cloned().collect();
+        let empty = folders.keys().cloned().collect();
         folders.extend(snapshot.scan.folders.clone());
         Ok(Details {
             version: VERSION,
             digest: snapshot.digest(),
             modes: Modes::of(&snapshot.files, &folders),
-            folders: bare,
+            folders: empty,
             uncovered: self.uncovered(snapshot)?,
             repositories: snapshot.scan.repositories.clone(),
             absent: undo.map(|undo| undo.created.clone()),
+            undoes: undo.map(|undo| undo.target.to_owned()),
             ..Details::default()
         })
     }
 }
 
-/// A name means one save, so an older one loses it.
-fn name_newest(history: &mut History, name: &str) {
-    for (back, Save { record, .. }) in history.0.iter_mut().enumerate() {
+/// Gives the newest save `name`. A name means one save, so an older save with that name loses it.
+fn name_newest(list: &mut SaveList, name: &str) {
+    for (back, Save { record, .. }) in list.0.iter_mut().enumerate() {
         let has_it = record.names().iter().any(|known| known == name);
         let id = record.short_id().to_owned();
         match &mut record.details {
@@ -282,13 +304,13 @@ fn name_newest(history: &mut History, name: &str) {
 }
 
 /// A checkout or a commit that ran during the save may have left it with files of two states.
-fn verify(before: &RefState, after: &RefState, record: &Record) -> Result<()> {
+fn verify(before: &RefState, after: &RefState, record: &SaveRecord) -> Result<()> {
     let id = record.short_id();
     let moved = match after.moved_since(before) {
         None => return Ok(()),
         // Editors refresh the index in the background all day, so this alone is no error.
         Some(Moved::OnlyIndex) => {
-            console::warn(&format!("git's index changed while checkpoint {id} was made"));
+            Warning::IndexChanged { save: id.to_owned() }.print();
             return Ok(());
         }
         Some(Moved::Head) => "HEAD",

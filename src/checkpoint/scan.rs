@@ -1,24 +1,25 @@
-//! Which files of the live tree a save covers, and what it has to leave out.
+//! Which files of the live tree a save covers, and which it has to leave out.
+//!
+//! [`Tree::scan`] takes git's list of files, looks at each on the disk, and sorts them into a
+//! [`Scan`]. It reads no file's content: that is the job of `snapshot.rs`.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use bstr::ByteSlice;
 use rayon::prelude::*;
 
-use super::Tree;
-use super::disk::{Node, Stamp};
+use super::disk::{FileStamp, Node, is_repository};
 use super::exclude::Excluded;
-use super::model::{Kind, Repositories};
+use super::model::{FileKind, Repositories};
 use super::path::RelPath;
-use crate::console;
+use super::{Tree, Warning, walk};
 use crate::error::Result;
 use crate::git::repository::{Listed, Listing, Repository};
 
 /// Why something is not in a save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Reason {
+pub enum LeftOutReason {
     Secret,
     Repository,
     Sparse,
@@ -28,7 +29,7 @@ pub enum Reason {
     Filtered,
 }
 
-impl Reason {
+impl LeftOutReason {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Secret => "secret or excluded",
@@ -41,19 +42,19 @@ impl Reason {
     }
 }
 
-pub type LeftOut = BTreeMap<RelPath, Reason>;
+pub type LeftOut = BTreeMap<RelPath, LeftOutReason>;
 
 #[derive(Clone, Debug, Hash)]
-pub struct Found {
+pub struct ScannedFile {
     pub path: RelPath,
-    pub kind: Kind,
-    pub stamp: Stamp,
+    pub kind: FileKind,
+    pub stamp: FileStamp,
 }
 
 #[derive(Debug, Default, Hash)]
 pub struct Scan {
     /// Sorted by path.
-    pub files: Vec<Found>,
+    pub files: Vec<ScannedFile>,
     /// The folders above `files`, with their modes.
     pub folders: BTreeMap<RelPath, u32>,
     pub left_out: LeftOut,
@@ -62,128 +63,149 @@ pub struct Scan {
     pub sparse: BTreeMap<RelPath, String>,
 }
 
-/// What the folders above a path allow.
+/// Whether the files in a folder can be reached.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Reach {
+enum Access {
     Open,
-    /// One is absent, or a symlink, or a file.
+    /// The folder, or one above it, is absent or has become a symlink or a file.
     Gone,
     Unreadable,
 }
 
-pub fn is_repository(folder: &Path) -> bool {
-    folder.join(".git").symlink_metadata().is_ok()
-}
+/// Every folder above a listed path, with its access and its mode.
+type FolderInfo = BTreeMap<RelPath, (Access, u32)>;
 
 impl Tree {
     /// Covers tracked and unignored files, and those of `also` even if they are ignored.
     pub(super) fn scan<'a>(&self, also: impl Iterator<Item = &'a RelPath>) -> Result<Scan> {
         let listing = match &self.repository {
             Some(repository) => repository.listing()?,
-            None => super::walk::list(&self.root)?.0,
+            None => walk::list(&self.root)?.0,
         };
         let paths = candidates(listing, also);
         let mut scan = Scan::default();
-        let folders = self.survey(paths.iter().map(|(path, _)| path), &mut scan);
-        let look = |siblings: &[(RelPath, Listed)]| {
-            let folder = siblings[0].0.split().0;
-            let names = siblings.iter().map(|(path, _)| path.split().1);
-            let nodes = match folders.get(folder).map_or(Reach::Open, |&(reach, _)| reach) {
-                Reach::Open => Node::all_in(&self.root.join(folder.to_path_lossy()), names),
-                Reach::Gone => vec![Node::Absent; siblings.len()],
-                Reach::Unreadable => vec![Node::Unreadable; siblings.len()],
-            };
-            let excluded = siblings.iter().map(|(path, _)| self.exclusions.of(path));
-            nodes.into_iter().zip(excluded).collect()
-        };
-        let groups: Vec<_> = paths.chunk_by(|a, b| a.0.split().0 == b.0.split().0).collect();
-        let looks: Vec<Vec<(Node, Option<Excluded>)>> = groups.into_par_iter().map(look).collect();
+        let folders = self.look_at_folders(paths.iter().map(|(path, _)| path), &mut scan);
+        let by_folder: Vec<_> = paths.chunk_by(|a, b| a.0.split().0 == b.0.split().0).collect();
+        let on_disk: Vec<_> =
+            by_folder.into_par_iter().map(|files| self.look_at_files(files, &folders)).collect();
         scan.files.reserve(paths.len());
-        for ((path, origin), (node, excluded)) in paths.into_iter().zip(looks.into_iter().flatten())
-        {
-            match (node, origin, excluded) {
-                (_, _, Some(Excluded::OwnState)) => {}
-                (Node::Absent, Listed::Sparse(blob), _) => {
-                    let is_gone = |at: &RelPath| matches!(folders.get(at), Some((Reach::Gone, _)));
-                    let top = path.parents().find(is_gone).unwrap_or(path.clone());
-                    scan.left_out.insert(top, Reason::Sparse);
-                    scan.sparse.insert(path, blob);
-                }
-                (Node::Absent | Node::Folder(_), Listed::Submodule(commit), _) => {
-                    scan.repositories.insert(path, Some(commit));
-                }
-                (Node::Unreadable | Node::Special, ..) | (_, Listed::Unreadable, _) => {
-                    scan.left_out.insert(path, Reason::Unreadable);
-                }
-                (Node::Folder(_), ..) if is_repository(&path.on(&self.root)) => {
-                    scan.repositories.insert(path, None);
-                }
-                (Node::Absent | Node::Folder(_), ..) => {}
-                (Node::Saveable(..), _, Some(Excluded::Secret)) => {
-                    scan.left_out.insert(path, Reason::Secret);
-                }
-                (Node::Saveable(kind, stamp), _, None) => {
-                    if (scan.files.last()).is_none_or(|last| last.path.split().0 != path.split().0)
-                    {
-                        let with_mode = |at| folders.get(&at).map(|&(_, mode)| (at, mode));
-                        scan.folders.extend(path.parents().filter_map(with_mode));
-                    }
-                    scan.files.push(Found { path, kind, stamp });
-                }
-            }
+        for (listed, on_disk) in paths.into_iter().zip(on_disk.into_iter().flatten()) {
+            self.classify(listed, on_disk, &folders, &mut scan);
         }
-        scan.repositories.par_iter_mut().for_each(|(path, commit)| {
-            let place = path.on(&self.root);
-            let nested = is_repository(&place).then(|| Repository::nested(&place));
-            let head = nested.flatten().and_then(|it| it.commit_id("HEAD").ok()?);
-            *commit = head.or(commit.take());
-        });
-        let repositories = scan.repositories.keys().cloned();
-        (scan.left_out).extend(repositories.map(|path| (path, Reason::Repository)));
+        self.add_repository_heads(&mut scan);
         Ok(scan)
     }
 
-    /// The reach and the mode of every folder above `paths`.
-    fn survey<'a>(
+    /// What is on the disk for each of `files`, which share a folder, and whether it is excluded.
+    fn look_at_files(
+        &self,
+        files: &[(RelPath, Listed)],
+        folders: &FolderInfo,
+    ) -> Vec<(Node, Option<Excluded>)> {
+        let folder = files[0].0.split().0;
+        let names = files.iter().map(|(path, _)| path.split().1);
+        let nodes = match folders.get(folder).map_or(Access::Open, |&(access, _)| access) {
+            Access::Open => Node::all_in(&self.root.join(folder.to_path_lossy()), names),
+            Access::Gone => vec![Node::Absent; files.len()],
+            Access::Unreadable => vec![Node::Unreadable; files.len()],
+        };
+        nodes.into_iter().zip(files.iter().map(|(path, _)| self.exclusions.of(path))).collect()
+    }
+
+    /// Puts one listed path into the part of `scan` where it belongs.
+    fn classify(
+        &self,
+        (path, listed): (RelPath, Listed),
+        (node, excluded): (Node, Option<Excluded>),
+        folders: &FolderInfo,
+        scan: &mut Scan,
+    ) {
+        match (node, listed, excluded) {
+            (_, _, Some(Excluded::OwnState)) => {}
+            (Node::Absent, Listed::Sparse(blob), _) => {
+                // The user is told of the outermost absent folder, not of each file in it.
+                let is_gone = |at: &RelPath| matches!(folders.get(at), Some((Access::Gone, _)));
+                let outermost = path.parents().find(is_gone).unwrap_or(path.clone());
+                scan.left_out.insert(outermost, LeftOutReason::Sparse);
+                scan.sparse.insert(path, blob);
+            }
+            (Node::Absent | Node::Folder(_), Listed::Submodule(commit), _) => {
+                scan.repositories.insert(path, Some(commit));
+            }
+            (Node::Unreadable | Node::Special, ..) | (_, Listed::Unreadable, _) => {
+                scan.left_out.insert(path, LeftOutReason::Unreadable);
+            }
+            (Node::Folder(_), ..) if is_repository(&path.on(&self.root)) => {
+                scan.repositories.insert(path, None);
+            }
+            // A tracked file that has been deleted, or replaced by a folder.
+            (Node::Absent | Node::Folder(_), ..) => {}
+            (Node::Saveable(..), _, Some(Excluded::Secret)) => {
+                scan.left_out.insert(path, LeftOutReason::Secret);
+            }
+            (Node::Saveable(kind, stamp), _, None) => {
+                let previous_folder = scan.files.last().map(|last| last.path.split().0);
+                if previous_folder != Some(path.split().0) {
+                    let with_mode = |at| folders.get(&at).map(|&(_, mode)| (at, mode));
+                    scan.folders.extend(path.parents().filter_map(with_mode));
+                }
+                scan.files.push(ScannedFile { path, kind, stamp });
+            }
+        }
+    }
+
+    /// Notes the commit that each nested repository has checked out. Its files are left out.
+    fn add_repository_heads(&self, scan: &mut Scan) {
+        scan.repositories.par_iter_mut().for_each(|(path, commit)| {
+            let folder = path.on(&self.root);
+            let nested = is_repository(&folder).then(|| Repository::nested(&folder)).flatten();
+            *commit = nested.and_then(|it| it.commit_id("HEAD").ok()?).or(commit.take());
+        });
+        let repositories = scan.repositories.keys().cloned();
+        scan.left_out.extend(repositories.map(|path| (path, LeftOutReason::Repository)));
+    }
+
+    /// Looks at every folder above `paths`, and adds those that are repositories to `scan`.
+    fn look_at_folders<'a>(
         &self,
         paths: impl Iterator<Item = &'a RelPath>,
         scan: &mut Scan,
-    ) -> BTreeMap<RelPath, (Reach, u32)> {
+    ) -> FolderInfo {
         let mut folders = BTreeMap::new();
         let mut previous = None;
         for path in paths {
             let parent = Some(path.split().0);
             if std::mem::replace(&mut previous, parent) != parent {
-                folders.extend(path.parents().map(|folder| (folder, (Reach::Open, 0))));
+                folders.extend(path.parents().map(|folder| (folder, (Access::Open, 0))));
             }
         }
         let look = |folder: &RelPath| {
             let place = folder.on(&self.root);
             match Node::at(&place) {
-                Node::Folder(mode) => (Reach::Open, mode, is_repository(&place)),
-                Node::Unreadable => (Reach::Unreadable, 0, false),
-                _ => (Reach::Gone, 0, false),
+                Node::Folder(mode) => (Access::Open, mode, is_repository(&place)),
+                Node::Unreadable => (Access::Unreadable, 0, false),
+                _ => (Access::Gone, 0, false),
             }
         };
         let names: Vec<RelPath> = folders.keys().cloned().collect();
-        let looks: Vec<(Reach, u32, bool)> = names.par_iter().map(look).collect();
-        // A folder sorts after its parent, so what is above it is settled.
+        let looks: Vec<(Access, u32, bool)> = names.par_iter().map(look).collect();
+        // A folder sorts after its parent, so the parent's access is known by the time it is needed.
         for (folder, (own, mode, is_repository)) in names.into_iter().zip(looks) {
             let above = folder.folders().next_back().and_then(|at| folders.get(at));
-            let reach = match above {
-                Some(&(reach @ (Reach::Gone | Reach::Unreadable), _)) => reach,
+            let access = match above {
+                Some(&(access @ (Access::Gone | Access::Unreadable), _)) => access,
                 _ => own,
             };
-            if reach == Reach::Open && is_repository {
+            if access == Access::Open && is_repository {
                 scan.repositories.insert(folder.clone(), None);
             }
-            folders.insert(folder, (reach, mode));
+            folders.insert(folder, (access, mode));
         }
         folders
     }
 }
 
-/// Sorted, with each path once.
+/// The paths of `listing` and `also`, sorted, each once.
 fn candidates<'a>(
     listing: Listing,
     also: impl Iterator<Item = &'a RelPath>,
@@ -191,7 +213,7 @@ fn candidates<'a>(
     let checked = |(path, origin)| match RelPath::new(path) {
         Ok(path) => Some((path, origin)),
         Err(name) => {
-            console::warn(&format!("{:?} is not saved: git reserves its name", name.as_bstr()));
+            Warning::ReservedName(name.into()).print();
             None
         }
     };

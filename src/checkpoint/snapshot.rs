@@ -1,4 +1,6 @@
-//! The live tree at one moment, with every file's content identified.
+//! The live tree at one moment: a [`Scan`], plus the id of each file's content.
+//!
+//! A save stores a snapshot, and a restore compares one with the save.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
@@ -10,10 +12,10 @@ use super::Tree;
 use super::cache::Cache;
 use super::disk::{self, Node};
 use super::exclude::Excluded;
-use super::model::{Entry, Files, Kind};
+use super::model::{FileKind, Files, SavedFile};
 use super::path::RelPath;
-use super::scan::{Found, Reason, Scan};
-use super::store::{Keep, Source, Store};
+use super::scan::{LeftOutReason, Scan, ScannedFile};
+use super::store::{Content, Hashing, Store};
 use crate::error::Result;
 
 pub struct Snapshot {
@@ -22,48 +24,50 @@ pub struct Snapshot {
 }
 
 impl Tree {
-    /// Identifies the files of a scan that began at `scanned`. Those in `distrusted` are read
-    /// whatever the cache says.
+    /// Gives an id to each file of a scan that began at `scanned`. The cache supplies most ids.
+    /// The files in `always_read` are read anyway, because a restore is about to overwrite them.
     pub(super) fn snapshot(
         &self,
         store: &dyn Store,
-        keep: Keep,
+        hashing: Hashing,
         (scanned, mut scan): (SystemTime, Scan),
-        distrusted: &BTreeSet<&RelPath>,
+        always_read: &BTreeSet<&RelPath>,
     ) -> Result<Snapshot> {
         let cache_file = self.state.join(store.kind().cache_name());
         let cache = Cache::load(&cache_file);
         let mut known = cache.reader();
-        let cached = |found: &Found| {
+        let cached = |found: &ScannedFile| {
             let id = known(&found.path, found.stamp)?;
-            (!distrusted.contains(&found.path)).then(|| id.to_owned())
+            (!always_read.contains(&found.path)).then(|| id.to_owned())
         };
         let mut ids: Vec<Option<String>> = scan.files.iter().map(cached).collect();
         let unknown: Vec<usize> = (0..ids.len()).filter(|&at| ids[at].is_none()).collect();
         let sources = unknown.iter().map(|&at| &scan.files[at]);
-        let sources: Vec<Source> = (sources.map(|it| self.source(&it.path, it.kind))).collect();
-        for (&at, id) in unknown.iter().zip(store.hash(&sources, keep)?) {
+        let sources: Vec<Content> = (sources.map(|it| self.source(&it.path, it.kind))).collect();
+        for (&at, id) in unknown.iter().zip(store.hash(&sources, hashing)?) {
             ids[at] = id;
         }
-        if keep == Keep::Yes && !unknown.is_empty() {
+        if hashing == Hashing::AndStore && !unknown.is_empty() {
             let entries = scan.files.iter().zip(&ids);
             let entries = entries.filter_map(|(it, id)| Some((&it.path, it.stamp, id.as_deref()?)));
             Cache::store(&cache_file, scanned, entries);
         }
         let mut files = Vec::with_capacity(ids.len());
-        for (Found { path, kind, .. }, id) in scan.files.iter().cloned().zip(ids) {
+        for (ScannedFile { path, kind, .. }, id) in scan.files.iter().cloned().zip(ids) {
             match id {
-                Some(id) => files.push((path, Entry { id, kind })),
+                Some(id) => files.push((path, SavedFile { id, kind })),
                 None if Node::at(&path.on(&self.root)) == Node::Absent => {}
-                None => drop(scan.left_out.insert(path, Reason::Unreadable)),
+                None => drop(scan.left_out.insert(path, LeftOutReason::Unreadable)),
             }
         }
         let files = Files::from_iter(files);
         Ok(Snapshot { files, scan })
     }
 
-    /// All that is on the disk or tracked and not in `snapshot`, without the contents of ignored
-    /// folders. The disk is asked, because git's list misses what took a tracked file's place.
+    /// The paths that exist and are not in `snapshot`. An ignored folder is one path.
+    ///
+    /// This walks the disk, because git's list of ignored files misses one that has taken the
+    /// place of a tracked file or folder.
     pub(super) fn uncovered(&self, snapshot: &Snapshot) -> Result<BTreeSet<RelPath>> {
         let ignored = match &self.repository {
             Some(repository) => repository.ignored()?,
@@ -92,22 +96,22 @@ impl Tree {
         Ok(uncovered)
     }
 
-    pub(super) fn source(&self, path: &RelPath, kind: Kind) -> Source {
+    pub(super) fn source(&self, path: &RelPath, kind: FileKind) -> Content {
         let place = path.on(&self.root);
         match kind {
-            Kind::File(_) => Source::File(place),
-            Kind::Symlink => disk::link_target(&place).map_or(Source::Gone, Source::Bytes),
+            FileKind::File(_) => Content::File(place),
+            FileKind::Symlink => disk::link_target(&place).map_or(Content::Gone, Content::Bytes),
         }
     }
 }
 
 impl Snapshot {
-    pub fn found(&self, path: &RelPath) -> Option<&Found> {
+    pub fn found(&self, path: &RelPath) -> Option<&ScannedFile> {
         let files = &self.scan.files;
         files.get(files.binary_search_by(|it| it.path.cmp(path)).ok()?)
     }
 
-    /// Stands for all that a restore would act on.
+    /// A hash of everything that a restore would act on. Equal trees have equal digests.
     pub fn digest(&self) -> String {
         let mut hash = Sha256::new();
         let mut add = |tag: u8, path: &RelPath, mode: u32, id: &str| {
@@ -118,10 +122,10 @@ impl Snapshot {
                 hash.update([0]);
             }
         };
-        for (path, Entry { id, kind }) in &self.files {
+        for (path, SavedFile { id, kind }) in &self.files {
             match *kind {
-                Kind::File(mode) => add(b'f', path, mode, id),
-                Kind::Symlink => add(b'l', path, 0, id),
+                FileKind::File(mode) => add(b'f', path, mode, id),
+                FileKind::Symlink => add(b'l', path, 0, id),
             }
         }
         for (path, &mode) in &self.scan.folders {
@@ -130,15 +134,17 @@ impl Snapshot {
         for (path, commit) in &self.scan.repositories {
             add(b'r', path, 0, commit.as_deref().unwrap_or_default());
         }
-        // A secret is not here, because restore treats it the same whether it is known or not.
-        for (path, _) in (self.scan.left_out.iter()).filter(|&(_, &why)| why != Reason::Secret) {
+        // Secrets are not hashed. A restore never touches them, so a new one needs no new save.
+        for (path, _) in
+            (self.scan.left_out.iter()).filter(|&(_, &why)| why != LeftOutReason::Secret)
+        {
             add(b'x', path, 0, "");
         }
         hex::encode(hash.finalize())
     }
 
     /// The folders that hold no saved file but have a saved `.meta`, with their modes.
-    pub fn bare_folders(&self, tree: &Tree) -> BTreeMap<RelPath, u32> {
+    pub fn empty_folders(&self, tree: &Tree) -> BTreeMap<RelPath, u32> {
         let assets = self.files.keys().filter_map(RelPath::asset);
         let unsaved = assets.filter(|asset| {
             !self.files.contains_key(asset) && !self.scan.folders.contains_key(asset)

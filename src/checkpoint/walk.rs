@@ -6,12 +6,14 @@ use std::rc::Rc;
 
 use ignore::gitignore::Gitignore;
 
+use super::disk::is_repository;
 use super::exclude::OWN_FOLDER;
 use super::path::RelPath;
 use crate::error::{Error, Result};
 use crate::git::repository::{Listed, Listing};
 
-/// What Unity makes again by itself. Such a project often has no `.gitignore` to say so.
+/// The folders that Unity regenerates. A project outside git often has no `.gitignore` that lists
+/// them, so they are ignored unless a rule says otherwise.
 const UNITY_CACHES: [&str; 4] = ["Library", "Temp", "Logs", "obj"];
 
 /// What a save should hold, and the files and folders that are ignored.
@@ -45,7 +47,7 @@ pub fn list(root: &Path) -> Result<(Listing, Vec<Vec<u8>>)> {
             let rule = matches.find(|rule| !rule.is_none());
             if rule.map_or(is_cache, |rule| rule.is_ignore()) {
                 ignored.push(path);
-            } else if is_folder && !super::scan::is_repository(&place) {
+            } else if is_folder && !is_repository(&place) {
                 pending.push((place, rules.clone()));
             } else {
                 listing.push((path, Listed::Untracked));

@@ -1,14 +1,17 @@
-//! Carrying out a plan. Each file is written aside and then renamed, so none is ever torn.
+//! Carrying out a restore's plan.
+//!
+//! All new files are first written to a staging folder, and then renamed into place. So a kill can
+//! leave some files restored and some not, but never a half-written one.
 
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::compare::Comparison;
-use super::plan::Plan;
+use super::plan::RestorePlan;
 use crate::checkpoint::disk::{self, Folders, Node};
 use crate::checkpoint::exclude::TEMPORARY;
-use crate::checkpoint::model::Entry;
+use crate::checkpoint::model::SavedFile;
 use crate::checkpoint::path::RelPath;
 use crate::checkpoint::store::Store;
 use crate::error::{Code, Error, Result};
@@ -18,32 +21,33 @@ pub struct Staged<'a> {
     root: &'a Path,
     folder: PathBuf,
     comparison: &'a Comparison,
-    plan: &'a Plan,
+    plan: &'a RestorePlan,
 }
 
 impl<'a> Staged<'a> {
-    /// Lost content and a full disk show here, while the tree is still untouched.
+    /// Writes the new files into `folder`. If content is lost or the disk is full, this fails
+    /// while the tree is still untouched.
     pub fn new(
         root: &'a Path,
         folder: PathBuf,
         store: &dyn Store,
         comparison: &'a Comparison,
-        plan: &'a Plan,
+        plan: &'a RestorePlan,
     ) -> Result<Self> {
         (disk::remove_folder(&folder).and_then(|()| fs::create_dir(&folder)))
             .map_err(|cause| Error::write(&folder, cause))?;
         let staged = Self { root, folder, comparison, plan };
-        let entries: Vec<&Entry> =
+        let entries: Vec<&SavedFile> =
             plan.write.iter().map(|it| &comparison.target.files[it]).collect();
         let ids: Vec<&str> = entries.iter().map(|entry| entry.id.as_str()).collect();
         store.read(&ids, &mut |at, content| {
-            let place = staged.place(at);
+            let place = staged.staged_file(at);
             disk::create(&place, entries[at].kind, content).map_err(|it| Error::write(&place, it))
         })?;
         Ok(staged)
     }
 
-    fn place(&self, at: usize) -> PathBuf {
+    fn staged_file(&self, at: usize) -> PathBuf {
         self.folder.join(at.to_string())
     }
 
@@ -99,7 +103,8 @@ impl<'a> Staged<'a> {
         Ok(())
     }
 
-    /// Whether `path` holds a file, which then is the one that the undo save has.
+    /// Whether there is a file at `path`. It is an error if that is not the very file that the
+    /// undo save holds, because overwriting it would lose data.
     fn is_occupied(&self, path: &RelPath) -> io::Result<bool> {
         let saved = self.comparison.live.found(path);
         match (Node::below(self.root, path), saved) {
@@ -123,7 +128,7 @@ impl<'a> Staged<'a> {
     }
 
     fn write(&self, at: usize, path: &RelPath, folders: &mut Folders) -> io::Result<()> {
-        let (staged, place) = (self.place(at), folders.above(path)?);
+        let (staged, place) = (self.staged_file(at), folders.above(path)?);
         let folder = place.parent().unwrap_or(self.root);
         let owner = if self.is_occupied(path)? { &place } else { folder };
         disk::copy_owner(owner, &staged);
@@ -131,6 +136,7 @@ impl<'a> Staged<'a> {
             Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => {}
             renamed => return renamed,
         }
+        // The staging folder is on another file system. Copy the file beside its place first.
         let kind = self.comparison.target.files[path].kind;
         let beside = tempfile::Builder::new()
             .prefix(TEMPORARY)
@@ -143,7 +149,7 @@ impl<'a> Staged<'a> {
 
 impl Drop for Staged<'_> {
     fn drop(&mut self) {
-        // The next restore removes what stays.
+        // If this fails, the next restore removes the folder.
         let _ = disk::remove_folder(&self.folder);
     }
 }

@@ -1,28 +1,29 @@
-//! How the live tree differs from a save.
+//! How the live tree differs from a save. `checkpoint diff` shows this, and a restore acts on it.
 
 use std::collections::{BTreeSet, HashSet};
 use std::time::SystemTime;
 
+use super::legacy;
+use super::target::RestoreTarget;
 use crate::checkpoint::Tree;
-use crate::checkpoint::disk::{Node, Stamp};
-use crate::checkpoint::exclude::Excluded;
-use crate::checkpoint::history::Save;
-use crate::checkpoint::model::{Details, Entry, Files};
+use crate::checkpoint::disk::FileStamp;
+use crate::checkpoint::model::{Details, SavedFile};
 use crate::checkpoint::path::RelPath;
-use crate::checkpoint::scan::{LeftOut, Reason};
+use crate::checkpoint::save_list::Save;
+use crate::checkpoint::scan::{LeftOut, LeftOutReason};
 use crate::checkpoint::snapshot::Snapshot;
-use crate::checkpoint::store::Keep;
+use crate::checkpoint::store::Hashing;
 use crate::error::Result;
 
 /// What has happened to a file since the save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub enum ChangeKind {
     Added,
     Modified,
     Deleted,
 }
 
-impl Status {
+impl ChangeKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Added => "added",
@@ -33,50 +34,43 @@ impl Status {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Change {
+pub struct FileChange {
     pub path: RelPath,
-    pub status: Status,
-    pub(in crate::checkpoint) now: Option<Entry>,
-    /// For a save around a command: whether the file is not as the command left it.
+    pub kind: ChangeKind,
+    /// The live file, unless it has been deleted.
+    pub(in crate::checkpoint) now: Option<SavedFile>,
+    /// Set for a save made with `--around`: true if something other than the command changed it.
     pub outside: Option<bool>,
 }
 
-/// A save, less what a restore must not touch.
-pub struct Target {
-    pub files: Files,
-    pub details: Details,
-    pub left_alone: LeftOut,
-    /// Files of a save by playcal 0.1.0 whose LFS content is gone.
-    pub without_content: Vec<RelPath>,
-}
-
 pub struct Comparison {
-    pub target: Target,
+    pub target: RestoreTarget,
     pub live: Snapshot,
     /// Sorted by path.
-    pub changes: Vec<Change>,
+    pub changes: Vec<FileChange>,
 }
 
 impl Tree {
     /// What has changed since `save`, and what cannot be compared. Nothing is stored.
-    pub fn changes(&self, save: &Save) -> Result<(Vec<Change>, LeftOut)> {
-        let comparison = self.compare(save, Keep::No)?;
+    pub fn changes(&self, save: &Save) -> Result<(Vec<FileChange>, LeftOut)> {
+        let comparison = self.compare(save, Hashing::Only)?;
         Ok((comparison.changes, comparison.target.left_alone))
     }
 
-    /// With [`Keep::Yes`], what an old save needs converted is stored, ready to be restored.
-    pub(super) fn compare(&self, save: &Save, keep: Keep) -> Result<Comparison> {
+    /// A save by playcal 0.1.0 has to be converted first. With [`Hashing::AndStore`], the converted
+    /// files are stored, so that they can be restored.
+    pub(super) fn compare(&self, save: &Save, hashing: Hashing) -> Result<Comparison> {
         let store = self.store(save.store);
         let mut target = self.target(save)?;
         let also = (target.files.keys()).chain(target.details.absent.iter().flatten());
         let live = self.snapshot(
             store,
-            Keep::No,
+            Hashing::Only,
             (SystemTime::now(), self.scan(also)?),
             &BTreeSet::new(),
         )?;
         if let (None, Some(repository)) = (&save.record.details, &self.repository) {
-            super::legacy::convert(repository, store, &save.record, &live, keep, &mut target)?;
+            legacy::convert(repository, store, &save.record, &live, hashing, &mut target)?;
         }
         let mut changes = added(&mut target, &live);
         changes.extend(differing(&target, &live, &changes));
@@ -89,79 +83,54 @@ impl Tree {
         target.left_alone.extend(live.scan.left_out.clone());
         Ok(Comparison { target, live, changes })
     }
-
-    fn target(&self, save: &Save) -> Result<Target> {
-        let contents = self.store(save.store).read_tree(&save.record)?;
-        let mut details = save.record.details.clone().unwrap_or_default();
-        details.uncovered.extend(contents.repositories.keys().cloned());
-        details.repositories.extend(contents.repositories);
-        // A half-restored tree may have lost the rules that hid these.
-        if let Some(unfinished) = self.unfinished()?.filter(|it| it.target == save.record.id) {
-            let before = self.find(&unfinished.undo)?.and_then(|it| it.record.details);
-            details.uncovered.extend(before.into_iter().flat_map(|it| it.uncovered));
-        }
-        let (mut files, mut left_alone) = (contents.files, LeftOut::new());
-        files.retain(|path, _| match self.exclusions.of(path) {
-            None => true,
-            Some(Excluded::OwnState) => false,
-            // The restore that removed this file also brought back a config that excludes it.
-            Some(Excluded::Secret)
-                if details.absent.is_some() && Node::below(&self.root, path) == Node::Absent =>
-            {
-                true
-            }
-            Some(Excluded::Secret) => {
-                left_alone.insert(path.clone(), Reason::Secret);
-                false
-            }
-        });
-        Ok(Target { files, details, left_alone, without_content: Vec::new() })
-    }
 }
 
-fn change(path: &RelPath, status: Status, now: Option<&Entry>) -> Change {
-    Change { path: path.clone(), status, now: now.cloned(), outside: None }
+fn change(path: &RelPath, kind: ChangeKind, now: Option<&SavedFile>) -> FileChange {
+    FileChange { path: path.clone(), kind, now: now.cloned(), outside: None }
 }
 
 /// The live files that are known not to have existed when the save was made.
-fn added(target: &mut Target, live: &Snapshot) -> Vec<Change> {
+fn added(target: &mut RestoreTarget, live: &Snapshot) -> Vec<FileChange> {
     let Details { uncovered, absent, repositories, .. } = &target.details;
     let mut changes = Vec::new();
     for (path, entry) in &live.files {
         if target.files.contains_key(path) || target.left_alone.contains_key(path) {
             continue;
         }
-        let is_foreign = |folder: &[u8]| live.scan.repositories.contains_key(folder);
+        let is_nested_repository = |folder: &[u8]| live.scan.repositories.contains_key(folder);
         if absent.as_ref().is_some_and(|absent| absent.contains(path)) {
-            changes.push(change(path, Status::Added, Some(entry)));
+            changes.push(change(path, ChangeKind::Added, Some(entry)));
         } else if let Some(top) = path.prefixes().find_map(|prefix| uncovered.get(prefix)) {
             let was_repository = repositories.contains_key(top);
-            let reason = if was_repository { Reason::Repository } else { Reason::NotSaved };
+            let reason =
+                if was_repository { LeftOutReason::Repository } else { LeftOutReason::NotSaved };
             target.left_alone.insert(top.clone(), reason);
-        } else if !path.folders().any(is_foreign) {
-            changes.push(change(path, Status::Added, Some(entry)));
+        } else if !path.folders().any(is_nested_repository) {
+            changes.push(change(path, ChangeKind::Added, Some(entry)));
         }
     }
     changes
 }
 
 /// The saved files that are gone or different.
-fn differing(target: &Target, live: &Snapshot, added: &[Change]) -> Vec<Change> {
-    // Where case is ignored, a renamed file answers to both names. Removing the new one takes the
-    // old one with it, so that has to be written again.
+fn differing(target: &RestoreTarget, live: &Snapshot, added: &[FileChange]) -> Vec<FileChange> {
+    // Suppose `a.cs` was renamed to `A.cs` on a file system that ignores case. Then `a.cs` looks
+    // unchanged and `A.cs` looks added, but they are one file. The restore removes `A.cs`, so it
+    // has to write `a.cs` again. The inode shows that two names are one file. Windows reports none,
+    // so there the lower-case path does.
     let identity = |path: &RelPath| {
         let stamp = live.found(path)?.stamp;
         Some((stamp, (stamp.inode == 0).then(|| path.text().to_lowercase())))
     };
-    let doomed: HashSet<(Stamp, Option<String>)> =
+    let to_remove: HashSet<(FileStamp, Option<String>)> =
         added.iter().filter_map(|it| identity(&it.path)).collect();
-    let is_doomed =
-        |path| !doomed.is_empty() && identity(path).is_some_and(|it| doomed.contains(&it));
-    let compare = |(path, saved): (_, &Entry)| match live.files.get::<RelPath>(path) {
-        Some(now) if now == saved && !is_doomed(path) => None,
-        Some(now) => Some(change(path, Status::Modified, Some(now))),
+    let is_removed_too =
+        |path| !to_remove.is_empty() && identity(path).is_some_and(|it| to_remove.contains(&it));
+    let compare = |(path, saved): (_, &SavedFile)| match live.files.get::<RelPath>(path) {
+        Some(now) if now == saved && !is_removed_too(path) => None,
+        Some(now) => Some(change(path, ChangeKind::Modified, Some(now))),
         None if live.scan.sparse.get(path) == Some(&saved.id) => None,
-        None => Some(change(path, Status::Deleted, None)),
+        None => Some(change(path, ChangeKind::Deleted, None)),
     };
     target.files.iter().filter_map(compare).collect()
 }

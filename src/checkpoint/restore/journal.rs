@@ -1,19 +1,22 @@
-//! The marker of a restore that has begun and not ended.
+//! The file `restore.json`, which exists only while a restore is changing the tree.
+//!
+//! If a later command finds it, that restore was killed. The user is then told how to finish or undo it.
 
 use std::fs;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::checkpoint::Tree;
 use crate::checkpoint::lock::Lock;
 use crate::checkpoint::model::{self, VERSION, short};
+use crate::checkpoint::{Tree, Warning};
 use crate::error::{Error, Result};
 use crate::files::{self, MIB};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Unfinished {
     version: u32,
+    /// The save that is being restored.
     pub target: String,
     /// The save of the tree before the restore.
     pub undo: String,
@@ -24,7 +27,7 @@ impl Unfinished {
         Self { version: VERSION, target: target.to_owned(), undo: undo.to_owned() }
     }
 
-    pub fn ways_out(&self, tree: &Tree) -> String {
+    pub fn finish_or_undo(&self, tree: &Tree) -> String {
         format!(
             "Finish it with `{}`, or undo it with `{}`.",
             tree.restore_command(&self.target),
@@ -45,19 +48,18 @@ impl Tree {
         unfinished.map_err(|error| error.in_file(file.display()))
     }
 
-    /// What to tell the user, if a restore was cut short.
-    pub fn interruption(&self) -> Result<Option<String>> {
+    /// The restore that was killed part of the way, if there is one.
+    pub fn interruption(&self) -> Result<Option<Warning>> {
         let is_running = || matches!(Lock::try_at(&self.state.join("lock")), Ok(None));
-        Ok(self.unfinished()?.filter(|_| !is_running()).map(|unfinished| {
-            let (id, ways) = (short(&unfinished.target), unfinished.ways_out(self));
-            format!(
-                "the restore of {id} was interrupted, so the tree is only partly restored. {ways}"
-            )
+        let interrupted = self.unfinished()?.filter(|_| !is_running());
+        Ok(interrupted.map(|restore| Warning::RestoreInterrupted {
+            save: short(&restore.target).to_owned(),
+            finish_or_undo: restore.finish_or_undo(self),
         }))
     }
 
-    /// The saves that an unfinished restore needs.
-    pub(in crate::checkpoint) fn pinned(&self) -> Result<Vec<String>> {
+    /// The saves that must not be dropped, because an unfinished restore needs them.
+    pub(in crate::checkpoint) fn saves_in_use(&self) -> Result<Vec<String>> {
         let ids = self.unfinished()?.map(|it| [it.target, it.undo]);
         Ok(ids.into_iter().flatten().collect())
     }

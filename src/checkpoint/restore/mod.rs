@@ -1,45 +1,50 @@
-//! Bringing a save back: compare, plan, write the new files aside, save the undo, and only then
-//! change the tree.
+//! Restoring a save. Start with [`Tree::restore`], which takes these steps:
+//!
+//! 1. [`compare`] the live tree with the save's [`target`] state.
+//! 2. [`plan`] the changes, and refuse if any of them would lose data.
+//! 3. Write the new files to a staging folder.
+//! 4. Save the live tree, so that the restore can be undone.
+//! 5. Write the [`journal`], [`apply`] the plan, and remove the journal.
 
 mod apply;
 mod compare;
 mod journal;
 mod legacy;
+mod notes;
 mod plan;
+mod target;
 
-pub use compare::{Change, Status};
+pub use compare::{ChangeKind, FileChange};
 
-use super::history::Save;
-use super::model::short;
+use super::Tree;
 use super::path::some_of;
 use super::save::{Label, Saved, Undo};
+use super::save_list::Save;
 use super::scan::LeftOut;
-use super::store::{self, Keep};
-use super::{Tree, model};
+use super::store::{self, Hashing};
 use crate::error::{Code, Error, Result};
-use crate::git::repository::Operation;
 use crate::process::interrupt;
 use apply::Staged;
 use compare::Comparison;
 use journal::Unfinished;
-use plan::Plan;
+use notes::{RestoreNote, UNDO_MESSAGE};
+use plan::RestorePlan;
 
 /// What a restore will do.
 #[derive(Debug)]
 pub struct Preview {
     pub save: Save,
-    pub changes: Vec<Change>,
+    pub changes: Vec<FileChange>,
     /// The command that the save was made around.
     pub command: Option<String>,
     pub left_alone: LeftOut,
-    /// Sentences about what else the user should know.
-    pub notes: Vec<String>,
+    pub notes: Vec<RestoreNote>,
 }
 
 impl Tree {
     /// Stores and changes nothing. It fails if the restore would be refused.
     pub fn preview(&self, id: &str) -> Result<Preview> {
-        let (preview, ..) = self.prepare(id, Keep::No)?;
+        let (preview, ..) = self.prepare(id, Hashing::Only)?;
         Ok(preview)
     }
 
@@ -50,7 +55,7 @@ impl Tree {
         approve: impl FnOnce(&Preview) -> Result<()>,
     ) -> Result<(Preview, Saved)> {
         let lock = self.lock()?;
-        let (preview, comparison, plan) = self.prepare(id, Keep::Yes)?;
+        let (preview, comparison, plan) = self.prepare(id, Hashing::AndStore)?;
         approve(&preview)?;
         let (record, store) = (&preview.save.record, self.store(preview.save.store));
         let staged = Staged::new(&self.root, self.staging(), store, &comparison, &plan)?;
@@ -64,14 +69,14 @@ impl Tree {
             folders: plan.folders_now.clone(),
             created: created.chain(&plan.make_folders).cloned().collect(),
         };
-        let label = Label::new(&format!("before restore to {}", record.short_id()), None)?;
+        let label = Label::new(&format!("{UNDO_MESSAGE}{}", record.short_id()), None)?;
         let undo = self.save_locked(&lock, &label.needing_details(), Some(&undo))?;
         staged.check_undisturbed()?;
 
-        // What is left is quick, and better finished than interrupted.
+        // From here on, Ctrl-C is held back. Finishing is quick, and better than a mixed tree.
         let _guard = interrupt::Guard::new();
         let unfinished = match self.unfinished()? {
-            // Going back still means going to before the first attempt.
+            // This finishes an interrupted restore. Its undo stays the tree from before the first try.
             Some(earlier) if earlier.target == record.id => earlier,
             _ => Unfinished::new(&record.id, &undo.save.record.id),
         };
@@ -79,7 +84,7 @@ impl Tree {
         staged.apply().map_err(|error| {
             error.with_hint(format!(
                 "The restore stopped part of the way. {}",
-                unfinished.ways_out(self)
+                unfinished.finish_or_undo(self)
             ))
         })?;
         self.end(&lock)?;
@@ -92,10 +97,10 @@ impl Tree {
         self.state.join("staged")
     }
 
-    fn prepare(&self, id: &str, keep: Keep) -> Result<(Preview, Comparison, Plan)> {
+    fn prepare(&self, id: &str, hashing: Hashing) -> Result<(Preview, Comparison, RestorePlan)> {
         let save = self.resolve(id)?;
-        let comparison = self.compare(&save, keep)?;
-        let plan = Plan::new(&self.root, &comparison)?;
+        let comparison = self.compare(&save, hashing)?;
+        let plan = RestorePlan::new(&self.root, &comparison)?;
         let target = &comparison.target;
         if !target.without_content.is_empty() {
             let message = format!(
@@ -107,7 +112,8 @@ impl Tree {
                 "Nothing was changed. If it was ever pushed, run `git lfs fetch origin {commit}`."
             )));
         }
-        // An old save has just been read in full, and a preview does not store what that gave.
+        // A save by playcal 0.1.0 is not checked. Converting it has just read its content, and a
+        // preview does not store the converted files, so they would all look lost.
         if save.record.details.is_some() {
             let id_of = |path| target.files[path].id.as_str();
             let ids: Vec<&str> = plan.write.iter().map(id_of).collect();
@@ -125,36 +131,5 @@ impl Tree {
             save,
         };
         Ok((preview, comparison, plan))
-    }
-
-    fn notes(&self, record: &model::Record) -> Result<Vec<String>> {
-        let mut notes = Vec::new();
-        if let Some(earlier) = record.subject().strip_prefix("before restore to ") {
-            notes.push(format!("This save is the undo of the restore of {earlier}: restoring it takes that restore back."));
-        }
-        if let Some(earlier) = self.unfinished()?.filter(|it| it.undo != record.id) {
-            notes.push(format!(
-                "The tree as it was before the interrupted restore is checkpoint {}.",
-                short(&earlier.undo)
-            ));
-        }
-        if let Some(repository) = &self.repository {
-            if let Some(Operation { name: operation, marker }) =
-                repository.operation_in_progress()?
-            {
-                notes.push(format!("A {operation} is in progress ({marker}). It stays in progress, with the restored files."));
-            }
-            if let Some((then, now)) = record.base.as_ref().zip(repository.commit_id("HEAD")?)
-                && *then != now
-            {
-                notes.push(format!(
-                    "HEAD has moved since this save, from {} to {}.",
-                    short(then),
-                    short(&now)
-                ));
-            }
-        }
-        notes.push("Only files change. Commits and pushes are not undone.".to_owned());
-        Ok(notes)
     }
 }

@@ -1,19 +1,22 @@
-//! The steps of a restore, each known to be possible and to lose nothing before the first is taken.
+//! Planning a restore: which files and folders to remove, make and write.
+//!
+//! Every step is checked here, before the first is taken. If one would fail, or would destroy
+//! something that no save holds, it is an [`Obstacle`] and the whole restore is refused.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::fmt;
 use std::path::Path;
 
 use walkdir::WalkDir;
 
-use super::compare::{Comparison, Status};
-use crate::checkpoint::disk::{self, Node};
-use crate::checkpoint::model::Kind;
+use super::compare::{ChangeKind, Comparison};
+use crate::checkpoint::disk::{self, Node, is_repository};
+use crate::checkpoint::model::FileKind;
 use crate::checkpoint::path::{RelPath, some_of};
-use crate::checkpoint::scan::is_repository;
 use crate::error::{Code, Error, Result};
 
 #[derive(Debug, Default)]
-pub struct Plan {
+pub struct RestorePlan {
     pub remove: BTreeSet<RelPath>,
     /// Removed if they are empty by then.
     pub remove_folders: BTreeSet<RelPath>,
@@ -26,29 +29,72 @@ pub struct Plan {
 struct Planner<'a> {
     root: &'a Path,
     comparison: &'a Comparison,
-    plan: Plan,
+    plan: RestorePlan,
     /// Folders that a file will replace.
     in_the_way: BTreeSet<RelPath>,
     nodes: HashMap<RelPath, Node>,
 }
 
 /// Why a step cannot be taken.
-type Obstacle = String;
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Obstacle {
+    /// A folder that has to be written to. `None` is the root.
+    ReadOnly(Option<RelPath>),
+    /// A folder of the save has become something else.
+    NowRepository(RelPath),
+    NowUnsavedSymlink(RelPath),
+    NowUnsavedFile(RelPath),
+    /// A file that would be overwritten.
+    UnreadableFile(RelPath),
+    /// A file of the save has become a folder, which cannot be removed.
+    UnreadableFolder(RelPath),
+    FolderWithUnsavedFile {
+        folder: RelPath,
+        file: RelPath,
+    },
+    FolderWithRepository(RelPath),
+}
 
-impl Plan {
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ReadOnly(Some(path)) => write!(f, "{path} is read-only"),
+            Self::ReadOnly(None) => f.write_str("the root is read-only"),
+            Self::NowRepository(path) => {
+                write!(f, "{path} is now a nested repository or a submodule")
+            }
+            Self::NowUnsavedSymlink(path) => {
+                write!(f, "{path} is now a symlink that no save covers")
+            }
+            Self::NowUnsavedFile(path) => write!(f, "{path} is now a file that no save covers"),
+            Self::UnreadableFile(path) => {
+                write!(f, "{path} cannot be read, so it cannot be saved first")
+            }
+            Self::UnreadableFolder(path) => write!(f, "{path} is now a folder that cannot be read"),
+            Self::FolderWithUnsavedFile { folder, file } => {
+                write!(f, "{folder} is now a folder, and no save covers {file} in it")
+            }
+            Self::FolderWithRepository(path) => {
+                write!(f, "{path} now is or holds a nested repository")
+            }
+        }
+    }
+}
+
+impl RestorePlan {
     pub fn new(root: &Path, comparison: &Comparison) -> Result<Self> {
         let mut plan = Self::default();
         for change in &comparison.changes {
-            match change.status {
-                Status::Added => drop(plan.remove.insert(change.path.clone())),
-                Status::Modified | Status::Deleted => plan.write.push(change.path.clone()),
+            match change.kind {
+                ChangeKind::Added => drop(plan.remove.insert(change.path.clone())),
+                ChangeKind::Modified | ChangeKind::Deleted => plan.write.push(change.path.clone()),
             }
         }
         let mut planner =
             Planner { root, comparison, plan, in_the_way: BTreeSet::new(), nodes: HashMap::new() };
-        let check = |change: &super::Change| match change.status {
-            Status::Added => planner.check_writable(change.path.parents().next_back()),
-            Status::Modified | Status::Deleted => planner.plan_file(&change.path),
+        let check = |change: &super::FileChange| match change.kind {
+            ChangeKind::Added => planner.check_writable(change.path.parents().next_back()),
+            ChangeKind::Modified | ChangeKind::Deleted => planner.plan_file(&change.path),
         };
         let checks = comparison.changes.iter().map(check);
         let obstacles: BTreeSet<Obstacle> = checks.filter_map(Result::err).collect();
@@ -57,7 +103,7 @@ impl Plan {
             return Err(Error::new(Code::RestoreRefused, message));
         }
         for folder in &comparison.target.details.folders {
-            planner.plan_bare_folder(folder);
+            planner.plan_empty_folder(folder);
         }
         planner.plan_emptied_folders();
         Ok(planner.plan)
@@ -71,11 +117,8 @@ impl Planner<'_> {
     }
 
     fn check_writable(&self, folder: Option<RelPath>) -> Result<(), Obstacle> {
-        match folder {
-            Some(it) if !disk::is_writable(&it.on(self.root)) => Err(format!("{it} is read-only")),
-            None if !disk::is_writable(self.root) => Err("the root is read-only".to_owned()),
-            _ => Ok(()),
-        }
+        let on_disk = folder.as_ref().map_or(self.root.to_owned(), |it| it.on(self.root));
+        if disk::is_writable(&on_disk) { Ok(()) } else { Err(Obstacle::ReadOnly(folder)) }
     }
 
     /// Plans the folders above `path`.
@@ -86,16 +129,16 @@ impl Planner<'_> {
             if live.scan.repositories.contains_key(&folder)
                 && !target.details.repositories.contains_key(&folder)
             {
-                return Err(format!("{folder} is now a nested repository or a submodule"));
+                return Err(Obstacle::NowRepository(folder));
             }
             match self.node(&folder) {
                 Node::Folder(mode) => existing.push((folder, mode)),
                 Node::Absent => missing.push(folder),
                 _ if self.plan.remove.contains(&folder) => missing.push(folder),
-                Node::Saveable(Kind::Symlink, _) => {
-                    return Err(format!("{folder} is now a symlink that no save covers"));
+                Node::Saveable(FileKind::Symlink, _) => {
+                    return Err(Obstacle::NowUnsavedSymlink(folder));
                 }
-                _ => return Err(format!("{folder} is now a file that no save covers")),
+                _ => return Err(Obstacle::NowUnsavedFile(folder)),
             }
         }
         self.check_writable(existing.last().map(|(folder, _)| folder.clone()))?;
@@ -110,15 +153,15 @@ impl Planner<'_> {
             Node::Absent => Ok(()),
             Node::Saveable(..) if self.comparison.live.files.contains_key(path) => Ok(()),
             Node::Folder(_) => self.plan_clearing(path),
-            _ => Err(format!("{path} cannot be read, so it cannot be saved first")),
+            _ => Err(Obstacle::UnreadableFile(path.clone())),
         }
     }
 
-    /// A folder gives way to a file only if the restore removes all that is in it anyway.
+    /// The save has a file where the live tree has `folder`. The folder may go only if the restore
+    /// removes everything in it anyway.
     fn plan_clearing(&mut self, folder: &RelPath) -> Result<(), Obstacle> {
         for entry in WalkDir::new(folder.on(self.root)) {
-            let entry =
-                entry.map_err(|_| format!("{folder} is now a folder that cannot be read"))?;
+            let entry = entry.map_err(|_| Obstacle::UnreadableFolder(folder.clone()))?;
             let is_folder = entry.file_type().is_dir();
             match RelPath::below(self.root, entry.path()) {
                 Some(path) if is_folder && !is_repository(entry.path()) => {
@@ -126,25 +169,25 @@ impl Planner<'_> {
                 }
                 Some(path) if self.plan.remove.contains(&path) => {}
                 Some(path) if !is_folder => {
-                    return Err(format!(
-                        "{folder} is now a folder, and no save covers {path} in it"
-                    ));
+                    let folder = folder.clone();
+                    return Err(Obstacle::FolderWithUnsavedFile { folder, file: path });
                 }
-                _ => return Err(format!("{folder} now is or holds a nested repository")),
+                _ => return Err(Obstacle::FolderWithRepository(folder.clone())),
             }
         }
         Ok(())
     }
 
     /// An empty folder is not worth a refusal, so one that cannot be made is passed over.
-    fn plan_bare_folder(&mut self, folder: &RelPath) {
+    fn plan_empty_folder(&mut self, folder: &RelPath) {
         let is_free = self.node(folder) == Node::Absent || self.plan.remove.contains(folder);
         if is_free && self.plan_way_to(folder).is_ok() {
             self.plan.make_folders.insert(folder.clone());
         }
     }
 
-    /// Unity would give each folder that is left empty a new `.meta`.
+    /// Plans to remove the folders that the restore empties. If they stayed, Unity would make a new
+    /// `.meta` for each. A folder stays if the save has it, or has its `.meta`.
     fn plan_emptied_folders(&mut self) {
         let Comparison { target, live, .. } = self.comparison;
         let absent = target.details.absent.as_ref();

@@ -14,8 +14,11 @@ use crate::files::paths;
 use crate::process::interrupt;
 
 impl Scratch<'_> {
-    /// Copies `source` to the counterpart of `live`, which is `source` or a symlink to it.
-    /// What the tree already has stays, or the two sides would measure the same files.
+    /// Copies a folder of the live tree to the same path in this tree. `live` is that path, and
+    /// `source` is where it leads if it is a symlink.
+    ///
+    /// A file that this tree already has is kept. Overwriting a tracked file would make the base
+    /// run the head's version of it.
     pub fn copy_in(&self, source: &Path, live: &Path) -> Result<()> {
         let live = normalised_below(&self.tree.root, live).unwrap_or_else(|| live.to_owned());
         let top = self.relative(&live)?.on(&self.root);

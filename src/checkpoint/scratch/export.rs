@@ -1,17 +1,17 @@
 //! Filling a scratch tree with a commit or a save, its LFS content and its submodules.
 
-use std::fmt;
 use std::fs::{self, File};
 use std::path::Path;
 
 use rayon::prelude::*;
 
+use super::gap::{Gap, Missing};
 use crate::checkpoint::Tree;
 use crate::checkpoint::disk::{self, Folders, Node};
-use crate::checkpoint::history::Save;
-use crate::checkpoint::model::{Entry, Files, Kind, Modes, Repositories, short};
-use crate::checkpoint::path::{RelPath, some_of};
-use crate::checkpoint::store::{self, Contents};
+use crate::checkpoint::model::{FileKind, Files, Modes, Repositories, SavedFile};
+use crate::checkpoint::path::RelPath;
+use crate::checkpoint::save_list::Save;
+use crate::checkpoint::store::{self, SavedTree};
 use crate::error::{Code, Error, Result};
 use crate::git::repository::lfs::Pointer;
 use crate::git::repository::{Checkout, Repository};
@@ -19,25 +19,11 @@ use crate::process::interrupt;
 
 const MAX_SUBMODULE_DEPTH: usize = 16;
 
-/// Something that a scratch tree lacks.
-#[derive(Clone, Debug)]
-pub struct Gap {
-    sentence: String,
-    /// Whether it is content that the live tree has, which makes timing the two unfair.
-    pub is_lopsided: bool,
-}
-
-impl fmt::Display for Gap {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.sentence)
-    }
-}
-
 /// One repository's part of a scratch tree.
 struct Export<'a> {
     live: &'a Path,
     folder: &'a Path,
-    /// The way from the outermost root, with its last slash.
+    /// This repository's path in the outermost one, with a trailing slash. For messages.
     prefix: String,
     depth: usize,
     gaps: &'a mut Vec<Gap>,
@@ -46,7 +32,7 @@ struct Export<'a> {
 pub fn commit(repository: &Repository, commit: &str, folder: &Path) -> Result<Vec<Gap>> {
     let mut gaps = Vec::new();
     let exported = Export::new(repository.root(), folder, &mut gaps).commit(repository, commit);
-    // Ctrl-C reaches git too, whose failure is then not the news.
+    // Ctrl-C also makes git fail. The interruption is then the error to report.
     interrupt::check().and(exported).map(|()| gaps)
 }
 
@@ -63,13 +49,13 @@ impl<'a> Export<'a> {
 
     fn commit(&mut self, repository: &Repository, commit: &str) -> Result<()> {
         repository.fetch_files_of(commit)?;
-        let Contents { files, repositories } =
+        let SavedTree { files, repositories } =
             store::contents(repository, commit, &Modes::default())?;
         let names: Vec<&[u8]> = files.keys().map(RelPath::bytes).collect();
         let filtered = Checkout::new(repository, commit, self.folder)?.write_files(&names)?;
         let filtered: Vec<RelPath> =
             filtered.into_iter().filter_map(|it| RelPath::new(it).ok()).collect();
-        self.lacks(&filtered, "the output of a git filter, which is not run", false);
+        self.lacks(&filtered, Missing::FilterOutput);
         self.fill_lfs(repository, Some(commit), &files)?;
         self.fill_submodules(&repositories)
     }
@@ -78,7 +64,7 @@ impl<'a> Export<'a> {
         let (store, record) = (tree.store(save.store), &save.record);
         let details = record.details.clone().unwrap_or_default();
         let files = store.read_tree(record)?.files;
-        let entries: Vec<(&RelPath, &Entry)> = files.iter().collect();
+        let entries: Vec<(&RelPath, &SavedFile)> = files.iter().collect();
         let ids: Vec<&str> = entries.iter().map(|(_, entry)| entry.id.as_str()).collect();
         if !store.missing(&ids)?.is_empty() {
             return Err(store::lost(record, "some of its content"));
@@ -107,44 +93,45 @@ impl<'a> Export<'a> {
         repositories.retain(|path, _| Node::below(self.folder, path) == Node::Absent);
         if !repositories.is_empty() {
             let paths: Vec<RelPath> = repositories.keys().cloned().collect();
-            self.lacks(&paths, "any uncommitted edits: a save does not cover submodules", false);
+            self.lacks(&paths, Missing::SubmoduleEdits);
         }
         self.fill_submodules(&repositories)
     }
 
-    fn lacks(&mut self, paths: &[RelPath], what: &str, is_lopsided: bool) {
+    fn lacks(&mut self, paths: &[RelPath], missing: Missing) {
         if !paths.is_empty() {
-            let paths = some_of(paths.iter().map(|path| format!("{}{path}", self.prefix)));
-            let sentence = format!("for {paths}, the scratch tree cannot have {what}");
-            self.gaps.push(Gap { sentence, is_lopsided });
+            let paths = paths.iter().map(|path| format!("{}{path}", self.prefix)).collect();
+            let gap = Gap { paths, missing, is_lopsided: false };
+            self.gaps.push(Gap { is_lopsided: gap.is_in_live_tree(), ..gap });
         }
     }
 
+    /// Replaces the LFS pointers among `files` with their content, downloading it if need be.
     fn fill_lfs(
         &mut self,
         repository: &Repository,
         commit: Option<&str>,
         files: &Files,
     ) -> Result<()> {
-        let pointer = |(path, _): (&RelPath, &Entry)| {
+        let pointer = |(path, _): (&RelPath, &SavedFile)| {
             Some((path.clone(), Pointer::read(&path.on(self.folder))?))
         };
         let pointers: Vec<(RelPath, Pointer)> = files.par_iter().filter_map(pointer).collect();
         let absent = self.replace_pointers(repository, pointers)?;
-        // Whoever left pointers in the live tree does not want them downloaded.
-        let is_shared =
+        // If the live tree has only the pointer too, the user chose not to download that file.
+        let is_pointer_in_live_tree =
             |(path, _): &(RelPath, Pointer)| Pointer::read(&path.on(self.live)).is_some();
-        let (shared, mut wanted): (Vec<_>, Vec<_>) = absent.into_iter().partition(is_shared);
+        let (unwanted, mut wanted): (Vec<_>, Vec<_>) =
+            absent.into_iter().partition(is_pointer_in_live_tree);
         if let Some(commit) = commit.filter(|_| !wanted.is_empty()) {
             let paths: Vec<String> = wanted.iter().map(|(path, _)| path.text().into()).collect();
             repository.fetch_lfs(commit, &paths)?;
             wanted = self.replace_pointers(repository, wanted)?;
         }
-        let fetch = format!("git lfs fetch origin {}", commit.unwrap_or("HEAD"));
-        let what = format!("the LFS content, only its pointer; run `{fetch}` first");
-        for (pointers, is_lopsided) in [(shared, false), (wanted, true)] {
+        for (pointers, is_in_live_tree) in [(unwanted, false), (wanted, true)] {
             let paths: Vec<RelPath> = pointers.into_iter().map(|(path, _)| path).collect();
-            self.lacks(&paths, &what, is_lopsided);
+            let commit = commit.unwrap_or("HEAD").to_owned();
+            self.lacks(&paths, Missing::LfsContent { commit, is_in_live_tree });
         }
         Ok(())
     }
@@ -160,7 +147,7 @@ impl<'a> Export<'a> {
             interrupt::check()?;
             let place = path.on(self.folder);
             let content = storage.find(&pointer, path.on(self.live));
-            let (Some(content), Node::Saveable(kind @ Kind::File(_), _)) =
+            let (Some(content), Node::Saveable(kind @ FileKind::File(_), _)) =
                 (content, Node::below(self.folder, &path))
             else {
                 return Ok(Some((path, pointer)));
@@ -182,21 +169,16 @@ impl<'a> Export<'a> {
                 .map_err(|cause| Error::write(&path.on(self.folder), cause))?;
             let (live, paths) = (path.on(self.live), std::slice::from_ref(path));
             let Some(repository) = Repository::nested(&live) else {
-                let what = "the submodule, which is not checked out; run `git submodule update --init --recursive` first";
                 let is_empty = fs::read_dir(&live).is_ok_and(|mut it| it.next().is_none());
-                self.lacks(paths, what, !is_empty);
+                self.lacks(paths, Missing::Submodule { is_in_live_tree: !is_empty });
                 continue;
             };
             let Some(commit) = commit else {
-                self.lacks(paths, "the nested repository, which has no commit", true);
+                self.lacks(paths, Missing::RepositoryWithoutCommit);
                 continue;
             };
             if !repository.fetch_commit(commit)? {
-                let what = format!(
-                    "the submodule's commit {}; fetch it in the submodule first",
-                    short(commit)
-                );
-                self.lacks(paths, &what, true);
+                self.lacks(paths, Missing::SubmoduleCommit(commit.clone()));
                 continue;
             }
             let mut inner = Export {

@@ -1,21 +1,27 @@
-//! A second tree inside the workspace, at a save or a commit, that goes away after use.
+//! Scratch trees: a temporary copy of a save or a commit, for a command to run in.
+//!
+//! Start with [`Tree::scratch_at_commit`]. The tree is `.playcal/scratch/N/tree`, inside the
+//! workspace, so that a container that mounts the workspace sees it too.
+//!
+//! Dropping a [`Scratch`] removes it. A killed process cannot do that, so each scratch tree has a
+//! lock file that its process holds. Later commands remove every tree whose lock is free.
 
 mod copy;
 mod export;
+mod gap;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use export::Gap;
+pub use gap::Gap;
 
-use super::Tree;
 use super::disk::{self, Folders, Node};
 use super::exclude::OWN_FOLDER;
-use super::history::Save;
 use super::lock::Lock;
 use super::own_folder;
 use super::path::RelPath;
-use crate::console;
+use super::save_list::Save;
+use super::{Tree, Warning};
 use crate::error::{Code, Error, Result};
 use crate::process::{Command, interrupt};
 
@@ -59,9 +65,9 @@ impl Tree {
     }
 
     /// Removes the scratch trees whose runs have ended.
-    pub(super) fn sweep_scratch(&self, _: &Lock) {
+    pub(super) fn remove_dead_scratch_trees(&self, _: &Lock) {
         let own = self.root.join(OWN_FOLDER);
-        let all = own_folder::place(&self.root, NAME);
+        let all = own_folder::path(&self.root, NAME);
         let is_real = |folder: &Path| matches!(Node::at(folder), Node::Folder(_));
         if !is_real(&own) || !is_real(&all) {
             return;
@@ -79,10 +85,7 @@ impl Tree {
             if let Err(cause) =
                 disk::remove_folder(&folder).and_then(|()| fs::remove_file(&lock_file))
             {
-                let folder = folder.display();
-                console::warn(&format!(
-                    "cannot remove {folder}: {cause}. A container may have left files there as root."
-                ));
+                Warning::ScratchTreeNotRemoved(folder, cause).print();
             }
         }
         if entries().all(|entry| entry.file_name() == ".gitignore") {
@@ -96,10 +99,10 @@ impl<'a> Scratch<'a> {
     fn new(tree: &'a Tree) -> Result<Self> {
         let guard = interrupt::Guard::new();
         let tree_lock = tree.lock()?;
-        tree.sweep_scratch(&tree_lock);
+        tree.remove_dead_scratch_trees(&tree_lock);
         let all = own_folder::make(&tree.root, NAME)?;
         let failed = |cause| Error::write(&all, cause);
-        // Short, because Unity's paths are close to the limit on Windows.
+        // The name is a small number, because Unity's paths are already near Windows' length limit.
         let is_free = |folder: &PathBuf| {
             [folder, &folder.with_extension(LOCK_EXTENSION)].map(|it| Node::at(it))
                 == [Node::Absent; 2]
@@ -159,11 +162,12 @@ impl<'a> Scratch<'a> {
 
 impl Drop for Scratch<'_> {
     fn drop(&mut self) {
-        // The slow part needs no lock on the tree. The sweep reports what stays.
+        // Removing the files is slow, so it happens before the tree's lock is taken. If it fails,
+        // the second try below prints the warning.
         let _ = disk::remove_folder(&self.folder);
         self.lock = None;
         if let Ok(lock) = self.tree.lock() {
-            self.tree.sweep_scratch(&lock);
+            self.tree.remove_dead_scratch_trees(&lock);
         }
     }
 }

@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
-use super::ledger::{Ledger, MAX_BYTES};
-use super::{Consumer, Contents, Keep, Source, Store, StoreKind};
+use super::saves_file::{MAX_BYTES, SavesFile};
+use super::{Consumer, Content, Hashing, SavedTree, Store, StoreKind};
 use crate::checkpoint::disk::{Folders, Node};
-use crate::checkpoint::model::{self, Files, Record};
+use crate::checkpoint::model::{self, Files, SaveRecord};
 use crate::checkpoint::own_folder;
 use crate::checkpoint::path::RelPath;
 use crate::error::{Code, Error, Result};
@@ -27,7 +27,7 @@ pub struct FolderStore {
 
 impl FolderStore {
     pub fn new(root: &Path) -> Self {
-        Self { root: root.to_owned(), folder: own_folder::place(root, NAME) }
+        Self { root: root.to_owned(), folder: own_folder::path(root, NAME) }
     }
 
     pub fn folder(&self) -> &Path {
@@ -39,51 +39,52 @@ impl FolderStore {
         own_folder::make(&self.root, NAME).map(drop)
     }
 
-    fn ledger(&self) -> Ledger {
-        Ledger(self.folder.join("saves.json"))
+    fn saves_file(&self) -> SavesFile {
+        SavesFile(self.folder.join("saves.json"))
     }
 
-    /// An id may come from a damaged file, so it is not trusted to be a name.
+    /// The path of the object `id`. The id may come from a damaged file, so it is checked first.
     fn object(id: &str) -> Option<RelPath> {
         let is_hash = id.len() == 64 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
         is_hash.then(|| RelPath::new(format!("objects/{}/{}", &id[..2], &id[2..])).ok())?
     }
 
-    fn place(&self, id: &str) -> Option<PathBuf> {
+    fn existing_object(&self, id: &str) -> Option<PathBuf> {
         let place = Self::object(id)?.on(&self.folder);
-        matches!(Node::at(&place), Node::Saveable(model::Kind::File(_), _)).then_some(place)
+        matches!(Node::at(&place), Node::Saveable(model::FileKind::File(_), _)).then_some(place)
     }
 
-    /// The id is that of the bytes copied, even if the source changes meanwhile.
+    /// Stores `content` and returns its id. It is hashed while it is copied, so the id fits the
+    /// copy even if another program changes the source meanwhile.
     fn put(&self, content: &mut dyn Read) -> io::Result<String> {
         let mut copy = tempfile::Builder::new().suffix(".tmp").tempfile_in(&self.folder)?;
-        let mut content = Hashing::new(content);
+        let mut content = HashingReader::new(content);
         io::copy(&mut content, &mut copy)?;
         let id = content.finish()?;
         let object = Self::object(&id).ok_or(io::ErrorKind::InvalidData)?;
-        // Also over an object that is there, which repairs a damaged one.
+        // An existing object is overwritten, which repairs it if it was damaged.
         copy.persist(Folders::new(&self.folder).above(&object)?)?;
         Ok(id)
     }
 
-    fn hash_one(&self, source: &Source, keep: Keep) -> Result<Option<String>> {
+    fn hash_one(&self, source: &Content, hashing: Hashing) -> Result<Option<String>> {
         let mut content: Box<dyn Read> = match source {
-            Source::File(path) => match File::open(path) {
+            Content::File(path) => match File::open(path) {
                 Ok(file) => Box::new(file),
                 Err(_) => return Ok(None),
             },
-            Source::Bytes(bytes) => Box::new(bytes.as_slice()),
-            Source::Gone => return Ok(None),
+            Content::Bytes(bytes) => Box::new(bytes.as_slice()),
+            Content::Gone => return Ok(None),
         };
-        if keep == Keep::No {
-            return Ok(Hashing::new(content).finish().ok());
+        if hashing == Hashing::Only {
+            return Ok(HashingReader::new(content).finish().ok());
         }
         let id = self.put(&mut content);
         Ok(Some(id.map_err(|cause| Error::write(&self.folder, cause))?))
     }
 
     /// Removes what none of `records` needs, and what a killed save left.
-    fn sweep(&self, records: &[Record]) -> Result<()> {
+    fn remove_unused(&self, records: &[SaveRecord]) -> Result<()> {
         let mut needed = HashSet::new();
         for record in records {
             needed.insert(record.tree.clone());
@@ -93,11 +94,11 @@ impl FolderStore {
         for entry in entries.filter(|entry| entry.file_type().is_file()) {
             let path = RelPath::below(&self.folder, entry.path());
             let path = path.map(String::from).unwrap_or_default();
-            let is_litter = match path.strip_prefix("objects/") {
+            let is_unused = match path.strip_prefix("objects/") {
                 Some(id) => !needed.contains(&id.replace('/', "")),
                 None => entry.depth() == 1 && path.ends_with(".tmp"),
             };
-            if is_litter {
+            if is_unused {
                 // What stays is removed next time.
                 let _ = fs::remove_file(entry.path());
             }
@@ -111,39 +112,40 @@ impl Store for FolderStore {
         StoreKind::Folder
     }
 
-    fn records(&self, limit: usize) -> Result<Vec<Record>> {
-        self.ledger().read(limit)
+    fn records(&self, limit: usize) -> Result<Vec<SaveRecord>> {
+        self.saves_file().read(limit)
     }
 
-    fn replace(&self, old: &[Record], new: &mut [Record]) -> Result<()> {
+    fn replace(&self, old: &[SaveRecord], new: &mut [SaveRecord]) -> Result<()> {
         self.make()?;
         for record in new.iter_mut().filter(|record| record.id.is_empty()) {
             record.id = hex::encode(Sha256::digest(model::encode(record)?));
         }
-        self.ledger().write(new)?;
+        self.saves_file().write(new)?;
         let kept: HashSet<&str> = new.iter().map(|record| record.id.as_str()).collect();
         if old.iter().any(|record| !kept.contains(record.id.as_str())) {
             // If a save cannot be read, nobody knows what it needs, and everything stays.
-            let _ = self.sweep(new);
+            let _ = self.remove_unused(new);
         }
         Ok(())
     }
 
-    fn is_sound(&self, record: &Record) -> Result<bool> {
-        let is_whole =
-            |Contents { files, .. }| files.values().all(|it| self.place(&it.id).is_some());
+    fn is_intact(&self, record: &SaveRecord) -> Result<bool> {
+        let is_whole = |SavedTree { files, .. }| {
+            files.values().all(|it| self.existing_object(&it.id).is_some())
+        };
         Ok(self.read_tree(record).is_ok_and(is_whole))
     }
 
-    fn hash(&self, sources: &[Source], keep: Keep) -> Result<Vec<Option<String>>> {
-        if keep == Keep::Yes {
+    fn hash(&self, sources: &[Content], hashing: Hashing) -> Result<Vec<Option<String>>> {
+        if hashing == Hashing::AndStore {
             self.make()?;
         }
-        (sources.par_iter().map(|source| self.hash_one(source, keep))).collect()
+        (sources.par_iter().map(|source| self.hash_one(source, hashing))).collect()
     }
 
     fn missing(&self, ids: &[&str]) -> Result<HashSet<String>> {
-        let missing = ids.par_iter().filter(|id| self.place(id).is_none());
+        let missing = ids.par_iter().filter(|id| self.existing_object(id).is_none());
         Ok(missing.map(|&id| id.to_owned()).collect())
     }
 
@@ -153,9 +155,9 @@ impl Store for FolderStore {
                 let message = format!("the stored content {id} is missing or damaged");
                 Error::new(Code::Checkpoint, message).in_file(self.folder.display())
             };
-            let place = self.place(id).ok_or_else(damaged)?;
+            let place = self.existing_object(id).ok_or_else(damaged)?;
             let unreadable = |cause| Error::read(&place, cause);
-            let mut content = Hashing::new(File::open(&place).map_err(unreadable)?);
+            let mut content = HashingReader::new(File::open(&place).map_err(unreadable)?);
             consume(at, &mut content)?;
             if content.finish().map_err(unreadable)? != id {
                 return Err(damaged());
@@ -169,7 +171,7 @@ impl Store for FolderStore {
             .map_err(|cause| Error::write(&self.folder, cause))
     }
 
-    fn read_tree(&self, record: &Record) -> Result<Contents> {
+    fn read_tree(&self, record: &SaveRecord) -> Result<SavedTree> {
         let lost = || super::lost(record, "its list of files");
         let mut json = Vec::new();
         self.read(&[&record.tree], &mut |_, content| {
@@ -177,20 +179,20 @@ impl Store for FolderStore {
             read.map(drop).map_err(|cause| Error::read(&self.folder, cause))
         })
         .map_err(|error| lost().caused_by(error))?;
-        Ok(Contents {
+        Ok(SavedTree {
             files: serde_json::from_slice(&json).map_err(|cause| lost().caused_by(cause))?,
-            ..Contents::default()
+            ..SavedTree::default()
         })
     }
 }
 
 /// Hashes what is read through it.
-struct Hashing<R> {
+struct HashingReader<R> {
     source: R,
     hash: Sha256,
 }
 
-impl<R: Read> Hashing<R> {
+impl<R: Read> HashingReader<R> {
     fn new(source: R) -> Self {
         let hash = Sha256::new();
         Self { source, hash }
@@ -203,7 +205,7 @@ impl<R: Read> Hashing<R> {
     }
 }
 
-impl<R: Read> Read for Hashing<R> {
+impl<R: Read> Read for HashingReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.source.read(buffer)?;
         self.hash.update(&buffer[..length]);

@@ -8,9 +8,9 @@ use std::path::PathBuf;
 use chrono::{TimeDelta, Utc};
 use rayon::prelude::*;
 
-use super::ledger::Ledger;
-use super::{Consumer, Contents, Keep, Source, Store, StoreKind};
-use crate::checkpoint::model::{self, Entry, Files, Kind, Modes, Record};
+use super::saves_file::SavesFile;
+use super::{Consumer, Content, Hashing, SavedTree, Store, StoreKind};
+use crate::checkpoint::model::{self, FileKind, Files, Modes, SaveRecord, SavedFile};
 use crate::checkpoint::path::RelPath;
 use crate::error::{Code, Error, Result};
 use crate::files;
@@ -28,62 +28,65 @@ const DETAILS_HEADER: &str = "playcal";
 const ID_HEADER: &str = "playcal-id";
 const BASE_TRAILER: &str = "\n\nbase: ";
 
-/// Git prunes unreachable objects by age, so an older hidden save does not stand in for a new one.
+/// Git prunes objects that no ref points to once they are old enough. So a hidden save is reused
+/// for an unchanged tree only while it is younger than this.
 const HIDDEN_TRUSTED_FOR: TimeDelta = TimeDelta::days(1);
 
 #[derive(Debug)]
 pub struct GitStore {
     repository: Repository,
-    anchor: Anchor,
+    location: Location,
 }
 
 #[derive(Debug)]
-enum Anchor {
+enum Location {
     SharedRef,
-    /// The file with the random name of a linked worktree's ref. Git's own `refs/worktree/` is not
-    /// safe from another worktree's gc, and a worktree's name may be used again.
+    /// A linked worktree's ref has a random name, which is kept in this file. The ref is not below
+    /// `refs/worktree/`, because `git gc` in another worktree would prune its commits. It is not
+    /// named after the worktree, because a later worktree can have the same name.
     WorktreeRef(PathBuf),
-    Hidden(Ledger),
+    Hidden(SavesFile),
 }
 
 impl GitStore {
     pub fn on_ref(repository: &Repository) -> Self {
         let name_file = repository.git_dir().join("playcal").join("worktree");
         match repository.is_linked_worktree() {
-            true => Self::new(repository, Anchor::WorktreeRef(name_file)),
+            true => Self::new(repository, Location::WorktreeRef(name_file)),
             false => Self::on_shared_ref(repository),
         }
     }
 
     pub fn on_shared_ref(repository: &Repository) -> Self {
-        Self::new(repository, Anchor::SharedRef)
+        Self::new(repository, Location::SharedRef)
     }
 
     pub fn hidden(repository: &Repository) -> Self {
         let file = repository.git_dir().join("playcal").join("hidden.json");
-        Self::new(repository, Anchor::Hidden(Ledger(file)))
+        Self::new(repository, Location::Hidden(SavesFile(file)))
     }
 
-    fn new(repository: &Repository, anchor: Anchor) -> Self {
+    fn new(repository: &Repository, location: Location) -> Self {
         let repository = repository.clone();
-        Self { repository, anchor }
+        Self { repository, location }
     }
 
     /// `None` for a linked worktree that has never saved.
     fn git_ref(&self) -> Option<String> {
-        let Anchor::WorktreeRef(name_file) = &self.anchor else {
+        let Location::WorktreeRef(name_file) = &self.location else {
             return Some(SHARED_REF.to_owned());
         };
         let name = u64::from_str_radix(&fs::read_to_string(name_file).ok()?, 16).ok()?;
         Some(format!("refs/playcal/worktrees/{name:016x}"))
     }
 
-    fn replace_chain(&self, old: &[Record], new: &mut [Record]) -> Result<()> {
-        if let (Anchor::WorktreeRef(name_file), None) = (&self.anchor, self.git_ref()) {
+    /// Rewrites the commits from the oldest record that differs, and moves the ref.
+    fn replace_chain(&self, old: &[SaveRecord], new: &mut [SaveRecord]) -> Result<()> {
+        if let (Location::WorktreeRef(name_file), None) = (&self.location, self.git_ref()) {
             let name = RandomState::new().hash_one(name_file);
             files::store(name_file, format!("{name:016x}").as_bytes())?;
         }
-        let same = |(old, new): &(&Record, &Record)| old == new;
+        let same = |(old, new): &(&SaveRecord, &SaveRecord)| old == new;
         let untouched = old.iter().rev().zip(new.iter().rev()).take_while(same).count();
         let (fresh, kept) = new.split_at_mut(new.len() - untouched);
         let parent = kept.first().and_then(|record| record.commit.as_deref());
@@ -95,14 +98,14 @@ impl GitStore {
             }
             record.commit = Some(id);
         }
-        let tip = |records: &[Record]| records.first()?.commit.clone();
+        let tip = |records: &[SaveRecord]| records.first()?.commit.clone();
         let git_ref = (self.git_ref())
             .ok_or_else(|| Error::new(Code::Git, "cannot name this worktree's ref"))?;
         (self.repository).move_ref(&git_ref, tip(old).as_deref(), tip(new).as_deref())
     }
 }
 
-fn to_commit(record: &Record) -> Result<Commit> {
+fn to_commit(record: &SaveRecord) -> Result<Commit> {
     let mut headers = Vec::new();
     if !record.id.is_empty() {
         headers.push((ID_HEADER.to_owned(), record.id.clone()));
@@ -123,12 +126,12 @@ fn to_commit(record: &Record) -> Result<Commit> {
     })
 }
 
-fn to_record((id, commit): (String, Commit)) -> Result<Record> {
+fn to_record((id, commit): (String, Commit)) -> Result<SaveRecord> {
     let header = |wanted| Some(&commit.headers.iter().find(|(name, _)| name == wanted)?.1);
     let details = header(DETAILS_HEADER).map(|json| model::decode(json.as_bytes()));
     let text = commit.message.trim_end();
     let trailer = text.rsplit_once(BASE_TRAILER).filter(|(_, base)| is_full_id(base));
-    Ok(Record {
+    Ok(SaveRecord {
         details: (details.transpose()).map_err(|error| error.in_file(format!("commit {id}")))?,
         id: header(ID_HEADER).unwrap_or(&id).clone(),
         commit: Some(id),
@@ -140,8 +143,8 @@ fn to_record((id, commit): (String, Commit)) -> Result<Record> {
 }
 
 /// The entries of a git tree or commit.
-pub fn contents(repository: &Repository, tree: &str, modes: &Modes) -> Result<Contents> {
-    let mut contents = Contents::default();
+pub fn contents(repository: &Repository, tree: &str, modes: &Modes) -> Result<SavedTree> {
+    let mut contents = SavedTree::default();
     for TreeEntry { path, mode, id } in repository.objects().tree(tree)? {
         let path = RelPath::new(path).map_err(|path| {
             let path = bstr::BStr::new(&path);
@@ -152,64 +155,65 @@ pub fn contents(repository: &Repository, tree: &str, modes: &Modes) -> Result<Co
                 contents.repositories.insert(path, Some(id));
                 continue;
             }
-            SYMLINK => Kind::Symlink,
-            _ => Kind::File(modes.file(&path, mode == EXECUTABLE)),
+            SYMLINK => FileKind::Symlink,
+            _ => FileKind::File(modes.file(&path, mode == EXECUTABLE)),
         };
-        contents.files.insert(path, Entry { id, kind });
+        contents.files.insert(path, SavedFile { id, kind });
     }
     Ok(contents)
 }
 
 impl Store for GitStore {
     fn kind(&self) -> StoreKind {
-        match self.anchor {
-            Anchor::SharedRef | Anchor::WorktreeRef(_) => StoreKind::Ref,
-            Anchor::Hidden(_) => StoreKind::Hidden,
+        match self.location {
+            Location::SharedRef | Location::WorktreeRef(_) => StoreKind::Ref,
+            Location::Hidden(_) => StoreKind::Hidden,
         }
     }
 
-    fn records(&self, limit: usize) -> Result<Vec<Record>> {
-        let chain = match (&self.anchor, self.git_ref()) {
-            (Anchor::Hidden(ledger), _) => return ledger.read(limit),
+    fn records(&self, limit: usize) -> Result<Vec<SaveRecord>> {
+        let chain = match (&self.location, self.git_ref()) {
+            (Location::Hidden(saves_file), _) => return saves_file.read(limit),
             (_, Some(git_ref)) => self.repository.objects().chain(&git_ref, limit)?,
             (_, None) => Vec::new(),
         };
         chain.into_iter().map(to_record).collect()
     }
 
-    fn replace(&self, old: &[Record], new: &mut [Record]) -> Result<()> {
-        let Anchor::Hidden(ledger) = &self.anchor else {
+    fn replace(&self, old: &[SaveRecord], new: &mut [SaveRecord]) -> Result<()> {
+        let Location::Hidden(saves_file) = &self.location else {
             return self.replace_chain(old, new);
         };
         for record in new.iter_mut().filter(|record| record.id.is_empty()) {
             let commits = vec![to_commit(record)?];
             record.id = self.repository.objects().write_chain(None, commits)?.concat();
         }
-        ledger.write(new)
+        saves_file.write(new)
     }
 
-    fn is_sound(&self, record: &Record) -> Result<bool> {
-        // Git keeps whatever a ref, or a commit that it has kept, leads to.
+    fn is_intact(&self, record: &SaveRecord) -> Result<bool> {
+        // Git keeps everything that a ref leads to. If it still has a hidden save's commit and
+        // tree, it has kept their files too.
         Ok(self.kind() == StoreKind::Ref
             || Utc::now().signed_duration_since(record.time) < HIDDEN_TRUSTED_FOR
                 && self.missing(&[&record.id, &record.tree])?.is_empty())
     }
 
-    fn hash(&self, sources: &[Source], keep: Keep) -> Result<Vec<Option<String>>> {
-        let hash_all = |sources: &[Source]| {
+    fn hash(&self, sources: &[Content], hashing: Hashing) -> Result<Vec<Option<String>>> {
+        let hash_all = |sources: &[Content]| {
             let objects = self.repository.objects();
-            let mut hasher = match keep {
-                Keep::Yes => objects.blob_writer(),
-                Keep::No => objects.blob_hasher(),
+            let mut hasher = match hashing {
+                Hashing::AndStore => objects.blob_writer(),
+                Hashing::Only => objects.blob_hasher(),
             };
-            let hash = |source: &Source| match source {
-                Source::File(path) => hasher.file(path),
-                Source::Bytes(bytes) => hasher.bytes(bytes).map(Some),
-                Source::Gone => Ok(None),
+            let hash = |source: &Content| match source {
+                Content::File(path) => hasher.file(path),
+                Content::Bytes(bytes) => hasher.bytes(bytes).map(Some),
+                Content::Gone => Ok(None),
             };
             sources.iter().map(hash).collect::<Result<Vec<_>>>()
         };
-        // Each share is one git process.
+        // Each chunk starts one git process, so a chunk has at least 100 files.
         let share = sources.len().div_ceil(4 * rayon::current_num_threads());
         let shares: Result<Vec<_>> = sources.par_chunks(share.max(100)).map(hash_all).collect();
         Ok(shares?.concat())
@@ -224,19 +228,19 @@ impl Store for GitStore {
     }
 
     fn write_tree(&self, files: &Files) -> Result<String> {
-        let entry = |(path, entry): (&RelPath, &Entry)| TreeEntry {
+        let entry = |(path, entry): (&RelPath, &SavedFile)| TreeEntry {
             path: path.bytes().to_vec(),
             id: entry.id.clone(),
             mode: match entry.kind {
-                Kind::File(mode) if model::is_executable(mode) => EXECUTABLE,
-                Kind::File(_) => FILE,
-                Kind::Symlink => SYMLINK,
+                FileKind::File(mode) if model::is_executable(mode) => EXECUTABLE,
+                FileKind::File(_) => FILE,
+                FileKind::Symlink => SYMLINK,
             },
         };
         self.repository.objects().write_tree(&files.iter().map(entry).collect::<Vec<_>>())
     }
 
-    fn read_tree(&self, record: &Record) -> Result<Contents> {
+    fn read_tree(&self, record: &SaveRecord) -> Result<SavedTree> {
         let usual = Modes::default();
         let modes = record.details.as_ref().map_or(&usual, |it| &it.modes);
         contents(&self.repository, &record.tree, modes).map_err(|error| match error.code() {

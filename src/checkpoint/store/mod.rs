@@ -1,8 +1,12 @@
-//! The three places that hold saves, behind one interface.
+//! The places that hold saves, behind the [`Store`] trait.
+//!
+//! - `ref`: git commits on a private ref. This is the default.
+//! - `hidden`: git commits that no ref points to, so that `git push --mirror` cannot export them.
+//! - `folder`: plain files in `.playcal/checkpoints`, for a tree outside git or when git fails.
 
 mod folder;
 mod git;
-mod ledger;
+mod saves_file;
 
 use std::collections::HashSet;
 use std::io::Read;
@@ -11,7 +15,7 @@ use std::path::PathBuf;
 pub use folder::FolderStore;
 pub use git::{GitStore, contents};
 
-use super::model::{Files, Record, Repositories};
+use super::model::{Files, Repositories, SaveRecord};
 use crate::error::{Code, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -34,21 +38,22 @@ impl StoreKind {
 
 /// Content on its way into a store.
 #[derive(Debug)]
-pub enum Source {
+pub enum Content {
     File(PathBuf),
     Bytes(Vec<u8>),
+    /// A file that vanished after the scan.
     Gone,
 }
 
 /// Whether content is stored, or only given its id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Keep {
-    Yes,
-    No,
+pub enum Hashing {
+    AndStore,
+    Only,
 }
 
 #[derive(Debug, Default)]
-pub struct Contents {
+pub struct SavedTree {
     pub files: Files,
     /// The submodules in a git tree.
     pub repositories: Repositories,
@@ -56,36 +61,37 @@ pub struct Contents {
 
 pub type Consumer<'a> = dyn FnMut(usize, &mut dyn Read) -> Result<()> + 'a;
 
-/// Whoever writes holds the tree's lock.
+/// A store of content and of the list of saves. A caller that writes must hold the tree's lock.
 pub trait Store: Sync {
     fn kind(&self) -> StoreKind;
 
     /// Newest first.
-    fn records(&self, limit: usize) -> Result<Vec<Record>>;
+    fn records(&self, limit: usize) -> Result<Vec<SaveRecord>>;
 
     /// Replaces all records at once, and gives an id to each that has none.
-    fn replace(&self, old: &[Record], new: &mut [Record]) -> Result<()>;
+    fn replace(&self, old: &[SaveRecord], new: &mut [SaveRecord]) -> Result<()>;
 
-    /// Whether `record` can be relied on in place of a new save of the same files.
-    fn is_sound(&self, record: &Record) -> Result<bool>;
+    /// Whether the store still has all of `record`, and will keep it as long as a new save.
+    fn is_intact(&self, record: &SaveRecord) -> Result<bool>;
 
     /// The id of each source, or `None` for one that cannot be read.
-    fn hash(&self, sources: &[Source], keep: Keep) -> Result<Vec<Option<String>>>;
+    fn hash(&self, sources: &[Content], hashing: Hashing) -> Result<Vec<Option<String>>>;
 
     /// Those of `ids` that the store does not hold.
     fn missing(&self, ids: &[&str]) -> Result<HashSet<String>>;
 
-    /// Gives `consume` each place in `ids` and its content. What it got before an error is void.
+    /// Calls `consume(index, content)` for each of `ids`. Damage may show only after the content
+    /// has been consumed, so on an error the caller must discard what it got.
     fn read(&self, ids: &[&str], consume: &mut Consumer) -> Result<()>;
 
     /// Stores a list of files whose content is stored, and returns its id.
     fn write_tree(&self, files: &Files) -> Result<String>;
 
-    fn read_tree(&self, record: &Record) -> Result<Contents>;
+    fn read_tree(&self, record: &SaveRecord) -> Result<SavedTree>;
 }
 
 /// The error for a save whose store no longer holds `what`.
-pub fn lost(record: &Record, what: &str) -> Error {
+pub fn lost(record: &SaveRecord, what: &str) -> Error {
     let id = record.short_id();
     Error::new(Code::Checkpoint, format!("checkpoint {id} has lost {what}, so nothing was changed"))
         .with_hint("Use another save. git prunes the objects of hidden saves; `checkpoint.store: ref` keeps them.")

@@ -1,4 +1,5 @@
-//! `playcal-ci checkpoint`.
+//! `playcal-ci checkpoint`: opens the working tree, and prints for `list`, `diff` and `prune`.
+//! The larger subcommands have a file each. The work itself is done in `crate::checkpoint`.
 
 mod restore;
 mod run;
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::Output;
-use crate::checkpoint::{Change, LeftOut, Save, Tree, some_of};
+use crate::checkpoint::{FileChange, LeftOut, Save, Tree, Warning, some_of};
 use crate::config::Config;
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
@@ -59,8 +60,8 @@ enum Action {
     Prune,
 }
 
-/// Where the command was started.
-struct Place {
+/// What every checkpoint command works with.
+struct Session {
     context: Context,
     tree: Tree,
     /// The caller's folder, absolute.
@@ -75,7 +76,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let mut context =
         Context::without_config(&folder).or_else(|error| without_git(&folder, error))?;
     match context.read_config(args.config.as_deref()) {
-        // A list needs no setting. The rest must know which files are secret.
+        // `list` can do without the config. The other commands need it to know which files are secret.
         Err(error) if matches!(args.action, Action::List { .. }) => {
             console::warn(&error.describe())
         }
@@ -87,16 +88,16 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     }
     let tree = context.working_tree()?;
     if let Some(interruption) = tree.interruption()? {
-        console::warn(&interruption);
+        interruption.print();
     }
-    let place = Place { context, tree, folder };
+    let session = Session { context, tree, folder };
     match args.action {
-        Action::Save(args) => save::run(&place, args, output),
-        Action::List { limit } => list(&place.tree, limit.get(), output).map(|()| Exit::Ok),
-        Action::Diff { id } => diff(&place.tree, &id, output).map(|()| Exit::Ok),
-        Action::Restore(args) => restore::run(&place.tree, args, output).map(|()| Exit::Ok),
-        Action::Run(args) => run::run(&place, args, output),
-        Action::Prune => prune(&place.tree, output).map(|()| Exit::Ok),
+        Action::Save(args) => save::run(&session, args, output),
+        Action::List { limit } => list(&session.tree, limit.get(), output).map(|()| Exit::Ok),
+        Action::Diff { id } => diff(&session.tree, &id, output).map(|()| Exit::Ok),
+        Action::Restore(args) => restore::run(&session.tree, args, output).map(|()| Exit::Ok),
+        Action::Run(args) => run::run(&session, args, output),
+        Action::Prune => prune(&session.tree, output).map(|()| Exit::Ok),
     }
 }
 
@@ -106,10 +107,7 @@ fn without_git(folder: &Path, error: Error) -> Result<Context> {
     let Some(root) = root.filter(|_| error.code() == Code::Git) else {
         return Err(error);
     };
-    console::warn(&format!(
-        "git cannot be used, so only the saves in .playcal/checkpoints are, and a tracked file that is also ignored is not covered: {}",
-        error.describe()
-    ));
+    Warning::GitUnusable(error).print();
     Ok(Context {
         config: Config::default(),
         config_file: None,
@@ -153,7 +151,7 @@ fn diff(tree: &Tree, id: &str, output: Output) -> Result<()> {
         return console::json(&json!({ "id": id, "changes": changes, "left_out": left_out }));
     }
     let mut lines: Vec<String> =
-        (changes.iter()).map(|change| change_line(change.status.name(), change)).collect();
+        (changes.iter()).map(|change| change_line(change.kind.name(), change)).collect();
     lines.push(format!("{} changed since {id}.", files(changes.len())));
     lines.extend(left_out_lines("Not compared", &left_alone));
     console::out(&lines.join("\n"))
@@ -167,7 +165,7 @@ fn prune(tree: &Tree, output: Output) -> Result<()> {
     }
 }
 
-/// All that tells one save from another, on one line.
+/// A save on one line: its id, `~N`, time, names and message.
 fn title(Save { record, back, .. }: &Save) -> String {
     let back = back.map_or_else(String::new, |back| format!("~{back}"));
     let names: String = record.names().iter().map(|it| format!("[{it}] ")).collect();
@@ -179,7 +177,7 @@ fn files(count: usize) -> String {
     crate::words::count(count, "file")
 }
 
-fn change_line(word: &str, change: &Change) -> String {
+fn change_line(word: &str, change: &FileChange) -> String {
     let mark = match change.outside {
         Some(true) => "  (changed outside the command)",
         _ => "",
@@ -187,9 +185,9 @@ fn change_line(word: &str, change: &Change) -> String {
     format!("  {word:<9}{}{mark}", change.path)
 }
 
-fn changes_json(changes: &[Change]) -> Vec<Value> {
-    let row = |change: &Change| {
-        let mut row = json!({ "status": change.status.name(), "path": change.path.text() });
+fn changes_json(changes: &[FileChange]) -> Vec<Value> {
+    let row = |change: &FileChange| {
+        let mut row = json!({ "status": change.kind.name(), "path": change.path.text() });
         if let Some(outside) = change.outside {
             row["outside"] = outside.into();
         }
@@ -214,6 +212,7 @@ fn left_out_json(left_out: &LeftOut) -> Vec<Value> {
         .collect()
 }
 
+/// With `--json`, standard output is for the JSON document alone.
 fn command_stdout(output: Output) -> Stdout {
     match output.json {
         true => Stdout::ToStderr,

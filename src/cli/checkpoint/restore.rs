@@ -6,11 +6,12 @@ use serde_json::{Value, json};
 
 use super::save::dropped_line;
 use super::{Output, change_line, changes_json, files, left_out_json, left_out_lines, title};
-use crate::checkpoint::{Preview, Status, Tree};
+use crate::checkpoint::{ChangeKind, Preview, Tree};
 use crate::console;
 use crate::error::{Code, Error, Result};
 
-/// Of each kind. A change made outside a recorded command is always shown.
+/// How many changes of each kind the preview lists. Beyond that, it lists only those that were
+/// made outside the command of a `save --around`.
 const SHOWN_CHANGES: usize = 100;
 
 /// Put the files back as a save has them, after saving them as they are
@@ -95,10 +96,12 @@ fn text(preview: &Preview) -> String {
     if preview.changes.is_empty() {
         lines.push("No file differs from it.".to_owned());
     }
-    for (status, verb) in
-        [(Status::Modified, "rewrite"), (Status::Deleted, "recreate"), (Status::Added, "remove")]
-    {
-        let changes = || preview.changes.iter().filter(move |it| it.status == status);
+    for (status, verb) in [
+        (ChangeKind::Modified, "rewrite"),
+        (ChangeKind::Deleted, "recreate"),
+        (ChangeKind::Added, "remove"),
+    ] {
+        let changes = || preview.changes.iter().filter(move |it| it.kind == status);
         let shown = (changes().enumerate())
             .filter(|(at, change)| *at < SHOWN_CHANGES || change.outside == Some(true));
         let shown: Vec<String> = shown.map(|(_, it)| change_line(verb, it)).collect();
@@ -116,13 +119,13 @@ fn text(preview: &Preview) -> String {
         ));
     }
     lines.extend(left_out_lines("Left alone", &preview.left_alone));
-    lines.extend(preview.notes.iter().cloned());
+    lines.extend(preview.notes.iter().map(ToString::to_string));
     lines.join("\n")
 }
 
 /// How many files are written, and how many removed.
 fn counts(preview: &Preview) -> (usize, usize) {
-    let removed = preview.changes.iter().filter(|it| it.status == Status::Added).count();
+    let removed = preview.changes.iter().filter(|it| it.kind == ChangeKind::Added).count();
     (preview.changes.len() - removed, removed)
 }
 
@@ -135,7 +138,7 @@ fn document(preview: &Preview, undo: Option<&str>) -> Value {
         "removed": removed,
         "files": changes_json(&preview.changes),
         "left_out": left_out_json(&preview.left_alone),
-        "notes": preview.notes,
+        "notes": preview.notes.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "dry_run": undo.is_none(),
     })
 }

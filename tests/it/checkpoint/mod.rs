@@ -10,6 +10,7 @@ mod restoring;
 mod running;
 mod saving;
 mod stores;
+mod version_1;
 
 use std::collections::BTreeMap;
 use std::fs;

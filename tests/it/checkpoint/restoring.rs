@@ -54,6 +54,27 @@ fn restoring_latest_twice_says_which_save_that_is() {
 }
 
 #[test]
+fn a_message_does_not_make_a_save_an_undo() {
+    let sandbox = project();
+    let first = save(&sandbox);
+    for message in ["before restore to the old layout", &format!("before restore to {first}")] {
+        json(sandbox.write("new", message), &["save", message]);
+        let preview = json(&sandbox, &["restore", "latest", "--dry-run"]);
+        assert!(!preview["notes"].to_string().contains("undo of"), "{preview}");
+    }
+}
+
+#[test]
+fn a_save_that_is_reused_as_the_undo_says_so() {
+    let sandbox = project();
+    let first = save(&sandbox);
+    let second = save(sandbox.write("new", ""));
+    assert_eq!(restore(&sandbox, &first), second);
+    checkpoint(&sandbox, &["restore", &second, "--dry-run"])
+        .says(&format!("the undo of the restore of {first}"));
+}
+
+#[test]
 fn modes_come_back_and_are_not_widened() {
     let sandbox = project();
     sandbox.write("private/notes", "a").write("run.sh", "b");

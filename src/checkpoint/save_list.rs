@@ -1,27 +1,28 @@
-//! The saves of all stores as one list: finding one by its ID, and keeping the list short.
+//! The saves of all stores as one list, newest first.
+//!
+//! This is where an ID that the user typed becomes a save, and where old saves are dropped.
 
 use std::collections::HashSet;
 
-use super::Tree;
 use super::lock::Lock;
-use super::model::Record;
+use super::model::SaveRecord;
 use super::store::{GitStore, Store, StoreKind};
-use crate::console;
+use super::{Tree, Warning};
 use crate::error::{Code, Error, Result};
 
-/// Git's own minimum.
+/// The shortest start of an id that is accepted, as in git.
 const MIN_PREFIX: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Save {
-    pub record: Record,
+    pub record: SaveRecord,
     pub store: StoreKind,
-    /// 0 for the newest. `None` for a save that is not in this worktree's list.
+    /// The N of `~N`: 0 for the newest. `None` for a save that is not in this worktree's list.
     pub back: Option<usize>,
 }
 
 /// Newest first.
-pub struct History(pub Vec<Save>);
+pub struct SaveList(pub Vec<Save>);
 
 impl Tree {
     /// The newest saves, newest first.
@@ -30,15 +31,17 @@ impl Tree {
         for store in self.stores() {
             match store.records(limit) {
                 Ok(records) => lists.push((store.kind(), records.into_iter().peekable())),
-                // The folder store has to stay of use when git is not.
+                // Even when git is broken, the saves in the folder store must be listed.
                 Err(error) if error.code() == Code::Git => {
-                    console::warn(&format!("cannot read git's saves: {}", error.describe()));
+                    Warning::GitSavesUnreadable(error).print();
                 }
                 Err(error) => return Err(error),
             }
         }
-        let age = |record: &Record| (record.time, record.details.as_ref().map(|it| it.sequence));
-        // Only the heads are compared, so a store keeps its order even if the clock was set back.
+        let age =
+            |record: &SaveRecord| (record.time, record.details.as_ref().map(|it| it.sequence));
+        // The lists are merged and not sorted, so each keeps its own order even if the clock was
+        // set back between two saves.
         let next = |back| {
             let heads = lists.iter_mut().filter_map(|list| Some((age(list.1.peek()?), list)));
             let (_, (store, records)) = heads.max_by_key(|&(age, _)| age)?;
@@ -47,24 +50,25 @@ impl Tree {
         Ok((0..limit).map_while(next).collect())
     }
 
-    pub(super) fn history(&self) -> Result<History> {
-        self.list(usize::MAX).map(History)
+    pub(super) fn all_saves(&self) -> Result<SaveList> {
+        self.list(usize::MAX).map(SaveList)
     }
 
     /// The save that `id` means: `latest`, `last`, `~N`, a name, or the start of an id.
     pub fn find(&self, id: &str) -> Result<Option<Save>> {
-        let history = self.history()?;
-        if let Some(save) = history.find(id)? {
+        let list = self.all_saves()?;
+        if let Some(save) = list.find(id)? {
             return Ok(Some(save.clone()));
         }
+        // `id` may still be git's name for the commit of a save.
         let Some(repository) = &self.repository else {
             return Ok(None);
         };
         let Some(commit) = repository.commit_id(id)? else {
             return Ok(None);
         };
-        let mut saves = history.0;
-        // playcal 0.1.0 kept the saves of linked worktrees here too.
+        let mut saves = list.0;
+        // playcal 0.1.0 kept the saves of linked worktrees on the main worktree's ref.
         if repository.is_linked_worktree() {
             let shared = GitStore::on_shared_ref(repository).records(usize::MAX)?;
             let old = shared.into_iter().filter(|it| it.details.is_none());
@@ -79,24 +83,24 @@ impl Tree {
         self.find(id)?.ok_or_else(unknown)
     }
 
-    /// Drops the saves beyond `keep`, and returns their number and that of the rest.
+    /// Drops the saves beyond `keep`, and returns how many were dropped and how many are left.
     pub fn prune(&self) -> Result<(usize, usize)> {
         let lock = self.lock()?;
-        self.sweep_scratch(&lock);
+        self.remove_dead_scratch_trees(&lock);
         let staging = self.staging();
         super::disk::remove_folder(&staging).map_err(|cause| Error::write(&staging, cause))?;
-        let old = self.history()?;
-        let mut new = History(old.0.clone());
-        let dropped = new.trim(self.keep, &self.pinned()?);
+        let old = self.all_saves()?;
+        let mut new = SaveList(old.0.clone());
+        let dropped = new.trim(self.keep, &self.saves_in_use()?);
         self.rewrite(&lock, &old, &mut new)?;
         Ok((dropped, new.0.len()))
     }
 
     /// Makes the stores hold `new` instead of `old`, and fills in the id of a new save.
-    pub(super) fn rewrite(&self, _: &Lock, old: &History, new: &mut History) -> Result<()> {
+    pub(super) fn rewrite(&self, _: &Lock, old: &SaveList, new: &mut SaveList) -> Result<()> {
         let newest = new.0.first().map(|save| save.store);
         let mut stores: Vec<&dyn Store> = self.stores().collect();
-        // Nothing is dropped anywhere before the newest save is safe.
+        // The store of the newest save goes first. If that write fails, no older save is dropped.
         stores.sort_by_key(|store| Some(store.kind()) != newest);
         for store in stores {
             let (before, mut after) = (old.of(store.kind()), new.of(store.kind()));
@@ -105,7 +109,7 @@ impl Tree {
             }
             match store.replace(&before, &mut after) {
                 Err(error) if Some(store.kind()) != newest => {
-                    console::warn(&format!("cannot drop older saves: {}", error.describe()));
+                    Warning::OldSavesNotDropped(error).print();
                 }
                 replaced => replaced?,
             }
@@ -116,8 +120,14 @@ impl Tree {
     }
 }
 
-impl History {
-    fn of(&self, store: StoreKind) -> Vec<Record> {
+impl SaveList {
+    /// The `sequence` of a new save: one more than any other save has.
+    pub fn next_sequence(&self) -> u64 {
+        let details = self.0.iter().filter_map(|save| save.record.details.as_ref());
+        details.map(|details| details.sequence.saturating_add(1)).max().unwrap_or(0)
+    }
+
+    fn of(&self, store: StoreKind) -> Vec<SaveRecord> {
         let saves = self.0.iter().filter(|save| save.store == store);
         saves.map(|save| save.record.clone()).collect()
     }
@@ -146,18 +156,21 @@ impl History {
         }
     }
 
-    /// Keeps the newer half of `keep`, then named saves, then the rest by age. Those in `pinned`
-    /// stay in any case, as the newest does. Returns how many were dropped.
-    pub fn trim(&mut self, keep: usize, pinned: &[String]) -> usize {
-        let is_pinned = |back: usize| back == 0 || pinned.contains(&self.0[back].record.id);
+    /// Drops saves until `keep` are left, and returns how many were dropped.
+    ///
+    /// The newest save and those `in_use` always stay. Half of the places go to the most recent
+    /// saves, so that many named saves cannot crowd them out. The other places go to named saves
+    /// first, and then to the rest, newest first.
+    pub fn trim(&mut self, keep: usize, in_use: &[String]) -> usize {
+        let must_stay = |back: usize| back == 0 || in_use.contains(&self.0[back].record.id);
         let mut ranked: Vec<usize> = (0..self.0.len()).collect();
         ranked.sort_by_key(|&back| {
             let is_recent = back < keep.div_ceil(2);
             let is_named = !self.0[back].record.names().is_empty();
-            (!is_pinned(back), !is_recent, !is_named, back)
+            (!must_stay(back), !is_recent, !is_named, back)
         });
         let beyond = ranked.into_iter().skip(keep);
-        let dropped: HashSet<usize> = beyond.filter(|&back| !is_pinned(back)).collect();
+        let dropped: HashSet<usize> = beyond.filter(|&back| !must_stay(back)).collect();
         let mut backs = 0..;
         (self.0).retain(|_| backs.next().is_some_and(|back| !dropped.contains(&back)));
         dropped.len()

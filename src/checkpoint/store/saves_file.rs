@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::checkpoint::model::{self, Record, VERSION};
+use crate::checkpoint::model::{self, SaveRecord, VERSION};
 use crate::error::{Code, Error, Result};
 use crate::files::{self, MIB};
 use crate::git::objects::is_full_id;
@@ -14,14 +14,14 @@ pub const MAX_BYTES: u64 = 1024 * MIB;
 #[derive(Serialize, Deserialize)]
 struct Document {
     version: u32,
-    saves: Vec<Record>,
+    saves: Vec<SaveRecord>,
 }
 
 #[derive(Debug)]
-pub struct Ledger(pub PathBuf);
+pub struct SavesFile(pub PathBuf);
 
-impl Ledger {
-    pub fn read(&self, limit: usize) -> Result<Vec<Record>> {
+impl SavesFile {
+    pub fn read(&self, limit: usize) -> Result<Vec<SaveRecord>> {
         if !self.0.exists() {
             return Ok(Vec::new());
         }
@@ -35,7 +35,7 @@ impl Ledger {
         Ok(saves)
     }
 
-    pub fn write(&self, saves: &[Record]) -> Result<()> {
+    pub fn write(&self, saves: &[SaveRecord]) -> Result<()> {
         let document = Document { version: VERSION, saves: saves.to_vec() };
         files::store(&self.0, model::encode(&document)?.as_bytes())
     }
