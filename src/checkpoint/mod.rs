@@ -35,7 +35,7 @@ pub use restore::{ChangeKind, FileChange, Preview};
 pub use save::{Label, Saved};
 pub use save_list::Save;
 pub use scan::LeftOut;
-pub use scratch::Scratch;
+pub use scratch::{Gap, Scratch};
 pub use warning::Warning;
 
 use crate::config::{CheckpointStore, Config};

@@ -1,4 +1,6 @@
-//! One check's past runs, kept in order and within a bounded size.
+//! One check's past runs, in the order of their commits and within a bounded size.
+//!
+//! Start with [`Baseline::add`]. `baseline_file.rs` reads and writes the JSON.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -7,13 +9,15 @@ use super::Summary;
 use crate::history::Recorded;
 use crate::stats::quantile;
 
-/// For each device or key, and for all of them. Older runs are dropped.
+/// How many runs are kept for one device or key. The oldest are dropped first.
 pub const MAX_RUNS_OF_KEY: usize = 200;
+/// How many runs are kept in all.
 pub const MAX_RUNS: usize = 1000;
-/// Past this many samples, older runs are thinned, and then dropped down to `LEAST_RUNS`.
+/// Past this many samples, the oldest runs are thinned to [`THINNED_SAMPLES`] evenly spaced
+/// quantiles. If that is not enough, they are dropped, but [`LEAST_RUNS`] always stay.
 pub const MAX_SAMPLES: usize = 2_000_000;
 const THINNED_SAMPLES: usize = 2001;
-/// A shorter series counts as this many samples, for its name and its upkeep.
+/// A series takes room for its name too, so even a shorter one counts as this many samples.
 const SERIES_COST: usize = 20;
 const LEAST_RUNS: usize = 30;
 
@@ -23,11 +27,10 @@ pub struct Baseline {
     pub entries: Vec<Entry>,
 }
 
+/// One stored run: what the gate judges by, and what is needed to keep it in order.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Entry {
     pub recorded: Recorded,
-    /// The file that the run came from.
-    pub source: String,
     pub saved_at: String,
     /// In seconds since 1970. With `parent`, it orders commits that a shallow clone lacks.
     pub commit_time: Option<i64>,
@@ -49,27 +52,30 @@ impl Entry {
 }
 
 impl Baseline {
-    /// Adds the runs of one job, which share their commit, and returns where they are. An `accept`
-    /// entry that has taken effect stays in effect for as long as it is `standing` in the config.
-    pub fn add(&mut self, mut job: Vec<Entry>, standing: &[(String, f64)]) -> Range<usize> {
+    /// Adds the runs of one job, which share their commit, and returns their indices.
+    ///
+    /// `accepts` has the metric and `up_to` of each `accept` entry in the config. Each run records
+    /// which of them have taken effect: those that it needed itself, and those that had taken
+    /// effect for the run before it.
+    pub fn add(&mut self, mut job: Vec<Entry>, accepts: &[(String, f64)]) -> Range<usize> {
         let Some(first) = job.first() else {
             return 0..0;
         };
-        let (place, number) = self.place_for(first);
+        let (position, number) = self.position_of(first);
         for entry in &mut job {
             let own = &mut entry.recorded;
-            let mut before = self.entries[..place].iter().rev().map(|old| &old.recorded);
+            let mut before = self.entries[..position].iter().rev().map(|old| &old.recorded);
             let previous = before.find(|old| old.matches(own.key.as_deref(), &own.run.environment));
             let inherited = previous.map_or(&[][..], |old| &old.accepted);
             let in_effect = |accept: &&(String, f64)| {
                 inherited.contains(accept) || own.accepted.contains(accept)
             };
-            (own.accepted, own.job) =
-                (standing.iter().filter(in_effect).cloned().collect(), number);
+            (own.accepted, own.job) = (accepts.iter().filter(in_effect).cloned().collect(), number);
         }
-        let added = place..place + job.len();
-        self.entries.splice(place..place, job);
-        self.bound(&added);
+        let added = position..position + job.len();
+        self.entries.splice(position..position, job);
+        self.thin_old_runs(&added);
+        self.drop_old_runs(&added);
         let end = self
             .entries
             .iter()
@@ -94,7 +100,7 @@ impl Baseline {
     pub fn source(&self) -> String {
         let latest = self.entries.chunk_by(|a, b| a.recorded.job == b.recorded.job).next_back();
         let mut files: Vec<&str> =
-            latest.into_iter().flatten().map(|entry| entry.source.as_str()).collect();
+            latest.into_iter().flatten().map(|entry| entry.recorded.source.as_str()).collect();
         files.dedup();
         files.join(", ")
     }
@@ -103,8 +109,11 @@ impl Baseline {
         self.entries.iter().map(|entry| entry.saved_at.as_str()).max().unwrap_or_default()
     }
 
-    /// Pipelines finish out of order, so a CI run goes where its commit belongs.
-    fn place_for(&self, entry: &Entry) -> (usize, u64) {
+    /// The index at which `entry` belongs, and its job's number.
+    ///
+    /// Pipelines finish out of order. So a CI run joins the other runs of its commit, or else goes
+    /// before the runs of its child commit, or else is placed by its commit's time.
+    fn position_of(&self, entry: &Entry) -> (usize, u64) {
         let fresh =
             self.entries.iter().map(|old| old.recorded.job.saturating_add(1)).max().unwrap_or(1);
         let commit = &entry.recorded.commit;
@@ -127,8 +136,8 @@ impl Baseline {
         (self.entries.iter().position(is_child).unwrap_or_else(by_time), fresh)
     }
 
-    /// The runs that were just `added` stay whole.
-    fn bound(&mut self, added: &Range<usize>) {
+    /// Thins runs, oldest first, until there are few enough samples. The `added` runs stay whole.
+    fn thin_old_runs(&mut self, added: &Range<usize>) {
         let mut samples: usize = self.entries.iter().map(Entry::samples).sum();
         let older = self.entries.iter_mut().enumerate().filter(|(index, _)| !added.contains(index));
         for (_, entry) in older {
@@ -147,6 +156,11 @@ impl Baseline {
                 entry.thinned = true;
             }
         }
+    }
+
+    /// Drops runs, oldest first, until every limit is kept. The `added` runs stay.
+    fn drop_old_runs(&mut self, added: &Range<usize>) {
+        let mut samples: usize = self.entries.iter().map(Entry::samples).sum();
         let mut of_key: HashMap<Option<String>, usize> = HashMap::new();
         for entry in &self.entries {
             *of_key.entry(entry.recorded.describe()).or_default() += 1;

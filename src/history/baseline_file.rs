@@ -1,37 +1,38 @@
 //! A baseline as JSON, with one run a line so that a diff shows what was added.
+//!
+//! The stored types here are separate from [`Entry`], so that the format stays the same when the
+//! code's own types change.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Recorded;
 use super::baseline::{Baseline, Entry, MAX_RUNS};
 use super::packed::Values;
 use super::store::MAX_FILE_BYTES;
 use crate::error::{Code, Error, Result};
-use crate::history::Recorded;
+use crate::files::VersionedJson;
 use crate::input::samples::{Direction, Environment, Run, Series, Unit};
 use crate::input::text;
 
-/// playcal 0.1.0 wrote no version.
-const VERSION: u64 = 1;
+/// playcal 0.1.0 wrote no version. Its files are read too.
+const FORMAT: VersionedJson = VersionedJson {
+    name: "baseline",
+    version: 1,
+    damaged: (Code::Baseline, "this is no baseline, or a damaged one"),
+};
 
 #[derive(Deserialize)]
 struct File<'a> {
     runs: Option<Vec<StoredRun<'a>>>,
-    #[serde(default)]
-    version: u64,
     // playcal 0.1.0 keeps its one run in these three.
     samples: Option<BTreeMap<String, Vec<f64>>>,
     #[serde(default)]
     source: Value,
     #[serde(default)]
     saved_at: Value,
-}
-
-#[derive(Deserialize)]
-struct Versioned {
-    version: u64,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -81,22 +82,7 @@ impl Baseline {
     /// The caller adds the file's name to an error.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let text = text::decode(bytes)?;
-        let file = serde_json::from_str::<File>(&text);
-        let version = match &file {
-            Ok(file) => file.version,
-            Err(_) => serde_json::from_str(&text).map_or(0, |Versioned { version }| version),
-        };
-        if version > VERSION {
-            let message = format!(
-                "the baseline has format version {version}, and this playcal-ci reads up to {VERSION}"
-            );
-            return Err(Error::new(Code::FormatVersion, message));
-        }
-        let file = file.map_err(|cause| {
-            Error::new(Code::Baseline, "this is no baseline, or a damaged one")
-                .at_line(cause.line())
-                .caused_by(cause)
-        })?;
+        let file: File = FORMAT.parse(text.as_bytes())?;
         let first_format = file.samples.map(|samples| {
             let series = |values: Vec<f64>| StoredSeries {
                 values: Values(values.into()),
@@ -123,7 +109,7 @@ impl Baseline {
         if self.entries.len() > MAX_RUNS {
             return Err(too_many_runs());
         }
-        let mut bytes = format!("{{\n\"version\": {VERSION}").into_bytes();
+        let mut bytes = format!("{{\n\"version\": {}", FORMAT.version).into_bytes();
         append(&mut bytes, ",\n\"source\": ", &self.source())?;
         append(&mut bytes, ",\n\"saved_at\": ", &self.saved_at())?;
         // Only for people who review the file.
@@ -176,13 +162,13 @@ impl From<StoredRun<'_>> for Entry {
         Self {
             recorded: Recorded {
                 run: Run { metrics, environment: stored.environment },
+                source: stored.source,
                 job: stored.job,
                 commit: stored.commit,
                 from_ci: stored.from_ci,
                 key: stored.key,
                 accepted: stored.accepted,
             },
-            source: stored.source,
             saved_at: stored.saved_at,
             commit_time: stored.commit_time,
             parent: stored.parent,
@@ -213,7 +199,7 @@ impl<'a> From<&'a Entry> for StoredRun<'a> {
             commit_time: entry.commit_time,
             parent: entry.parent.clone(),
             from_ci: recorded.from_ci,
-            source: entry.source.clone(),
+            source: recorded.source.clone(),
             saved_at: entry.saved_at.clone(),
             key: recorded.key.clone(),
             environment: recorded.run.environment.clone(),

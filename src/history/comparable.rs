@@ -6,6 +6,8 @@ use crate::input::samples::{Environment, Run};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recorded {
     pub run: Run,
+    /// The file that the run came from.
+    pub source: String,
     /// Shared by the runs of one save, and by those that CI made of one commit.
     pub job: u64,
     pub commit: Option<String>,
@@ -37,7 +39,8 @@ fn parts(environment: &Environment) -> [Option<&str>; 3] {
         .map(|part| part.as_deref().map(str::trim).filter(|part| !part.is_empty()))
 }
 
-/// What a file does not say cannot differ.
+/// Whether two runs may be from one setup. Many formats name no device, so a part that only one
+/// of the runs states does not count as a difference.
 fn agree(a: &Environment, b: &Environment) -> bool {
     let mut both = parts(a).into_iter().zip(parts(b)).filter_map(|(a, b)| a.zip(b));
     both.all(|(a, b)| a.eq_ignore_ascii_case(b))
@@ -74,7 +77,8 @@ pub fn choose<'a>(key: Option<&str>, past: &'a [Recorded], new: &'a [Run]) -> Ch
             .unwrap_or_default();
         let mut past: Vec<&Recorded> =
             past.iter().filter(|run| run.matches(key, &fullest)).collect();
-        // Runs that say less than the new ones may be of several machines. Take the latest one's.
+        // If the new runs name no device, they match the past runs of every device. Mixing those
+        // would be noise, so only the runs that are like the latest one are kept.
         if let Some(&latest) = past.last() {
             let latest_key = key.or(latest.key.as_deref());
             past.retain(|run| run.matches(latest_key, &latest.run.environment));

@@ -19,7 +19,7 @@ pub fn replace(path: &Path, contents: impl FnOnce() -> Result<Vec<u8>>) -> Resul
 fn lock(folder: &Path) -> io::Result<File> {
     fs::create_dir_all(folder)?;
     let locked = |file: File| file.lock().map(|()| file);
-    // Windows and network file systems cannot lock a folder, so there a file stands for it.
+    // Windows and network file systems cannot lock a folder, so there a `.lock` file is locked.
     File::open(folder).and_then(locked).or_else(|_| {
         let path = folder.join(".lock");
         let opened = File::create_new(&path).or_else(|_| File::options().write(true).open(&path));
@@ -27,7 +27,8 @@ fn lock(folder: &Path) -> io::Result<File> {
     })
 }
 
-/// Under the lock, a temporary file can only be a dead writer's.
+/// Removes the temporary files of writers that were killed. The caller holds the lock, so no living
+/// writer has one.
 fn remove_leftovers(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let name = entry.file_name();

@@ -1,5 +1,7 @@
-//! A long series of long numbers as base64 of little-endian doubles, which is smaller than their
-//! digits and much quicker to read.
+//! How a series of samples is stored in a baseline's JSON.
+//!
+//! Usually it is a list of numbers. A long series of numbers with many digits is stored as one
+//! string: base64 of little-endian doubles. That is smaller, and much quicker to read.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -11,8 +13,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Shorter series stay readable, whatever their digits.
 const MIN_PACKED: usize = 10_000;
+/// A double takes this many characters in base64, so packing pays off from this many digits.
 const PACKED_CHARS: usize = 11;
-/// A multiple of 3, so that no padding falls between two pieces.
+/// How many samples are encoded at a time. With a multiple of 3, base64 adds no padding to a piece.
 const PIECE: usize = 3 * 1024;
 
 /// Finite samples, stored as a list of numbers or as one string.

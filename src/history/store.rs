@@ -1,4 +1,6 @@
-//! Named files that outlive a run.
+//! Named files that outlive a run, in a folder or on a git ref.
+//!
+//! Both kinds of [`Store`] let many jobs update one file at once without losing an update.
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -11,13 +13,12 @@ use crate::git::data_ref::DataRef;
 
 pub const MAX_FILE_BYTES: u64 = 1024 * files::MIB;
 
-/// A name is a relative path with `/` separators, such as `baselines/menu.json`.
-/// The store does not know who may write: that is for its caller.
+/// A file's name in the store is a `/`-separated relative path, such as `baselines/menu.json`.
 #[derive(Debug)]
-pub struct Store(Place);
+pub struct Store(Location);
 
 #[derive(Debug)]
-enum Place {
+enum Location {
     Folder {
         path: PathBuf,
         /// Set when a pull request could have put symlinks there.
@@ -28,36 +29,41 @@ enum Place {
         offline: bool,
         /// Looked up at the first read, so that a run that reads nothing fetches nothing.
         tip: RefCell<Option<Option<String>>>,
-        /// The file that the last read could not have offline, as in a partial clone.
-        lacking: RefCell<Option<String>>,
+        /// `COMMIT:NAME` of the last file read, if a partial clone lacks it and may not fetch it.
+        unfetched: RefCell<Option<String>>,
     },
 }
 
 impl Store {
     pub fn in_folder(path: &Path, workspace: Option<&Workspace>) -> Self {
-        Self(Place::Folder { path: path.to_owned(), workspace: workspace.cloned() })
+        Self(Location::Folder { path: path.to_owned(), workspace: workspace.cloned() })
     }
 
     /// With `offline`, reads see what was last fetched.
     pub fn on_ref(git: &Git, name: &str, offline: bool) -> Result<Self> {
         let data = DataRef::open(git, name)?;
-        Ok(Self(Place::Ref { data, offline, tip: RefCell::default(), lacking: RefCell::default() }))
+        Ok(Self(Location::Ref {
+            data,
+            offline,
+            tip: RefCell::default(),
+            unfetched: RefCell::default(),
+        }))
     }
 
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
         match &self.0 {
-            Place::Folder { path, workspace } => {
+            Location::Folder { path, workspace } => {
                 files::read_if_present(&confined(path, workspace.as_ref(), name)?, MAX_FILE_BYTES)
             }
-            Place::Ref { data, offline, lacking, .. } => {
+            Location::Ref { data, offline, unfetched, .. } => {
                 let Some(tip) = self.tip()? else {
                     return Ok(None);
                 };
                 let read = data.read(&tip, name, MAX_FILE_BYTES, *offline);
-                let is_lacking =
+                let is_unfetched =
                     *offline && read.as_ref().is_err_and(|error| error.code() == Code::Git);
-                lacking.replace(is_lacking.then(|| format!("{tip}:{name}")));
-                if is_lacking { Ok(None) } else { read }
+                unfetched.replace(is_unfetched.then(|| format!("{tip}:{name}")));
+                if is_unfetched { Ok(None) } else { read }
             }
         }
     }
@@ -70,11 +76,11 @@ impl Store {
         mut change: impl FnMut(Option<Vec<u8>>) -> Result<Vec<u8>>,
     ) -> Result<()> {
         match &self.0 {
-            Place::Folder { path, workspace } => {
+            Location::Folder { path, workspace } => {
                 let file = confined(path, workspace.as_ref(), name)?;
                 folder::replace(&file, || change(self.read(name)?))
             }
-            Place::Ref { data, tip, .. } => {
+            Location::Ref { data, tip, .. } => {
                 let commit = data.update(name, |old| {
                     let old = old.map(|old| data.read(old, name, MAX_FILE_BYTES, false));
                     change(old.transpose()?.flatten())
@@ -88,28 +94,31 @@ impl Store {
     /// Where the file `name` is, for messages.
     pub fn describe(&self, name: &str) -> String {
         match &self.0 {
-            Place::Folder { path, workspace: Some(workspace) } => workspace.name(&path.join(name)),
-            Place::Folder { path, .. } => path.join(name).display().to_string(),
-            Place::Ref { data, .. } => format!("{name} in {}", data.describe()),
+            Location::Folder { path, workspace: Some(workspace) } => {
+                workspace.name(&path.join(name))
+            }
+            Location::Folder { path, .. } => path.join(name).display().to_string(),
+            Location::Ref { data, .. } => format!("{name} in {}", data.describe()),
         }
     }
 
-    /// The command to run when the last read found nothing only because nothing may be fetched.
+    /// A dry run fetches nothing, so a read can find nothing although the remote has the file.
+    /// If that happened in the last read, this is the git command that fetches it.
     pub fn fetch_needed(&self) -> Result<Option<String>> {
         match &self.0 {
-            Place::Ref { data, offline: true, .. } if self.tip()?.is_none() => {
+            Location::Ref { data, offline: true, .. } if self.tip()?.is_none() => {
                 Ok(data.fetch_command())
             }
-            // A partial clone fetches what it is asked about.
-            Place::Ref { lacking, .. } => {
-                Ok(lacking.borrow().as_ref().map(|file| format!("git cat-file -s {file}")))
+            // Asking for the file's size is enough to make a partial clone fetch it.
+            Location::Ref { unfetched, .. } => {
+                Ok(unfetched.borrow().as_ref().map(|file| format!("git cat-file -s {file}")))
             }
-            Place::Folder { .. } => Ok(None),
+            Location::Folder { .. } => Ok(None),
         }
     }
 
     fn tip(&self) -> Result<Option<String>> {
-        let Place::Ref { data, offline, tip, .. } = &self.0 else {
+        let Location::Ref { data, offline, tip, .. } = &self.0 else {
             return Ok(None);
         };
         let mut tip = tip.borrow_mut();

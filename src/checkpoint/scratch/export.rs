@@ -101,8 +101,7 @@ impl<'a> Export<'a> {
     fn lacks(&mut self, paths: &[RelPath], missing: Missing) {
         if !paths.is_empty() {
             let paths = paths.iter().map(|path| format!("{}{path}", self.prefix)).collect();
-            let gap = Gap { paths, missing, is_lopsided: false };
-            self.gaps.push(Gap { is_lopsided: gap.is_in_live_tree(), ..gap });
+            self.gaps.push(Gap { paths, missing });
         }
     }
 

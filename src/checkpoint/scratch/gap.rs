@@ -10,7 +10,6 @@ use crate::checkpoint::path::some_of;
 pub struct Gap {
     pub(super) paths: Vec<String>,
     pub(super) missing: Missing,
-    pub is_lopsided: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -7,8 +7,9 @@ use crate::config::{Amount, Check, Name, Percent, Percentile, Perf};
 use crate::gates::perf::Settings;
 use crate::input::samples::{Column, Direction, TimeUnit};
 
+// Which baseline a command is about, and where it is stored.
 #[derive(Debug, clap::Args)]
-pub struct Place {
+pub struct Which {
     /// The baseline's name. If the config has a check of that name, its settings apply
     pub name: Name,
     /// The folder that holds NAME.json [default: the config's history, or .playcal/baselines]
@@ -73,7 +74,7 @@ pub struct Judging {
     no_hitches: bool,
 }
 
-impl Place {
+impl Which {
     pub fn check(&self, perf: &Perf) -> Check {
         let configured = perf.checks.iter().find(|check| check.name == self.name);
         let check = configured
@@ -147,18 +148,18 @@ fn better(text: &str) -> Result<(String, Direction), String> {
 }
 
 fn column(text: &str) -> Result<(String, Column), String> {
-    let (name, place) = setting(text)?;
-    let plain = |place: &str| {
-        place
+    let (name, source) = setting(text)?;
+    let plain = |source: &str| {
+        source
             .parse::<NonZeroUsize>()
-            .map_or_else(|_| Column::Header(place.to_owned()), Column::Number)
+            .map_or_else(|_| Column::Header(source.to_owned()), Column::Number)
     };
     let units =
         [(":ns", TimeUnit::Ns), (":us", TimeUnit::Us), (":ms", TimeUnit::Ms), (":s", TimeUnit::S)];
     let timed = units.into_iter().find_map(|(suffix, unit)| {
-        Some(Column::Timed { column: Box::new(plain(place.strip_suffix(suffix)?)), unit })
+        Some(Column::Timed { column: Box::new(plain(source.strip_suffix(suffix)?)), unit })
     });
-    Ok((name, timed.unwrap_or_else(|| plain(place))))
+    Ok((name, timed.unwrap_or_else(|| plain(source))))
 }
 
 fn clock(text: &str) -> Result<(String, Column), String> {

@@ -8,15 +8,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use self::flags::{Judging, Place, Reading};
+use self::flags::{Judging, Reading, Which};
 use super::Output;
 use crate::config::{Check, HistoryStore};
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
-use crate::gates::perf::evidence::{Baselines, Job, Loaded, Saving};
+use crate::gates::perf::evidence::NewRuns;
+use crate::gates::perf::sample_files::Loaded;
 use crate::gates::perf::{self, Evidence, Settings, list};
-use crate::history::Recorded;
-use crate::history::{Baseline, Store};
+use crate::history::{Baseline, Baselines, Recorded, SavedBaseline, Saving, Store};
 use crate::job::Context;
 use crate::report::Finding;
 use crate::words::count;
@@ -39,7 +39,7 @@ enum Action {
     )]
     Save {
         #[command(flatten)]
-        place: Place,
+        which: Which,
         /// Add the runs to the baseline instead of replacing it
         #[arg(long)]
         append: bool,
@@ -52,7 +52,7 @@ enum Action {
     )]
     Check {
         #[command(flatten)]
-        place: Place,
+        which: Which,
         #[command(flatten)]
         reading: Reading,
         #[command(flatten)]
@@ -62,46 +62,34 @@ enum Action {
     #[command(after_help = "Example:\n  playcal-ci baseline show menu --json")]
     Show {
         #[command(flatten)]
-        place: Place,
+        which: Which,
     },
 }
 
 pub(super) fn run(Args { action }: Args, output: Output) -> Result<Exit> {
-    let (Action::Save { place, .. } | Action::Check { place, .. } | Action::Show { place }) =
+    let (Action::Save { which, .. } | Action::Check { which, .. } | Action::Show { which }) =
         &action;
-    let context = Context::load(place.config.as_deref())?;
-    let store = match &place.dir {
+    let context = Context::load(which.config.as_deref())?;
+    let store = match &which.dir {
         Some(folder) => Store::in_folder(folder, None),
         None => context.open_history()?,
     };
-    let baselines =
-        if place.dir.is_some() { Baselines::whole(&store) } else { Baselines::in_history(&store) };
-    let is_shared = place.dir.is_none() && context.config.history.store == HistoryStore::Git;
-    let check = place.check(&context.config.perf);
+    let baselines = if which.dir.is_some() {
+        Baselines::in_own_folder(&store)
+    } else {
+        Baselines::in_history(&store)
+    };
+    let is_shared = which.dir.is_none() && context.config.history.store == HistoryStore::Git;
+    let check = which.check(&context.config.perf);
     match action {
         Action::Save { append, reading, .. } => {
             let check = reading.apply(check);
-            let job = job(&context, &check, &reading.files, is_shared)?;
-            let added = count(job.loaded.runs.len(), "run");
-            let baseline = baselines.save(
-                &context,
-                &check,
-                job,
-                if append { Saving::Append } else { Saving::Replace },
-            )?;
-            if output.json {
-                console::json(
-                    &json!({ "name": check.name.as_str(), "stats": baseline.stats(), "runs": baseline.entries.len() }),
-                )?;
-            } else {
-                let title = format!(
-                    "Saved {added} in {}, which holds {}.",
-                    baselines.describe(&check),
-                    baseline.entries.len()
-                );
-                console::out(&text::stats(title, &baseline))?;
-            }
-            Ok(Exit::Ok)
+            let runs = new_runs(&context, &check, &reading.files, is_shared)?;
+            let entries = runs.into_entries(&context, &check)?;
+            let added = entries.len();
+            let saving = if append { Saving::Append } else { Saving::Replace };
+            let saved = baselines.save(&check, entries, saving)?;
+            print_saved(&baselines, &check, added, &saved, output).map(|()| Exit::Ok)
         }
         Action::Check { reading, judging, .. } => {
             let settings = judging.settings(&context.config.perf, &reading.apply(check));
@@ -109,13 +97,18 @@ pub(super) fn run(Args { action }: Args, output: Output) -> Result<Exit> {
         }
         Action::Show { .. } => {
             let baseline =
-                baselines.load_as_stored(&check)?.ok_or_else(|| absent(&baselines, &check))?;
+                baselines.load_as_stored(&check.name)?.ok_or_else(|| absent(&baselines, &check))?;
             show(&check, &baseline, output).map(|()| Exit::Ok)
         }
     }
 }
 
-fn job(context: &Context, check: &Check, files: &[PathBuf], is_shared: bool) -> Result<Job> {
+fn new_runs(
+    context: &Context,
+    check: &Check,
+    files: &[PathBuf],
+    is_shared: bool,
+) -> Result<NewRuns> {
     let commit = context.git.as_ref().map(|git| git.commit_id("HEAD")).transpose()?.flatten();
     let from_ci = context.may_record(commit.as_deref());
     if is_shared && context.ci.is_some() && !from_ci {
@@ -128,7 +121,26 @@ fn job(context: &Context, check: &Check, files: &[PathBuf], is_shared: bool) -> 
     let loaded = read(files, check)?;
     loaded.notes.iter().for_each(|note| console::note(note));
     loaded.warnings.iter().for_each(|warning| console::warn(warning));
-    Ok(Job { loaded, commit, from_ci, accepted: Vec::new() })
+    Ok(NewRuns { loaded, commit, from_ci, accepted: Vec::new() })
+}
+
+fn print_saved(
+    baselines: &Baselines,
+    check: &Check,
+    added: usize,
+    SavedBaseline { baseline, replaced_ci_runs }: &SavedBaseline,
+    output: Output,
+) -> Result<()> {
+    if *replaced_ci_runs > 0 {
+        let runs = count(*replaced_ci_runs, "run");
+        console::warn(&format!("this replaced {runs} that CI had recorded; --append adds to them"));
+    }
+    let (name, runs) = (check.name.as_str(), baseline.entries.len());
+    if output.json {
+        return console::json(&json!({ "name": name, "stats": baseline.stats(), "runs": runs }));
+    }
+    let (added, file) = (count(added, "run"), baselines.describe(&check.name));
+    console::out(&text::stats(format!("Saved {added} in {file}, which holds {runs}."), baseline))
 }
 
 fn judge(
@@ -181,7 +193,7 @@ fn show(check: &Check, baseline: &Baseline, output: Output) -> Result<()> {
     }
     let run = |entry: &crate::history::Entry| {
         let recorded = &entry.recorded;
-        json!({ "source": entry.source, "saved_at": entry.saved_at, "commit": recorded.commit, "key": recorded.describe() })
+        json!({ "source": recorded.source, "saved_at": entry.saved_at, "commit": recorded.commit, "key": recorded.describe() })
     };
     console::json(&json!({
         "name": check.name.as_str(),
@@ -216,7 +228,7 @@ fn absent(baselines: &Baselines, check: &Check) -> Error {
         format!(
             "there is no baseline `{}`: {} does not exist",
             check.name,
-            baselines.describe(check)
+            baselines.describe(&check.name)
         ),
     )
     .with_hint(format!("Create it with `playcal-ci baseline save {} FILE...`.", check.name))

@@ -21,7 +21,7 @@ pub fn runs(baseline: &Baseline) -> String {
     let row = |entry: &Entry| {
         let commit = entry.recorded.commit.as_deref().map_or("-", short_commit);
         let key = entry.recorded.describe().unwrap_or_else(|| "-".to_owned());
-        vec![entry.saved_at.clone(), commit.to_owned(), key, entry.source.clone()]
+        vec![entry.saved_at.clone(), commit.to_owned(), key, entry.recorded.source.clone()]
     };
     table(
         "Runs, oldest first".to_owned(),

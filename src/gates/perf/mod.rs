@@ -23,6 +23,7 @@ mod reason;
 mod remarks;
 mod report;
 mod runs;
+pub mod sample_files;
 pub mod section;
 mod settings;
 #[cfg(test)]

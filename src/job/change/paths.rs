@@ -6,6 +6,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use crate::error::{Code, Error, Result};
+use crate::files::paths::{self, slashed};
 
 /// Sorted paths from `root`, with `/` separators. A folder stands for the files in it.
 ///
@@ -52,15 +53,7 @@ fn from_root(root: &Path, given: &str) -> Option<String> {
     if Path::new(&path).has_root() {
         path = below(root, Path::new(&path))?;
     }
-    let mut parts = Vec::new();
-    for part in path.split('/') {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            _ => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
+    paths::normalise(&path)
 }
 
 /// The rest of an absolute `path`, which may reach `root` through a symlink.
@@ -86,8 +79,4 @@ fn files_in(root: &Path, folder: &str) -> Result<Vec<String>> {
         }
     }
     Ok(files)
-}
-
-fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -211,6 +211,22 @@ fn every_stored_format_opens_and_takes_more_runs() {
     }
 }
 
+/// playcal-ci 0.2.0 wrote the fixture: two runs with the key `lab`, then one without a key.
+#[test]
+fn a_baseline_of_0_2_0_opens_whole_and_keeps_its_runs() {
+    let stored = include_str!("fixtures/playcal-ci-0.2.0.json");
+    let (dir, file) = (Sandbox::new(), ".playcal/baselines/menu.json");
+    dir.write(file, stored).write("new", frames(20.0));
+    let shown = baseline(&dir, "show menu --json").exits(0).json();
+    assert_eq!((&shown["runs"], &shown["history"][0]["key"]), (&3.into(), &"lab".into()));
+    assert_eq!(shown["stats"], serde_json::from_str::<serde_json::Value>(stored).unwrap()["stats"]);
+    baseline(&dir, "check menu new --key lab --metric frame_ms").exits(1);
+    baseline(&dir, "save menu new --append").exits(0);
+    for run in stored.lines().filter(|line| line.starts_with("{\"job\"")) {
+        assert!(dir.read(file).contains(run), "{run}");
+    }
+}
+
 #[test]
 fn what_cannot_be_read_is_refused_and_left_as_it_is() {
     let dir = with(&frames(10.0), "[1, NaN]");

@@ -1,22 +1,21 @@
 //! The performance gate's input and output: finds each check's sample files and history, has them
 //! judged, and records the runs of the default branch. Start at [`run`].
 
-mod baselines;
+mod new_runs;
 mod past;
-mod samples;
 mod self_edits;
 
-pub use baselines::{Baselines, Job, Saving};
-pub use samples::{Loaded, read_runs};
+pub use new_runs::NewRuns;
 
 use super::Data;
 use super::GATE;
+use super::sample_files::{self, Loaded};
 use crate::config::{Check, Severity};
 use crate::error::{Code, Error, Result};
 use crate::files::Found;
 use crate::gates::perf::{self, CheckReport, Evidence, NotJudged, Settings};
 use crate::gates::{Inputs, Judgement};
-use crate::history::Store;
+use crate::history::{Baselines, Saving, Store};
 use crate::job::Context;
 use crate::job::change::Change;
 use crate::report::Finding;
@@ -135,7 +134,7 @@ impl CheckRunner<'_> {
             report.not_judged = Some(NotJudged::HistoryNotFetched(command));
         }
         if context.is_local_dry_run() {
-            report.notes.extend(samples::age(found));
+            report.notes.extend(sample_files::age(found));
         }
         if self.is_recording {
             self.record(check, loaded, &report);
@@ -150,7 +149,7 @@ impl CheckRunner<'_> {
             "{} of {} in {}",
             count(loaded.runs.len(), "run"),
             check.name,
-            baselines.describe(check)
+            baselines.describe(&check.name)
         );
         if self.context.dry_run {
             return self.judgement.skipped_actions.push(format!("record {what}"));
@@ -159,13 +158,14 @@ impl CheckRunner<'_> {
             .metrics
             .iter()
             .filter_map(|(name, metric)| Some((name.clone(), metric.accepted.as_ref()?.up_to)));
-        let job = Job {
+        let runs = NewRuns {
             commit: self.change.head.clone(),
             from_ci: true,
             accepted: accepted.collect(),
             loaded,
         };
-        match baselines.save(self.context, check, job, Saving::Record) {
+        let entries = runs.into_entries(self.context, check);
+        match entries.and_then(|entries| baselines.save(check, entries, Saving::Record)) {
             Ok(_) => crate::console::note(&format!("Recorded {what}.")),
             Err(error) => self.judgement.warnings.push(format!(
                 "cannot record {what}: {} {}",

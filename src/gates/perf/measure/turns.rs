@@ -1,4 +1,9 @@
-//! Whose turn it is, and when to stop. No I/O, so that its error rates can be measured.
+//! Measuring base and head in pairs of runs, until the verdict is clear.
+//!
+//! Start with [`take`]. It does no I/O itself, so the tests can measure its error rates on a noise
+//! model.
+
+use std::fmt;
 
 use crate::error::Result;
 use crate::gates::perf::{self, CheckReport, CheckVerdict, Evidence, NotJudged, Settings, percent};
@@ -20,13 +25,14 @@ impl Role {
         }
     }
 
-    /// Leads an error's message.
-    pub fn place(self) -> String {
+    /// "on the base", to start an error's message with.
+    pub fn location(self) -> String {
         format!("on the {}", self.name())
     }
 }
 
-/// Base, head, head, base: a machine that warms up or slows down steadily favours neither side.
+/// The order alternates: base, head, then head, base. So a machine that steadily warms up or slows
+/// down favours neither side.
 fn order(pair: usize) -> [Role; 2] {
     match pair % 2 {
         1 => [Role::Base, Role::Head],
@@ -34,7 +40,35 @@ fn order(pair: usize) -> [Role; 2] {
     }
 }
 
-/// Calls `run` with a side and the pair's number, from 1, until there is a reason to stop.
+/// The runs of one comparison so far.
+#[derive(Default)]
+pub struct Pairs {
+    base: Vec<Run>,
+    head: Vec<Run>,
+}
+
+impl Pairs {
+    pub fn count(&self) -> usize {
+        self.base.len()
+    }
+
+    /// Calls `run` once for each side, with the pair's number. Pairs count from 1.
+    pub fn add(&mut self, mut run: impl FnMut(Role, usize) -> Result<Run>) -> Result<()> {
+        let pair = self.count() + 1;
+        for role in order(pair) {
+            let side = if role == Role::Base { &mut self.base } else { &mut self.head };
+            side.push(run(role, pair)?);
+        }
+        Ok(())
+    }
+
+    pub fn judge(&self, settings: &Settings, max_pairs: usize) -> CheckReport {
+        perf::judge(settings, Evidence::Paired { base: &self.base, head: &self.head, max_pairs })
+    }
+}
+
+/// Measures pairs with `run` until there is a reason to stop. `show` gets a line of progress
+/// after each pair.
 pub fn take(
     settings: &Settings,
     max_pairs: usize,
@@ -42,56 +76,54 @@ pub fn take(
     mut run: impl FnMut(Role, usize) -> Result<Run>,
     mut show: impl FnMut(&str),
 ) -> Result<CheckReport> {
-    let (mut base, mut head) = (Vec::new(), Vec::new());
+    let mut pairs = Pairs::default();
     loop {
-        let pair = base.len() + 1;
-        for role in order(pair) {
-            let side = if role == Role::Base { &mut base } else { &mut head };
-            side.push(run(role, pair)?);
-        }
-        let evidence = Evidence::Paired { base: &base, head: &head, max_pairs };
-        let mut report = perf::judge(settings, evidence);
-        show(&format!("pair {pair} of at most {max_pairs}{}", standing(&report)));
+        pairs.add(&mut run)?;
+        let pair = pairs.count();
+        let mut report = pairs.judge(settings, max_pairs);
+        show(&format!("pair {pair} of at most {max_pairs}{}", worst_change(&report)));
         let is_settled =
             report.verdict != CheckVerdict::Inconclusive && pair >= FIRST_LOOK.min(max_pairs);
-        let stopped = if is_settled {
-            Stopped::Settled
+        let reason = if is_settled {
+            StopReason::Settled
         } else if report.not_judged.is_some() {
-            Stopped::NothingToCompare
+            report.not_judged =
+                Some(NotJudged::NewBenchmark("the base has none of the head's metrics".to_owned()));
+            StopReason::NothingToCompare
         } else if pair >= max_pairs {
-            Stopped::MaxPairs
+            StopReason::MaxPairs
         } else if is_out_of_time() {
-            Stopped::MaxMinutes
+            StopReason::MaxMinutes
         } else {
             continue;
         };
-        let why = match stopped {
-            Stopped::Settled => "the verdict was settled",
-            Stopped::NothingToCompare => {
-                report.not_judged = Some(NotJudged::NewBenchmark(
-                    "the base has none of the head's metrics".to_owned(),
-                ));
-                "there was nothing to compare"
-            }
-            Stopped::MaxPairs => "`max_pairs` was reached",
-            Stopped::MaxMinutes => "`max_minutes` had passed",
-        };
-        let sentence = format!("Stopped after {}: {why}.", count(pair, "pair"));
+        let sentence = format!("Stopped after {}: {reason}.", count(pair, "pair"));
         show(&sentence);
         report.notes.insert(0, sentence);
         return Ok(report);
     }
 }
 
-enum Stopped {
+enum StopReason {
     Settled,
     NothingToCompare,
     MaxPairs,
     MaxMinutes,
 }
 
-/// Where the worst metric stands.
-fn standing(report: &CheckReport) -> String {
+impl fmt::Display for StopReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Settled => "the verdict was settled",
+            Self::NothingToCompare => "there was nothing to compare",
+            Self::MaxPairs => "`max_pairs` was reached",
+            Self::MaxMinutes => "`max_minutes` had passed",
+        })
+    }
+}
+
+/// The change of the worst metric so far, for the line of progress.
+fn worst_change(report: &CheckReport) -> String {
     let changed = report.metrics.iter().filter(|(_, metric)| metric.change.is_some());
     let Some((name, metric)) = changed.min_by_key(|(_, metric)| metric.rank()) else {
         return String::new();
