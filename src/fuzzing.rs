@@ -21,7 +21,9 @@ pub fn results(bytes: &[u8]) {
 
 pub fn playtest(bytes: &[u8]) {
     let mut reader = playtest::Reader::default();
-    if let Ok(playtest) = reader.add("fuzz", bytes).and_then(|()| reader.finish("bot")) {
+    if let Ok(playtest) =
+        reader.add("fuzz", bytes).and_then(|()| reader.finish(playtest::Players::Bots))
+    {
         let mut levels = playtest.builds.iter().flat_map(|build| &build.levels);
         assert!(levels.all(|(_, count)| count.passed <= count.attempts));
     }

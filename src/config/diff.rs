@@ -1,4 +1,6 @@
-//! Which settings differ between two versions of a config.
+//! Lists the settings that differ between two versions of a config.
+//!
+//! A pull request can loosen the gate that judges it. The report uses [`edits`] to point that out.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,6 +9,7 @@ use serde_yaml::Value;
 use crate::error::Result;
 use crate::input::text;
 
+/// One setting that was added, changed or removed. `None` is a setting that is not there.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edit {
     /// Such as `perf.checks.menu.warmup_frames`.
@@ -15,7 +18,8 @@ pub struct Edit {
     pub new: Option<String>,
 }
 
-/// Comments, layout and the order of keys make no edit. Neither config has to be valid.
+/// Changes to comments, layout or the order of keys are not edits. Both texts must be YAML, but
+/// need not be valid configs.
 pub fn edits(old: &[u8], new: &[u8]) -> Result<Vec<Edit>> {
     let settings = |bytes| -> Result<BTreeMap<String, String>> {
         let mut settings = BTreeMap::new();
@@ -32,7 +36,8 @@ pub fn edits(old: &[u8], new: &[u8]) -> Result<Vec<Edit>> {
     Ok(keys.into_iter().map(edit).filter(|edit| edit.old != edit.new).collect())
 }
 
-// The YAML reader has bounded the depth.
+/// Adds each plain value below `value` to `settings`, under its dotted path.
+/// The recursion is safe because the YAML reader refuses deep nesting.
 fn flatten(value: &Value, path: &str, settings: &mut BTreeMap<String, String>) {
     let below = |step: &Value| {
         if path.is_empty() { show(step) } else { format!("{path}.{}", show(step)) }
@@ -42,6 +47,7 @@ fn flatten(value: &Value, path: &str, settings: &mut BTreeMap<String, String>) {
         Value::Mapping(members) if !members.is_empty() => {
             members.iter().for_each(|(key, member)| flatten(member, &below(key), settings));
         }
+        // An item is known by its `name` where it has one, so that reordering checks is no edit.
         Value::Sequence(items) if items.iter().any(Value::is_mapping) => {
             for (index, item) in items.iter().enumerate() {
                 flatten(item, &below(item.get("name").unwrap_or(&(index + 1).into())), settings);

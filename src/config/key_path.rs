@@ -1,4 +1,7 @@
-//! The place of a value in the config, and the line that it is on.
+//! Gives an error in the config its key, such as `perf.checks[0].name`, and its line.
+//!
+//! Code that finds something wrong in a parsed config makes a [`Problem`] with a [`KeyPath`].
+//! [`Problem::into_error`] then looks up the line in the config's text.
 
 use std::fmt;
 
@@ -13,20 +16,23 @@ pub enum Step {
     Index(usize),
 }
 
+/// The way from the top of the config to one value.
 #[derive(Clone, Debug, Default)]
 pub struct KeyPath(pub Vec<Step>);
 
 impl KeyPath {
-    /// From the dotted form, where a number is a list index.
+    /// Reads a path such as `perf.checks.0.name`, where a number is an index into a list.
     pub fn of(dotted: &str) -> Self {
         let step =
             |part: &str| part.parse().map_or_else(|_| Step::Key(part.to_owned()), Step::Index);
         Self(dotted.split('.').map(step).collect())
     }
 
-    /// The line of the value, or of its nearest parent if a merge key brought it in.
+    /// The line that the value is on. A value that a merge key (`<<`) brought in is not in the text
+    /// at this path, so the line of its nearest parent is given instead.
     pub fn line_in(&self, text: &str) -> Option<usize> {
-        // serde_yaml tells positions only in errors, so walk there and raise one.
+        // serde_yaml gives a position only as part of an error. So the text is parsed again by a
+        // visitor that fails on purpose when it reaches the value.
         (1..=self.0.len()).rev().find_map(|length| {
             let walk =
                 FailAt(&self.0[..length]).deserialize(serde_yaml::Deserializer::from_str(text));
@@ -54,6 +60,7 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// `text` is the whole config.
     pub fn into_error(self, text: &str) -> Error {
         let message = match self.path.0.is_empty() {
             true => self.message,
@@ -67,6 +74,7 @@ impl Problem {
     }
 }
 
+/// A serde visitor that follows these steps into a document, and returns an error at their end.
 struct FailAt<'a>(&'a [Step]);
 
 impl<'de> DeserializeSeed<'de> for FailAt<'_> {
@@ -77,7 +85,8 @@ impl<'de> DeserializeSeed<'de> for FailAt<'_> {
     }
 }
 
-// A scalar fails through the default methods, which is as close as the path gets.
+// If the path runs into a scalar, the default methods of `Visitor` fail there. That is the closest
+// place to the value that the text has.
 impl<'de> Visitor<'de> for FailAt<'_> {
     type Value = ();
 
@@ -89,8 +98,8 @@ impl<'de> Visitor<'de> for FailAt<'_> {
         let Some((Step::Key(wanted), rest)) = self.0.split_first() else {
             return Err(de::Error::custom("here"));
         };
-        let check = |key: &str| (key == wanted && rest.is_empty()).then(String::new);
-        while let Some(key) = map.next_key_seed(CheckedKey(check))? {
+        let fail_at_last_key = |key: &str| (key == wanted && rest.is_empty()).then(String::new);
+        while let Some(key) = map.next_key_seed(CheckedKey(fail_at_last_key))? {
             if key == *wanted {
                 map.next_value_seed(FailAt(rest))?;
             } else {
@@ -113,7 +122,8 @@ impl<'de> Visitor<'de> for FailAt<'_> {
     }
 }
 
-/// Reads a key as it is written. A complaint from the check carries the key's own line.
+/// Reads a key of a map, and gives it to a function that returns a message if the key is wrong.
+/// Failing while the key is being read gives the error that key's line, and not the map's.
 pub struct CheckedKey<F>(pub F);
 
 impl<'de, F: FnOnce(&str) -> Option<String>> DeserializeSeed<'de> for CheckedKey<F> {

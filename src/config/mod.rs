@@ -5,6 +5,7 @@ mod key_path;
 mod sections;
 mod values;
 mod yaml;
+mod yaml_errors;
 
 pub use key_path::{KeyPath, Problem};
 pub use sections::*;

@@ -1,4 +1,7 @@
-//! Config values that check themselves as they are read, so the rest of the code need not.
+//! Types for config values that have a range or a shape, such as a percentage or a name.
+//!
+//! Each checks its value while it is being parsed. So an error has the line of that value, and code
+//! that holds one of these types need not check it again.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -13,6 +16,7 @@ use serde::{Deserialize, Deserializer};
 use crate::files::Glob;
 use crate::input::samples::{Column, TimeUnit};
 
+/// Implements `JsonSchema` for a type, from an expression for its schema.
 macro_rules! schema {
     ($type:ty, $generator:pat => $schema:expr) => {
         impl JsonSchema for $type {
@@ -27,7 +31,8 @@ macro_rules! schema {
     };
 }
 
-/// A number with a range, usable as a config value and as a flag.
+/// Defines a number with a range, for both the config and the command line. The arguments are the
+/// type's name, the range in words, a test of the range, and the range as JSON Schema.
 macro_rules! number {
     ($name:ident, $wanted:literal, $valid:expr, $schema:tt) => {
         #[doc = $wanted]
@@ -79,7 +84,8 @@ impl Minutes {
     }
 }
 
-/// A name that is safe in a file name and in a comment's marker.
+/// The name of a check or a report. It has only characters that are safe in a file name, and in the
+/// hidden HTML comment by which a pull request comment is found again.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Name(String);
@@ -127,7 +133,7 @@ impl fmt::Display for Name {
 
 schema!(Name, _ => json_schema!({ "type": "string", "pattern": "^[A-Za-z0-9._-]{1,200}$" }));
 
-/// A program and its arguments, never given to a shell. Never empty.
+/// A program and its arguments. It is run directly and not by a shell, and is never empty.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "Vec<String>")]
 pub struct Argv(Vec<String>);
@@ -197,6 +203,8 @@ struct Times {
     unit: TimeUnit,
 }
 
+/// An entry of `columns` is a string, a number or a map. With `#[serde(untagged)]`, a mistake in the
+/// map would only be reported as "did not match any variant".
 struct ColumnVisitor;
 
 impl<'de> Visitor<'de> for ColumnVisitor {

@@ -1,4 +1,9 @@
-//! Text decoding, and one reader per file format.
+//! Reads the files that users hand to playcal-ci, with one reader for each format.
+//!
+//! [`samples`] reads performance captures, [`results`] test results, and [`playtest`] the attempts
+//! that the difficulty gate counts. They build on [`text`], which decodes bytes, and on `table` and
+//! [`xml`]. A reader knows its format and nothing of the gates: it returns data, or an error that
+//! names the line and the cause.
 
 pub mod playtest;
 pub mod results;

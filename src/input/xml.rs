@@ -1,4 +1,7 @@
-//! A streaming walk over an XML document, which refuses one that is cut off or broken.
+//! Walks through an XML document as a stream of [`Event`]s. Start at [`Walker::next_event`].
+//!
+//! A test run that crashes leaves its results cut off. The walker reports such a document as an
+//! error, so that the tests which it lacks are not taken for tests that do not exist.
 
 use std::borrow::Cow;
 
@@ -10,7 +13,7 @@ use crate::error::{Code, Error, Result};
 const MAX_DEPTH: usize = 256;
 
 pub enum Event<'a> {
-    /// Also for an empty element, which is then closed at once.
+    /// A start tag. An empty element such as `<a/>` gives `Open` and then `Close`.
     Open(Element<'a>),
     /// One piece of an element's text; there may be several in a row.
     Text(Cow<'a, str>),
@@ -37,7 +40,7 @@ pub struct Walker<'a> {
     text: &'a str,
     reader: Reader<&'a [u8]>,
     depth: usize,
-    /// The code of an error in the document.
+    /// The code that an error in this document gets.
     code: Code,
 }
 
@@ -82,7 +85,8 @@ impl<'a> Walker<'a> {
             let message = format!("the XML nests deeper than the limit of {MAX_DEPTH}");
             return Err(Error::new(Code::Limit, message).at_line(self.line()));
         }
-        // A broken attribute hides the ones after it, and one of those may be the result.
+        // The parser cannot read past a broken attribute. A later one may say that a test failed,
+        // so the document is refused rather than read in part.
         if let Some(Err(cause)) = start.attributes().with_checks(false).find(Result::is_err) {
             return Err(self.error("the XML is broken").caused_by(cause));
         }
@@ -101,7 +105,8 @@ impl<'a> Walker<'a> {
     }
 }
 
-/// Entities that a document defines itself stay as they are written, so none can expand.
+/// Replaces XML's own entities, such as `&lt;`. Those that a document defines for itself stay as
+/// they are written, so that a small file cannot expand into a huge one.
 fn unescape(text: &str) -> String {
     // NUnit writes `&#x0;` for a NUL in a test's arguments, which XML forbids.
     let text = text.replace("&#x0;", "\u{fffd}");

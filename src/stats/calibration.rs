@@ -1,7 +1,13 @@
-//! Predicting human pass rates from bots' pass rates: a random-effects regression on logits.
+//! Predicts a level's human pass rate from its bot pass rate.
 //!
-//! The between-level variance is the DerSimonian-Laird moment estimate, taken from a first fit
-//! that is weighted by sampling variance alone.
+//! Pass rates are compared as logits, ln(p / (1 - p)), so that a straight line can fit them.
+//! [`Fit::new`] fits that line through the levels that both humans and bots played, and
+//! [`Fit::predict`] reads a new level off it.
+//!
+//! A level lies off the line for two reasons. Its measured rate has sampling error, and the level
+//! itself may be harder for humans than it is for bots. The second is a random effect with the
+//! variance tau². It is estimated by the method of DerSimonian and Laird (1986), as in a
+//! meta-regression.
 
 use super::{quantile, t_for};
 
@@ -24,11 +30,12 @@ pub fn logit(passed: u64, attempts: u64) -> (f64, f64) {
     ((passes / failures).ln(), 1.0 / passes + 1.0 / failures)
 }
 
+/// The rate that has this logit.
 pub fn expit(logit: f64) -> f64 {
     1.0 / (1.0 + (-logit).exp())
 }
 
-/// A level that both played.
+/// A level that both humans and bots played.
 #[derive(Clone, Copy, Debug)]
 pub struct Point {
     /// The bots' logit.
@@ -39,9 +46,11 @@ pub struct Point {
     pub variance: f64,
 }
 
-/// A weighted least-squares line, held about the weighted mean of `x` for accuracy.
+/// A weighted least-squares line. It is stored as its slope and the weighted means that it passes
+/// through, which loses less to rounding than a slope and an intercept.
 #[derive(Clone, Copy, Debug)]
 struct Line {
+    /// The sum of the points' weights.
     weight: f64,
     mean_x: f64,
     mean_y: f64,
@@ -51,6 +60,7 @@ struct Line {
 }
 
 impl Line {
+    /// Weights each point by the inverse of its sampling variance plus `tau2`.
     fn through(points: &[Point], tau2: f64) -> Self {
         let sum = |term: &dyn Fn(&Point) -> f64| -> f64 {
             points.iter().map(|it| term(it) / (it.variance + tau2)).sum()
@@ -77,16 +87,18 @@ impl Line {
     }
 }
 
+/// The fitted line, and how far levels lie from it.
 #[derive(Clone, Copy, Debug)]
 pub struct Fit {
     line: Line,
+    /// The variance of the levels' true human logits about the line.
     tau2: f64,
     /// The t quantile of a 95% interval.
     t: f64,
 }
 
 impl Fit {
-    /// `None` for too few points, or points that all have one `x`.
+    /// `None` for too few points, or points that all have the same `x`.
     pub fn new(points: &[Point]) -> Option<Self> {
         let freedom = (points.len() >= MIN_POINTS).then(|| points.len() - 2)?;
         Self::with_quantile(points, t_for(ALPHA / 2.0, freedom as f64))
@@ -96,14 +108,7 @@ impl Fit {
         if points.iter().all(|it| (it.x - points[0].x).abs() < 1e-9) {
             return None;
         }
-        let first = Line::through(points, 0.0);
-        let residual = |it: &Point| (it.y - first.at(it.x)).powi(2) / it.variance;
-        let q: f64 = points.iter().map(residual).sum();
-        // trace((X'WX)⁻¹ X'W²X), a row at a time.
-        let leverage = |it: &Point| first.variance_at(it.x) / it.variance.powi(2);
-        let c = first.weight - points.iter().map(leverage).sum::<f64>();
-        let excess = q - (points.len() - 2) as f64;
-        let tau2 = if c > 0.0 { (excess / c).max(0.0) } else { 0.0 };
+        let tau2 = between_level_variance(points);
         Some(Self { line: Line::through(points, tau2), tau2, t })
     }
 
@@ -133,21 +138,36 @@ impl Fit {
     }
 
     fn around(&self, estimate: f64, variance: f64) -> Interval {
-        let reach = self.t * variance.sqrt();
-        Interval { estimate, low: estimate - reach, high: estimate + reach }
+        let half_width = self.t * variance.sqrt();
+        Interval { estimate, low: estimate - half_width, high: estimate + half_width }
     }
 }
 
-/// How well each level is predicted by the others.
+/// The DerSimonian-Laird estimate of tau²: how much more the points scatter about a line than their
+/// sampling error explains.
+fn between_level_variance(points: &[Point]) -> f64 {
+    let line = Line::through(points, 0.0);
+    // Cochran's Q. With sampling error alone, it would be about the degrees of freedom.
+    let q: f64 = points.iter().map(|it| (it.y - line.at(it.x)).powi(2) / it.variance).sum();
+    let freedom = (points.len() - 2) as f64;
+    // How much Q grows with each unit of tau²: sum(w) - trace((X'WX)⁻¹ X'W²X).
+    let trace: f64 = points.iter().map(|it| line.variance_at(it.x) / it.variance.powi(2)).sum();
+    let growth = line.weight - trace;
+    if growth > 0.0 { ((q - freedom) / growth).max(0.0) } else { 0.0 }
+}
+
+/// How well each level is predicted by a fit to all the others.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HeldOut {
     pub levels: usize,
+    /// The levels whose observed rate lies inside the predicted interval.
     pub inside: usize,
-    /// As a fraction, from the observed rate with its half pass and half failure.
+    /// The median distance from the predicted rate to the observed one, as a fraction. The observed
+    /// rate includes the half pass and half failure that [`logit`] adds.
     pub median_error: f64,
 }
 
-/// Leaves out each point in turn. `None` where that leaves too few.
+/// Leaves out each point in turn, and predicts it from the rest. `None` if the rest are too few.
 pub fn leave_one_out(points: &[Point]) -> Option<HeldOut> {
     let freedom = (points.len() > MIN_POINTS).then(|| points.len() - 3)?;
     let t = t_for(ALPHA / 2.0, freedom as f64);

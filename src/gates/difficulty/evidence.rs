@@ -11,7 +11,7 @@ use crate::config::Difficulty;
 use crate::error::{Code, Error, Result};
 use crate::files::{Found, Glob};
 use crate::gates::difficulty::{self, GROUP, MIN_ATTEMPTS, Report, Settings};
-use crate::input::playtest::{Build, Playtest, Reader};
+use crate::input::playtest::{Build, Players, Playtest, Reader, Warning};
 use crate::input::text::listed;
 use crate::job::Context;
 use crate::report::{Finding, Status};
@@ -47,7 +47,10 @@ fn judge(
     };
     let (humans, bots) = read_sides(&human, &bot)?;
     if let Some(barren) = matches.iter().find(|it| !bots.builds.iter().any(|b| it.tell_of(b))) {
-        let (glob, reasons) = (barren.glob.as_str(), bots.warnings.join("; "));
+        let (glob, reasons) = (
+            barren.glob.as_str(),
+            bots.warnings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "),
+        );
         let message = format!("the bot files {glob} hold no valid event or count; {reasons}");
         return Err(Error::new(Code::Events, message));
     }
@@ -126,16 +129,15 @@ pub fn judge_files(
 }
 
 fn read_sides(human: &[Found], bot: &[Found]) -> Result<(Playtest, Playtest)> {
-    let (mut humans, bots) = (read_side(human, "human")?, read_side(bot, "bot")?);
+    let (mut humans, bots) = (read_side(human, Players::Humans)?, read_side(bot, Players::Bots)?);
     let bot_paths: BTreeSet<_> = bot.iter().map(|found| &found.path).collect();
     if let Some(both) = human.iter().find(|found| bot_paths.contains(&found.path)) {
-        let warning = format!("{} is among both the human and the bot files", both.name);
-        humans.warnings.push(warning);
+        humans.warnings.push(Warning::FileOfHumansAndBots(both.name.clone()));
     }
     Ok((humans, bots))
 }
 
-fn read_side(files: &[Found], side: &str) -> Result<Playtest> {
+fn read_side(files: &[Found], side: Players) -> Result<Playtest> {
     let mut reader = Reader::default();
     // A table that is named twice must not count twice.
     let mut seen = BTreeSet::new();

@@ -83,7 +83,7 @@ pub fn predict(human: &Playtest, bot: &Playtest, min_attempts: u64) -> Result<(R
         }),
         levels: played.iter().map(level).collect(),
         bad_lines: human.bad_lines + bot.bad_lines,
-        warnings: [&human.warnings[..], &bot.warnings].concat(),
+        warnings: human.warnings.iter().chain(&bot.warnings).map(ToString::to_string).collect(),
         ..Report::default()
     };
     let by_humans: usize = human.builds.iter().map(|build| build.levels.len()).sum();

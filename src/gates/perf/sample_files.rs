@@ -33,9 +33,8 @@ impl Loaded {
         let mut said = std::collections::HashSet::new();
         for (path, name) in files {
             let capture = read_capture(path, check).map_err(|error| error.in_file(name))?;
-            for (remarks, kept) in
-                [(capture.notes, &mut loaded.notes), (capture.warnings, &mut loaded.warnings)]
-            {
+            let (notes, warnings) = (worded(&capture.notes), worded(&capture.warnings));
+            for (remarks, kept) in [(notes, &mut loaded.notes), (warnings, &mut loaded.warnings)] {
                 let fresh = remarks.into_iter().filter(|remark| said.insert(remark.clone()));
                 kept.extend(fresh.map(|remark| format!("{name}: {remark}")));
                 kept.truncate(MAX_REMARKS);
@@ -75,12 +74,16 @@ pub fn read_runs(
     notes: &mut Vec<String>,
 ) -> Result<Vec<Run>> {
     let capture = read_capture(path, check).map_err(|error| error.in_file(shown_name))?;
-    for remark in capture.notes.into_iter().chain(capture.warnings) {
+    for remark in worded(&capture.notes).into_iter().chain(worded(&capture.warnings)) {
         if notes.len() < MAX_REMARKS && !notes.contains(&remark) {
             notes.push(remark);
         }
     }
     Ok(capture.runs)
+}
+
+fn worded(remarks: &[impl ToString]) -> Vec<String> {
+    remarks.iter().map(ToString::to_string).collect()
 }
 
 fn read_capture(path: &Path, check: &Check) -> Result<Capture> {

@@ -1,4 +1,7 @@
-//! One event line. Reasons for refusing one never quote it, as it identifies a player.
+//! Parses one line of a playtest log, which is one JSON object. Start at [`Event::parse`].
+//!
+//! A line holds a player's id, and reports are posted in public. So a [`Defect`] names the field
+//! that is wrong, and never quotes the line.
 
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -13,16 +16,17 @@ pub struct Event<'a> {
     /// Microseconds since 1970.
     pub time: i64,
     /// `None` for an event that ends no attempt.
-    pub end: Option<End<'a>>,
+    pub end: Option<AttemptEnd<'a>>,
 }
 
-pub struct End<'a> {
+pub struct AttemptEnd<'a> {
     pub level: Cow<'a, str>,
     /// A hash of the player and the attempt's number.
     pub attempt: u64,
     pub passed: bool,
 }
 
+/// Fields stay raw JSON until they are checked, so that a wrong one can be named.
 type Field<'a> = Option<&'a RawValue>;
 
 #[derive(Deserialize)]
@@ -39,14 +43,16 @@ struct Fields<'a> {
     attempt: Field<'a>,
 }
 
-/// Why a line is bad. Formatted only for the few that are shown.
-pub enum Reason {
+/// Why a line cannot be read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Defect {
     Json(&'static str),
     Missing(&'static str),
+    /// The field's name, and what it should be.
     Wrong(&'static str, &'static str),
 }
 
-impl std::fmt::Display for Reason {
+impl std::fmt::Display for Defect {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Json(why) => f.write_str(why),
@@ -56,10 +62,10 @@ impl std::fmt::Display for Reason {
     }
 }
 
-/// A string, or a number as it is written: levels, versions and ids come as both.
-fn text<'a>(field: Field<'a>, name: &'static str) -> Result<Cow<'a, str>, Reason> {
-    let json = field.ok_or(Reason::Missing(name))?.get();
-    let wrong = Reason::Wrong(name, "a string or a number");
+/// Reads a string, or a number as it is written. Games log levels, versions and ids as either.
+fn text<'a>(field: Field<'a>, name: &'static str) -> Result<Cow<'a, str>, Defect> {
+    let json = field.ok_or(Defect::Missing(name))?.get();
+    let wrong = Defect::Wrong(name, "a string or a number");
     let text = match json.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
         Some(plain) if !plain.contains('\\') => Cow::Borrowed(plain.trim()),
         Some(_) => {
@@ -70,54 +76,85 @@ fn text<'a>(field: Field<'a>, name: &'static str) -> Result<Cow<'a, str>, Reason
         None => return Err(wrong),
     };
     if text.is_empty() {
-        return Err(Reason::Missing(name));
+        return Err(Defect::Missing(name));
     }
     Ok(text)
 }
 
-fn whole(field: Field, name: &'static str) -> Result<u64, Reason> {
+fn whole_number(field: Field, name: &'static str) -> Result<u64, Defect> {
     let text = text(field, name)?;
     let number = text.strip_suffix(".0").unwrap_or(&text).parse();
-    number.map_err(|_| Reason::Wrong(name, "a whole number"))
+    number.map_err(|_| Defect::Wrong(name, "a whole number"))
 }
 
 impl<'a> Event<'a> {
-    pub fn parse(line: &'a str) -> Result<Self, Reason> {
-        if !line.starts_with('{') {
-            return Err(Reason::Json("the line is not a JSON object"));
+    pub fn parse(line: &'a str) -> Result<Self, Defect> {
+        let fields = Fields::parse(line)?;
+        if whole_number(fields.v, "v")? != 0 {
+            return Err(Defect::Wrong("v", "0, the only version that is read"));
         }
-        let fields: Fields = serde_json::from_str(line).map_err(|cause| {
-            Reason::Json(match cause.classify() {
+        let time = microseconds(&text(fields.ts, "ts")?)?;
+        let player = text(fields.install_id, "install_id")?;
+        // The session is not used, but the format requires it.
+        text(fields.session_id, "session_id")?;
+        let mut end = None;
+        if let Some(step) = AttemptStep::of(&text(fields.r#type, "type")?) {
+            let level = text(fields.level, "level")?;
+            let attempt = attempt_hash(&player, whole_number(fields.attempt, "attempt")?);
+            if let AttemptStep::Ended { passed } = step {
+                end = Some(AttemptEnd { level, attempt, passed });
+            }
+        }
+        let game = text(fields.game, "game")?;
+        Ok(Self { game, version: text(fields.game_version, "game_version")?, time, end })
+    }
+}
+
+impl<'a> Fields<'a> {
+    fn parse(line: &'a str) -> Result<Self, Defect> {
+        if !line.starts_with('{') {
+            return Err(Defect::Json("the line is not a JSON object"));
+        }
+        serde_json::from_str(line).map_err(|cause| {
+            Defect::Json(match cause.classify() {
                 serde_json::error::Category::Eof => "the JSON ends early",
+                // Every field takes any JSON, so this is the only error of data that is left.
                 serde_json::error::Category::Data => "a key occurs twice",
                 _ => "the JSON is not valid",
             })
-        })?;
-        if whole(fields.v, "v")? != 0 {
-            return Err(Reason::Wrong("v", "0, the only version that is read"));
-        }
-        let time = text(fields.ts, "ts")?;
-        // The second parser is slower, and also takes an offset with no colon.
-        let time = DateTime::parse_from_rfc3339(&time).or_else(|_| time.parse());
-        let time = time.map_err(|_| Reason::Wrong("ts", "an RFC 3339 time"))?;
-        let player = text(fields.install_id, "install_id")?;
-        text(fields.session_id, "session_id")?;
-        let kind = text(fields.r#type, "type")?;
-        let is = |name: &str| kind.eq_ignore_ascii_case(name);
-        let passed = is("level_complete");
-        let ends = passed || is("level_fail") || is("level_quit");
-        let mut end = None;
-        if ends || is("level_start") {
-            let level = text(fields.level, "level")?;
-            let mut hasher = DefaultHasher::new();
-            (player, whole(fields.attempt, "attempt")?).hash(&mut hasher);
-            end = ends.then(|| End { level, attempt: hasher.finish(), passed });
-        }
-        Ok(Self {
-            game: text(fields.game, "game")?,
-            version: text(fields.game_version, "game_version")?,
-            time: time.timestamp_micros(),
-            end,
         })
     }
+}
+
+/// What an event says about an attempt.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AttemptStep {
+    Started,
+    Ended { passed: bool },
+}
+
+impl AttemptStep {
+    /// `None` for a `type` that is not about an attempt, such as a purchase.
+    fn of(event_type: &str) -> Option<Self> {
+        let steps = [
+            ("level_start", Self::Started),
+            ("level_complete", Self::Ended { passed: true }),
+            ("level_fail", Self::Ended { passed: false }),
+            ("level_quit", Self::Ended { passed: false }),
+        ];
+        let found = steps.into_iter().find(|(name, _)| event_type.eq_ignore_ascii_case(name));
+        found.map(|(_, step)| step)
+    }
+}
+
+fn microseconds(time: &str) -> Result<i64, Defect> {
+    // The second parser is slower, but also takes an offset without a colon, such as `+0200`.
+    let parsed = DateTime::parse_from_rfc3339(time).or_else(|_| time.parse());
+    parsed.map(|time| time.timestamp_micros()).map_err(|_| Defect::Wrong("ts", "an RFC 3339 time"))
+}
+
+fn attempt_hash(player: &str, attempt: u64) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (player, attempt).hash(&mut hasher);
+    hasher.finish()
 }

@@ -1,6 +1,6 @@
 use super::*;
 
-fn event(second: u32, player: &str, attempt: u32, kind: &str) -> String {
+pub fn event(second: u32, player: &str, attempt: u32, kind: &str) -> String {
     format!(
         r#"{{"v":0,"ts":"2026-01-01T10:00:{second:02}Z","install_id":"{player}","session_id":"s","game":"g","game_version":"1.0","type":"{kind}","level":4,"attempt":{attempt},"props":{{"level":9}}}}"#
     )
@@ -11,7 +11,7 @@ fn read(files: &[&str]) -> Result<Playtest> {
     for (index, text) in files.iter().enumerate() {
         reader.add(&format!("f{index}"), text.as_bytes())?;
     }
-    reader.finish("human")
+    reader.finish(Players::Humans)
 }
 
 /// As `version/level=passed/attempts`.
@@ -63,7 +63,7 @@ fn bad_lines_are_counted_and_the_first_shown_without_their_player() {
     let expected = "passed over 6 bad lines in the human files: f0:1: the line is not a JSON object; \
         f0:3: the JSON ends early; f0:4: `v` is not 0, the only version that is read; \
         f0:5: `attempt` is not a whole number; f0:6: `level` is missing; and more";
-    assert_eq!((playtest.bad_lines, &playtest.warnings[0][..]), (6, expected));
+    assert_eq!((playtest.bad_lines, &playtest.warnings[0].to_string()[..]), (6, expected));
     let error = read(&[&lines[6], ""]).unwrap_err().to_string();
     assert!(error.contains("no valid event") && error.contains("f0:1: `ts` is not"), "{error}");
 }
@@ -100,16 +100,4 @@ fn a_wrong_table_names_the_line_and_the_cause() {
     assert_eq!(list, "f0: the file is one JSON list, not an event a line");
     let error = read(&["player,level\nsecret,1\n"]).unwrap_err().to_string();
     assert!(error.contains("neither event lines nor a table") && !error.contains("secret"));
-}
-
-#[test]
-fn reading_stops_at_each_limit() {
-    let line = event(1, "a", 1, "level_fail");
-    let long_name = line.replace("1.0", &"9".repeat(501));
-    for (entries, attempts, line) in
-        [(MAX_LEVELS, 0, &line), (0, MAX_ATTEMPTS, &line), (0, 0, &long_name)]
-    {
-        let mut reader = Reader { entries, attempts, ..Reader::default() };
-        assert_eq!(reader.add("f", line.as_bytes()).unwrap_err().code(), Code::Limit);
-    }
 }

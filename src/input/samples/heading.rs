@@ -1,94 +1,199 @@
-//! What a column's header says: its name, its unit, and whether it is a measurement at all.
+//! What the name of a column, or of a JSON list, says about its values: their unit, whether they
+//! are frame times, and whether they measure anything at all.
+//!
+//! [`Heading::new`] splits the name from its unit. The other methods compare the name with the
+//! word lists below, which are in lower case and without punctuation.
 
-use super::{Direction, TimeUnit, Unit};
-use crate::input::table::{Expect, among, key};
+use super::scale::Scale;
+use super::{Direction, FPS, TimeUnit, Unit};
+use crate::input::table::{Magnitude, is_one_of, normalized};
 
-/// A unit that values are written in.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Scale {
-    Time(TimeUnit),
-    /// Of so many bytes.
-    Size(f64),
-}
-
-impl Scale {
-    pub const MS: Self = Self::Time(TimeUnit::Ms);
-
-    pub fn parse(word: &str) -> Option<Self> {
-        let word = word.to_lowercase();
-        Some(match word.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(&word) {
-            "ns" | "nsec" | "nanosecond" => Self::Time(TimeUnit::Ns),
-            "us" | "µs" | "μs" | "usec" | "microsecond" => Self::Time(TimeUnit::Us),
-            "ms" | "msec" | "milli" | "millisecond" => Self::MS,
-            "s" | "sec" | "second" => Self::Time(TimeUnit::S),
-            "b" | "byte" => Self::Size(1.0),
-            "kb" | "kib" | "kilobyte" => Self::Size(1024.0),
-            "mb" | "mib" | "megabyte" => Self::Size(1024.0 * 1024.0),
-            "gb" | "gib" | "gigabyte" => Self::Size(1024.0 * 1024.0 * 1024.0),
-            _ => return None,
-        })
-    }
-
-    pub fn unit(self) -> Unit {
-        match self {
-            Self::Time(_) => Unit::Ms,
-            Self::Size(_) => Unit::Bytes,
-        }
-    }
-
-    /// `value` in milliseconds or bytes.
-    pub fn convert(self, value: f64) -> f64 {
-        match self {
-            Self::Time(TimeUnit::Ns) => value / 1e6,
-            Self::Time(TimeUnit::Us) => value / 1e3,
-            Self::Time(TimeUnit::Ms) => value,
-            Self::Time(TimeUnit::S) => value * 1e3,
-            Self::Size(bytes) => value * bytes,
-        }
-    }
-}
-
-/// Names of the frame time, best first. `frame` and `delta` count only with a unit of time.
+/// Names of the frame time, the most certain first.
 const FRAME_TIMES: &str = "frame frametime frametimes frameduration framedelta framedeltatime \
     frameinterval betweenpresents totalframetime cputotalframetime framezeit unscaleddeltatime \
     timeunscaleddeltatime deltatime timedeltatime dt delta";
+/// Of those, the names that mean the frame time only beside a unit of time, as in `Frame (ms)`.
+const FRAME_TIMES_NEEDING_A_UNIT: &str = "frame delta";
+const FRAME_RATES: &str = "fps framerate frameratefps framespersecond";
+/// Names of columns that say which row this is.
 const IDENTIFIERS: &str = "frame frameno framenr framenum frameid frameindex framenumber no nr n i \
     pid processid threadid timestamp date datetime run iteration sample row line seed build \
     version level scene unnamed0";
+/// Last words of ids and positions, as in `RunId` and `pos_x`.
 const IDENTIFIER_ENDINGS: &str = "id idx index number timestamp qpc x y z";
+/// Names of columns that tell the time since the start, if their values rise.
 const CLOCKS: &str = "t time times zeit clock elapsed elapsedtime timeelapsed realtime gametime \
     timetime timesincestartup realtimesincestartup timestamps frames framecount tick ticks step";
-/// Parts of names that are measurements even when they only rise, as leaking memory does.
+/// Parts of names that are measurements even when their values only rise, as leaking memory does.
 const MEASUREMENTS: &str =
     "cpu gpu draw batch tri vert render physics mem alloc heap fps load temp object instance entit";
 
+/// The header of one column.
 #[derive(Clone, Debug, Default)]
 pub struct Heading {
-    /// As the file has it.
+    /// As the file has it: `GC Alloc (KB)`.
     pub text: String,
-    /// In lower case with underscores, and without the unit.
+    /// In lower case with underscores, and without the unit: `gc_alloc`.
     stem: String,
-    /// The stem's last word, which may be the last hump of a camel-case name.
-    ending: String,
+    /// The last word of the stem. A capital starts a word too, so that of `RunId` is `id`.
+    last_word: String,
     pub scale: Option<Scale>,
 }
 
-struct Word {
-    text: String,
-    /// What stands between it and the word before.
-    gap: String,
+/// How certainly a header names the frame time. The most certain sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FrameTimeRank {
+    /// A name at this position in [`FRAME_TIMES`].
+    Named(usize),
+    /// A header such as `ms`, which could also stand above a running clock.
+    OnlyAUnit,
 }
 
-fn words(text: &str) -> Vec<Word> {
-    let (mut words, mut gap, mut previous) = (Vec::<Word>::new(), String::new(), ' ');
-    for c in text.chars() {
-        let hump = previous.is_lowercase() && c.is_uppercase();
-        match words.last_mut() {
-            _ if !c.is_alphanumeric() => gap.push(c),
-            Some(word) if gap.is_empty() && !hump => word.text.extend(c.to_lowercase()),
-            _ => {
-                words.push(Word { text: c.to_lowercase().collect(), gap: std::mem::take(&mut gap) })
+impl Heading {
+    pub fn new(text: &str) -> Self {
+        let mut words = split_words(text);
+        let mut scale = take_unit(&mut words);
+        let mut stem = String::new();
+        for word in &words {
+            if !stem.is_empty() && !word.separator.is_empty() {
+                stem.push('_');
             }
+            stem.push_str(&word.text);
+        }
+        // In `FRAMETIMEMS`, no capital or separator shows where the unit starts.
+        let without_ms = stem.strip_suffix("inms").or_else(|| stem.strip_suffix("ms"));
+        if let Some(name) = without_ms.filter(|it| is_one_of(it, FRAME_TIMES) || *it == "latency") {
+            (stem, scale) = (name.to_owned(), scale.or(Some(Scale::MS)));
+        }
+        let last_word = words.pop().map(|word| word.text).unwrap_or_default();
+        Self { text: text.to_owned(), stem, last_word, scale }
+    }
+
+    /// The name without its unit, letter case and punctuation: `gcalloc`.
+    pub fn bare_name(&self) -> String {
+        normalized(&self.stem)
+    }
+
+    /// The name of the column's metric. It ends in the unit after conversion: `gc_alloc_bytes`.
+    pub fn metric_name(&self) -> String {
+        if self.is_frame_rate() {
+            return FPS.to_owned();
+        }
+        let unit = match self.scale.map(Scale::unit) {
+            Some(Unit::Ms) => "ms",
+            Some(Unit::Bytes) => "bytes",
+            _ => "",
+        };
+        format!("{}_{unit}", self.stem).trim_matches('_').to_owned()
+    }
+
+    /// `None` for a header that does not name the frame time.
+    pub fn frame_time_rank(&self) -> Option<FrameTimeRank> {
+        let name = self.bare_name();
+        if name.is_empty() && self.scale == Some(Scale::MS) {
+            return Some(FrameTimeRank::OnlyAUnit);
+        }
+        let unit_fits = match self.scale {
+            Some(scale) => scale.unit() == Unit::Ms,
+            None => !is_one_of(&name, FRAME_TIMES_NEEDING_A_UNIT),
+        };
+        let position = FRAME_TIMES.split(' ').position(|known| known == name);
+        position.filter(|_| unit_fits).map(FrameTimeRank::Named)
+    }
+
+    pub fn is_frame_time(&self) -> bool {
+        self.frame_time_rank().is_some()
+    }
+
+    pub fn is_frame_rate(&self) -> bool {
+        is_one_of(&self.bare_name(), FRAME_RATES)
+    }
+
+    /// [`Direction::Higher`] for a name like that of a frame rate. Other names say nothing.
+    pub fn better(&self) -> Option<Direction> {
+        let name = self.bare_name();
+        let is_rate = self.is_frame_rate()
+            || name.contains("fps")
+            || name.contains("framerate")
+            || is_one_of(&name, "1low 01low 1percentlow");
+        (is_rate && self.scale.is_none()).then_some(Direction::Higher)
+    }
+
+    /// What the header says about the size of the numbers, which helps to read a cell like `1,024`.
+    pub fn magnitude(&self) -> Magnitude {
+        match self.scale {
+            Some(Scale::Size(1.0) | Scale::Time(TimeUnit::Ns)) => Magnitude::Whole,
+            Some(Scale::Time(TimeUnit::Ms | TimeUnit::S)) => Magnitude::Small,
+            None if self.is_frame_time() || self.is_frame_rate() => Magnitude::Small,
+            _ => Magnitude::Unknown,
+        }
+    }
+
+    fn names_an_identifier(&self) -> bool {
+        is_one_of(&self.bare_name(), IDENTIFIERS) || is_one_of(&self.last_word, IDENTIFIER_ENDINGS)
+    }
+
+    /// Whether the name alone shows a frame counter or a clock, as `Frame` and `Time` do.
+    pub fn names_a_frame_counter_or_clock(&self) -> bool {
+        let name = self.bare_name();
+        let counts_frames = name.starts_with("frame") && self.names_an_identifier();
+        self.scale.is_none() && (counts_frames || is_one_of(&name, CLOCKS))
+    }
+
+    /// Whether the name is that of a counter or a clock, and `values` rise as those do.
+    /// `Time (ms)` can hold durations too, so the name alone is not enough.
+    pub fn is_counter_or_clock(&self, values: &[f64]) -> bool {
+        let name = self.bare_name();
+        let name_fits = self.names_an_identifier()
+            || is_one_of(&name, CLOCKS)
+            || (name.is_empty() && values.len() > 8);
+        let (rises, falls) = rises_and_falls(values);
+        // A few falls are allowed, because a clock may start again with each scene.
+        name_fits && rises > 0 && falls * 10 <= rises
+    }
+
+    /// Whether a column that starts with `values` is a counter, a clock, an id or a position.
+    pub fn measures_nothing(&self, values: &[f64]) -> bool {
+        let name = self.bare_name();
+        let is_identifier = self.scale.is_none() && (self.names_an_identifier() || name.is_empty());
+        let names_a_measurement = matches!(self.scale, Some(Scale::Size(_)))
+            || MEASUREMENTS.split(' ').any(|part| name.contains(part));
+        is_identifier
+            || self.is_counter_or_clock(values)
+            || (!names_a_measurement && only_rise(values))
+    }
+}
+
+fn rises_and_falls(values: &[f64]) -> (usize, usize) {
+    let rises = values.windows(2).filter(|pair| pair[0] < pair[1]).count();
+    let falls = values.windows(2).filter(|pair| pair[0] > pair[1]).count();
+    (rises, falls)
+}
+
+fn only_rise(values: &[f64]) -> bool {
+    let counts_by_one = values.len() > 2 && values.is_sorted_by(|a, b| a + 1.0 == *b);
+    let (rises, falls) = rises_and_falls(values);
+    counts_by_one || (rises >= 8 && falls == 0)
+}
+
+struct Word {
+    /// In lower case.
+    text: String,
+    /// The spaces and punctuation before the word. Empty where only a capital starts it.
+    separator: String,
+}
+
+fn split_words(text: &str) -> Vec<Word> {
+    let (mut words, mut separator, mut previous) = (Vec::<Word>::new(), String::new(), ' ');
+    for c in text.chars() {
+        let starts_word = !separator.is_empty() || (previous.is_lowercase() && c.is_uppercase());
+        match words.last_mut() {
+            _ if !c.is_alphanumeric() => separator.push(c),
+            Some(word) if !starts_word => word.text.extend(c.to_lowercase()),
+            _ => words.push(Word {
+                text: c.to_lowercase().collect(),
+                separator: std::mem::take(&mut separator),
+            }),
         }
         previous = c;
     }
@@ -97,141 +202,36 @@ fn words(text: &str) -> Vec<Word> {
 
 /// Removes the unit from `words`, as in `GPU (ms)`, `gpu_ms`, `LatencyInMs` and `MsGPUBusy`.
 fn take_unit(words: &mut Vec<Word>) -> Option<Scale> {
-    // In a rate such as `bytes/s`, neither word is the column's unit.
-    let divides = |word: &Word| word.gap.trim() == "/" && Scale::parse(&word.text).is_some();
-    let is_rate = words.windows(2).any(|pair| {
-        (divides(&pair[1]) && (Scale::parse(&pair[0].text).is_some() || pair[1].text == "s"))
-            || (pair[0].text == "per" && Scale::parse(&pair[1].text).is_some())
-    });
-    let is_unit = |at: &usize| {
-        let word = &words[*at];
-        let placed = word.gap.ends_with(['(', '['])
-            || (at + 1 == words.len() && word.text != "b")
-            || (*at == 0 && word.text == "ms");
-        placed && !is_rate && Scale::parse(&word.text).is_some()
-    };
-    let at = (0..words.len()).rfind(is_unit)?;
-    let unit = words.remove(at);
-    if at > 1 && words[at - 1].text == "in" {
-        words.remove(at - 1);
+    if is_per_unit(words) {
+        return None;
+    }
+    let position = (0..words.len()).rfind(|&position| is_unit_at(words, position))?;
+    let unit = words.remove(position);
+    if position > 1 && words[position - 1].text == "in" {
+        words.remove(position - 1);
     }
     Scale::parse(&unit.text)
 }
 
-impl Heading {
-    pub fn new(text: &str) -> Self {
-        let mut words = words(text);
-        let mut scale = take_unit(&mut words);
-        let mut stem = String::new();
-        for word in &words {
-            if !stem.is_empty() && !word.gap.is_empty() {
-                stem.push('_');
-            }
-            stem.push_str(&word.text);
-        }
-        // `FRAMETIMEMS` has no humps left to show its unit.
-        let bare = stem.strip_suffix("inms").or_else(|| stem.strip_suffix("ms"));
-        if let Some(bare) = bare.filter(|bare| among(bare, FRAME_TIMES) || *bare == "latency") {
-            (stem, scale) = (bare.to_owned(), scale.or(Some(Scale::MS)));
-        }
-        Self {
-            text: text.to_owned(),
-            stem,
-            ending: words.pop().map(|word| word.text).unwrap_or_default(),
-            scale,
-        }
-    }
-
-    /// The name without its unit, letter case and punctuation.
-    pub fn key(&self) -> String {
-        key(&self.stem)
-    }
-
-    /// The metric's name, which ends in the unit that its values are held in.
-    pub fn metric(&self) -> String {
-        let unit = match self.scale.map(Scale::unit) {
-            _ if self.is_fps() => return super::FPS.to_owned(),
-            Some(Unit::Ms) => "ms",
-            Some(Unit::Bytes) => "bytes",
-            _ => "",
-        };
-        format!("{}_{unit}", self.stem).trim_matches('_').to_owned()
-    }
-
-    fn is_time(&self) -> bool {
-        matches!(self.scale, Some(Scale::Time(_)))
-    }
-
-    /// How well the header names the frame time: lower is better.
-    pub fn frame_time_rank(&self) -> Option<usize> {
-        let key = self.key();
-        if key.is_empty() && self.scale == Some(Scale::MS) {
-            return Some(usize::MAX);
-        }
-        let fits = self.is_time() || (self.scale.is_none() && !among(&key, "frame delta"));
-        let rank = FRAME_TIMES.split(' ').position(|name| name == key);
-        rank.filter(|_| fits)
-    }
-
-    pub fn is_fps(&self) -> bool {
-        among(&self.key(), "fps framerate frameratefps framespersecond")
-    }
-
-    pub fn better(&self) -> Option<Direction> {
-        let key = self.key();
-        let is_rate = self.is_fps()
-            || key.contains("fps")
-            || key.contains("framerate")
-            || among(&key, "1low 01low 1percentlow");
-        (is_rate && self.scale.is_none()).then_some(Direction::Higher)
-    }
-
-    pub fn expects(&self) -> Expect {
-        match self.scale {
-            Some(Scale::Size(1.0) | Scale::Time(TimeUnit::Ns)) => Expect::Whole,
-            Some(Scale::Time(TimeUnit::Ms | TimeUnit::S)) => Expect::Small,
-            None if self.frame_time_rank().is_some() || self.is_fps() => Expect::Small,
-            _ => Expect::Anything,
-        }
-    }
-
-    fn is_identifier(&self) -> bool {
-        among(&self.key(), IDENTIFIERS) || among(&self.ending, IDENTIFIER_ENDINGS)
-    }
-
-    pub fn counts_frames_or_time(&self) -> bool {
-        let key = self.key();
-        let is_counter = key.starts_with("frame") && self.scale.is_none() && self.is_identifier();
-        is_counter || (among(&key, CLOCKS) && self.scale.is_none())
-    }
-
-    /// Whether the name is a counter's or a clock's, and `values` run like one.
-    pub fn is_named_clock(&self, values: &[f64]) -> bool {
-        let key = self.key();
-        let named =
-            self.is_identifier() || among(&key, CLOCKS) || (key.is_empty() && values.len() > 8);
-        let (ups, downs) = steps(values);
-        // A clock starts again with each scene or run.
-        named && ups > 0 && downs * 10 <= ups
-    }
-
-    /// Whether a column that starts with `values` is a counter, a clock, an id or a position.
-    pub fn is_bookkeeping(&self, values: &[f64]) -> bool {
-        let key = self.key();
-        let measures = matches!(self.scale, Some(Scale::Size(_)))
-            || MEASUREMENTS.split(' ').any(|part| key.contains(part));
-        let (ups, downs) = steps(values);
-        let counts = values.len() > 2 && values.is_sorted_by(|a, b| a + 1.0 == *b);
-        (self.scale.is_none() && (self.is_identifier() || key.is_empty()))
-            || self.is_named_clock(values)
-            || (!measures && (counts || (ups >= 8 && downs == 0)))
-    }
+/// Whether the words name a rate such as `bytes/s` or `shots per second`, which is neither a size
+/// nor a time.
+fn is_per_unit(words: &[Word]) -> bool {
+    words.windows(2).any(|pair| {
+        let (before, after) = (&pair[0], &pair[1]);
+        let has_slash = after.separator.trim() == "/"
+            && (Scale::parse(&before.text).is_some() || after.text == "s");
+        (has_slash || before.text == "per") && Scale::parse(&after.text).is_some()
+    })
 }
 
-/// How many steps go up, and how many down.
-fn steps(values: &[f64]) -> (usize, usize) {
-    let count = |goes: fn(&&[f64]) -> bool| values.windows(2).filter(goes).count();
-    (count(|it| it[0] < it[1]), count(|it| it[0] > it[1]))
+/// A unit stands in brackets or at the end, and `Ms` also at the start. A last `b` is no unit,
+/// because `team_b` is more likely than bytes.
+fn is_unit_at(words: &[Word], position: usize) -> bool {
+    let word = &words[position];
+    let stands_as_unit = word.separator.ends_with(['(', '['])
+        || (position + 1 == words.len() && word.text != "b")
+        || (position == 0 && word.text == "ms");
+    stands_as_unit && Scale::parse(&word.text).is_some()
 }
 
 #[cfg(test)]
@@ -254,14 +254,14 @@ mod tests {
             ("items", "items", 1.0),
         ] {
             let heading = Heading::new(header);
-            assert_eq!(heading.metric(), metric);
+            assert_eq!(heading.metric_name(), metric);
             assert_eq!(heading.scale.map_or(1.0, |scale| scale.convert(1.0)), one);
         }
     }
 
     #[test]
     fn frame_times_are_told_from_their_neighbours() {
-        let is_frame_time = |header| Heading::new(header).frame_time_rank().is_some();
+        let is_frame_time = |header| Heading::new(header).is_frame_time();
         for header in ["frame_ms", "FRAMETIMEMS", "Frame Time", "deltaTime", "ms"] {
             assert!(is_frame_time(header), "{header}");
         }

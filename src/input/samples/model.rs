@@ -1,57 +1,60 @@
-//! What every sample reader produces.
+//! What every sample reader is given ([`ReadOptions`]) and what it returns ([`Capture`]).
+//!
+//! A capture is one file. It holds runs, a run holds metrics, and a metric is a [`Series`].
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::input::text::listed;
+use super::{Note, Warning};
 
 /// The contents of one sample file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Capture {
-    /// One, unless the format itself records separate runs.
+    /// Most formats hold one run. Unity's and CapFrameX's JSON can hold several.
     pub runs: Vec<Run>,
-    /// Choices that the reader made, such as which swap chain it took.
-    pub notes: Vec<String>,
-    /// What the reader passed over.
-    pub warnings: Vec<String>,
+    pub notes: Vec<Note>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Capture {
-    /// One warning that ends with `names`, if there are any.
-    pub(super) fn warn_of(&mut self, what: &str, names: &[impl AsRef<str>]) {
-        if !names.is_empty() {
-            self.warnings.push(format!("{what} {}", listed(names)));
+    /// Adds one warning that lists `items`, unless there are none.
+    pub(super) fn warn_about<T>(&mut self, items: Vec<T>, warning: fn(Vec<T>) -> Warning) {
+        if !items.is_empty() {
+            self.warnings.push(warning(items));
         }
     }
 
-    pub(super) fn note_bookkeeping(&mut self, names: &[String]) {
-        if !names.is_empty() {
-            let note = format!("not metrics, but counters, clocks or ids: {}", listed(names));
-            self.notes.push(note);
+    /// Adds one note that lists `items`, unless there are none.
+    pub(super) fn note_about<T>(&mut self, items: Vec<T>, note: fn(Vec<T>) -> Note) {
+        if !items.is_empty() {
+            self.notes.push(note(items));
         }
     }
 }
 
+/// One start of the game or of its performance tests.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Run {
     pub metrics: BTreeMap<String, Series>,
     pub environment: Environment,
 }
 
-/// Finite values in the order they were measured, never empty.
+/// The samples of one metric in one run.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Series {
+    /// Finite, in the order in which they were measured, and never empty.
     pub values: Vec<f64>,
     pub unit: Unit,
-    /// Set only when the format says which way is better.
+    /// `None` unless the file, or the metric's name, says which way is better.
     pub better: Option<Direction>,
-    /// What was measured, where a format has several ways to measure one metric.
+    /// The column that the values came from, where a tool has several ways to measure one metric.
+    /// PresentMon's `MsBetweenPresents` and `FrameTime` are both `frame_ms`, and differ slightly.
     pub column: Option<String>,
 }
 
-/// What the file says of the machine and the build.
+/// What the file says about the machine and the build. A field is `None` where it says nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Environment {
     pub device: Option<String>,
@@ -60,15 +63,15 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// A device that is known by its parts, such as its processor and graphics card.
-    pub(super) fn of_parts<'a>(parts: impl IntoIterator<Item = Option<&'a str>>) -> Self {
-        let known = |part: &&str| !matches!(*part, "" | "-" | "NA" | "n/a");
-        let parts: Vec<&str> = parts.into_iter().flatten().filter(known).collect();
+    /// Names the device by its parts, such as its processor and its graphics card.
+    pub(super) fn of_device_parts<'a>(parts: impl IntoIterator<Item = Option<&'a str>>) -> Self {
+        let is_known = |part: &&str| !matches!(*part, "" | "-" | "NA" | "n/a");
+        let parts: Vec<&str> = parts.into_iter().flatten().filter(is_known).collect();
         Self { device: (!parts.is_empty()).then(|| parts.join(", ")), ..Self::default() }
     }
 }
 
-/// Times are held in milliseconds and sizes in bytes.
+/// The unit of a series. Readers convert every time to milliseconds and every size to bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Unit {
@@ -95,18 +98,39 @@ pub enum TimeUnit {
     S,
 }
 
-/// Where a table holds a metric.
+impl TimeUnit {
+    /// As the config spells it.
+    pub(super) fn symbol(self) -> &'static str {
+        match self {
+            Self::Ns => "ns",
+            Self::Us => "us",
+            Self::Ms => "ms",
+            Self::S => "s",
+        }
+    }
+
+    pub(super) fn plural(self) -> &'static str {
+        match self {
+            Self::Ns => "nanoseconds",
+            Self::Us => "microseconds",
+            Self::Ms => "milliseconds",
+            Self::S => "seconds",
+        }
+    }
+}
+
+/// One entry of a check's `columns`: where the user says that a metric is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Column {
     Header(String),
     /// Counted from 1.
     Number(std::num::NonZeroUsize),
-    /// Times in a unit that the header does not give.
+    /// A column of durations, with the unit that its header lacks.
     Timed {
         column: Box<Column>,
         unit: TimeUnit,
     },
-    /// A running clock, whose steps are the metric.
+    /// A column that holds a running clock. The metric is the time from each row to the next.
     Clock {
         column: Box<Column>,
         unit: TimeUnit,
@@ -114,11 +138,11 @@ pub enum Column {
 }
 
 impl Column {
-    /// The header or the number.
-    pub(super) fn place(&self) -> &Self {
+    /// The [`Column::Header`] or [`Column::Number`], without the unit around it.
+    pub(super) fn header_or_number(&self) -> &Self {
         match self {
             Self::Timed { column, .. } | Self::Clock { column, .. } => column,
-            place => place,
+            plain => plain,
         }
     }
 
@@ -128,8 +152,13 @@ impl Column {
             _ => None,
         }
     }
+
+    pub(super) fn is_clock(&self) -> bool {
+        matches!(self, Self::Clock { .. })
+    }
 }
 
+/// The settings of a check that change how its files are read.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
     /// The process to take from a capture of several.

@@ -1,12 +1,20 @@
-//! Delimited text as spreadsheets and loggers save it, read as a stream of rows.
+//! Delimited text, as spreadsheets and loggers save it, read as a stream of rows.
+//!
+//! Start at [`Table::open`]. It reads the first rows ahead, so that a reader can look for a header
+//! and for decimal marks in them before it takes the rows one by one. [`Row`] splits a line into
+//! cells, and [`Cell`] reads a number from a cell. What the columns mean is for the caller to know.
 
+mod decimal_mark;
+mod delimiter;
 mod number;
 mod row;
 
 use std::collections::VecDeque;
 
-pub use number::{Cell, Expect, Mark, marks};
-pub use row::{Delimiter, Row};
+pub use decimal_mark::{Magnitude, decimal_marks};
+pub use delimiter::Delimiter;
+pub use number::{Cell, DecimalMark};
+pub use row::Row;
 
 use super::text::{Lines, MAX_LINE_BYTES, Stream};
 use crate::error::{Code, Error, Result};
@@ -14,170 +22,131 @@ use crate::error::{Code, Error, Result};
 pub const MAX_COLUMNS: usize = 10_000;
 /// A quoted cell that runs over more lines than this has lost its closing quote.
 const MAX_CELL_LINES: usize = 20;
-/// The start of a table decides its delimiter, its header and its decimal marks.
-const HEAD_ROWS: usize = 500;
-const HEAD_BYTES: usize = 4 * MAX_LINE_BYTES;
-
-struct Ahead {
-    text: String,
-    number: usize,
-    ended: bool,
-}
+/// How much is read ahead. These rows decide the delimiter, the header and the decimal marks.
+const FIRST_ROWS: usize = 500;
+const FIRST_BYTES: usize = 4 * MAX_LINE_BYTES;
 
 pub struct Table<'a> {
     pub delimiter: Delimiter,
-    /// The first rows that are not empty and were not taken yet.
-    pub head: VecDeque<Row>,
-    ahead: VecDeque<Ahead>,
+    /// The rows that were read ahead and that [`Table::next_row`] has not yet returned.
+    pub first_rows: VecDeque<Row>,
+    /// Lines that were read to find the delimiter, and are not yet split into rows.
+    unsplit_lines: VecDeque<BufferedLine>,
     lines: Lines<'a>,
-    /// The code of an error in the table.
+    /// The code that an error in this table gets.
     code: Code,
+}
+
+struct BufferedLine {
+    text: String,
+    number: usize,
+    has_line_ending: bool,
 }
 
 impl<'a> Table<'a> {
     pub fn open(stream: Stream<'a>, code: Code) -> Result<Self> {
         let mut lines = stream.lines();
-        let (mut ahead, mut bytes) = (VecDeque::new(), 0);
-        while ahead.len() < HEAD_ROWS && bytes < HEAD_BYTES {
-            let Some(line) = lines.next()? else { break };
-            if !line.text.trim().is_empty() {
-                bytes += line.text.len();
-                ahead.push_back(Ahead {
-                    text: line.text.into_owned(),
-                    number: line.number,
-                    ended: line.ended,
-                });
-            }
-        }
-        // Excel's `sep=;` line says nothing that the rows do not.
-        ahead.pop_front_if(|line| line.text.trim_start_matches('"').starts_with("sep="));
-        let texts = ahead.iter().map(|line| line.text.as_str());
+        let mut unsplit_lines = read_ahead(&mut lines)?;
+        // Excel may name the delimiter in a first line such as `sep=;`. The rows show it as well.
+        unsplit_lines.pop_front_if(|line| line.text.trim_start_matches('"').starts_with("sep="));
+        let texts = unsplit_lines.iter().map(|line| line.text.as_str());
         let texts: Vec<&str> = texts.filter(|text| !row::is_comment(text)).collect();
-        let mut table =
-            Self { delimiter: delimiter(&texts), head: VecDeque::new(), ahead, lines, code };
+        let delimiter = Delimiter::detect(&texts);
+
+        let mut table = Self { delimiter, first_rows: VecDeque::new(), unsplit_lines, lines, code };
         let mut row = Row::default();
-        while !table.ahead.is_empty() && table.read(&mut row)? {
-            table.head.push_back(row.clone());
+        while !table.unsplit_lines.is_empty() && table.read_row(&mut row)? {
+            table.first_rows.push_back(row.clone());
         }
         Ok(table)
     }
 
-    /// Puts the next row that is not empty into `row`. False at the end.
-    pub fn next(&mut self, row: &mut Row) -> Result<bool> {
-        match self.head.pop_front() {
+    /// Puts the next row that is not empty into `row`, and returns false at the end of the file.
+    /// The caller passes the same `row` each time, so that reading allocates nothing.
+    pub fn next_row(&mut self, row: &mut Row) -> Result<bool> {
+        match self.first_rows.pop_front() {
             Some(first) => *row = first,
-            None => return self.read(row),
+            None => return self.read_row(row),
         }
         Ok(true)
     }
 
-    fn read(&mut self, row: &mut Row) -> Result<bool> {
+    fn read_row(&mut self, row: &mut Row) -> Result<bool> {
         loop {
-            if !self.push_line(row, true)? {
+            row.clear();
+            if !self.append_line(row)? {
                 return Ok(false);
             }
-            let mut lines = 1;
-            while row.is_open() {
-                lines += 1;
-                if lines > MAX_CELL_LINES
-                    || row.size() > MAX_LINE_BYTES
-                    || !self.push_line(row, false)?
-                {
-                    return Err(Error::new(self.code, "a quote is never closed").at_line(row.line));
-                }
-            }
-            if row.len() > MAX_COLUMNS && row.width() > MAX_COLUMNS {
+            self.finish_quoted_cell(row)?;
+            if row.len() > MAX_COLUMNS && row.filled_len() > MAX_COLUMNS {
                 let message = format!("the row has more than {MAX_COLUMNS} cells");
                 return Err(Error::new(Code::Limit, message).at_line(row.line));
             }
-            if row.filled().next().is_some() {
+            if row.filled_cells().next().is_some() {
                 return Ok(true);
             }
         }
     }
 
-    fn push_line(&mut self, row: &mut Row, first: bool) -> Result<bool> {
-        let delimiter = self.delimiter;
-        let mut push = |text: &str, number: usize, ended: bool| {
-            if first {
-                row.start_at(number);
+    /// A quoted cell may hold line breaks. Appends lines to `row` until its quote is closed.
+    fn finish_quoted_cell(&mut self, row: &mut Row) -> Result<()> {
+        let mut lines = 1;
+        while row.is_inside_quotes() {
+            lines += 1;
+            if lines > MAX_CELL_LINES || row.bytes() > MAX_LINE_BYTES || !self.append_line(row)? {
+                return Err(Error::new(self.code, "a quote is never closed").at_line(row.line));
             }
-            row.push_line(text, delimiter);
-            row.ended = ended;
-            true
-        };
-        Ok(match self.ahead.pop_front() {
-            Some(line) => push(&line.text, line.number, line.ended),
-            None => {
-                (self.lines.next()?).is_some_and(|line| push(&line.text, line.number, line.ended))
-            }
-        })
-    }
-}
-
-/// The delimiter that gives the most numbers. On a tie a comma loses, as it also marks decimals.
-fn delimiter(lines: &[&str]) -> Delimiter {
-    use Delimiter::{Bar, Comma, Semicolon, Spaces, Tab};
-    // Titles stand at the start, so the last lines show the table best.
-    let last = &lines[lines.len().saturating_sub(20)..];
-    let numbers = |delimiter: &Delimiter| -> usize {
-        let rows = last.iter().map(|line| Row::of(line, *delimiter));
-        rows.map(|row| row.cells().filter(|cell| Cell::is_number(cell)).count()).sum()
-    };
-    let occurs = |delimiter: &Delimiter| {
-        let splits = |line: &&str| Row::of(line, *delimiter).len() > 1;
-        *delimiter == Delimiter::None || last.iter().any(splits)
-    };
-    // Of equals, the last wins.
-    let best = [Spaces, Delimiter::None, Comma, Bar, Semicolon, Tab]
-        .into_iter()
-        .filter(occurs)
-        .max_by_key(numbers);
-    match best.unwrap_or(Delimiter::None) {
-        inside @ (Comma | Spaces) if is_one_column(lines, inside) => Delimiter::None,
-        delimiter => delimiter,
-    }
-}
-
-/// Whether lines such as `16,7` are one number each rather than two.
-fn is_one_column(lines: &[&str], delimiter: Delimiter) -> bool {
-    let is_data = |line: &&str| {
-        let line = line.trim_start_matches([' ', '"', '-', '+']);
-        line.starts_with(|c: char| c.is_ascii_digit())
-    };
-    let Some(first) = lines.iter().position(is_data) else {
-        return false;
-    };
-    let data = lines.iter().copied().filter(is_data);
-    let whole = |line: &str| Cell::is_number(Row::of(line, Delimiter::None).cell(0));
-    let header = first.checked_sub(1).map(|at| Row::of(lines[at], delimiter));
-    // In `0,16` `1,17` `2,16` the first number is a counter.
-    let firsts = data.clone().map(|line| Row::of(line, delimiter).cell(0).parse().ok());
-    let firsts: Vec<Option<u64>> = firsts.collect();
-    let counts = firsts.len() > 2 && firsts.is_sorted_by(|a, b| a.is_some() && a < b);
-    data.clone().all(whole)
-        && match header {
-            Some(header) if header.len() == 1 => true,
-            Some(_) if delimiter == Delimiter::Comma => false,
-            _ => !counts,
         }
+        Ok(())
+    }
+
+    /// Returns false at the end of the file.
+    fn append_line(&mut self, row: &mut Row) -> Result<bool> {
+        if let Some(line) = self.unsplit_lines.pop_front() {
+            row.append_line(&line.text, line.number, line.has_line_ending, self.delimiter);
+        } else if let Some(line) = self.lines.next()? {
+            row.append_line(&line.text, line.number, line.ended, self.delimiter);
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
 }
 
-/// A header or a name with letter case, spaces and punctuation taken out, for comparing.
-pub fn key(text: &str) -> String {
+/// The first lines that are not blank.
+fn read_ahead(lines: &mut Lines) -> Result<VecDeque<BufferedLine>> {
+    let (mut buffered, mut bytes) = (VecDeque::new(), 0);
+    while buffered.len() < FIRST_ROWS && bytes < FIRST_BYTES {
+        let Some(line) = lines.next()? else { break };
+        if !line.text.trim().is_empty() {
+            bytes += line.text.len();
+            buffered.push_back(BufferedLine {
+                text: line.text.into_owned(),
+                number: line.number,
+                has_line_ending: line.ended,
+            });
+        }
+    }
+    Ok(buffered)
+}
+
+/// A name in lower case and without spaces or punctuation, so that `Frame Time` equals `frame_time`.
+pub fn normalized(text: &str) -> String {
     let letters = text.chars().filter(|c| c.is_alphanumeric());
     letters.flat_map(char::to_lowercase).collect()
 }
 
-/// Whether a row's first cell marks it as a sum or an average of the other rows.
+/// Whether a row that starts with this cell is a sum or an average of the other rows.
 pub fn is_summary_label(cell: &str) -> bool {
     const LABELS: &str = "total totals grandtotal subtotal sum average avg mean median min minimum \
         max maximum stddev stdev count summe gesamt mittelwert durchschnitt moyenne promedio";
-    cell.starts_with(char::is_alphabetic) && cell.len() <= 16 && among(&key(cell), LABELS)
+    cell.starts_with(char::is_alphabetic)
+        && cell.len() <= 16
+        && is_one_of(&normalized(cell), LABELS)
 }
 
 /// Whether `word` is one of `words`, which are separated by spaces.
-pub fn among(word: &str, words: &str) -> bool {
+pub fn is_one_of(word: &str, words: &str) -> bool {
     words.split(' ').any(|known| known == word)
 }
 
@@ -188,7 +157,7 @@ mod tests {
     fn rows(text: &str) -> Result<Vec<String>> {
         let mut table = Table::open(Stream::open(text.as_bytes())?, Code::Samples)?;
         let (mut row, mut all) = (Row::default(), Vec::new());
-        while table.next(&mut row)? {
+        while table.next_row(&mut row)? {
             let cells: Vec<&str> = row.cells().collect();
             all.push(format!("{}:{}", row.line, cells.join("¦")));
         }

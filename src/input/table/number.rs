@@ -1,16 +1,15 @@
-//! Numbers as people and spreadsheets write them.
+//! Reads the number in one cell, as people and spreadsheets write it: with a decimal point or a
+//! decimal comma, with thousands separators, or with a unit after it. Start at [`Cell::read`].
 
-use super::{Delimiter, Row};
-
-/// The mark before the decimals. The other one groups thousands.
+/// The character before the decimals. The other of the two then separates thousands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
+pub enum DecimalMark {
     Point,
     Comma,
 }
 
-impl Mark {
-    fn other(self) -> Self {
+impl DecimalMark {
+    pub(super) fn other(self) -> Self {
         match self {
             Self::Point => Self::Comma,
             Self::Comma => Self::Point,
@@ -25,68 +24,80 @@ impl Mark {
     }
 }
 
+/// What one cell holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell<'a> {
-    /// With the unit that follows it, if any.
+    /// A finite number, and the unit that follows it or else `""`.
     Number(f64, &'a str),
     /// Such as `1,234`, where nothing shows which mark is the decimal one.
     Ambiguous,
     NotFinite,
+    /// Empty, or a word such as `NA`.
     Missing,
     Text,
 }
 
 impl<'a> Cell<'a> {
-    /// `mark` decides only the cells that could be read either way.
-    pub fn read(text: &'a str, mark: Option<Mark>) -> Self {
-        if mark == Some(Mark::Point)
+    /// Reads a cell. `mark` is the column's decimal mark, and matters only for a cell such as
+    /// `1,234` that could be read either way.
+    pub fn read(text: &'a str, mark: Option<DecimalMark>) -> Self {
+        // Nearly all cells are plain numbers, which need none of the work below.
+        if mark == Some(DecimalMark::Point)
             && let Ok(number) = text.parse::<f64>()
             && number.is_finite()
         {
             return Self::Number(number, "");
         }
         let (digits, unit) = split_unit(text);
-        let mark = match Shape::of(digits) {
-            Some(Shape::Whole) => Mark::Point,
-            Some(Shape::Decimal(mark)) => mark,
-            Some(Shape::Either(_)) => match mark {
+        let mark = match Spelling::of(digits) {
+            Some(Spelling::Whole) => DecimalMark::Point,
+            Some(Spelling::Decimal(mark)) => mark,
+            Some(Spelling::Either(_)) => match mark {
                 Some(mark) => mark,
                 None => return Self::Ambiguous,
             },
-            None => return Self::word(text),
+            None => return Self::without_number(text),
         };
-        match value(digits, mark) {
+        match parse(digits, mark) {
             Some(number) if number.is_finite() => Self::Number(number, unit),
             Some(_) => Self::NotFinite,
             None => Self::Text,
         }
     }
 
-    fn word(text: &str) -> Self {
-        let among = |text: &str, words: &[&str]| words.iter().any(|w| w.eq_ignore_ascii_case(text));
+    fn without_number(text: &str) -> Self {
+        let is_any =
+            |text: &str, words: &[&str]| words.iter().any(|w| w.eq_ignore_ascii_case(text));
         let unsigned = text.trim_start_matches(['-', '+', '–', '—']);
-        if among(unsigned, &["", "NA", "N/A", "#N/A", "n.a.", "null", "none"]) {
+        if is_any(unsigned, &["", "NA", "N/A", "#N/A", "n.a.", "null", "none"]) {
             Self::Missing
-        } else if among(unsigned, &["NaN", "inf", "infinity", "∞", "#DIV/0!"]) {
+        } else if is_any(unsigned, &["NaN", "inf", "infinity", "∞", "#DIV/0!"]) {
             Self::NotFinite
         } else {
             Self::Text
         }
     }
 
-    /// Whether `text` is a number under either mark.
+    /// Reads a cell whose column's decimal mark is not known yet, and takes it to be a point.
+    /// That tells numbers from text, but the value itself may be wrong.
+    pub fn guess(text: &'a str) -> Self {
+        Self::read(text, Some(DecimalMark::Point))
+    }
+
+    /// Whether `text` is a number under either decimal mark.
     pub fn is_number(text: &str) -> bool {
-        matches!(Cell::read(text, Some(Mark::Point)), Cell::Number(..))
+        matches!(Cell::guess(text), Cell::Number(..))
     }
 }
 
-/// Units that may follow a number in its cell, in lower case and longest first.
+/// Units that may follow a number in its cell, in any letter case.
 const UNITS: [&str; 18] = [
     "bytes", "kib", "mib", "gib", "sec", "fps", "µs", "μs", "ms", "us", "ns", "kb", "mb", "gb",
     "hz", "s", "b", "%",
 ];
 
-fn split_unit(text: &str) -> (&str, &str) {
+/// Splits `16.7 ms` into `16.7` and `ms`.
+pub(super) fn split_unit(text: &str) -> (&str, &str) {
     let digits = text.trim_end_matches(|c: char| c.is_alphabetic() || c == '%');
     let unit = &text[digits.len()..];
     if UNITS.iter().any(|known| known.eq_ignore_ascii_case(unit)) {
@@ -96,12 +107,13 @@ fn split_unit(text: &str) -> (&str, &str) {
     }
 }
 
-fn is_space_mark(c: char) -> bool {
+/// French and Swiss spreadsheets separate thousands with a space or an apostrophe.
+fn is_space_or_apostrophe(c: char) -> bool {
     matches!(c, ' ' | '\u{a0}' | '\u{202f}' | '\u{2009}' | '\'' | '’')
 }
 
-fn value(digits: &str, mark: Mark) -> Option<f64> {
-    let kept = digits.chars().filter(|&c| c != mark.other().char() && !is_space_mark(c));
+fn parse(digits: &str, mark: DecimalMark) -> Option<f64> {
+    let kept = digits.chars().filter(|&c| c != mark.other().char() && !is_space_or_apostrophe(c));
     let plain = kept.map(|c| match c {
         ',' => '.',
         '−' => '-',
@@ -110,17 +122,20 @@ fn value(digits: &str, mark: Mark) -> Option<f64> {
     plain.collect::<String>().parse().ok()
 }
 
-/// What a number's spelling shows of the decimal mark.
+/// What the way that a number is written shows about the decimal mark.
 #[derive(Clone, Copy, PartialEq)]
-enum Shape {
+pub(super) enum Spelling {
+    /// No mark at all: `1234`.
     Whole,
-    Decimal(Mark),
-    /// This mark, once, with one to three digits before it and three after it.
-    Either(Mark),
+    /// Valid only with this decimal mark: `16,5` or `1.234,5`.
+    Decimal(DecimalMark),
+    /// Has this mark once, where it could start decimals or separate thousands: `1,234`.
+    Either(DecimalMark),
 }
 
-impl Shape {
-    fn of(text: &str) -> Option<Self> {
+impl Spelling {
+    /// `None` for text that is no number under either mark.
+    pub(super) fn of(text: &str) -> Option<Self> {
         let unsigned = text.strip_prefix(['-', '+', '−']).unwrap_or(text);
         let (body, exponent) =
             unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
@@ -130,17 +145,17 @@ impl Shape {
         {
             return None;
         }
-        let fits = |mark: Mark| {
+        let is_valid_with = |mark: DecimalMark| {
             let (whole, decimals) = body.split_once(mark.char()).unwrap_or((body, ""));
             let grouped = exponent.is_empty() && is_grouped(whole, mark.other());
             is_digits(decimals) && (is_digits(whole) || grouped)
         };
-        match (fits(Mark::Point), fits(Mark::Comma)) {
-            (true, true) if body.contains('.') => Some(Self::Either(Mark::Point)),
-            (true, true) if body.contains(',') => Some(Self::Either(Mark::Comma)),
+        match (is_valid_with(DecimalMark::Point), is_valid_with(DecimalMark::Comma)) {
+            (true, true) if body.contains('.') => Some(Self::Either(DecimalMark::Point)),
+            (true, true) if body.contains(',') => Some(Self::Either(DecimalMark::Comma)),
             (true, true) => Some(Self::Whole),
-            (true, false) => Some(Self::Decimal(Mark::Point)),
-            (false, true) => Some(Self::Decimal(Mark::Comma)),
+            (true, false) => Some(Self::Decimal(DecimalMark::Point)),
+            (false, true) => Some(Self::Decimal(DecimalMark::Comma)),
             (false, false) => None,
         }
     }
@@ -150,9 +165,10 @@ fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn is_grouped(whole: &str, mark: Mark) -> bool {
+/// Whether `whole` is digits in groups of three, as in `1,234,567`, with `mark` or spaces between.
+fn is_grouped(whole: &str, mark: DecimalMark) -> bool {
     let separator = |c: char| {
-        if whole.contains(mark.char()) { c == mark.char() } else { is_space_mark(c) }
+        if whole.contains(mark.char()) { c == mark.char() } else { is_space_or_apostrophe(c) }
     };
     let mut groups = whole.split(separator);
     let first = groups.next().unwrap_or_default();
@@ -160,72 +176,6 @@ fn is_grouped(whole: &str, mark: Mark) -> bool {
         && is_digits(first)
         && !first.starts_with('0')
         && groups.all(|group| group.len() == 3 && is_digits(group))
-}
-
-/// What a column's header says of its numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Expect {
-    /// Such as bytes, so `1,024` is a thousand and more.
-    Whole,
-    /// Such as milliseconds, which are never all in the thousands.
-    Small,
-    Anything,
-}
-
-/// The decimal mark of each column: from its own cells, else from the other columns, else from
-/// the delimiter. `None` where a cell such as `1,234` has to be refused.
-pub fn marks(rows: &[Row], expected: &[Expect], delimiter: Delimiter) -> Vec<Option<Mark>> {
-    let shapes = |column: usize| -> Vec<Shape> {
-        let cells = rows.iter().map(|row| split_unit(row.cell(column)).0);
-        cells.filter_map(Shape::of).collect()
-    };
-    let columns: Vec<Vec<Shape>> = (0..expected.len()).map(shapes).collect();
-    let shown: Vec<Vec<Mark>> = (columns.iter().zip(expected))
-        .map(|(shapes, &expected)| shown_marks(shapes, expected))
-        .collect();
-    let in_file = |mark: &Mark| shown.iter().any(|marks| marks.contains(mark));
-    let file: Vec<Mark> = BOTH.into_iter().filter(in_file).collect();
-    let decide = |column: usize| match (&shown[column][..], &file[..]) {
-        ([mark], _) | ([], [mark]) => Some(*mark),
-        ([], _) => assumed_mark(&columns[column], expected[column], delimiter, file.is_empty()),
-        _ => None,
-    };
-    (0..columns.len()).map(decide).collect()
-}
-
-/// For a column that shows no mark, in a file that shows none or both.
-fn assumed_mark(
-    shapes: &[Shape],
-    expected: Expect,
-    delimiter: Delimiter,
-    file_is_silent: bool,
-) -> Option<Mark> {
-    // Semicolons separate the cells where commas mark the decimals.
-    let usual = if delimiter == Delimiter::Semicolon { Mark::Comma } else { Mark::Point };
-    if shapes.contains(&Shape::Either(usual.other())) {
-        (expected == Expect::Whole).then_some(usual)
-    } else {
-        file_is_silent.then_some(usual)
-    }
-}
-
-const BOTH: [Mark; 2] = [Mark::Point, Mark::Comma];
-
-fn mostly(shapes: &[Shape], mark: Mark) -> bool {
-    let either = shapes.iter().filter(|&&shape| shape == Shape::Either(mark));
-    either.count() * 2 > shapes.len()
-}
-
-/// The decimal marks that a column shows by itself.
-fn shown_marks(shapes: &[Shape], expected: Expect) -> Vec<Mark> {
-    let those = |shows: &dyn Fn(Mark) -> bool| -> Vec<Mark> {
-        BOTH.into_iter().filter(|&mark| shows(mark)).collect()
-    };
-    let certain = those(&|mark| shapes.contains(&Shape::Decimal(mark)));
-    if certain.is_empty() && expected == Expect::Small {
-        return those(&|mark| mostly(shapes, mark));
-    }
-    certain
 }
 
 #[cfg(test)]
@@ -248,7 +198,7 @@ mod tests {
             ("−2", -2.0),
             ("+1,65E+01", 16.5),
         ] {
-            for mark in [None, Some(Mark::Point), Some(Mark::Comma)] {
+            for mark in [None, Some(DecimalMark::Point), Some(DecimalMark::Comma)] {
                 assert_eq!(Cell::read(text, mark), Cell::Number(number, ""), "{text}");
             }
         }

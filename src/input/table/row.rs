@@ -1,72 +1,68 @@
-//! One row of delimited text.
+//! One row of delimited text, split into its cells.
 //!
-//! The `csv` crate is not used: it lets a stray quote swallow the rest of a file, takes no quote
-//! after a space, and miscounts lines after blank ones.
+//! The `csv` crate is not used, for three reasons. It lets one stray quote swallow the rest of a
+//! file, it does not accept a quote after `, `, and its line numbers are off after blank lines.
 
 use std::ops::Range;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Delimiter {
-    Tab,
-    Semicolon,
-    Bar,
-    Comma,
-    /// Any run of spaces.
-    Spaces,
-    /// There is one column.
-    None,
-}
-
-impl Delimiter {
-    pub fn byte(self) -> u8 {
-        match self {
-            Self::Tab => b'\t',
-            Self::Semicolon => b';',
-            Self::Bar => b'|',
-            Self::Comma => b',',
-            Self::Spaces => b' ',
-            Self::None => b'\n',
-        }
-    }
-}
+use super::Delimiter;
 
 #[derive(Clone, Debug, Default)]
 pub struct Row {
     text: String,
+    /// Where each cell is in `text`.
     cells: Vec<Range<usize>>,
-    /// Where a quoted cell starts in `text`, while its closing quote is still to come.
-    open: Option<usize>,
+    /// While the closing quote of a cell is still to come: where that cell starts in `text`.
+    quoted_cell_start: Option<usize>,
     /// The row's first line, counted from 1.
     pub line: usize,
-    /// False for a last row with no line ending, which may be cut short.
-    pub ended: bool,
+    /// False only for the last row of a file, which may then have been cut off.
+    pub has_line_ending: bool,
 }
 
 impl Row {
+    /// Splits a single line.
     pub fn of(line: &str, delimiter: Delimiter) -> Self {
         let mut row = Self::default();
-        row.push_line(line, delimiter);
+        row.split(line, delimiter);
         row
     }
 
-    pub(super) fn start_at(&mut self, line: usize) {
+    /// Empties the row, and keeps its memory for the next one.
+    pub(super) fn clear(&mut self) {
         self.text.clear();
         self.cells.clear();
-        (self.open, self.line) = (None, line);
+        self.quoted_cell_start = None;
     }
 
     /// Whether a quoted cell goes on in the next line.
-    pub(super) fn is_open(&self) -> bool {
-        self.open.is_some()
+    pub(super) fn is_inside_quotes(&self) -> bool {
+        self.quoted_cell_start.is_some()
     }
 
-    pub(super) fn size(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         self.text.len() + self.cells.len()
     }
 
-    pub(super) fn push_line(&mut self, line: &str, delimiter: Delimiter) {
-        let plain = self.open.is_none() && delimiter != Delimiter::Spaces;
-        if plain && (!line.contains('"') || is_comment(line)) {
+    /// Adds the row's first line or, while it [is inside quotes](Self::is_inside_quotes), the next.
+    pub(super) fn append_line(
+        &mut self,
+        text: &str,
+        number: usize,
+        has_line_ending: bool,
+        delimiter: Delimiter,
+    ) {
+        if !self.is_inside_quotes() {
+            self.line = number;
+        }
+        self.has_line_ending = has_line_ending;
+        self.split(text, delimiter);
+    }
+
+    fn split(&mut self, line: &str, delimiter: Delimiter) {
+        // Most lines have no quotes, and are split in one pass. A comment's quotes mean nothing.
+        let is_simple = !self.is_inside_quotes() && delimiter != Delimiter::Spaces;
+        if is_simple && (!line.contains('"') || is_comment(line)) {
             self.text.push_str(line);
             let mut start = 0;
             for end in memchr::memchr_iter(delimiter.byte(), line.as_bytes()) {
@@ -82,29 +78,32 @@ impl Row {
         }
     }
 
-    /// Takes one cell from `line`, and returns what follows its delimiter.
+    /// Takes one cell from the start of `line`. Returns the text after the cell's delimiter, or
+    /// `None` if the line ends first.
     fn push_cell<'a>(&mut self, line: &'a str, delimiter: Delimiter) -> Option<&'a str> {
         let mut rest = line;
-        let start = self.open.unwrap_or(self.text.len());
-        if self.open.is_none() {
+        let start = self.quoted_cell_start.unwrap_or(self.text.len());
+        if !self.is_inside_quotes() {
             rest = rest.trim_start_matches(' ');
             // Excel's way to keep a cell as text is `="..."`.
             if let Some(quoted) = rest.strip_prefix('"').or_else(|| rest.strip_prefix("=\"")) {
-                (self.open, rest) = (Some(start), quoted);
+                (self.quoted_cell_start, rest) = (Some(start), quoted);
             }
         }
-        while self.open.is_some() {
+        while self.is_inside_quotes() {
             let Some((inside, after)) = rest.split_once('"') else {
+                // The cell goes on in the next line. Its line break becomes a space.
                 self.text.extend([rest, " "]);
                 return None;
             };
             self.text.push_str(inside);
+            // Two quotes in a row stand for one quote in the cell.
             match after.strip_prefix('"') {
                 Some(more) => {
                     self.text.push('"');
                     rest = more;
                 }
-                None => (self.open, rest) = (None, after),
+                None => (self.quoted_cell_start, rest) = (None, after),
             }
         }
         let split = rest.split_once(char::from(delimiter.byte()));
@@ -113,7 +112,7 @@ impl Row {
         split.map(|(_, rest)| rest)
     }
 
-    /// Without the white space around it. A cell past the row's end is empty.
+    /// The cell at `index`, without the white space around it. A cell past the row's end is empty.
     pub fn cell(&self, index: usize) -> &str {
         let range = self.cells.get(index);
         range.map_or("", |range| self.text[range.clone()].trim())
@@ -127,13 +126,13 @@ impl Row {
         self.cells.len()
     }
 
-    /// The length without the empty cells at the end.
-    pub fn width(&self) -> usize {
+    /// The number of cells, not counting the empty cells at the end.
+    pub fn filled_len(&self) -> usize {
         let last = (0..self.len()).rfind(|&index| !self.cell(index).is_empty());
         last.map_or(0, |index| index + 1)
     }
 
-    pub fn filled(&self) -> impl Iterator<Item = &str> {
+    pub fn filled_cells(&self) -> impl Iterator<Item = &str> {
         self.cells().filter(|cell| !cell.is_empty())
     }
 
@@ -143,7 +142,7 @@ impl Row {
 }
 
 pub(super) fn is_comment(line: &str) -> bool {
-    // A spreadsheet's errors, such as `#DIV/0!`, are values.
+    // A spreadsheet's error, such as `#DIV/0!`, starts with `#` too, but is a broken value.
     let errors = ["#N/A", "#DIV/0", "#VALUE!", "#REF!", "#NUM!", "#NAME?"];
     line.starts_with("//")
         || (line.starts_with('#') && !errors.iter().any(|error| line.starts_with(error)))

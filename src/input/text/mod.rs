@@ -1,4 +1,7 @@
-//! Bytes to text, for every file that people save.
+//! Turns the bytes of a user's file into text, whichever editor or shell saved it.
+//!
+//! [`decode`] is for a file that is already in memory, and [`Stream`] for one that may be too large
+//! for that. [`excerpt`] and [`listed`] shorten a user's text for a message.
 
 mod stream;
 
@@ -14,7 +17,7 @@ use crate::words;
 /// How much of a file's start shows whether it is text. Git looks at as much.
 const SNIFF_BYTES: usize = 8000;
 
-/// Signatures of files that are handed over by mistake, with what each is and the way out.
+/// Files that are given by mistake: the bytes that each starts with, what it is, and what to do.
 const BINARY_KINDS: [(&[u8], &str, &str); 6] = [
     (
         b"PK\x03\x04",
@@ -43,6 +46,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     })
 }
 
+/// Text without a byte order mark is UTF-8 if it is valid as that, and else what Excel saves.
 fn decode_unmarked(bytes: &[u8]) -> Cow<'_, str> {
     match str::from_utf8(bytes) {
         Ok(text) => Cow::Borrowed(text),
@@ -51,7 +55,8 @@ fn decode_unmarked(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 /// The encoding, if the file's start shows it, and the length of the byte order mark.
-fn detect(bytes: &[u8]) -> Result<(Option<&'static Encoding>, usize)> {
+/// Refuses a file that is not text.
+pub fn detect(bytes: &[u8]) -> Result<(Option<&'static Encoding>, usize)> {
     let start = &bytes[..bytes.len().min(SNIFF_BYTES)];
     if let Some((_, kind, hint)) = BINARY_KINDS.iter().find(|kind| start.starts_with(kind.0)) {
         return Err(Error::new(Code::Encoding, format!("the file is {kind}")).with_hint(*hint));
@@ -66,7 +71,8 @@ fn detect(bytes: &[u8]) -> Result<(Option<&'static Encoding>, usize)> {
     if !start.contains(&0) {
         return Ok((None, 0));
     }
-    // Every format that is read here is mostly ASCII, whose other byte in UTF-16 is zero.
+    // Zero bytes mean UTF-16 or a binary file. Every format that is read here is mostly ASCII,
+    // and in UTF-16 an ASCII character is its own byte beside a zero.
     let mostly_ascii = |low: usize| {
         let units = start.chunks_exact(2);
         let ascii = |unit: &&[u8]| unit[1 - low] == 0 && matches!(unit[low], 9..=13 | 32..=126);
@@ -80,7 +86,7 @@ fn detect(bytes: &[u8]) -> Result<(Option<&'static Encoding>, usize)> {
     }
 }
 
-/// Whether `encoding` needs no conversion.
+/// Whether the bytes can be used without conversion. `None` stands for UTF-8 or Windows-1252.
 fn is_utf8(encoding: Option<&'static Encoding>) -> bool {
     encoding.is_none_or(|encoding| encoding == UTF_8)
 }

@@ -1,4 +1,7 @@
-//! Decoding a file that may be too large to hold.
+//! Decodes a file that may be too large to hold in memory.
+//!
+//! [`Stream::open`] reads the first megabytes, so that the caller can tell the format from
+//! [`Stream::start`]. The caller then takes the text as lines, as a reader or as bytes.
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
@@ -15,6 +18,7 @@ pub const MAX_LINE_BYTES: usize = MIB as usize;
 
 /// Text whose start can be looked at before a reader is chosen for it.
 pub struct Stream<'a> {
+    /// The first megabytes, without a byte order mark.
     head: Vec<u8>,
     /// `None` when `head` is all of the text.
     rest: Option<Box<dyn Read + 'a>>,
@@ -25,6 +29,7 @@ impl<'a> Stream<'a> {
         let mut head = read_head(&mut source)?;
         if (head.len() as u64) < WHOLE_BYTES {
             match decode(&head)? {
+                // The bytes are UTF-8 already, and only a byte order mark has to go.
                 Cow::Borrowed(text) => drop(head.drain(..head.len() - text.len())),
                 Cow::Owned(text) => head = text.into_bytes(),
             }
@@ -52,7 +57,8 @@ impl<'a> Stream<'a> {
         whole?.ok()
     }
 
-    /// The bytes of the text. In a large file they may still be Windows-1252.
+    /// The text as UTF-8. The exception is a large file in Windows-1252, which stays as it is,
+    /// because its start does not show that encoding. [`Lines`] decodes it line by line.
     pub fn into_reader(self) -> BufReader<Box<dyn Read + 'a>> {
         let rest = self.rest.unwrap_or_else(|| Box::new(io::empty()));
         BufReader::with_capacity(1 << 16, Box::new(Cursor::new(self.head).chain(rest)))
@@ -77,7 +83,8 @@ impl<'a> Stream<'a> {
 }
 
 fn read_head(source: &mut impl Read) -> Result<Vec<u8>> {
-    // Pages that are never written cost nothing, and the buffer never has to move.
+    // Reserving the full size avoids copies as the buffer grows. For a small file it costs nothing,
+    // because the system maps a page only when it is written.
     let mut head = Vec::with_capacity(WHOLE_BYTES as usize);
     let mut start = source.take(WHOLE_BYTES);
     start.read_to_end(&mut head).map_err(unreadable)?;
@@ -93,6 +100,7 @@ pub struct Lines<'a> {
     reader: BufReader<Box<dyn Read + 'a>>,
     line: Vec<u8>,
     number: usize,
+    /// Whether the last line ended in CR. An LF that follows then belongs to that line.
     after_return: bool,
 }
 
@@ -105,6 +113,7 @@ pub struct Line<'a> {
 }
 
 impl Lines<'_> {
+    /// The next line, without its line ending. `None` at the end of the text.
     pub fn next(&mut self) -> Result<Option<Line<'_>>> {
         self.line.clear();
         self.number += 1;
@@ -130,7 +139,8 @@ impl Lines<'_> {
                 break true;
             }
         };
-        // Joined files keep their byte order marks, and DOS tools end a file with Ctrl-Z.
+        // Where files were joined, each one's byte order mark starts a line. `copy` on Windows
+        // ends the joined file with Ctrl-Z.
         let line = self.line.strip_prefix(b"\xef\xbb\xbf");
         let line = line.unwrap_or(&self.line);
         let line = line.strip_suffix(b"\x1a").unwrap_or(line);

@@ -93,7 +93,7 @@ fn unity_records_are_read_once_from_their_own_case() {
     let (higher, lower) = (Direction::Higher, Direction::Lower);
     assert!(kinds.eq([(Unit::None, higher), (Unit::Bytes, lower), (Unit::Ms, lower)]));
     assert_eq!(capture.runs[0].environment, phone());
-    assert_eq!(capture.warnings, ["no samples in Game.Walk/Idle"]);
+    assert_eq!(worded(&capture.warnings), ["no samples in Game.Walk/Idle"]);
     assert_refused(&[
         (&xml.replace("]}unloaded", ""), "record of Game.Walk is broken"),
         (&xml.replace("##", ""), "no performance records"),
@@ -120,14 +120,24 @@ fn frame_times_are_not_lost_beside_another_list() {
         "timing.frame_ms",
     )]);
     assert_refused(&[(&records.replace("16", "null"), "`frame_ms` of record 1")]);
-    assert!(capture(r#"{"gc": [1], "more": {"gpu": [2]}}"#).warnings[0].contains("more.gpu"));
-    assert!(capture(r#"{"frameTimes": [16]}"#).notes[0].contains("frame_ms: frameTimes"));
+    assert!(
+        capture(r#"{"gc": [1], "more": {"gpu": [2]}}"#).warnings[0]
+            .to_string()
+            .contains("more.gpu")
+    );
+    assert!(
+        capture(r#"{"frameTimes": [16]}"#).notes[0].to_string().contains("frame_ms: frameTimes")
+    );
 }
 
 #[test]
 fn columns_name_a_sample_group_and_scale_a_capframex_list() {
     assert_eq!(shown(&capture_with(UNITY, &frames_in(header("Walk/Time")))), "frame_ms=[500.0]");
-    assert!(capture_with(UNITY, &frames_in(header("Run/Time"))).warnings[0].contains("frame_ms"));
+    assert!(
+        capture_with(UNITY, &frames_in(header("Run/Time"))).warnings[0]
+            .to_string()
+            .contains("frame_ms")
+    );
     let timed = Column::Timed { column: Box::new(header("MsBetweenPresents")), unit: TimeUnit::Us };
     assert_eq!(shown(&capture_with(CAPFRAMEX, &frames_in(timed))), "frame_ms=[0.016, 0.017]");
 }

@@ -1,4 +1,4 @@
-//! Each format through the one entry point.
+//! Every format, read through [`read`] as a user's file is.
 
 mod json;
 mod tables;
@@ -42,6 +42,10 @@ fn assert_refused(cases: &[(&str, &str)]) {
         let said = refusal(text, &ReadOptions::default());
         assert!(said.contains(cause), "{said}\n{text}");
     }
+}
+
+fn worded(remarks: &[impl ToString]) -> Vec<String> {
+    remarks.iter().map(ToString::to_string).collect()
 }
 
 fn frames_in(column: Column) -> ReadOptions {

@@ -74,7 +74,7 @@ fn counters_clocks_and_ids_are_no_metrics_but_leaking_memory_is() {
         capture(&format!("Bild,Laufzeit,RunId,Time (ms),frame_ms,Heap (MB),Quality\n{rows}"));
     let names: Vec<_> = capture.runs[0].metrics.keys().collect();
     assert_eq!(names, ["frame_ms", "heap_bytes"]);
-    assert!(capture.notes[0].ends_with("Bild, Laufzeit, RunId, Time (ms)"));
+    assert!(capture.notes[0].to_string().ends_with("Bild, Laufzeit, RunId, Time (ms)"));
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn what_is_passed_over_is_said() {
         "passed over line 6 (`Average`), which is not a whole row of data",
         "passed over empty cells in frame_ms (1)",
     ];
-    assert_eq!(capture.warnings, expected);
+    assert_eq!(worded(&capture.warnings), expected);
 }
 
 #[test]
@@ -130,7 +130,7 @@ fn columns_are_named_by_header_number_or_clock() {
     let (column, unit) = (Box::new(header("delta")), TimeUnit::S);
     let timed = capture_with(text, &frames_in(Column::Timed { column, unit }));
     assert_eq!(timed.runs[0].metrics[FRAME_MS].values, [500.0, 250.0, 125.0]);
-    assert!(timed.warnings[0].contains("line 3: `oops` in `Draws`"));
+    assert!(timed.warnings[0].to_string().contains("line 3: `oops` in `Draws`"));
 
     let column = Box::new(number(1));
     let clock = frames_in(Column::Clock { column, unit });
@@ -150,7 +150,7 @@ fn a_footer_is_no_frame() {
     let read =
         capture(&format!("Frame,Frame Time (ms)\n{rows}\nFrames seen,9\nDuration (ms),144\n"));
     assert_eq!(read.runs[0].metrics[FRAME_MS].values, [16.0; 9]);
-    assert!(read.warnings[0].contains("Frames seen"));
+    assert!(read.warnings[0].to_string().contains("Frames seen"));
 }
 
 #[test]

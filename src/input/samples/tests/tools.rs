@@ -34,7 +34,10 @@ fn process(name: &str) -> ReadOptions {
 fn the_games_main_swap_chain_is_taken_and_named() {
     let game = capture(PRESENTMON);
     assert_eq!(shown(&game), "frame_ms=[11.5, 12.5, 11.0]");
-    assert_eq!(game.notes, ["took Arena.exe (process 2, swap chain 0xB), of 3 swap chains"]);
+    assert_eq!(
+        worded(&game.notes),
+        ["took Arena.exe (process 2, swap chain 0xB), of 3 swap chains"]
+    );
     let compositor = capture_with(PRESENTMON, &process("DWM"));
     assert_eq!(shown(&compositor), "frame_ms=[16.6, 16.7, 16.6, 16.6]");
     assert!(refusal(PRESENTMON, &process("Other")).contains("only of Arena.exe, dwm.exe"));
@@ -72,7 +75,7 @@ fn ocat_capframex_and_frameview_name_the_machine() {
         assert_eq!(device, Some("Some CPU, Some GPU"));
     }
     let generated = capture(&format!("{columns},Frame Gen Multiplier\n{row},3\n"));
-    assert!(generated.warnings[0].starts_with("frame generation is on"));
+    assert!(generated.warnings[0].to_string().starts_with("frame generation is on"));
 }
 
 #[test]
@@ -84,10 +87,10 @@ fn mangohud_of_every_age() {
         assert_eq!(shown(&capture), "fps=[100.0, 100.0] frame_ms=[10.0, 10.0]");
         let device = capture.runs[0].environment.device.as_deref();
         assert_eq!(device, Some("Some CPU, Some GPU"));
-        assert_eq!(capture.warnings, [""; 0]);
+        assert_eq!(worded(&capture.warnings), [""; 0]);
     }
     let sampled = capture(&MANGOHUD.replace(",20000000", ",110000000"));
-    assert!(sampled.warnings[0].contains("a row every 100 ms"));
+    assert!(sampled.warnings[0].to_string().contains("a row every 100 ms"));
     assert_refused(&[
         (&MANGOHUD.replace("fps,frametime,cpu_load,gpu_load,elapsed\n", ""), "no `frametime`"),
         ("00, 1-1-2026, Hardware monitoring log v1.6\n80, 1-1-2026, 9\n", "Afterburner"),
@@ -102,7 +105,7 @@ fn ovr_metrics_gives_its_four_useful_columns() {
     assert_eq!(shown(&capture), expected);
     let rate = &capture.runs[0].metrics["average_frame_rate"];
     assert_eq!(rate.better, Some(Direction::Higher));
-    assert!(capture.warnings[0].contains("cap of 65.535 ms"));
+    assert!(capture.warnings[0].to_string().contains("cap of 65.535 ms"));
 }
 
 #[test]
@@ -112,5 +115,5 @@ fn an_overlay_is_no_game_and_a_second_swap_chain_is_named() {
     let read =
         capture(&format!("Application,ProcessID,SwapChainAddress,MsBetweenPresents\n{rows}"));
     assert_eq!(read.runs[0].metrics[FRAME_MS].values.len(), 7);
-    assert!(read.warnings[0].contains("0xB (2 frames)"));
+    assert!(read.warnings[0].to_string().contains("0xB (2 frames)"));
 }
