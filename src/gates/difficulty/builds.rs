@@ -1,56 +1,62 @@
-//! Which build is the newest.
+//! Decides which of the builds that the bots played is the newest, and so the one that `ci` judges.
 
 use std::cmp::Ordering;
 
+use super::warning::Warning;
 use crate::input::playtest::Build;
 
-/// By version number where every build has one, so that playing an old build again does not make
-/// it new. Otherwise, as with commit ids, by the latest event and then by place in the files.
+/// If every build has a version number, the highest. Playing an old build again must not make it
+/// the newest. Otherwise, as with commit ids, the one with the latest event. Tables have no times,
+/// and then it is the last one in the files.
 pub fn newest(builds: &[Build]) -> Option<&Build> {
-    let numbered = builds.iter().all(|it| Number::of(&it.version).is_some());
-    let timed = builds.iter().all(|it| it.last_played.is_some());
+    let all_numbered = builds.iter().all(|it| VersionNumber::parse(&it.version).is_some());
+    let all_timed = builds.iter().all(|it| it.last_played.is_some());
+    // Of equals, `max_by` returns the last.
     builds.iter().max_by(|a, b| {
-        let by_time = if timed { a.last_played.cmp(&b.last_played) } else { Ordering::Equal };
-        if !numbered {
+        let by_time = if all_timed { a.last_played.cmp(&b.last_played) } else { Ordering::Equal };
+        if !all_numbered {
             return by_time;
         }
-        let by_name = || alphanumeric_sort::compare_str(&a.version, &b.version);
-        (Number::of(&a.version).cmp(&Number::of(&b.version))).then(by_time).then_with(by_name)
+        let by_number = VersionNumber::parse(&a.version).cmp(&VersionNumber::parse(&b.version));
+        by_number.then(by_time).then_with(|| alphanumeric_sort::compare_str(&a.version, &b.version))
     })
 }
 
-/// A warning if the bots played another build after `newest`, whose number then may mislead.
-pub fn played_later(builds: &[Build], newest: &Build) -> Option<String> {
+/// If the bots played another build after `newest`, the version numbers may be misleading.
+pub fn played_later(builds: &[Build], newest: &Build) -> Option<Warning> {
     let latest = builds.iter().max_by_key(|it| it.last_played)?;
-    (newest.last_played.is_some() && latest.last_played > newest.last_played).then(|| {
-        format!(
-            "build {} was judged for its higher version, although the bots played {} later",
-            newest.version, latest.version
-        )
+    let is_later = newest.last_played.is_some() && latest.last_played > newest.last_played;
+    is_later.then(|| Warning::OtherBuildPlayedLater {
+        judged: newest.version.clone(),
+        later: latest.version.clone(),
     })
 }
 
+/// Sorts as versions do.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Number {
+struct VersionNumber {
+    /// Without zeros at the end, so that `2.0` equals `2.0.0`.
     parts: Vec<u64>,
-    /// `1.2-rc1` comes before `1.2`, unlike git's `1.2-14-g2414721`.
+    /// False for `1.2-rc1`, which comes before `1.2`. Another suffix, such as that of
+    /// `git describe` in `1.2-14-g2414721`, does not make a version earlier.
     is_release: bool,
 }
 
-impl Number {
-    /// Reads `1.10`, `v2.0-rc1`, `1.2.3f1` and `build-41`.
-    fn of(version: &str) -> Option<Self> {
+impl VersionNumber {
+    /// Reads `1.10`, `v2.0-rc1`, `1.2.3f1` and `build-41`. A commit id gives `None`.
+    fn parse(version: &str) -> Option<Self> {
         let (prefix, rest) = version.split_at(version.find(|c: char| c.is_ascii_digit())?);
         let end = rest.find(|c: char| !c.is_ascii_digit() && c != '.');
         let (digits, suffix) = rest.split_at(end.unwrap_or(rest.len()));
-        let parts = digits.split('.').map_while(|part| part.parse().ok());
-        let mut parts: Vec<u64> = parts.collect();
-        let is_commit = prefix.ends_with(|c: char| c.is_ascii_hexdigit())
+        let mut parts: Vec<u64> = digits.split('.').map_while(|part| part.parse().ok()).collect();
+        // In `f1b23cd` and `1ab23cd`, the first digits touch a letter.
+        let is_commit_id = prefix.ends_with(|c: char| c.is_ascii_hexdigit())
             || (parts.len() == 1 && suffix.starts_with(char::is_alphabetic));
         while parts.pop_if(|part| *part == 0).is_some() {}
         let suffix = suffix.to_ascii_lowercase();
-        let is_early = ["-alpha", "-beta", "-rc", "-pre"].iter().any(|it| suffix.starts_with(it));
-        (!is_commit).then_some(Self { parts, is_release: !is_early })
+        let is_release =
+            !["-alpha", "-beta", "-rc", "-pre"].iter().any(|it| suffix.starts_with(it));
+        (!is_commit_id).then_some(Self { parts, is_release })
     }
 }
 

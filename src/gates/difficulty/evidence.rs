@@ -1,148 +1,171 @@
-//! The difficulty step: finds and reads both sides' files, and has them judged.
+//! Finds and reads the humans' and the bots' files, and hands them to [`judge`](super::judge).
+//!
+//! `ci` starts at [`run`], which takes the files from the config's patterns. `calibrate` starts at
+//! [`judge_files`].
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use super::GATE;
+use super::warning::Warning;
+use super::{GATE, GROUP, MIN_ATTEMPTS, Report, Settings, judge};
 use crate::affected::Plan;
 use crate::config::Difficulty;
 use crate::error::{Code, Error, Result};
 use crate::files::{Found, Glob};
-use crate::gates::difficulty::{self, GROUP, MIN_ATTEMPTS, Report, Settings};
-use crate::input::playtest::{Build, Players, Playtest, Reader, Warning};
+use crate::input::playtest::{self, Build, Players, Playtest, Reader};
 use crate::input::text::listed;
 use crate::job::Context;
 use crate::report::{Finding, Status};
 
-/// The report's warnings are for the caller to pass on.
+/// The report is `None` when the gate is off, or had nothing that it could judge.
 pub fn run(context: &Context, plan: &Plan) -> (Option<Report>, Vec<Finding>) {
     let Some(config) = &context.config.difficulty else {
         return (None, Vec::new());
     };
-    judge(context, config, plan)
+    judge_configured(context, config, plan)
         .unwrap_or_else(|error| (None, vec![Finding::error(GATE, GROUP, &error)]))
 }
 
-fn judge(
+fn judge_configured(
     context: &Context,
     config: &Difficulty,
     plan: &Plan,
 ) -> Result<(Option<Report>, Vec<Finding>)> {
-    let human = context.find(&config.human)?;
-    let (bot, matches) = find_bots(context, &config.bot)?;
-    let absent = match matches.iter().find(|it| it.files.is_empty()) {
-        Some(unmatched) => Some(("bot", listed([unmatched.glob.as_str()]))),
-        None => human.is_empty().then(|| ("human", listed(config.human.iter().map(Glob::as_str)))),
-    };
-    if let Some((side, globs)) = absent {
-        return without_files(context, plan, side, &globs).map(|findings| (None, findings));
+    let human_files = context.find(&config.human)?;
+    let bot_files = BotFiles::find(context, &config.bot)?;
+    if let Some(pattern) = bot_files.patterns.iter().find(|it| it.files.is_empty()) {
+        let unmatched = std::slice::from_ref(pattern.glob);
+        return Ok((None, without_files(context, plan, Players::Bots, unmatched)?));
     }
+    if human_files.is_empty() {
+        return Ok((None, without_files(context, plan, Players::Humans, &config.human)?));
+    }
+    let (humans, bots) = read_both(&human_files, &bot_files.all)?;
+    bot_files.refuse_patterns_without_data(&bots)?;
+
     let settings = Settings {
         targets: &config.targets,
         min_attempts: config.min_attempts.unwrap_or(MIN_ATTEMPTS),
         fail_on: config.fail_on,
         newest_only: true,
     };
-    let (humans, bots) = read_sides(&human, &bot)?;
-    if let Some(barren) = matches.iter().find(|it| !bots.builds.iter().any(|b| it.tell_of(b))) {
-        let (glob, reasons) = (
-            barren.glob.as_str(),
-            bots.warnings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "),
-        );
-        let message = format!("the bot files {glob} hold no valid event or count; {reasons}");
-        return Err(Error::new(Code::Events, message));
-    }
-    let (mut report, findings) = difficulty::judge(&humans, &bots, &settings)?;
-    let gated = bots.builds.iter().find(|it| report.gated_version.as_ref() == Some(&it.version));
-    report.warnings.extend(gated.and_then(|build| pooling(build, &humans, &matches)));
+    let (mut report, findings) = judge(&humans, &bots, &settings)?;
+    let judged = bots.builds.iter().find(|it| report.gated_version.as_ref() == Some(&it.version));
+    report.warn(judged.and_then(|build| bot_files.pooled_with_the_panels_build(build, &humans)));
     Ok((Some(report), findings))
 }
 
-/// Pattern by pattern, or the committed runs of the panel's build would stand in for absent new ones.
-fn find_bots<'a>(context: &Context, globs: &'a [Glob]) -> Result<(Vec<Found>, Vec<Matches<'a>>)> {
-    let mut bot: Vec<Found> = Vec::new();
-    let mut positions = HashMap::new();
-    let mut matches: Vec<Matches> = Vec::new();
-    for glob in globs {
-        let mut files = BTreeSet::new();
-        for found in context.find(std::slice::from_ref(glob))? {
-            let position = *positions.entry(found.path.clone()).or_insert(bot.len());
-            files.insert(position);
-            bot.extend((position == bot.len()).then_some(found));
-        }
-        matches.push(Matches { glob, files });
-    }
-    Ok((bot, matches))
+/// The bots' files, and which pattern of the config found each.
+///
+/// One pattern usually finds committed runs of the build that the panel played, and another finds
+/// this job's runs. If the second finds nothing, the first must not be judged in its place. So each
+/// pattern has to have data of its own.
+struct BotFiles<'a> {
+    all: Vec<Found>,
+    patterns: Vec<Pattern<'a>>,
 }
 
-/// The files of one pattern, as positions among all the bots' files.
-struct Matches<'a> {
+struct Pattern<'a> {
     glob: &'a Glob,
+    /// Indices into [`BotFiles::all`], as in [`Build::files`].
     files: BTreeSet<usize>,
 }
 
-impl Matches<'_> {
-    fn tell_of(&self, build: &Build) -> bool {
+impl Pattern<'_> {
+    fn has_runs_of(&self, build: &Build) -> bool {
         build.files.iter().any(|file| self.files.contains(file))
     }
 }
 
-fn without_files(context: &Context, plan: &Plan, side: &str, globs: &str) -> Result<Vec<Finding>> {
-    let absent = format!("no {side} file matches {globs}");
+impl<'a> BotFiles<'a> {
+    fn find(context: &Context, globs: &'a [Glob]) -> Result<Self> {
+        let (mut all, mut patterns, mut index_by_path) = (Vec::new(), Vec::new(), HashMap::new());
+        for glob in globs {
+            let mut files = BTreeSet::new();
+            for found in context.find(std::slice::from_ref(glob))? {
+                let index = index_by_path.entry(found.path.clone()).or_insert_with(|| {
+                    all.push(found);
+                    all.len() - 1
+                });
+                files.insert(*index);
+            }
+            patterns.push(Pattern { glob, files });
+        }
+        Ok(Self { all, patterns })
+    }
+
+    fn refuse_patterns_without_data(&self, bots: &Playtest) -> Result<()> {
+        let has_data = |pattern: &Pattern| bots.builds.iter().any(|it| pattern.has_runs_of(it));
+        let Some(pattern) = self.patterns.iter().find(|pattern| !has_data(pattern)) else {
+            return Ok(());
+        };
+        let reasons: Vec<String> = bots.warnings.iter().map(ToString::to_string).collect();
+        let (glob, reasons) = (pattern.glob.as_str(), reasons.join("; "));
+        let message = format!("the bot files {glob} hold no valid event or count; {reasons}");
+        Err(Error::new(Code::Events, message))
+    }
+
+    /// Runs are added up by version. If this job's runs have the version that the panel played,
+    /// they are added to the old runs of that version, which dilutes any change.
+    fn pooled_with_the_panels_build(&self, judged: &Build, humans: &Playtest) -> Option<Warning> {
+        let patterns = self.patterns.iter().filter(|pattern| pattern.has_runs_of(judged));
+        let patterns: Vec<String> = patterns.map(|it| it.glob.as_str().to_owned()).collect();
+        let panel_played_it = humans.builds.iter().any(|it| it.version == judged.version);
+        (patterns.len() > 1 && panel_played_it).then_some(Warning::PooledRuns { patterns })
+    }
+}
+
+/// What to report when `globs` match no file.
+fn without_files(
+    context: &Context,
+    plan: &Plan,
+    players: Players,
+    globs: &[Glob],
+) -> Result<Vec<Finding>> {
+    let absent = format!("no {players} file matches {}", listed(globs.iter().map(Glob::as_str)));
     if !plan.reaches_game {
+        // The workflow had no reason to run the bots.
         Ok(Vec::new())
     } else if context.is_local_dry_run() {
-        let summary = format!("not run: {absent}");
-        Ok(vec![
-            Finding::new(GATE, Status::NotJudged, GROUP, "", summary).with_short_reason("not run"),
-        ])
+        let finding =
+            Finding::new(GATE, Status::NotJudged, GROUP, "", format!("not run: {absent}"));
+        Ok(vec![finding.with_short_reason("not run")])
     } else {
         Err(Error::new(Code::SamplesMissing, absent).with_hint(format!(
-            "Produce or download the files before this step, or correct `difficulty.{side}`."
+            "Produce or download the files before this step, or correct `difficulty.{players}`."
         )))
     }
 }
 
-/// A warning if new runs carry the version that the panel played, and so hide among its runs.
-fn pooling(gated: &Build, humans: &Playtest, matches: &[Matches]) -> Option<String> {
-    let globs: Vec<&str> =
-        matches.iter().filter(|it| it.tell_of(gated)).map(|it| it.glob.as_str()).collect();
-    (globs.len() > 1 && humans.builds.iter().any(|it| it.version == gated.version)).then(|| {
-        format!(
-            "the bot runs of {} are pooled, since all have the `game_version` that the panel \
-             played, and that hides a change; give each build a version of its own",
-            listed(globs)
-        )
-    })
-}
-
 /// A path of `-` is standard input.
 pub fn judge_files(
-    human: &[Found],
-    bot: &[Found],
+    human_files: &[Found],
+    bot_files: &[Found],
     settings: &Settings,
 ) -> Result<(Report, Vec<Finding>)> {
-    let (humans, bots) = read_sides(human, bot)?;
-    difficulty::judge(&humans, &bots, settings)
+    let (humans, bots) = read_both(human_files, bot_files)?;
+    judge(&humans, &bots, settings)
 }
 
-fn read_sides(human: &[Found], bot: &[Found]) -> Result<(Playtest, Playtest)> {
-    let (mut humans, bots) = (read_side(human, Players::Humans)?, read_side(bot, Players::Bots)?);
-    let bot_paths: BTreeSet<_> = bot.iter().map(|found| &found.path).collect();
-    if let Some(both) = human.iter().find(|found| bot_paths.contains(&found.path)) {
-        humans.warnings.push(Warning::FileOfHumansAndBots(both.name.clone()));
+fn read_both(human_files: &[Found], bot_files: &[Found]) -> Result<(Playtest, Playtest)> {
+    let mut humans = read(human_files, Players::Humans)?;
+    let bots = read(bot_files, Players::Bots)?;
+    let bot_paths: BTreeSet<_> = bot_files.iter().map(|found| &found.path).collect();
+    if let Some(file) = human_files.iter().find(|found| bot_paths.contains(&found.path)) {
+        humans.warnings.push(playtest::Warning::FileOfHumansAndBots(file.name.clone()));
     }
     Ok((humans, bots))
 }
 
-fn read_side(files: &[Found], side: Players) -> Result<Playtest> {
+fn read(files: &[Found], players: Players) -> Result<Playtest> {
     let mut reader = Reader::default();
-    // A table that is named twice must not count twice.
+    // The rows of tables add up, so a table that is named twice must be read only once.
     let mut seen = BTreeSet::new();
-    let real = |found: &Found| found.path.canonicalize().unwrap_or_else(|_| found.path.clone());
-    for Found { path, name } in files.iter().filter(|found| seen.insert(real(found))) {
+    let real_path =
+        |found: &Found| found.path.canonicalize().unwrap_or_else(|_| found.path.clone());
+    for Found { path, name } in files.iter().filter(|found| seen.insert(real_path(found))) {
         if path == Path::new("-") {
             reader.add("standard input", io::stdin().lock())?;
         } else {
@@ -150,5 +173,5 @@ fn read_side(files: &[Found], side: Players) -> Result<Playtest> {
             reader.add(name, file)?;
         }
     }
-    reader.finish(side)
+    reader.finish(players)
 }

@@ -1,62 +1,66 @@
-//! Compares each level's predicted human pass rate with its target band.
+//! Compares each level's predicted human pass rate with its band. Start at [`judge`].
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU64;
 
-use super::{Level, Report, Verdict, builds, percent, predict};
-
-use super::GATE;
+use super::warning::Warning;
+use super::{Level, Report, Verdict, builds, findings, predict};
 use crate::config::{Band, FailOn};
 use crate::error::Result;
 use crate::input::playtest::Playtest;
-use crate::input::text::listed;
 use crate::report::{Finding, Status};
-use crate::stats::calibration::Fit;
+use crate::stats::calibration::{Fit, expit};
 
-/// The group of this gate's findings.
+/// The group of a finding that is about the whole gate, and not about one level.
 pub const GROUP: &str = "difficulty";
+/// The default of `min_attempts`.
 pub const MIN_ATTEMPTS: NonZeroU64 = NonZeroU64::new(5).unwrap();
 
 pub struct Settings<'a> {
+    /// The band of each level, by the level's name.
     pub targets: &'a BTreeMap<String, Band>,
+    /// The human attempts that a level needs to take part in the fit.
     pub min_attempts: NonZeroU64,
     pub fail_on: FailOn,
-    /// Older builds only calibrate the model; their levels are not judged.
+    /// Set by `ci`, where older builds only calibrate the model. `calibrate` judges every build.
     pub newest_only: bool,
 }
 
-/// One finding for each band and judged build.
+/// Gives one finding for each band in each judged build.
 pub fn judge(
-    human: &Playtest,
-    bot: &Playtest,
+    humans: &Playtest,
+    bots: &Playtest,
     settings: &Settings,
 ) -> Result<(Report, Vec<Finding>)> {
-    let (mut report, fit) = predict::predict(human, bot, settings.min_attempts.get())?;
-    let gated = builds::newest(&bot.builds).filter(|_| settings.newest_only);
-    report.gated_version = gated.map(|build| build.version.clone());
-    report.warnings.extend(gated.and_then(|build| builds::played_later(&bot.builds, build)));
+    let (mut report, fit) = predict::predict(humans, bots, settings.min_attempts.get())?;
+    if settings.newest_only {
+        let newest = builds::newest(&bots.builds);
+        report.gated_version = newest.map(|build| build.version.clone());
+        report.warn(newest.and_then(|build| builds::played_later(&bots.builds, build)));
+        report.curve = curve(&fit);
+    }
+    let mut findings = judge_levels(&mut report, settings);
+    report.unplayed = unplayed_levels(&report, settings);
+    findings.extend(report.unplayed.iter().map(|it| findings::of_unplayed_level(it, &report)));
+    report.warn(doubts_about_the_fit(&report, &fit));
+    report.ok = findings.iter().all(|finding| finding.status != Status::Failed);
+    Ok((report, findings))
+}
+
+/// Fills in the band and the verdict of each judged level that has a band.
+fn judge_levels(report: &mut Report, settings: &Settings) -> Vec<Finding> {
     let with_version = report.spans_builds();
     let mut findings = Vec::new();
     for level in &mut report.levels {
-        if gated.is_none_or(|build| build.version == level.game_version)
+        if report.gated_version.as_ref().is_none_or(|version| *version == level.game_version)
             && let Some(&band) = settings.targets.get(&level.level)
         {
             let verdict = verdict(level, band, settings.fail_on);
             (level.target, level.verdict) = (Some([band.low, band.high]), Some(verdict));
-            findings.push(finding(level, verdict, with_version));
+            findings.push(findings::of_level(level, verdict, with_version));
         }
     }
-    let played: BTreeSet<&String> = report.gated_levels().map(|it| &it.level).collect();
-    let unplayed = settings.targets.keys().filter(|it| !played.contains(it));
-    report.unplayed = unplayed.cloned().collect();
-    alphanumeric_sort::sort_str_slice(&mut report.unplayed);
-    findings.extend(report.unplayed.iter().map(|level| unplayed_finding(level, &report)));
-    report.warnings.extend(doubts(&report, &fit));
-    if settings.newest_only {
-        report.curve = curve(&fit);
-    }
-    report.ok = findings.iter().all(|it| it.status != Status::Failed);
-    Ok((report, findings))
+    findings
 }
 
 fn verdict(level: &Level, band: Band, fail_on: FailOn) -> Verdict {
@@ -76,76 +80,35 @@ fn verdict(level: &Level, band: Band, fail_on: FailOn) -> Verdict {
     }
 }
 
-fn finding(level: &Level, verdict: Verdict, with_version: bool) -> Finding {
-    let prediction = format!(
-        "{} of human attempts are predicted to pass (95% interval {})",
-        percent(level.predicted),
-        level.interval()
-    );
-    let band = level.band().unwrap_or_default();
-    let (status, summary) = match verdict {
-        Verdict::TooHard => {
-            (Status::Failed, format!("too hard: {prediction}, below the band of {band}."))
-        }
-        Verdict::TooEasy => {
-            (Status::Failed, format!("too easy: {prediction}, above the band of {band}."))
-        }
-        Verdict::OnTarget => (Status::Passed, format!("{prediction}, inside the band of {band}.")),
-        Verdict::Inconclusive => (
-            Status::Inconclusive,
-            format!("{prediction}: outside the band of {band}, but the interval reaches into it."),
-        ),
-    };
-    let bots = percent(level.bot_pass_rate);
-    let mut detail = format!("The bots passed {bots} of {} attempts.", level.bot_attempts);
-    if verdict == Verdict::Inconclusive {
-        detail.push_str(" More panel attempts, on more levels, narrow the interval.");
-    }
-    let subject = format!("level {}", level.name(with_version));
-    Finding::new(GATE, status, "", &subject, summary).with_detail(detail)
+/// The levels that have a band, and that no bot finished in a judged build.
+fn unplayed_levels(report: &Report, settings: &Settings) -> Vec<String> {
+    let played: BTreeSet<&String> = report.gated_levels().map(|it| &it.level).collect();
+    let mut unplayed: Vec<String> =
+        settings.targets.keys().filter(|name| !played.contains(name)).cloned().collect();
+    alphanumeric_sort::sort_str_slice(&mut unplayed);
+    unplayed
 }
 
-fn unplayed_finding(level: &str, report: &Report) -> Finding {
-    let build = report.gated_version.as_ref().filter(|it| !it.is_empty());
-    let build = build.map(|version| format!(" in {version}")).unwrap_or_default();
-    let summary =
-        format!("no bot played it: the level has a band, but no finished attempt{build}.");
-    let subject = format!("level {level}");
-    Finding::new(GATE, Status::NotJudged, "", &subject, summary)
-        .with_short_reason("no bot played it")
-        .with_detail("Have the bots play it, or correct its name among the targets.")
-}
-
-/// Reasons to trust the predictions less.
-fn doubts(report: &Report, fit: &Fit) -> Vec<String> {
-    let mut doubts = Vec::new();
-    let slope = fit.slope();
-    if slope.low <= 0.0 {
-        doubts.push(format!(
-            "the slope is not clearly positive ({:.2}, 95% interval {:.2} to {:.2}), so the bots \
-             may say little about humans",
-            slope.estimate, slope.low, slope.high
-        ));
+fn doubts_about_the_fit(report: &Report, fit: &Fit) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    if fit.slope().low <= 0.0 {
+        warnings.push(Warning::SlopeNotPositive(fit.slope()));
     }
     let with_version = report.spans_builds();
-    let outside = report.gated_levels().filter(|level| level.extrapolated);
-    let outside: Vec<String> = outside.map(|level| level.name(with_version)).collect();
-    if !outside.is_empty() {
-        let levels = if outside.len() == 1 { "level" } else { "levels" };
-        doubts.push(format!(
-            "the bots' pass rate is outside the calibrated range in {levels} {}, where the \
-             prediction is an extrapolation",
-            listed(&outside)
-        ));
+    let extrapolated = report.gated_levels().filter(|level| level.extrapolated);
+    let levels: Vec<String> = extrapolated.map(|level| level.name(with_version)).collect();
+    if !levels.is_empty() {
+        warnings.push(Warning::Extrapolated { levels });
     }
-    doubts
+    warnings
 }
 
-/// Evenly spaced in logits, and so denser towards 0% and 100%, where the curve bends.
+/// The points from which `report.html` draws the fit. They are evenly spaced in logits, which puts
+/// more of them near 0% and 100%, where the curve bends.
 fn curve(fit: &Fit) -> Vec<[f64; 4]> {
     let point = |step: i32| {
         let x = f64::from(step) / 5.0;
-        let (bot, rate) = (crate::stats::calibration::expit(x), fit.predict(x));
+        let (bot, rate) = (expit(x), fit.predict(x));
         [bot, rate.estimate, rate.low, rate.high].map(|it| (it * 1e4).round() / 1e4)
     };
     (-25..=25).map(point).collect()

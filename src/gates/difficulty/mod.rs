@@ -6,10 +6,12 @@
 
 mod builds;
 pub mod evidence;
+mod findings;
 mod judge;
 mod predict;
 mod report;
 pub mod section;
+mod warning;
 
 use serde::{Deserialize, Serialize};
 

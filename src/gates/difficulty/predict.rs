@@ -1,74 +1,73 @@
-//! From both sides' counts to a prediction for every level.
+//! Fits the model to the levels that both humans and bots played, and predicts the human pass rate
+//! of every level that the bots played. Start at [`predict`].
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::RangeInclusive;
 
 use alphanumeric_sort::compare_str;
 
 use super::report::{LeaveOneOut, Level, Model, Report};
+use super::warning::Warning;
 use crate::error::{Code, Error, Result};
 use crate::input::playtest::{Count, Playtest};
 use crate::input::text::listed;
 use crate::stats::calibration::{self, Fit, MIN_POINTS, Point};
 
-/// Leaving each out in turn takes time that grows with the square of this.
+/// The leave-one-out check takes time that grows with the square of this.
 const MAX_CALIBRATION_LEVELS: usize = 3000;
 
-struct Played<'a> {
+/// A level of one build that the bots played.
+struct PlayedLevel<'a> {
     version: &'a str,
     level: &'a str,
     bot: Count,
     human: Option<Count>,
 }
 
-impl Played<'_> {
-    fn x(&self) -> f64 {
+impl PlayedLevel<'_> {
+    fn bot_logit(&self) -> f64 {
         calibration::logit(self.bot.passed, self.bot.attempts).0
     }
 
-    fn point(&self, min_attempts: u64) -> Option<Point> {
+    /// `None` unless the panel played the level often enough for it to take part in the fit.
+    fn calibration_point(&self, min_attempts: u64) -> Option<Point> {
         let human = self.human.filter(|human| human.attempts >= min_attempts)?;
         let (y, variance) = calibration::logit(human.passed, human.attempts);
-        Some(Point { x: self.x(), y, variance })
+        Some(Point { x: self.bot_logit(), y, variance })
     }
-}
 
-/// The report before any band is judged, and the fit.
-pub fn predict(human: &Playtest, bot: &Playtest, min_attempts: u64) -> Result<(Report, Fit)> {
-    let played = join(human, bot);
-    let calibrating = || played.iter().filter(|it| it.point(min_attempts).is_some());
-    let points: Vec<Point> = played.iter().filter_map(|it| it.point(min_attempts)).collect();
-    if points.len() < MIN_POINTS {
-        return Err(too_few(points.len(), min_attempts, human, bot));
-    } else if points.len() > MAX_CALIBRATION_LEVELS {
-        let message = format!("there are more than {MAX_CALIBRATION_LEVELS} calibration levels");
-        return Err(Error::new(Code::Limit, message).with_hint("Leave out the oldest builds."));
-    }
-    // Equal rates from unequal numbers of attempts have logits that differ, but mean nothing.
-    let rates: BTreeSet<u64> = calibrating().map(|it| it.bot.rate().to_bits()).collect();
-    let fit = Fit::new(&points).filter(|_| rates.len() > 1).ok_or_else(|| {
-        let message =
-            "the bots' pass rates are all equal on the calibration levels, so they predict nothing";
-        Error::new(Code::Calibration, message)
-    })?;
-    let lowest = points.iter().map(|it| it.x).fold(f64::INFINITY, f64::min);
-    let highest = points.iter().map(|it| it.x).fold(f64::NEG_INFINITY, f64::max);
-    let level = |played: &Played| {
-        let rate = fit.predict(played.x());
+    /// `fitted_range` holds the bot logits of the calibration levels.
+    fn predicted(&self, fit: &Fit, fitted_range: &RangeInclusive<f64>, min_attempts: u64) -> Level {
+        let rate = fit.predict(self.bot_logit());
         Level {
-            game_version: played.version.to_owned(),
-            level: played.level.to_owned(),
-            bot_pass_rate: played.bot.rate(),
-            bot_attempts: played.bot.attempts,
+            game_version: self.version.to_owned(),
+            level: self.level.to_owned(),
+            bot_pass_rate: self.bot.rate(),
+            bot_attempts: self.bot.attempts,
             predicted: rate.estimate,
             ci: [rate.low, rate.high],
-            calibration: played.point(min_attempts).is_some(),
-            human_pass_rate: played.human.map(Count::rate),
-            human_attempts: played.human.map(|human| human.attempts),
-            extrapolated: !(lowest..=highest).contains(&played.x()),
+            calibration: self.calibration_point(min_attempts).is_some(),
+            human_pass_rate: self.human.map(Count::rate),
+            human_attempts: self.human.map(|human| human.attempts),
+            extrapolated: !fitted_range.contains(&self.bot_logit()),
             target: None,
             verdict: None,
         }
-    };
+    }
+}
+
+/// Returns the report, still without bands and verdicts, and the fit.
+pub fn predict(humans: &Playtest, bots: &Playtest, min_attempts: u64) -> Result<(Report, Fit)> {
+    let played = join(humans, bots);
+    let (bot_counts, points): (Vec<Count>, Vec<Point>) =
+        played.iter().filter_map(|it| Some((it.bot, it.calibration_point(min_attempts)?))).unzip();
+    if points.len() < MIN_POINTS {
+        return Err(too_few(points.len(), min_attempts, humans, bots));
+    }
+    let fit = fit(&points, &bot_counts)?;
+    let lowest = points.iter().map(|it| it.x).fold(f64::INFINITY, f64::min);
+    let highest = points.iter().map(|it| it.x).fold(f64::NEG_INFINITY, f64::max);
+    let levels = played.iter().map(|it| it.predicted(&fit, &(lowest..=highest), min_attempts));
     let mut report = Report {
         model: Model {
             a: fit.intercept(),
@@ -81,46 +80,63 @@ pub fn predict(human: &Playtest, bot: &Playtest, min_attempts: u64) -> Result<(R
             inside_interval: held.inside,
             median_abs_error: held.median_error,
         }),
-        levels: played.iter().map(level).collect(),
-        bad_lines: human.bad_lines + bot.bad_lines,
-        warnings: human.warnings.iter().chain(&bot.warnings).map(ToString::to_string).collect(),
+        levels: levels.collect(),
+        bad_lines: humans.bad_lines + bots.bad_lines,
         ..Report::default()
     };
-    let by_humans: usize = human.builds.iter().map(|build| build.levels.len()).sum();
-    let unmatched = by_humans - played.iter().filter(|it| it.human.is_some()).count();
-    if unmatched > 0 {
-        report.warnings.push(format!(
-            "no bot played {unmatched} of the panel's {by_humans} levels in the same game version, \
-             so those calibrate nothing"
-        ));
-    }
+    report.warn(humans.warnings.iter().chain(&bots.warnings));
+    report.warn(panel_levels_without_bots(humans, &played));
     Ok((report, fit))
 }
 
-/// Every level that the bots played, in natural order.
-fn join<'a>(human: &'a Playtest, bot: &'a Playtest) -> Vec<Played<'a>> {
-    // A table may leave out the version while the other side has played only one.
+/// `bot_counts` are those of the levels that `points` stand for.
+fn fit(points: &[Point], bot_counts: &[Count]) -> Result<Fit> {
+    if points.len() > MAX_CALIBRATION_LEVELS {
+        let message = format!("there are more than {MAX_CALIBRATION_LEVELS} calibration levels");
+        return Err(Error::new(Code::Limit, message).with_hint("Leave out the oldest builds."));
+    }
+    // 10 of 10 and 20 of 20 have different logits, because half a failure is added to each. A line
+    // through such points would mean nothing, so it is the rates that have to differ.
+    let rates_differ = bot_counts.iter().any(|count| count.rate() != bot_counts[0].rate());
+    Fit::new(points).filter(|_| rates_differ).ok_or_else(|| {
+        let message =
+            "the bots' pass rates are all equal on the calibration levels, so they predict nothing";
+        Error::new(Code::Calibration, message)
+    })
+}
+
+fn panel_levels_without_bots(humans: &Playtest, played: &[PlayedLevel]) -> Option<Warning> {
+    let total: usize = humans.builds.iter().map(|build| build.levels.len()).sum();
+    let count = total - played.iter().filter(|level| level.human.is_some()).count();
+    (count > 0).then_some(Warning::PanelLevelsWithoutBots { count, total })
+}
+
+/// Every level that the bots played, with the humans' count for the same level of the same build.
+/// The order is natural: level 9 comes before level 10.
+fn join<'a>(human: &'a Playtest, bot: &'a Playtest) -> Vec<PlayedLevel<'a>> {
+    // A table may leave out the version, if the humans and the bots have each played one build.
     let versionless = matches!((&human.builds[..], &bot.builds[..]),
         ([a], [b]) if a.version.is_empty() || b.version.is_empty());
-    let shared = |version: &'a str| if versionless { "" } else { version };
+    let version_key = |version: &'a str| if versionless { "" } else { version };
     let mut humans = HashMap::new();
     for build in &human.builds {
         let levels = build.levels.iter();
-        humans.extend(levels.map(|(level, count)| ((shared(&build.version), level), *count)));
+        humans.extend(levels.map(|(level, count)| ((version_key(&build.version), level), *count)));
     }
     let mut played = Vec::new();
     for build in &bot.builds {
-        played.extend(build.levels.iter().map(|(level, count)| Played {
+        played.extend(build.levels.iter().map(|(level, count)| PlayedLevel {
             version: &build.version,
             level,
             bot: *count,
-            human: humans.get(&(shared(&build.version), level)).copied(),
+            human: humans.get(&(version_key(&build.version), level)).copied(),
         }));
     }
     played.sort_by(|a, b| compare_str(a.version, b.version).then(compare_str(a.level, b.level)));
     played
 }
 
+/// The usual cause is that the humans and the bots played different builds, so the hint lists them.
 fn too_few(found: usize, min_attempts: u64, human: &Playtest, bot: &Playtest) -> Error {
     let message = format!(
         "the model needs at least {MIN_POINTS} levels with bot attempts and {min_attempts} or more \

@@ -1,4 +1,5 @@
-//! `difficulty` in report.json, which is also what `calibrate` prints.
+//! The gate's result as data. It is `difficulty` in `report.json`, and all that `calibrate --json`
+//! prints. The names of the fields are public.
 
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +17,7 @@ pub struct Report {
     pub gated_version: Option<String>,
     /// Levels that have a band, and that no bot played.
     pub unplayed: Vec<String>,
+    /// The number of event lines that could not be read.
     pub bad_lines: usize,
     pub warnings: Vec<String>,
     /// The fit for report.html: a bot rate, the predicted rate and the ends of its interval.
@@ -23,7 +25,8 @@ pub struct Report {
     pub curve: Vec<[f64; 4]>,
 }
 
-/// A level's human logit is `a + b * bot logit`, give or take `tau`.
+/// The fitted line: a level's human logit is `a + b * bot logit`. `tau` is the standard deviation
+/// of levels about that line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Model {
     pub a: f64,
@@ -39,13 +42,14 @@ pub struct LeaveOneOut {
     pub median_abs_error: f64,
 }
 
-/// Rates are fractions.
+/// One level in one build. Rates are fractions.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Level {
     pub game_version: String,
     pub level: String,
     pub bot_pass_rate: f64,
     pub bot_attempts: u64,
+    /// The predicted human pass rate, and in `ci` the ends of its 95% interval.
     pub predicted: f64,
     pub ci: [f64; 2],
     /// Whether the model was fitted to this level.
@@ -64,7 +68,7 @@ pub struct Level {
     pub verdict: Option<Verdict>,
 }
 
-/// Worst first.
+/// The variants sort worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
@@ -86,6 +90,10 @@ impl Verdict {
 }
 
 impl Report {
+    pub(super) fn warn(&mut self, warnings: impl IntoIterator<Item = impl ToString>) {
+        self.warnings.extend(warnings.into_iter().map(|warning| warning.to_string()));
+    }
+
     /// The levels of the build that was judged.
     pub fn gated_levels(&self) -> impl Iterator<Item = &Level> {
         let gated = self.gated_version.as_ref();

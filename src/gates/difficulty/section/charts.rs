@@ -1,4 +1,4 @@
-//! The pictures of the difficulty gate.
+//! The gate's charts in `report.html`: each level's interval against its band, and the fitted curve.
 
 use super::{table, tone};
 use crate::gates::difficulty::{Level, Report, percent};
@@ -7,7 +7,7 @@ use crate::report::chart::{Axis, Chart, Strip, Strips};
 use crate::words::shortened;
 
 const MAX_DOTS: usize = 500;
-/// More names than this would cover each other.
+/// With more calibration levels than this, their names would overlap, so none is drawn.
 const MAX_NAMED: usize = 20;
 
 pub fn section(report: &Report) -> Section {
@@ -62,7 +62,7 @@ fn fit(report: &Report) -> Chart {
         let tip = format!("level {}: bots {bots}, humans {}", level.name(true), percent(human));
         chart.dot("dot new", point, 4.0, tip);
         if report.model.calibration_levels <= MAX_NAMED {
-            // On the side away from the line.
+            // The name goes on the side of the dot that is away from the curve.
             let shift = if human > level.predicted { -8.0 } else { 16.0 };
             chart.label("middle", point, [0.0, shift], shortened(&level.level, 12));
         }

@@ -1,4 +1,4 @@
-//! The difficulty gate's table.
+//! The gate's table: one row for each level of the judged build, the worst verdict first.
 
 use super::tone;
 use crate::gates::difficulty::{Level, Report, percent};
@@ -7,7 +7,7 @@ use crate::report::{Cell, Table};
 pub fn table(report: &Report) -> Table {
     let with_version = report.spans_builds();
     let mut levels: Vec<&Level> = report.gated_levels().collect();
-    // Stable, so that levels stay in natural order within each kind.
+    // The sort is stable, so levels with the same verdict stay in their natural order.
     levels.sort_by_key(|level| (level.verdict.is_none(), level.verdict));
     let row = |level: &Level| {
         let humans = level.human_pass_rate.zip(level.human_attempts);
@@ -28,7 +28,8 @@ pub fn table(report: &Report) -> Table {
     let banded = levels.iter().filter(|level| level.verdict.is_some()).count();
     let mut rows: Vec<Vec<Cell>> = levels.into_iter().map(row).collect();
     rows.splice(banded..banded, report.unplayed.iter().map(unplayed));
-    // Often there are no bands, and the panel has seldom played the newest build.
+    // Empty columns are left out. The panel has seldom played the newest build, and `calibrate`
+    // is often run without bands.
     let is_used = |column: &usize| rows.iter().any(|row| !row[*column].text.is_empty());
     let used: Vec<usize> = (0..columns.len()).filter(is_used).collect();
     let narrowed = |row: &Vec<Cell>| used.iter().map(|&it| row[it].clone()).collect();
