@@ -1,4 +1,6 @@
-//! What the CI platform says about this run.
+//! What the CI platform says about this run, in the same shape for GitHub and GitLab.
+//!
+//! [`CiRun::detect`] picks the platform; `github::event` and `gitlab::pipeline` fill in the fields.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -13,6 +15,16 @@ pub enum Platform {
     GitLab,
 }
 
+impl Platform {
+    /// The variable that holds the token with which the comment is written.
+    pub fn token_variable(self) -> &'static str {
+        match self {
+            Self::GitHub => "GITHUB_TOKEN",
+            Self::GitLab => "GITLAB_TOKEN",
+        }
+    }
+}
+
 impl fmt::Display for Platform {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -25,57 +37,62 @@ impl fmt::Display for Platform {
 #[derive(Clone, Debug)]
 pub struct CiRun {
     pub platform: Platform,
-    /// A trusted run of the default branch. See [`Self::may_record`].
+    /// Whether the run is for the default branch's own code, and not for a pull request's.
     pub on_default_branch: bool,
-    /// The job's folder, which may be above the repository.
+    /// The folder that the job's steps start in. The repository may be checked out below it.
     pub workspace: Option<PathBuf>,
-    /// The run's page.
+    /// The address of the run's web page.
     pub url: Option<String>,
-    /// This job's place among parallel ones, from 1, and their number.
+    /// In one of GitLab's `parallel` jobs: this job's number, from 1, and the number of jobs.
     pub node: Option<(usize, usize)>,
     /// The commit that the platform started the run for.
     pub commit: Option<String>,
     pub default_branch: Option<String>,
     pub event: Event,
-    /// Where the comment goes.
+    /// The pull request that the comment goes on. `None` if the run belongs to none.
     pub review: Option<Review>,
-    /// Grows from run to run, and stays the same when a run is repeated.
+    /// The id of the workflow run or pipeline. Later runs have larger ids; a re-run keeps its id.
     pub run_id: Option<u64>,
 }
 
-/// Why the run started, as far as that decides its base.
+/// Why the run started. This decides which commit the head is compared with.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
-    PullRequest(PullRequest),
-    /// A merge queue's or merge train's commit, on top of `base`.
+    PullRequest(PullRequestCommits),
+    /// A merge queue or merge train is testing a commit that it made on top of `base`.
     Queued {
         base: String,
     },
     /// `before` is the branch's previous tip, and `None` for a new branch.
     Push {
         before: Option<String>,
-        /// `None` where the platform does not say.
+        /// Whether it was a force push. GitLab does not say.
         forced: Option<bool>,
     },
-    /// A run with no change of its own, as in "a scheduled run".
+    /// A run that no change started, so it has no base. The text describes the run for the
+    /// report, as in "a scheduled run".
     Baseless(String),
 }
 
+/// What the platform tells about a pull request's commits. It asks to merge source into target.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct PullRequest {
+pub struct PullRequestCommits {
     pub target_branch: Option<String>,
-    /// The target's tip at some time. It can lag, so it is the last resort.
+    /// The target branch's tip, possibly from well before this run. A diff from an old tip
+    /// includes other people's changes, so this is used only when nothing better is known.
     pub target_commit: Option<String>,
+    /// The source branch's tip.
     pub source_commit: Option<String>,
     /// The merge of source and target that the platform made for this run.
     pub trial_merge: Option<String>,
     /// The merge base of source and target, where the platform tells it.
     pub merge_base: Option<String>,
-    /// What the default checkout gives, where that holds nothing of the pull request.
-    pub foreign_checkout: Option<String>,
+    /// On GitHub's `pull_request_target` event, the checkout is by default a commit of the default
+    /// branch, with none of the pull request's changes. This is that commit.
+    pub commit_without_changes: Option<String>,
 }
 
-/// A pull request or merge request, as the API names it.
+/// The pull request to comment on, as the API addresses it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Review {
     /// `owner/name` on GitHub; an id or a path on GitLab.
@@ -100,21 +117,22 @@ impl CiRun {
         }
     }
 
-    /// Whether results for `head` belong in the history. A job on the default branch can still
-    /// check out, or be told to judge, some other commit.
+    /// Whether results for the commit `head` belong in the default branch's history. A job on that
+    /// branch can check out another commit, or be given one with `--head`; its results do not.
     pub fn may_record(&self, head: Option<&str>) -> bool {
-        let elsewhere =
+        let is_another_commit =
             head.zip(self.commit.as_deref()).is_some_and(|(head, started_for)| head != started_for);
-        self.on_default_branch && !elsewhere
+        self.on_default_branch && !is_another_commit
     }
 
-    /// Whether the run is for a pull request, and `head` holds nothing of it.
+    /// Whether the run is for a pull request, but the commit `head` has none of its changes.
     pub fn misses_pull_request(&self, head: &str) -> bool {
-        matches!(&self.event, Event::PullRequest(it) if it.foreign_checkout.as_deref() == Some(head))
+        matches!(&self.event, Event::PullRequest(it) if it.commit_without_changes.as_deref() == Some(head))
     }
 }
 
-/// Whether this is a job of a CI system whose events are not understood.
+/// Whether this is a job of another CI system, such as Jenkins. We cannot read its events, but
+/// it must not be mistaken for a developer's machine, where missing results are tolerated.
 pub fn other_ci_system() -> bool {
     [
         "JENKINS_URL",
@@ -128,7 +146,7 @@ pub fn other_ci_system() -> bool {
     .any(|name| var(name).is_some())
 }
 
-/// Both platforms name the default branch; the usual names stand in where a runner does not.
+/// Both platforms name the default branch. If a runner does not, `main` and `master` count as it.
 pub(super) fn is_default_branch(branch: &str, default_branch: Option<&str>) -> bool {
     default_branch.map_or(matches!(branch, "main" | "master"), |name| name == branch)
 }

@@ -1,4 +1,7 @@
-//! Why a request failed, and what the user can do about it.
+//! Why a request to the platform failed, and what the user can do about it.
+//!
+//! `retry` looks at the kind of [`Failure`] to decide whether to try again. When it gives up,
+//! [`Failure::into_error`] words the failure for the user.
 
 use std::time::Duration;
 
@@ -7,54 +10,69 @@ use http::StatusCode;
 use serde_json::Value;
 
 use super::Platform;
-use super::http::Reply;
+use super::reply::Reply;
 use crate::console;
 use crate::error::{Code, Error};
 
 pub const CERTIFICATE_FIX: &str =
     "Name a PEM file with the server's certificate authority in SSL_CERT_FILE.";
+const NETWORK_FIX: &str = "Check the server's status, and HTTPS_PROXY and NO_PROXY on the runner.";
+const ADDRESS_FIX: &str = "Check that the API's address, and any proxy, lead to the API.";
 const MAX_MESSAGE_CHARS: usize = 300;
-/// What GitHub asks for when a secondary rate limit names no time.
+/// How long GitHub's documentation says to wait when a secondary rate limit gives no time.
 const SECONDARY_LIMIT_WAIT: Duration = Duration::from_secs(60);
 
+/// In each variant, `answer` is the status and the server's own explanation.
 #[derive(Debug)]
 pub enum Failure {
-    /// No answer came. The request may have arrived all the same.
+    /// The connection failed, for the given cause. The server may still have got the request.
     Unreachable(String),
+    /// The TLS handshake failed on the server's certificate, for the given cause.
+    BadCertificate(String),
+    /// No complete answer came within this time limit.
     TimedOut(Duration),
-    /// A server error or a rate limit, with the wait that the server asked for.
-    Busy {
-        answer: String,
-        wait: Option<Duration>,
-    },
-    Refused {
-        status: StatusCode,
-        answer: String,
-    },
-    /// Trying again would end the same way.
-    Unusable(String),
+    /// A server error or a rate limit. `wait` is how long the server asked us to wait.
+    Busy { answer: String, wait: Option<Duration> },
+    /// The server understood the request and declined it, for example for lack of permission.
+    Refused { status: StatusCode, answer: String },
+    /// An answer came, but it is too large or is not what the API sends. The text says which.
+    BadAnswer(String),
+}
+
+impl From<serde_json::Error> for Failure {
+    fn from(cause: serde_json::Error) -> Self {
+        Self::BadAnswer(format!("the answer is not the API's JSON ({cause})"))
+    }
 }
 
 impl Failure {
-    pub fn transport(error: impl std::error::Error + 'static) -> Self {
+    /// Classifies an error of the HTTP library.
+    pub fn from_transport(error: impl std::error::Error + 'static) -> Self {
         let error: &dyn std::error::Error = &error;
-        // The outer layers say only that a request failed.
-        let root = std::iter::successors(Some(error), |error| error.source()).last();
-        Self::Unreachable(root.unwrap_or(error).to_string())
+        // The outer errors only say that a request failed. The innermost one says why.
+        let innermost = std::iter::successors(Some(error), |error| error.source()).last();
+        let cause = innermost.unwrap_or(error).to_string();
+        // The HTTP library does not export its TLS error type, so the message is all there is.
+        if cause.contains("certificate") {
+            Self::BadCertificate(cause)
+        } else {
+            Self::Unreachable(cause)
+        }
     }
 
-    /// For a reply whose status is no success.
-    pub fn of(reply: &Reply) -> Self {
-        let (status, message) = (reply.status, message(reply));
+    /// Classifies a reply whose status is not 2xx.
+    pub fn from_reply(reply: &Reply) -> Self {
+        let (status, message) = (reply.status, server_message(reply));
         let answer = match message.as_str() {
             "" => status.to_string(),
             message => format!("{status}: {message}"),
         };
         let wait = asked_wait(reply, &message, Utc::now());
-        // GitHub's rate limits answer 403 as well.
-        let is_limit = status == StatusCode::TOO_MANY_REQUESTS
+        // GitHub answers 403 both for a missing permission and for a rate limit. Only a rate
+        // limit comes with a time to wait.
+        let is_rate_limit = status == StatusCode::TOO_MANY_REQUESTS
             || (status == StatusCode::FORBIDDEN && wait.is_some());
-        if is_limit || status.is_server_error() || status == StatusCode::REQUEST_TIMEOUT {
+        if is_rate_limit || status.is_server_error() || status == StatusCode::REQUEST_TIMEOUT {
             Self::Busy { answer, wait }
         } else {
             Self::Refused { status, answer }
@@ -65,19 +83,22 @@ impl Failure {
         matches!(self, Self::Refused { status, .. } if *status == StatusCode::NOT_FOUND)
     }
 
+    /// `from_fork` says whether the job runs for a fork's pull request, which changes the advice.
     pub fn into_error(self, platform: Platform, from_fork: bool) -> Error {
-        const LATER: &str = "Run the job again when the server is back.";
-        const NETWORK: &str =
-            "Check the server's status, and HTTPS_PROXY and NO_PROXY on the runner.";
         let (message, fix) = match self {
             Self::Unreachable(cause) => {
-                let fix = if cause.contains("certificate") { CERTIFICATE_FIX } else { NETWORK };
-                (format!("{platform} could not be reached: {cause}"), fix)
+                (format!("{platform} could not be reached: {cause}"), NETWORK_FIX)
+            }
+            Self::BadCertificate(cause) => {
+                (format!("{platform} could not be reached: {cause}"), CERTIFICATE_FIX)
             }
             Self::TimedOut(limit) => {
-                (format!("{platform} did not answer within {} s", limit.as_secs_f64()), NETWORK)
+                (format!("{platform} did not answer within {} s", limit.as_secs_f64()), NETWORK_FIX)
             }
-            Self::Busy { answer, wait: None } => (format!("{platform} answered {answer}"), LATER),
+            Self::Busy { answer, wait: None } => (
+                format!("{platform} answered {answer}"),
+                "Run the job again when the server is back.",
+            ),
             Self::Busy { answer, wait: Some(wait) } => (
                 format!("{platform} answered {answer}, and asks to wait {} s", wait.as_secs()),
                 "Run the job again after that time.",
@@ -85,9 +106,7 @@ impl Failure {
             Self::Refused { status, answer } => {
                 (format!("{platform} answered {answer}"), refusal_fix(status, platform, from_fork))
             }
-            Self::Unusable(why) => {
-                (why, "Check that the API's address, and any proxy, lead to the API.")
-            }
+            Self::BadAnswer(problem) => (problem, ADDRESS_FIX),
         };
         Error::new(Code::Comment, console::redact(&message)).with_hint(fix)
     }
@@ -112,32 +131,48 @@ fn refusal_fix(status: StatusCode, platform: Platform, from_fork: bool) -> &'sta
     }
 }
 
-/// The reason in an error's JSON. A proxy's HTML page has none worth showing.
-fn message(reply: &Reply) -> String {
+/// The explanation in an error reply's JSON. Empty for anything else, such as a proxy's HTML page.
+fn server_message(reply: &Reply) -> String {
     let json: Value = reply.json().unwrap_or_default();
-    let parts = ["/message", "/error", "/errors/0/message"].into_iter();
-    let parts: Vec<String> = parts
+    let parts: Vec<String> = ["/message", "/error", "/errors/0/message"]
+        .into_iter()
         .filter_map(|pointer| json.pointer(pointer))
         .map(|part| part.as_str().map_or_else(|| part.to_string(), str::to_owned))
         .collect();
-    // Redacted first, since half a token would no longer be recognised.
+    // Mask tokens before cutting the text. A token that was cut in half would not be recognised.
     let message = console::redact(&parts.join(": "));
     message.chars().take(MAX_MESSAGE_CHARS).collect()
 }
 
+/// How long the server asks us to wait, from the most exact source that the reply has.
 fn asked_wait(reply: &Reply, message: &str, now: DateTime<Utc>) -> Option<Duration> {
-    let until = |time: DateTime<Utc>| (time - now).to_std().unwrap_or_default();
-    let retry_after = reply.header("retry-after").and_then(|value| {
-        let date = || DateTime::parse_from_rfc2822(value).ok().map(|date| until(date.to_utc()));
-        value.parse().ok().map(Duration::from_secs).or_else(date)
-    });
-    let reset = ["x-ratelimit", "ratelimit"].into_iter().find_map(|prefix| {
+    // GitHub's secondary limit may have no header at all. Only its message tells it from a refusal.
+    let secondary = message.contains("secondary rate limit").then_some(SECONDARY_LIMIT_WAIT);
+    retry_after(reply, now).or_else(|| until_quota_resets(reply, now)).or(secondary)
+}
+
+/// `Retry-After` holds either a number of seconds or a date.
+fn retry_after(reply: &Reply, now: DateTime<Utc>) -> Option<Duration> {
+    let value = reply.header("retry-after")?;
+    if let Ok(seconds) = value.parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let date = DateTime::parse_from_rfc2822(value).ok()?;
+    Some(time_until(date.to_utc(), now))
+}
+
+/// `None` unless the quota of requests is used up. GitHub's headers start with `x-`; GitLab's do not.
+fn until_quota_resets(reply: &Reply, now: DateTime<Utc>) -> Option<Duration> {
+    ["x-ratelimit", "ratelimit"].into_iter().find_map(|prefix| {
         reply.header(&format!("{prefix}-remaining")).filter(|left| *left == "0")?;
         let seconds = reply.header(&format!("{prefix}-reset"))?.parse().ok()?;
-        DateTime::from_timestamp(seconds, 0).map(until)
-    });
-    let secondary = message.contains("secondary rate limit").then_some(SECONDARY_LIMIT_WAIT);
-    retry_after.or(reset).or(secondary)
+        Some(time_until(DateTime::from_timestamp(seconds, 0)?, now))
+    })
+}
+
+/// Zero for a time in the past.
+fn time_until(time: DateTime<Utc>, now: DateTime<Utc>) -> Duration {
+    (time - now).to_std().unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -1,4 +1,10 @@
-//! The hidden first line of a comment, which says whose it is and which run wrote it.
+//! The first line of our comment: an HTML comment that readers do not see.
+//!
+//! A later run finds the comment to edit by this line, and learns from it which run wrote it:
+//!
+//! ```text
+//! <!-- playcal-ci v1 id=android run=1234 head=9fceb02d0ae598e95dc970b74767f19372d61af8 -->
+//! ```
 
 use std::fmt;
 
@@ -9,13 +15,15 @@ const END: &str = " -->";
 pub struct Marker {
     /// The config's `report.id`.
     pub id: String,
+    /// The id of the workflow run or pipeline. Later runs have larger ids.
     pub run: Option<u64>,
     /// The commit that was judged.
     pub head: Option<String>,
 }
 
 impl Marker {
-    /// The marker of `body`, and the text after it. One further down is somebody's quotation.
+    /// The marker on the first line of `body`, and the text after it. A marker on any other line
+    /// is ignored, since it appears there when someone quotes our comment in a reply.
     pub fn split(body: &str) -> Option<(Self, &str)> {
         let (line, text) = body.split_once('\n').unwrap_or((body, ""));
         let fields = line.trim_end().strip_prefix(START)?.strip_suffix(END)?;

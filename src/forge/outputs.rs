@@ -1,28 +1,32 @@
-//! The selection as values for later steps and jobs.
+//! The values that tell later steps and jobs what to run: GitHub's step outputs, which are also
+//! GitLab's dotenv variables.
+//!
+//! [`selection`] lists them all. `docs/github.md` describes each for users.
 
 use serde_json::json;
 
 use crate::affected::{Launch, Mode, ModePlan, Modes, Plan, Run, arguments};
 use crate::error::{Code, Error, Result};
 
-/// A job's outputs may take 1 MB together, counted in UTF-16.
+/// GitHub allows a job 1 MB of outputs in all, and counts two bytes for each character.
 const MAX_MATRIX_BYTES: usize = 450_000;
 
 #[derive(Clone, Debug)]
 pub struct Output {
     pub(super) name: &'static str,
     pub(super) value: String,
-    /// Values that run more, for where `value` cannot be carried. The narrowest is first.
-    pub(super) wider: Vec<String>,
+    /// GitLab's dotenv file cannot hold every value. For a test filter, these are filters to use
+    /// instead. Each runs more tests than the one before it, so no selected test is lost.
+    pub(super) fallbacks: Vec<String>,
 }
 
 impl Output {
     pub fn new(name: &'static str, value: impl ToString) -> Self {
-        Self { name, value: value.to_string(), wider: Vec::new() }
+        Self { name, value: value.to_string(), fallbacks: Vec::new() }
     }
 
-    pub(super) fn or(mut self, wider: impl Into<String>) -> Self {
-        self.wider.push(wider.into());
+    pub(super) fn with_fallback(mut self, fallback: impl Into<String>) -> Self {
+        self.fallbacks.push(fallback.into());
         self
     }
 }
@@ -44,11 +48,14 @@ pub fn launches(plan: &Plan) -> Vec<Launch> {
     launches.collect()
 }
 
-/// With `node`, a parallel job's place and their number, only that job's share of the shards.
+/// The outputs for `plan`. In one of GitLab's parallel jobs, `node` is the job's number and the
+/// number of jobs, and the outputs describe only that job's shards.
 pub fn selection(plan: &Plan, node: Option<(usize, usize)>) -> Result<Vec<Output>> {
     let launches = launches(plan);
     let modes = match node {
-        Some(node) if plan.runs_tests() && !plan.shards.is_empty() => share(&launches, node)?,
+        Some(node) if plan.runs_tests() && !plan.shards.is_empty() => {
+            share_of_job(&launches, node)?
+        }
         _ => plan.modes.clone(),
     };
     let runs = |mode| modes.get(mode).run != Run::None;
@@ -71,26 +78,27 @@ pub fn selection(plan: &Plan, node: Option<(usize, usize)>) -> Result<Vec<Output
     ])
 }
 
-/// Empty for a mode that runs whole: a list of the known assemblies would be a smaller set.
+/// The selected assemblies, joined by `;`. It is empty for a mode that runs without a filter: such
+/// a run includes tests that we cannot see, so a list of the known assemblies would run less.
 fn assemblies(name: &'static str, mode: &ModePlan) -> Output {
-    Output::new(
-        name,
-        assembly_filter(&mode.args).and_then(<[String]>::last).map_or("", String::as_str),
-    )
-    .or("")
+    let names = assembly_filter(&mode.args).and_then(<[String]>::last);
+    Output::new(name, names.map_or("", String::as_str)).with_fallback("")
 }
 
+/// The mode's filter for game-ci. It falls back to whole assemblies, and then to no filter.
 fn args(name: &'static str, mode: &ModePlan) -> Output {
-    let by_assembly = assembly_filter(&mode.args).map(arguments::game_ci);
-    Output::new(name, &mode.game_ci_args).or(by_assembly.unwrap_or_default()).or("")
+    let by_assembly = assembly_filter(&mode.args).map(arguments::game_ci).unwrap_or_default();
+    Output::new(name, &mode.game_ci_args).with_fallback(by_assembly).with_fallback("")
 }
 
+/// The option `-assemblyNames` and its value, out of Unity's arguments.
 fn assembly_filter(args: &[String]) -> Option<&[String]> {
     args.chunks_exact(2).find(|pair| pair[0] == "-assemblyNames")
 }
 
-/// Jobs take the shards in turn, so that one job can have a shard of each mode.
-fn share(launches: &[Launch], (index, total): (usize, usize)) -> Result<Modes> {
+/// What job number `index` of `total` parallel jobs runs. Shards are dealt to the jobs in turn.
+/// The outputs have room for one filter a mode, so a job can take at most one shard of each.
+fn share_of_job(launches: &[Launch], (index, total): (usize, usize)) -> Result<Modes> {
     let mut modes = Modes::default();
     for launch in launches.iter().skip(index - 1).step_by(total) {
         let mode = modes.get_mut(launch.mode);
@@ -106,6 +114,7 @@ fn share(launches: &[Launch], (index, total): (usize, usize)) -> Result<Modes> {
     Ok(modes)
 }
 
+/// The JSON for a GitHub job's `strategy.matrix`, with one entry for each start of Unity.
 fn matrix(launches: &[Launch]) -> Result<String> {
     let jobs = launches.iter().zip(1..).map(|(launch, shard)| {
         json!({ "shard": shard, "mode": launch.mode.key(), "args": launch.filter.game_ci_args })

@@ -1,4 +1,6 @@
-//! Trying again, within bounds, so that an outage costs a job little time.
+//! Repeats failed requests, within limits, so that an outage costs a job little time.
+//!
+//! All the requests for one comment go through one [`Session`], and share its limits.
 
 use std::cell::Cell;
 use std::time::Duration;
@@ -7,26 +9,28 @@ use http::Method;
 use serde_json::Value;
 
 use super::failure::Failure;
-use super::http::{Api, Reply};
+use super::http::Api;
+use super::reply::Reply;
 use crate::console;
 
-/// Retries of all the requests for one comment together.
+/// The most retries in a session.
 const MAX_RETRIES: u32 = 4;
-/// Their pauses together. A server that asks for longer gets no retry.
+/// The most waiting in a session. If the server asks for longer, we give up without waiting.
 const MAX_WAIT: Duration = Duration::from_secs(90);
+/// Each later pause is twice as long as the one before.
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 
-/// An API, and what is left of the patience with it.
+/// An API, with a count of the retries that have been spent on it.
 pub struct Session {
     pub api: Api,
-    spent: Cell<Spent>,
+    spent: Cell<RetriesSpent>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Spent {
+struct RetriesSpent {
     retries: u32,
     waited: Duration,
-    timed_out: bool,
+    has_timed_out: bool,
 }
 
 impl Session {
@@ -34,7 +38,8 @@ impl Session {
         Self { api, spent: Cell::default() }
     }
 
-    /// For requests that do no harm when they arrive twice.
+    /// Sends a request until it succeeds or the limits are reached. A failed request may still
+    /// have arrived, so use this only for requests that do no harm when they arrive twice.
     pub fn send(
         &self,
         method: &Method,
@@ -44,13 +49,13 @@ impl Session {
         loop {
             match self.api.send(method, route, body) {
                 Ok(reply) => return Ok(reply),
-                Err(failure) => self.wait_out(failure)?,
+                Err(failure) => self.pause_or_give_up(failure)?,
             }
         }
     }
 
-    /// Pauses if another try is worthwhile, and otherwise hands `failure` back.
-    pub fn wait_out(&self, failure: Failure) -> Result<(), Failure> {
+    /// If another try is worthwhile, sleeps until it is due. Otherwise returns `failure`.
+    pub fn pause_or_give_up(&self, failure: Failure) -> Result<(), Failure> {
         let mut spent = self.spent.get();
         let pause = spent.pause_after(&failure).ok_or(failure)?;
         self.spent.set(spent);
@@ -63,15 +68,19 @@ impl Session {
     }
 }
 
-impl Spent {
+impl RetriesSpent {
+    /// Counts one more retry, and returns the pause before it. `None` means giving up.
     fn pause_after(&mut self, failure: &Failure) -> Option<Duration> {
         let backoff = FIRST_PAUSE * 2_u32.pow(self.retries);
         let pause = match failure {
             Failure::Busy { wait, .. } => wait.unwrap_or_default().max(backoff),
-            Failure::Unreachable(_) => backoff,
-            // Each costs the whole time limit, so one is forgiven and no more.
-            Failure::TimedOut(_) if !std::mem::replace(&mut self.timed_out, true) => backoff,
-            Failure::TimedOut(_) | Failure::Refused { .. } | Failure::Unusable(_) => return None,
+            Failure::Unreachable(_) | Failure::BadCertificate(_) => backoff,
+            // Every timeout costs the job the whole time limit, so only the first is retried.
+            Failure::TimedOut(_) if !self.has_timed_out => {
+                self.has_timed_out = true;
+                backoff
+            }
+            Failure::TimedOut(_) | Failure::Refused { .. } | Failure::BadAnswer(_) => return None,
         };
         self.retries += 1;
         self.waited = self.waited.saturating_add(pause);
@@ -84,7 +93,7 @@ mod tests {
     use super::*;
 
     fn pauses_ms(failure: &Failure) -> Vec<u128> {
-        let mut spent = Spent::default();
+        let mut spent = RetriesSpent::default();
         std::iter::from_fn(|| spent.pause_after(failure)).map(|pause| pause.as_millis()).collect()
     }
 
@@ -98,6 +107,6 @@ mod tests {
         assert_eq!(pauses_ms(&busy(Some(40))), [40_000, 40_000]);
         assert!(pauses_ms(&busy(Some(u64::MAX))).is_empty());
         assert_eq!(pauses_ms(&Failure::TimedOut(Duration::ZERO)), [200]);
-        assert!(pauses_ms(&Failure::Unusable(String::new())).is_empty());
+        assert!(pauses_ms(&Failure::BadAnswer(String::new())).is_empty());
     }
 }

@@ -1,38 +1,48 @@
-//! Keeping one comment per id, whatever the order and the luck of the runs that write it.
+//! Keeps one comment for each report id on a pull request, and edits it on later runs.
+//!
+//! Start at [`post`]. Several runs can write at once, they can finish in any order, and any request
+//! can fail after it took effect. Two rules make the result the same in all those cases: the
+//! comment that stays is the oldest one, and the text that stays is the newest run's.
 
 use serde::Serialize;
 
+use super::comments::{Comment, Comments};
 use super::failure::Failure;
 use super::http::Api;
 use super::marker::Marker;
 use super::retry::Session;
-use super::thread::{Comment, Thread};
 use super::{Platform, Review};
 use crate::console;
 use crate::error::Result;
 
-/// How often the comment may turn out to be deleted while it is being written.
-const MAX_VANISHED: usize = 3;
+/// How often we start again because someone deleted the comment that we were about to edit.
+const MAX_RESTARTS: usize = 3;
 
 /// What a run wants its comment to say.
 #[derive(Clone, Debug)]
 pub struct Draft {
+    /// The report's id. Each id has a comment of its own.
     pub id: String,
+    /// The id of the workflow run or pipeline that made the report.
     pub run: Option<u64>,
     pub text: String,
-    /// Start a comment only for a problem, but still correct an earlier one.
+    /// The policy `comment: problems`: create a comment only if the run did not pass. An existing
+    /// comment is edited either way, so that a fixed problem does not stay on show.
     pub only_problems: bool,
     pub has_problems: bool,
 }
 
+/// What became of a [`Draft`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Posted {
     Created,
     Updated,
+    /// The comment already had this text.
     Unchanged,
-    /// A newer run or commit has the word.
+    /// The draft is out of date: a newer run has written the comment, or there is a newer commit.
     Superseded,
+    /// The comment policy asks for no comment.
     NotNeeded,
 }
 
@@ -48,154 +58,179 @@ impl Posted {
     }
 }
 
+/// Creates or edits the comment for `draft.id` on the pull request `review`.
 pub fn post(platform: Platform, review: &Review, draft: &Draft) -> Result<Posted> {
     let session = Session::new(Api::connect(platform)?);
     post_in(&session, review, draft)
         .map_err(|failure| failure.into_error(platform, review.from_fork))
 }
 
+/// As [`post`], for a caller that has already made requests, which count towards the retry limits.
 pub(super) fn post_in(
     session: &Session,
     review: &Review,
     draft: &Draft,
 ) -> Result<Posted, Failure> {
-    let marker = Marker { id: draft.id.clone(), run: draft.run, head: review.head.clone() };
-    let text = console::redact(&draft.text);
-    let text = match session.api.platform {
-        Platform::GitHub => text,
-        Platform::GitLab => without_quick_actions(&text),
-    };
-    let mut sticky = Sticky {
-        thread: Thread::new(session, review),
-        body: format!("{marker}\n{text}"),
-        marker,
-        author: None,
-    };
-    let mut own = sticky.own_comments()?;
-    let mut vanished = 0;
+    let mut writer = CommentWriter::new(session, review, draft);
+    let mut own = writer.own_comments()?;
+    let mut restarts = 0;
     loop {
-        let mut created = None;
-        if own.is_empty() {
-            if draft.only_problems && !draft.has_problems {
-                return Ok(Posted::NotNeeded);
+        let is_new = own.is_empty();
+        if is_new {
+            if let Some(skipped) = reason_not_to_create(&writer.comments, review, draft) {
+                return Ok(skipped);
             }
-            // A newer run that was green has left no comment to hold this one back.
-            if draft.only_problems && sticky.thread.has_moved_on(review.head.as_deref()) {
-                return Ok(Posted::Superseded);
-            }
-            own = sticky.create()?;
-            created = Some(Posted::Created);
+            own = writer.create()?;
         }
-        match sticky.settle(&own) {
-            Ok(Posted::Unchanged) => return Ok(created.unwrap_or(Posted::Unchanged)),
-            Err(failure) if failure.is_not_found() && vanished < MAX_VANISHED => {
+        match writer.merge_into_oldest(&own) {
+            Ok(Posted::Unchanged) if is_new => return Ok(Posted::Created),
+            // Someone deleted the oldest comment after we listed it. Go on with the others.
+            Err(failure) if failure.is_not_found() && restarts < MAX_RESTARTS => {
                 own.remove(0);
-                vanished += 1;
+                restarts += 1;
             }
             outcome => return outcome,
         }
     }
 }
 
-struct Sticky<'a> {
-    thread: Thread<'a>,
-    marker: Marker,
-    body: String,
-    /// Asked for only once there is a marked comment whose author matters.
-    author: Option<String>,
+fn reason_not_to_create(comments: &Comments, review: &Review, draft: &Draft) -> Option<Posted> {
+    if !draft.only_problems {
+        return None;
+    }
+    if !draft.has_problems {
+        return Some(Posted::NotNeeded);
+    }
+    // Suppose that a newer commit has already passed. Under this policy its run left no comment
+    // to show that, and our failure would stay on the pull request. So ask for the current commit.
+    comments.has_newer_commit(review.head.as_deref()).then_some(Posted::Superseded)
 }
 
-impl Sticky<'_> {
+struct CommentWriter<'a> {
+    comments: Comments<'a>,
+    marker: Marker,
+    /// The marker and the draft's text.
+    body: String,
+    /// The account that our token writes as. Finding out costs a request, so this stays `None`
+    /// until there is a comment whose author has to be checked.
+    own_name: Option<String>,
+}
+
+impl<'a> CommentWriter<'a> {
+    fn new(session: &'a Session, review: &Review, draft: &Draft) -> Self {
+        let marker = Marker { id: draft.id.clone(), run: draft.run, head: review.head.clone() };
+        let text = console::redact(&draft.text);
+        let text = match session.api.platform {
+            Platform::GitHub => text,
+            Platform::GitLab => without_quick_actions(&text),
+        };
+        let body = format!("{marker}\n{text}");
+        Self { comments: Comments::new(session, review), marker, body, own_name: None }
+    }
+
+    /// The comments that start with a marker of our id, whoever wrote them. Oldest first.
     fn marked_comments(&self) -> Result<Vec<Comment>, Failure> {
-        self.thread.list(|comment| {
+        self.comments.list(|comment| {
             Marker::split(comment.body()).is_some_and(|(marker, _)| marker.id == self.marker.id)
         })
     }
 
     fn own_comments(&mut self) -> Result<Vec<Comment>, Failure> {
         let marked = self.marked_comments()?;
-        self.own_among(marked)
+        self.keep_own(marked)
     }
 
-    /// Anybody can paste the marker.
-    fn own_among(&mut self, mut marked: Vec<Comment>) -> Result<Vec<Comment>, Failure> {
-        if self.author.is_none() && !marked.is_empty() {
-            self.author = self.thread.own_name()?;
+    /// Anyone can paste our marker into a comment, so the author has to match as well.
+    fn keep_own(&mut self, mut marked: Vec<Comment>) -> Result<Vec<Comment>, Failure> {
+        if self.own_name.is_none() && !marked.is_empty() {
+            self.own_name = self.comments.own_name()?;
         }
         marked.retain(|comment| {
-            let authors = comment.author().zip(self.author.as_deref());
-            authors.is_some_and(|(author, own)| author.eq_ignore_ascii_case(own))
+            let names = comment.author().zip(self.own_name.as_deref());
+            names.is_some_and(|(author, own_name)| author.eq_ignore_ascii_case(own_name))
         });
         Ok(marked)
     }
 
-    /// Returns the own comments that exist afterwards, of which there is at least one.
+    /// Creates the comment. Returns our comments that exist afterwards, which are at least one.
     fn create(&mut self) -> Result<Vec<Comment>, Failure> {
         loop {
-            match self.thread.create(&self.body) {
-                Ok(created) => return Ok(self.with_rivals(created)),
-                Err(failure) => self.thread.session.wait_out(failure)?,
+            match self.comments.create(&self.body) {
+                Ok(created) => return Ok(self.own_comments_including(created)),
+                Err(failure) => self.comments.session.pause_or_give_up(failure)?,
             }
-            // The write may have landed although its answer was lost.
+            // The server may have created the comment although its answer was lost.
             let marked = self.marked_comments()?;
-            let landed =
+            let with_our_text =
                 marked.iter().rfind(|comment| same_text(comment.body(), &self.body)).cloned();
-            let own = self.own_among(marked)?;
-            match landed {
-                _ if !own.is_empty() => return Ok(own),
-                // An app's token cannot tell its name, but only this run knew this text.
-                Some(landed) => return Ok(self.with_rivals(landed)),
-                None => {}
+            let own = self.keep_own(marked)?;
+            if !own.is_empty() {
+                return Ok(own);
+            }
+            // A GitHub App's token cannot ask for its own name, so its comment is not recognised
+            // by the author. But only this run knew the exact text, so that identifies it too.
+            if let Some(created) = with_our_text {
+                return Ok(self.own_comments_including(created));
             }
         }
     }
 
-    /// `created`, and what runs that raced this one created too.
-    fn with_rivals(&mut self, created: Comment) -> Vec<Comment> {
+    /// Lists again after creating, because another run may have created a comment at the same time.
+    fn own_comments_including(&mut self, created: Comment) -> Vec<Comment> {
         if let Some(author) = created.author() {
-            self.author = Some(author.to_owned());
+            self.own_name = Some(author.to_owned());
         }
-        // The comment stands, so a failure now only leaves the tidying to the next run.
+        // Our comment exists. If listing fails, the worst outcome is a duplicate, which the next
+        // run deletes.
         let mut own = self.own_comments().unwrap_or_default();
-        if let Err(place) = own.binary_search_by_key(&created.id, |comment| comment.id) {
-            own.insert(place, created);
+        if let Err(position) = own.binary_search_by_key(&created.id, |comment| comment.id) {
+            own.insert(position, created);
         }
         own
     }
 
-    /// Puts the newest run's text into the oldest comment, and deletes the others.
-    /// Racing runs agree on the oldest, so between them they never delete all.
-    fn settle(&self, own: &[Comment]) -> Result<Posted, Failure> {
+    /// Puts the newest run's text into the oldest comment, and deletes the others. Runs that do
+    /// this at the same time all keep the same comment, so together they never delete every one.
+    fn merge_into_oldest(&self, own: &[Comment]) -> Result<Posted, Failure> {
         let Some((oldest, duplicates)) = own.split_first() else {
             return Ok(Posted::NotNeeded);
         };
-        let newer = own
-            .iter()
+        let newer_body = self.body_from_newer_run(own);
+        let body = newer_body.unwrap_or(&self.body);
+        let needs_update = !says_the_same(oldest.body(), body);
+        if needs_update {
+            self.comments.update(oldest.id, body)?;
+        }
+        self.delete(duplicates);
+        Ok(match newer_body {
+            Some(_) => Posted::Superseded,
+            None if needs_update => Posted::Updated,
+            None => Posted::Unchanged,
+        })
+    }
+
+    /// What the newest run wrote, if any of the comments is from a newer run than this one.
+    fn body_from_newer_run<'c>(&self, own: &'c [Comment]) -> Option<&'c str> {
+        own.iter()
             .filter_map(|comment| Some((Marker::split(comment.body())?.0, comment.body())))
             .filter(|(marker, _)| marker.is_newer_than(&self.marker))
-            .max_by_key(|(marker, _)| marker.run);
-        let body = newer.as_ref().map_or(self.body.as_str(), |(_, body)| body);
-        let is_current = says_the_same(oldest.body(), body);
-        if !is_current {
-            self.thread.update(oldest.id, body)?;
+            .max_by_key(|(marker, _)| marker.run)
+            .map(|(_, body)| body)
+    }
+
+    /// A failure only warns, since the comment that matters has been written.
+    fn delete(&self, duplicates: &[Comment]) {
+        let deleted = duplicates.iter().try_for_each(|comment| self.comments.delete(comment.id));
+        if let Err(failure) = deleted {
+            let error = failure.into_error(self.comments.session.api.platform, false);
+            console::warn(&format!("A duplicate comment could not be deleted: {error}."));
         }
-        for duplicate in duplicates {
-            if let Err(failure) = self.thread.delete(duplicate.id) {
-                let error = failure.into_error(self.thread.session.api.platform, false);
-                console::warn(&format!("A duplicate comment could not be deleted: {error}."));
-                break;
-            }
-        }
-        Ok(match (newer, is_current) {
-            (Some(_), _) => Posted::Superseded,
-            (None, true) => Posted::Unchanged,
-            (None, false) => Posted::Updated,
-        })
     }
 }
 
-/// Whether readers would see no difference. A new commit always counts as one, so that its
-/// run is on record against slower runs of the commits before it.
+/// Whether editing `old` into `new` can be skipped. For a new commit it cannot, even if the text is
+/// the same: the marker must get the new run's id, or a slow run of an earlier commit could later
+/// overwrite the comment.
 fn says_the_same(old: &str, new: &str) -> bool {
     let both = Marker::split(old).zip(Marker::split(new));
     both.is_some_and(|((old, old_text), (new, new_text))| {
@@ -203,13 +238,14 @@ fn says_the_same(old: &str, new: &str) -> bool {
     })
 }
 
-/// Servers drop carriage returns and trailing space.
+/// Ignores carriage returns and trailing space, which servers remove when they store a comment.
 fn same_text(one: &str, other: &str) -> bool {
     one.trim_end().lines().eq(other.trim_end().lines())
 }
 
-/// GitLab runs a line such as `/merge` as the token's user. The renderer escapes users' text,
-/// but a template's own lines come from the change under review too.
+/// GitLab runs a line such as `/merge` as a command of the token's user. The report escapes the
+/// values that it puts into the template, but a merge request can also edit the template itself.
+/// So every line that starts with a slash gets an invisible character in front.
 fn without_quick_actions(text: &str) -> String {
     let text = text.replace('\r', "");
     let lines = text.split_inclusive('\n').map(|line| {

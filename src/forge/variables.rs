@@ -1,11 +1,12 @@
-//! Reading the job's environment.
+//! Reads the job's environment variables.
 
 use crate::console;
 
 /// Tokens that a job may hold, whichever platform it is on.
 const SECRETS: [&str; 3] = ["GITHUB_TOKEN", "GITLAB_TOKEN", "CI_JOB_TOKEN"];
 
-/// The trimmed value. Both platforms leave a variable that does not apply empty.
+/// The variable's trimmed value. An empty variable counts as unset, because both platforms set a
+/// variable that does not apply to the empty string.
 pub fn var(name: &str) -> Option<String> {
     let value = std::env::var(name).ok()?;
     Some(value.trim().to_owned()).filter(|value| !value.is_empty())
@@ -19,7 +20,8 @@ pub fn commit(name: &str) -> Option<String> {
     commit_id(&var(name)?)
 }
 
-/// `text` if it is a full commit id. All zeros stands for no commit.
+/// `text` in lower case, if it is a full commit id. The platforms write an id of all zeros for
+/// "no commit", such as the previous tip of a new branch, so that gives `None`.
 pub fn commit_id(text: &str) -> Option<String> {
     (crate::git::base::is_full_id(text) && text.bytes().any(|digit| digit != b'0'))
         .then(|| text.to_ascii_lowercase())

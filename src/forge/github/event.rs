@@ -1,17 +1,18 @@
-//! The run, from the runner's variables and the event's payload.
+//! Builds a [`CiRun`] from a GitHub job's variables and its event's JSON. Start at [`detect`].
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use crate::files;
-use crate::forge::ci_run::{CiRun, Event, Platform, PullRequest, Review, is_default_branch};
+use crate::forge::ci_run::{CiRun, Event, Platform, PullRequestCommits, Review, is_default_branch};
 use crate::forge::variables::{self, commit_id, var};
 
 /// GitHub caps payloads at 25 MB.
 const MAX_PAYLOAD_BYTES: u64 = 64 * files::MIB;
 
-/// The event's JSON. Every field is optional: without one, more is selected, and nothing fails.
+/// The event's JSON, whose fields are addressed by JSON pointers. A missing file or field is no
+/// error: the base may then be unknown, in which case every test is selected.
 pub(super) struct Payload(Value);
 
 impl Payload {
@@ -50,7 +51,8 @@ pub fn detect() -> CiRun {
         "push" | "workflow_dispatch" | "repository_dispatch" => git_ref
             .strip_prefix("refs/heads/")
             .is_some_and(|branch| is_default_branch(branch, default_branch.as_deref())),
-        // Other events carry the default branch's ref too, but may run anybody's code.
+        // Events such as `workflow_run` and `issue_comment` also have the default branch as their
+        // ref. But their jobs often check out a pull request, which must not write the history.
         _ => false,
     };
     let event = event(&name, &git_ref, &payload);
@@ -81,18 +83,7 @@ fn event(name: &str, git_ref: &str, payload: &Payload) -> Event {
     let baseless = |what: &str| Event::Baseless(what.to_owned());
     match name {
         _ if name.starts_with("pull_request") => {
-            let is_merged = payload.flag("/pull_request/merged") == Some(true);
-            Event::PullRequest(PullRequest {
-                target_branch: var("GITHUB_BASE_REF")
-                    .or_else(|| payload.text("/pull_request/base/ref")),
-                target_commit: payload.commit("/pull_request/base/sha"),
-                source_commit: payload.commit("/pull_request/head/sha"),
-                trial_merge: variables::commit("GITHUB_SHA")
-                    .filter(|_| name != "pull_request_target" && !is_merged),
-                merge_base: None,
-                foreign_checkout: variables::commit("GITHUB_SHA")
-                    .filter(|_| name == "pull_request_target" && !is_merged),
-            })
+            Event::PullRequest(pull_request_commits(name, payload))
         }
         "merge_group" => match payload.commit("/merge_group/base_sha") {
             Some(base) => Event::Queued { base },
@@ -110,10 +101,31 @@ fn event(name: &str, git_ref: &str, payload: &Payload) -> Event {
     }
 }
 
+fn pull_request_commits(event_name: &str, payload: &Payload) -> PullRequestCommits {
+    let mut commits = PullRequestCommits {
+        target_branch: var("GITHUB_BASE_REF").or_else(|| payload.text("/pull_request/base/ref")),
+        target_commit: payload.commit("/pull_request/base/sha"),
+        source_commit: payload.commit("/pull_request/head/sha"),
+        ..PullRequestCommits::default()
+    };
+    // What GITHUB_SHA is depends on the event. Once the pull request has been merged, it is a
+    // commit of the target branch that has the changes, and neither case below applies.
+    if payload.flag("/pull_request/merged") != Some(true) {
+        match event_name {
+            "pull_request_target" => {
+                commits.commit_without_changes = variables::commit("GITHUB_SHA")
+            }
+            _ => commits.trial_merge = variables::commit("GITHUB_SHA"),
+        }
+    }
+    commits
+}
+
+/// The pull request to comment on.
 fn review(git_ref: &str, payload: &Payload) -> Option<Review> {
-    let in_ref = || git_ref.strip_prefix("refs/pull/")?.split('/').next()?.parse().ok();
+    let number_in_ref = || git_ref.strip_prefix("refs/pull/")?.split('/').next()?.parse().ok();
     let base_repository = payload.text("/pull_request/base/repo/full_name");
-    // The head's repository is null once the fork is deleted.
+    // If the fork has been deleted, the head's repository is null. That counts as a fork too.
     let from_fork = base_repository.is_some()
         && payload.text("/pull_request/head/repo/full_name") != base_repository;
     Some(Review {
@@ -121,7 +133,7 @@ fn review(git_ref: &str, payload: &Payload) -> Option<Review> {
         number: payload
             .number("/pull_request/number")
             .or_else(|| payload.number("/number"))
-            .or_else(in_ref)?,
+            .or_else(number_in_ref)?,
         head: payload.commit("/pull_request/head/sha"),
         from_fork,
     })

@@ -1,4 +1,5 @@
-//! GitHub Actions and GitHub's REST API.
+//! GitHub Actions: `event` reads why the job runs, `runner` writes the step's outputs, summary and
+//! annotations, and `workflow_run` comments on behalf of a fork's run.
 
 mod event;
 mod runner;

@@ -1,19 +1,24 @@
-//! Posting for another workflow's run, whose artifacts say whatever a fork wants them to.
+//! Comments on a fork's pull request from a `workflow_run` job.
+//!
+//! A fork's own run may not write comments. It uploads its report instead, and a second workflow,
+//! which may write, posts it. The fork controls everything in that report, so the pull request is
+//! identified from GitHub's event and API alone. Start at [`SourceRun::post`].
 
 use http::Method;
 use serde::Deserialize;
 
 use super::event::{Payload, run_url};
 use crate::error::{Code, Error, Result};
+use crate::forge::comments::encode;
 use crate::forge::failure::Failure;
 use crate::forge::http::Api;
 use crate::forge::retry::Session;
 use crate::forge::sticky::{self, Draft, Posted};
-use crate::forge::thread::encode;
 use crate::forge::variables::var;
 use crate::forge::{Platform, Review};
 
-/// The run that started a `workflow_run` job. GitHub wrote all of this, so it can be trusted.
+/// The run whose end started this `workflow_run` job. These fields come from GitHub's event, so
+/// the fork cannot forge them.
 #[derive(Clone, Debug)]
 pub struct SourceRun {
     pub id: Option<u64>,
@@ -22,10 +27,11 @@ pub struct SourceRun {
     repository: String,
     head_repository: Option<String>,
     head_branch: Option<String>,
-    /// GitHub leaves this out for forks.
+    /// The pull request's number. GitHub leaves it out when the pull request comes from a fork.
     pull_request: Option<u64>,
 }
 
+/// The fields that we need of a pull request in the API's JSON.
 #[derive(Debug, Deserialize)]
 struct Pull {
     number: u64,
@@ -71,7 +77,7 @@ impl SourceRun {
     /// the report gives, which counts only if GitHub confirms it.
     pub fn post(&self, claimed: Option<u64>, draft: &Draft) -> Result<Posted> {
         let session = Session::new(Api::connect(Platform::GitHub)?);
-        let posted = self.find(&session, claimed).and_then(|number| {
+        let posted = self.find_pull_request(&session, claimed).and_then(|number| {
             let Some(number) = number else {
                 return Ok(Posted::Superseded);
             };
@@ -86,7 +92,13 @@ impl SourceRun {
         posted.map_err(|failure| failure.into_error(Platform::GitHub, false))
     }
 
-    fn find(&self, session: &Session, claimed: Option<u64>) -> Result<Option<u64>, Failure> {
+    /// Tries the numbers that the report and the event give, and then searches the open pull
+    /// requests. `None` if none has this run's commit as its head, as after a further push.
+    fn find_pull_request(
+        &self,
+        session: &Session,
+        claimed: Option<u64>,
+    ) -> Result<Option<u64>, Failure> {
         let pulls = format!("/repos/{}/pulls", self.repository);
         for number in claimed.into_iter().chain(self.pull_request) {
             match session.send(&Method::GET, &format!("{pulls}/{number}"), None) {
@@ -104,11 +116,12 @@ impl SourceRun {
         Ok(open.iter().find(|pull| self.is_head_of(pull)).map(|pull| pull.number))
     }
 
-    /// Anybody can push another's commit to their own fork, so the repository counts too.
+    /// The commit alone is not enough. Anyone can push someone else's commit to their own fork,
+    /// and could then get their report posted on that person's pull request.
     fn is_head_of(&self, pull: &Pull) -> bool {
         let repository = pull.head.repo.as_ref().and_then(|repo| repo.full_name.as_ref());
-        let is_elsewhere =
+        let is_another_repository =
             repository.zip(self.head_repository.as_ref()).is_some_and(|(one, other)| one != other);
-        pull.head.sha == self.head && !is_elsewhere
+        pull.head.sha == self.head && !is_another_repository
     }
 }

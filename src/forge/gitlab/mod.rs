@@ -1,4 +1,5 @@
-//! GitLab CI: its variables, and the report files that it reads.
+//! GitLab CI: `pipeline` reads why the job runs, and `reports` writes the files that GitLab and
+//! later jobs read.
 
 mod pipeline;
 mod reports;

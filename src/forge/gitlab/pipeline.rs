@@ -1,15 +1,16 @@
-//! The run, from GitLab's predefined variables.
+//! Builds a [`CiRun`] from GitLab's predefined variables. Start at [`detect`].
 
 use std::path::PathBuf;
 
 use crate::error::{Code, Error, Result};
-use crate::forge::ci_run::{CiRun, Event, Platform, PullRequest, Review, is_default_branch};
+use crate::forge::ci_run::{CiRun, Event, Platform, PullRequestCommits, Review, is_default_branch};
 use crate::forge::variables::{commit, number, var};
 
 pub fn detect() -> Result<CiRun> {
     let source = var("CI_PIPELINE_SOURCE").unwrap_or_else(|| "push".to_owned());
     let default_branch = var("CI_DEFAULT_BRANCH");
-    // A child pipeline has another source, but keeps its parent's merge request.
+    // The child of a merge request's pipeline has the source `parent_pipeline`, but it still has
+    // the merge request's variables.
     let for_merge_request =
         source == "merge_request_event" || var("CI_MERGE_REQUEST_IID").is_some();
     let on_default_branch = !for_merge_request
@@ -39,19 +40,22 @@ pub fn detect() -> Result<CiRun> {
 fn merge_request_event() -> Event {
     let kind = var("CI_MERGE_REQUEST_EVENT_TYPE").unwrap_or_default();
     let target_commit = commit("CI_MERGE_REQUEST_TARGET_BRANCH_SHA");
-    // A car's first parent is the car ahead, which may yet fail, so the target is the base.
+    // On a merge train, the "target" commit is that of the merge request ahead of this one. That is
+    // a safe base: if the one ahead fails, GitLab runs this pipeline again without it.
     if let ("merge_train", Some(base)) = (kind.as_str(), &target_commit) {
         return Event::Queued { base: base.clone() };
     }
+    // In these two kinds of pipeline, CI_COMMIT_SHA is a merge that GitLab made. Otherwise it is
+    // the source branch's tip.
     let is_merged = matches!(kind.as_str(), "merged_result" | "merge_train");
-    Event::PullRequest(PullRequest {
+    Event::PullRequest(PullRequestCommits {
         target_branch: var("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
         target_commit,
         source_commit: commit("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA")
             .or_else(|| commit("CI_COMMIT_SHA").filter(|_| !is_merged)),
         trial_merge: commit("CI_COMMIT_SHA").filter(|_| is_merged),
         merge_base: commit("CI_MERGE_REQUEST_DIFF_BASE_SHA").filter(|_| !is_merged),
-        foreign_checkout: None,
+        commit_without_changes: None,
     })
 }
 
@@ -61,11 +65,12 @@ fn branch_event(source: &str, has_merge_request: bool) -> Event {
         _ if var("CI_COMMIT_TAG").is_some() => baseless("a pipeline for a tag"),
         "schedule" => baseless("a scheduled pipeline"),
         "web" => baseless("a manual pipeline"),
-        // The note speaks for the whole merge request, so the last push alone is too little.
-        "push" | "parent_pipeline" if has_merge_request => Event::PullRequest(PullRequest {
+        // The result will be posted on the open merge request, where it reads as a verdict on all
+        // of it. So the whole branch is judged, and not only the last push.
+        "push" | "parent_pipeline" if has_merge_request => Event::PullRequest(PullRequestCommits {
             source_commit: commit("CI_COMMIT_SHA"),
             merge_base: commit("CI_COMMIT_DEFAULT_BRANCH_BASE_SHA"),
-            ..PullRequest::default()
+            ..PullRequestCommits::default()
         }),
         "push" | "parent_pipeline" => {
             Event::Push { before: commit("CI_COMMIT_BEFORE_SHA"), forced: None }
@@ -74,6 +79,7 @@ fn branch_event(source: &str, has_merge_request: bool) -> Event {
     }
 }
 
+/// The merge request to comment on, in a merge request's pipeline.
 fn merge_request() -> Option<Review> {
     let target = var("CI_MERGE_REQUEST_PROJECT_ID");
     let source = var("CI_MERGE_REQUEST_SOURCE_PROJECT_ID");
@@ -87,7 +93,8 @@ fn merge_request() -> Option<Review> {
     })
 }
 
-/// The first merge request that a branch pipeline's branch is the source of.
+/// The merge request to comment on, in a branch's pipeline: the first open one from that branch.
+/// The variable lists them as `group/project!12,group/project!15`.
 fn open_merge_request() -> Option<Review> {
     let listed = var("CI_OPEN_MERGE_REQUESTS")?;
     let (project, iid) = listed.split(',').next()?.rsplit_once('!')?;
@@ -99,6 +106,7 @@ fn open_merge_request() -> Option<Review> {
     })
 }
 
+/// In a job with `parallel:`, its number, from 1, and the number of jobs.
 fn node() -> Result<Option<(usize, usize)>> {
     let Some(index) = var("CI_NODE_INDEX") else {
         return Ok(None);

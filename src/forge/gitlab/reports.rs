@@ -29,7 +29,7 @@ pub fn dotenv(outputs: &[Output]) -> (String, Vec<String>) {
 }
 
 fn possible_lines(output: &Output) -> Vec<String> {
-    let values = std::iter::once(&output.value).chain(&output.wider).rev();
+    let values = std::iter::once(&output.value).chain(&output.fallbacks).rev();
     values.filter(|value| survives(value)).map(|value| line(output, value)).collect()
 }
 
@@ -100,7 +100,8 @@ mod tests {
         let (mut whole, mut replaced) = (0, 0);
         let variables = ["$HOME", "a${HOME}", "%PATH%"].map(str::to_owned);
         for text in awkward_text::samples(3000).into_iter().chain(variables) {
-            let outputs = [Output::new("a-b", &text).or("wide"), Output::new("last", "kept")];
+            let outputs =
+                [Output::new("a-b", &text).with_fallback("wide"), Output::new("last", "kept")];
             let (file, changed) = dotenv(&outputs);
             let lines =
                 file.split_terminator(['\n', '\r']).map(|line| line.split_once('=').unwrap());
@@ -116,7 +117,7 @@ mod tests {
     #[test]
     fn the_longest_values_give_way_until_the_file_fits() {
         let outputs = [
-            Output::new("args", "x".repeat(6000)).or("y".repeat(2000)).or(""),
+            Output::new("args", "x".repeat(6000)).with_fallback("y".repeat(2000)).with_fallback(""),
             Output::new("matrix", "m".repeat(4000)),
             Output::new("filter", r"^A\.(B)($|\.);C$"),
         ];

@@ -2,7 +2,7 @@
 
 use super::Base;
 use crate::error::{Code, Error, Result};
-use crate::forge::{CiRun, Event, Platform, PullRequest};
+use crate::forge::{CiRun, Event, Platform, PullRequestCommits};
 use crate::git::Git;
 use crate::git::base::{self, Fetcher};
 
@@ -39,7 +39,11 @@ impl Search<'_> {
         })
     }
 
-    fn pull_request(&self, request: &PullRequest, warnings: &mut Vec<String>) -> Result<Base> {
+    fn pull_request(
+        &self,
+        request: &PullRequestCommits,
+        warnings: &mut Vec<String>,
+    ) -> Result<Base> {
         let source = request.source_commit.as_deref();
         let is_trial_merge = request.trial_merge.as_deref() == Some(self.head);
         // The source's own tip may be a merge too, and its first parent is no base.
