@@ -1,4 +1,4 @@
-//! `playcal-ci affected`.
+//! `playcal-ci affected`: selects tests, and prints the plan or hands it to later CI jobs.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! `playcal-ci calibrate`.
+//! `playcal-ci calibrate`: the difficulty gate, on files that are named on the command line.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU64;

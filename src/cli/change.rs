@@ -1,4 +1,7 @@
-//! The flags that say which change to judge.
+//! The flags that say which change to judge, which several commands share.
+//!
+//! [`ChangeArgs::request`] turns them into a request for `job::change`. Most of this file reads the
+//! list for `--changed-from`, in any form in which `git diff` prints one.
 
 use std::path::PathBuf;
 
@@ -45,22 +48,30 @@ impl ChangeArgs {
     }
 }
 
-/// What `git diff` prints with `--name-only` or `--name-status`, with or without `-z`.
+/// The paths in the output of `git diff --name-only` or `--name-status`, with or without `-z`.
 fn parse_list(bytes: &[u8]) -> Result<Vec<String>> {
-    // PowerShell's `>` writes UTF-16, whose zero bytes separate nothing.
-    let is_marked = encoding_rs::Encoding::for_bom(bytes).is_some();
-    let list = if !is_marked && bytes.contains(&0) {
+    // Zero bytes normally mean `-z`. But PowerShell's `>` writes UTF-16, which is full of them and
+    // has to be decoded first. It starts with a byte order mark.
+    let has_bom = encoding_rs::Encoding::for_bom(bytes).is_some();
+    let list = if !has_bom && bytes.contains(&0) {
         String::from_utf8_lossy(bytes)
     } else {
         text::decode(bytes)?
     };
-    if list.contains('\0') {
-        let mut fields: Vec<&str> = list.trim_end_matches(['\r', '\n']).split('\0').collect();
-        if fields.first().is_some_and(|first| is_status(first)) {
-            fields.retain(|field| !is_status(field));
-        }
-        return Ok(fields.into_iter().map(str::to_owned).collect());
+    Ok(if list.contains('\0') { nul_separated_paths(&list) } else { paths_in_lines(&list) })
+}
+
+/// With `-z`, names are not quoted, and a status is a field of its own.
+fn nul_separated_paths(list: &str) -> Vec<String> {
+    let mut fields: Vec<&str> = list.trim_end_matches(['\r', '\n']).split('\0').collect();
+    if fields.first().is_some_and(|first| is_status(first)) {
+        fields.retain(|field| !is_status(field));
     }
+    fields.into_iter().map(str::to_owned).collect()
+}
+
+/// A line is a name, or a status and one name, or for a rename a status and two names.
+fn paths_in_lines(list: &str) -> Vec<String> {
     let mut paths = Vec::new();
     for line in list.lines().filter(|line| !line.trim().is_empty()) {
         match line.split_once('\t') {
@@ -70,10 +81,10 @@ fn parse_list(bytes: &[u8]) -> Result<Vec<String>> {
             _ => paths.push(unquote(line)),
         }
     }
-    Ok(paths)
+    paths
 }
 
-/// `M`, `R100` and the like.
+/// Whether `field` is a status of `--name-status`: a letter such as `M`, or one with a score, as in `R100`.
 fn is_status(field: &str) -> bool {
     field.strip_prefix(['A', 'C', 'D', 'M', 'R', 'T', 'U']).is_some_and(|score| {
         matches!(score.len(), 0 | 3) && score.bytes().all(|b| b.is_ascii_digit())
@@ -86,10 +97,11 @@ fn unquote(name: &str) -> String {
     let Some(quoted) = quoted else {
         return name.to_owned();
     };
-    // Escapes that git never writes are a Windows path's separators.
+    // If a backslash starts no escape that git writes, this is a quoted Windows path. Keep it as it is.
     unescape(quoted.as_bytes()).unwrap_or_else(|| quoted.to_owned())
 }
 
+/// Decodes C-style escapes, such as `\t` and the octal `\303`. `None` if there is any other.
 fn unescape(mut rest: &[u8]) -> Option<String> {
     let mut bytes = Vec::with_capacity(rest.len());
     loop {

@@ -1,4 +1,4 @@
-//! `playcal-ci ci`.
+//! `playcal-ci ci`: runs every gate, and prints the report.
 
 use std::path::{Path, PathBuf};
 

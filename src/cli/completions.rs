@@ -1,4 +1,4 @@
-//! `playcal-ci completions`.
+//! `playcal-ci completions`: prints a shell's completion script.
 
 use clap::CommandFactory;
 use clap_complete::Shell;
@@ -18,7 +18,8 @@ pub struct Args {
 pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "playcal-ci", &mut script);
-    // For bash, clap_complete spells a name with a hyphen in two ways, so that no case would match.
+    // In its bash script, clap_complete encodes the hyphen of `playcal-ci` in two different ways.
+    // The script's `case` labels then never match, and nothing is completed. Make them agree.
     let script = String::from_utf8_lossy(&script).replace("playcal__subcmd__ci", "playcal__ci");
     if output.json {
         console::json(&serde_json::json!({ "script": script }))?;

@@ -1,4 +1,4 @@
-//! `playcal-ci doctor`.
+//! `playcal-ci doctor`: prints the checks of `pipeline::setup::doctor`.
 
 use std::path::PathBuf;
 

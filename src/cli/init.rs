@@ -1,4 +1,4 @@
-//! `playcal-ci init`.
+//! `playcal-ci init`: prints what `pipeline::setup::init` wrote, and what to do next.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,7 @@
-//! Arguments and printing, one file per command.
+//! The command line: flags, help texts, and what each command prints. Start at [`run`].
+//!
+//! Each command has a file with its `Args` and a `run` function. That function calls into
+//! `pipeline` or a gate for the work, prints the result as text or JSON, and returns the exit code.
 
 mod affected;
 mod baseline;
@@ -77,20 +80,24 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> ExitCode {
             let outcome = panic::catch_unwind(AssertUnwindSafe(|| dispatch(cli)));
             let outcome =
                 outcome.unwrap_or_else(|_| Err(Error::new(Code::Bug, "playcal-ci crashed")));
-            outcome.unwrap_or_else(|error| fail(&error, output))
+            outcome.unwrap_or_else(|error| print_error(&error, output))
         }
         Err(usage) => usage_exit(&usage, &args),
     };
     ExitCode::from(exit.code())
 }
 
-/// Flags with no command before them belong to `ci`.
+/// Inserts `ci` if no command is named, so that `playcal-ci --dry-run` means `playcal-ci ci --dry-run`.
+/// `--help` and `--version` are left alone, since they ask about the program as a whole.
 fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
-    let is_global = |arg: &&OsString| ["--json", "--verbose", "-v"].iter().any(|flag| arg == flag);
-    let is_own =
-        |arg: &OsString| ["--help", "-h", "--version", "-V"].iter().any(|flag| arg == flag);
-    let first = args.iter().skip(1).find(|arg| !is_global(arg));
-    if first.is_none_or(|arg| arg.as_encoded_bytes().starts_with(b"-") && !is_own(arg)) {
+    const BEFORE_ANY_COMMAND: [&str; 3] = ["--json", "--verbose", "-v"];
+    const ABOUT_THE_PROGRAM: [&str; 4] = ["--help", "-h", "--version", "-V"];
+    let mut words = args.iter().skip(1).map(|arg| arg.to_string_lossy());
+    let lacks_command = match words.find(|word| !BEFORE_ANY_COMMAND.contains(&word.as_ref())) {
+        Some(word) => word.starts_with('-') && !ABOUT_THE_PROGRAM.contains(&word.as_ref()),
+        None => true,
+    };
+    if lacks_command {
         args.insert(args.len().min(1), "ci".into());
     }
     args
@@ -112,18 +119,20 @@ fn dispatch(Cli { command, output }: Cli) -> Result<Exit> {
     }
 }
 
-fn fail(error: &Error, output: Output) -> Exit {
+fn print_error(error: &Error, output: Output) -> Exit {
     console::error(error, output.verbose);
     if output.json {
-        // The error is on standard error already.
+        // If this fails too, the error has at least reached standard error.
         let _ = console::json(&error.to_json());
     }
     error.code().exit()
 }
 
+/// Handles a command line that clap did not turn into a command. A mistake in it is printed like
+/// any other error, with a code, and as JSON if `--json` is among the arguments.
 fn usage_exit(usage: &clap::Error, args: &[OsString]) -> Exit {
     if !usage.use_stderr() {
-        // Help or the version; a closed pipe is no error.
+        // The user asked for help or the version. A reader that closed the pipe early is no error.
         let _ = usage.print();
         return Exit::Ok;
     }
@@ -131,5 +140,5 @@ fn usage_exit(usage: &clap::Error, args: &[OsString]) -> Exit {
     let text = text.split("\n\nFor more information").next().unwrap_or_default();
     let message = text.trim_start_matches("error: ").trim_end();
     let json = args.iter().take_while(|arg| *arg != "--").any(|arg| arg == "--json");
-    fail(&Error::new(Code::Usage, message), Output { json, verbose: false })
+    print_error(&Error::new(Code::Usage, message), Output { json, verbose: false })
 }

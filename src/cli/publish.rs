@@ -1,4 +1,4 @@
-//! `playcal-ci publish`.
+//! `playcal-ci publish`: posts a report that another job wrote.
 
 use std::path::PathBuf;
 

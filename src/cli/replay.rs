@@ -1,4 +1,4 @@
-//! `playcal-ci replay`.
+//! `playcal-ci replay`: selects tests for past commits, and prints how much that would have saved.
 
 use std::path::PathBuf;
 
@@ -32,7 +32,7 @@ pub struct Args {
 
 pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let context = select::context_for(args.project.as_deref(), args.config.as_deref())?;
-    // It draws on standard error, and only if that is a terminal.
+    // The bar is drawn on standard error, and only if that is a terminal.
     let bar = ProgressBar::no_length();
     let progress = |done: usize, total: usize| {
         bar.set_length(total as u64);

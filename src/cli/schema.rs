@@ -1,4 +1,4 @@
-//! `playcal-ci schema`.
+//! `playcal-ci schema`: prints the config's JSON Schema.
 
 use crate::error::{Exit, Result};
 use crate::{config, console};

@@ -1,4 +1,8 @@
-//! What a step tells the runner: outputs, its summary and annotations.
+//! What a step tells GitHub's runner: its outputs, its summary and its annotations.
+//!
+//! Outputs and the summary are appended to files that the runner names. An annotation is a line
+//! of the log, such as `::error file=A.cs,line=3::message`. All three can hold users' text, such as
+//! a test's name, which must never be able to set an output or give a command of its own.
 
 use std::fs::OpenOptions;
 use std::io::Write;
@@ -10,9 +14,9 @@ use crate::forge::Output;
 use crate::forge::variables::var;
 use crate::report::{Finding, Status};
 
-/// One byte more, and the runner drops the whole summary.
+/// If a step's summary is larger than this, the runner drops all of it.
 const MAX_SUMMARY_BYTES: u64 = 1024 * 1024;
-/// The runner shows this many of each level per step.
+/// The runner shows at most this many errors, and this many warnings, for a step.
 const MAX_ANNOTATIONS: usize = 10;
 const MAX_ANNOTATION_CHARS: usize = 4000;
 const MAX_TITLE_CHARS: usize = 250;
@@ -21,11 +25,13 @@ pub fn write_outputs(outputs: &[Output]) -> Result<()> {
     append("GITHUB_OUTPUT", &outputs.iter().map(output_entry).collect::<String>())
 }
 
+/// `name=value`, or for a value of several lines a block that ends at a delimiter line.
 fn output_entry(Output { name, value, .. }: &Output) -> String {
     if !value.contains(['\n', '\r']) {
         return format!("{name}={value}\n");
     }
-    // Longer than any run of underscores in the value, so no line of it can end the block.
+    // The delimiter has more underscores in a row than the value does, so no line of the value
+    // can be taken for it.
     let longest = value.split(|c| c != '_').map(str::len).max().unwrap_or(0);
     let delimiter = format!("END{}", "_".repeat(longest + 1));
     format!("{name}<<{delimiter}\n{value}\n{delimiter}\n")
@@ -34,11 +40,11 @@ fn output_entry(Output { name, value, .. }: &Output) -> String {
 /// How many bytes of Markdown the step's summary can still take. `None` if there is no summary.
 pub fn summary_room() -> Option<usize> {
     let used = std::fs::metadata(var("GITHUB_STEP_SUMMARY")?).map_or(0, |file| file.len());
-    // Two line ends set the text apart from what is there.
+    // `write_summary` puts two line ends before the text.
     usize::try_from(MAX_SUMMARY_BYTES.saturating_sub(used + 2)).ok()
 }
 
-/// Text that does not fit is left out, since it would take the rest of the summary with it.
+/// Writes nothing if the text does not fit, since the runner would then drop the whole summary.
 pub fn write_summary(markdown: &str) -> Result<()> {
     let markdown = console::redact(markdown);
     if summary_room().is_some_and(|room| markdown.len() <= room) {
@@ -56,7 +62,7 @@ fn append(variable: &str, text: &str) -> Result<()> {
         .map_err(|cause| Error::write(Path::new(&path), cause))
 }
 
-/// Marks the worst findings on the run's page, and in the diff where their place is known.
+/// Shows the worst findings on the run's page. Those with a file and line also appear in the diff.
 pub fn annotate(findings: &[Finding], warnings: &[String]) {
     for command in annotations(findings, warnings) {
         console::note_verbatim(&command);
@@ -68,13 +74,13 @@ fn annotations(findings: &[Finding], warnings: &[String]) -> Vec<String> {
     sorted.sort_by_key(|finding| finding.status);
     let fails = |finding: &&&Finding| finding.exit() != crate::error::Exit::Ok;
     let errors = sorted.iter().filter(fails).map(|finding| finding_command("error", finding));
-    let doubts = sorted
+    let inconclusive = sorted
         .iter()
         .filter(|finding| finding.status == Status::Inconclusive && !fails(finding))
         .map(|finding| finding_command("warning", finding));
     let warnings =
         warnings.iter().map(|warning| command("warning", &[("title", "playcal-ci")], warning));
-    errors.take(MAX_ANNOTATIONS).chain(warnings.chain(doubts).take(MAX_ANNOTATIONS)).collect()
+    errors.take(MAX_ANNOTATIONS).chain(warnings.chain(inconclusive).take(MAX_ANNOTATIONS)).collect()
 }
 
 fn finding_command(level: &str, finding: &Finding) -> String {
@@ -98,13 +104,13 @@ fn command(level: &str, properties: &[(&str, &str)], message: &str) -> String {
     format!("::{level} {properties}::{}", escape(&cut(message, MAX_ANNOTATION_CHARS)))
 }
 
-/// Redacts first, since half a token would no longer be recognised.
+/// Masks tokens before cutting the text. A token that was cut in half would not be recognised.
 fn cut(text: &str, max_chars: usize) -> String {
     console::redact(text).chars().take(max_chars).collect()
 }
 
 fn escape(text: &str) -> String {
-    // The runner writes the decoded text to the log, so it has to be harmless there as well.
+    // The runner decodes the message and prints it to the log, where a `::` line would be a command.
     console::inert(text).replace('%', "%25").replace('\n', "%0A")
 }
 

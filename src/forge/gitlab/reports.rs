@@ -1,18 +1,25 @@
-//! Files for GitLab and for later jobs. GitLab rejects a whole report for one bad line.
+//! The text of the files that a GitLab job leaves for GitLab and for later jobs: the [`dotenv`]
+//! report, the [`metrics`] report, and Unity's [`argument_lines`].
+//!
+//! GitLab rejects a whole report if one line is bad, so a value that does not fit is replaced.
 
 use std::collections::BTreeSet;
 
 use crate::affected::Launch;
 use crate::forge::Output;
 
+/// GitLab's limit.
 const MAX_DOTENV_BYTES: usize = 5120;
 /// Keeps the file under a megabyte; the merge request's widget lists every line.
 const MAX_METRICS: usize = 2000;
 const MAX_LABEL_CHARS: usize = 200;
 
-/// The file's text, and the variables that had to be widened or left out.
+/// The dotenv file's text, and the names of the variables that do not have their exact value in it.
+///
+/// While the file is too large, the longest variable changes to its next fallback. One that has
+/// no fallback left is left out.
 pub fn dotenv(outputs: &[Output]) -> (String, Vec<String>) {
-    // Each variable's possible lines, the best last.
+    // A stack of lines for each variable. The top one is the line that would be written.
     let mut choices: Vec<Vec<String>> = outputs.iter().map(possible_lines).collect();
     let length = |lines: &Vec<String>| lines.last().map_or(0, String::len);
     while choices.iter().map(length).sum::<usize>() > MAX_DOTENV_BYTES {
@@ -28,9 +35,10 @@ pub fn dotenv(outputs: &[Output]) -> (String, Vec<String>) {
     (text, changed)
 }
 
+/// The lines that could stand for `output`, with the exact value last.
 fn possible_lines(output: &Output) -> Vec<String> {
     let values = std::iter::once(&output.value).chain(&output.fallbacks).rev();
-    values.filter(|value| survives(value)).map(|value| line(output, value)).collect()
+    values.filter(|value| fits_dotenv(value)).map(|value| line(output, value)).collect()
 }
 
 fn line(output: &Output, value: &str) -> String {
@@ -41,8 +49,10 @@ fn variable(output: &Output) -> String {
     format!("PLAYCAL_{}", output.name.to_ascii_uppercase().replace('-', "_"))
 }
 
-/// The format has no quoting: GitLab trims a value, and expands `$NAME` and `%NAME%` in it.
-fn survives(value: &str) -> bool {
+/// Whether a later job would get `value` unchanged. The format has no quoting: GitLab trims a
+/// value, and expands `$NAME` and `%NAME%` in it.
+fn fits_dotenv(value: &str) -> bool {
+    // Test filters are regular expressions, in which `$` ends a name. GitLab leaves that one alone.
     let is_anchor = |rest: &str| rest.is_empty() || rest.starts_with(['|', ';', ')', '"']);
     value.trim() == value
         && !value.contains(char::is_control)
@@ -52,13 +62,16 @@ fn survives(value: &str) -> bool {
 
 /// Unity's arguments, one a line, for a job's script to read into an array.
 pub fn argument_lines(launch: &Launch) -> String {
+    // An argument with a line break cannot be written. Dropping the filter runs more, which is safe.
     let fits_lines = !launch.filter.args.iter().any(|arg| arg.contains(['\n', '\r']));
     let filter = launch.filter.args.iter().filter(|_| fits_lines).map(|arg| format!("{arg}\n"));
     format!("-testPlatform\n{}\n{}", launch.mode, filter.collect::<String>())
 }
 
-/// OpenMetrics text for `(check, metric, value)`. GitLab compares the values as strings,
-/// so they are rounded to three digits, and it splits lines at the first space.
+/// The metrics report, in OpenMetrics text, for counts and for `(check, metric, value)` triples.
+///
+/// GitLab compares the values as strings, and would show every tiny difference as a change. So
+/// they are rounded to three digits.
 pub fn metrics<'a>(
     totals: &[(&str, usize)],
     values: impl Iterator<Item = (&'a str, &'a str, f64)>,
@@ -71,7 +84,7 @@ pub fn metrics<'a>(
         let labels = if taken.insert(labels.clone()) {
             labels
         } else {
-            // Two names that differ only in what a label cannot hold.
+            // `label` has turned two different names into the same one, so number this one.
             let numbered = format!("{labels},n=\"{}\"", taken.len());
             taken.insert(numbered.clone());
             numbered
@@ -82,6 +95,7 @@ pub fn metrics<'a>(
     text + "# EOF\n"
 }
 
+/// GitLab splits a line at its first space, so a label may hold neither a space nor a quote.
 fn label(name: &str) -> String {
     let plain = |c: char| {
         if c.is_alphanumeric() || "./-".contains(c) { c } else { '_' }

@@ -1,38 +1,44 @@
-//! The base of a CI run, which the default checkout usually lacks.
+//! Finds the base of a CI run from its event. Start at [`BaseSearch::for_event`].
+//!
+//! The platforms' default checkouts are shallow, so the base usually has to be fetched. The tables
+//! in `docs/github.md` and `docs/gitlab.md` give the base for each event.
 
-use super::Base;
+use super::{Base, Remedy, Warning};
 use crate::error::{Code, Error, Result};
 use crate::forge::{CiRun, Event, Platform, PullRequestCommits};
 use crate::git::Git;
 use crate::git::base::{self, Fetcher};
 
-pub struct Search<'a> {
+pub struct BaseSearch<'a> {
     pub git: &'a Git,
     pub fetcher: Fetcher<'a>,
     pub head: &'a str,
     pub ci: &'a CiRun,
 }
 
-impl Search<'_> {
-    /// For `--base NAME`. `tip` is its commit, if the clone has it.
-    pub fn named(&self, name: &str, tip: Option<String>) -> Base {
+impl BaseSearch<'_> {
+    /// The base for `--base NAME`. `tip` is the commit of that name, if the clone already has it.
+    pub fn for_flag(&self, name: &str, tip: Option<String>) -> Base {
         let tip = tip.map_or_else(|| self.fetcher.revision(name), Ok);
         let found = tip.and_then(|tip| {
-            // A plan's base is usually a parent, which needs no deepening to be sure of.
+            // If the commit is a parent of the head, it is the merge base, and no history has to be
+            // fetched to prove that. This is the usual case when the base comes from a plan.
             if base::raw_parents(self.git, self.head)?.contains(&tip) {
                 return Ok(tip);
             }
             self.fetcher.merge_base(&tip)
         });
-        self.outcome(&format!("the merge base with {name}"), found)
+        self.found_or_unavailable(&format!("the merge base with {name}"), found)
     }
 
-    pub fn for_event(&self, warnings: &mut Vec<String>) -> Result<Base> {
+    pub fn for_event(&self, warnings: &mut Vec<Warning>) -> Result<Base> {
         let started_for_head = self.ci.commit.as_ref().is_none_or(|id| id == self.head);
         Ok(match &self.ci.event {
             Event::PullRequest(request) => self.pull_request(request, warnings)?,
-            Event::Baseless(what) => Base::None(format!("{what} has no base to compare with")),
-            // The event's commits say nothing about another one that the job checked out.
+            Event::Baseless(what) => {
+                Base::NotApplicable(format!("{what} has no base to compare with"))
+            }
+            // The job checked out another commit than the event's, so the event's base does not fit it.
             _ if !started_for_head => self.branch_point(None),
             Event::Queued { base } => self.commit(base),
             Event::Push { before, forced } => self.push(before.as_deref(), *forced),
@@ -41,37 +47,53 @@ impl Search<'_> {
 
     fn pull_request(
         &self,
-        request: &PullRequestCommits,
-        warnings: &mut Vec<String>,
+        commits: &PullRequestCommits,
+        warnings: &mut Vec<Warning>,
     ) -> Result<Base> {
-        let source = request.source_commit.as_deref();
-        let is_trial_merge = request.trial_merge.as_deref() == Some(self.head);
-        // The source's own tip may be a merge too, and its first parent is no base.
-        if source == Some(self.head) {
-            if let Some(Ok(base)) = request.merge_base.as_ref().map(|id| self.fetcher.commit(id)) {
+        // Test for the source branch first. Its tip can be a merge commit too, but then its first
+        // parent is the branch's own earlier work, and not the target.
+        if commits.source_commit.as_deref() == Some(self.head) {
+            if let Some(Ok(base)) = commits.merge_base.as_ref().map(|id| self.fetcher.commit(id)) {
                 return Ok(Base::Found(base));
             }
-        } else if let [target, merged] = &base::raw_parents(self.git, self.head)?[..]
-            && (is_trial_merge || source == Some(merged))
-        {
-            if let Some(source) = source.filter(|source| source != merged) {
-                warnings.push(format!(
-                    "The checkout merges {merged:.7}, but the pull request's head is {source:.7}. \
-                     Push again to have the latest commit tested."
-                ));
-            }
-            return Ok(self.commit(target));
+        } else if let Some(target) = self.target_of_trial_merge(commits, warnings)? {
+            return Ok(self.commit(&target));
         }
-        let found = self.branch_point(request.target_branch.as_deref());
-        let (Base::Lost { .. }, Some(target)) = (&found, &request.target_commit) else {
-            return Ok(found);
-        };
-        // A target that lags gives an older merge base, which only selects more.
-        let older = self.fetcher.commit(target);
-        let older = older.and_then(|target| self.fetcher.merge_base(&target));
-        Ok(older.map_or(found, Base::Found))
+        Ok(self.merge_base_with_target(commits))
     }
 
+    /// If the head is a merge of the pull request into its target, the target's commit.
+    fn target_of_trial_merge(
+        &self,
+        commits: &PullRequestCommits,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Option<String>> {
+        let [target, merged] = &base::raw_parents(self.git, self.head)?[..] else {
+            return Ok(None);
+        };
+        let source = commits.source_commit.as_ref();
+        if commits.trial_merge.as_deref() != Some(self.head) && source != Some(merged) {
+            return Ok(None);
+        }
+        if let Some(latest) = source.filter(|source| *source != merged) {
+            warnings.push(Warning::StaleMerge { merged: merged.clone(), latest: latest.clone() });
+        }
+        Ok(Some(target.clone()))
+    }
+
+    fn merge_base_with_target(&self, commits: &PullRequestCommits) -> Base {
+        let found = self.branch_point(commits.target_branch.as_deref());
+        let (Base::Unavailable { .. }, Some(target)) = (&found, &commits.target_commit) else {
+            return found;
+        };
+        // The target branch could not be fetched, so use the target commit that the event names.
+        // It may be out of date. That gives an older merge base, which only selects more tests.
+        let older = self.fetcher.commit(target).and_then(|target| self.fetcher.merge_base(&target));
+        older.map_or(found, Base::Found)
+    }
+
+    /// The base of a push is the branch's previous tip. A new or force-pushed branch has none that
+    /// can be used, so it is compared with the default branch instead.
     fn push(&self, before: Option<&str>, forced: Option<bool>) -> Base {
         let previous = match (before.filter(|before| *before != self.head), forced) {
             (None, _) | (_, Some(true)) => None,
@@ -80,21 +102,21 @@ impl Search<'_> {
         };
         match previous {
             Some(previous) => Base::Found(previous),
-            None if self.ci.on_default_branch => Base::None(
+            None if self.ci.on_default_branch => Base::NotApplicable(
                 "the default branch's previous commit is gone or cannot be fetched".to_owned(),
             ),
             None => self.branch_point(None),
         }
     }
 
-    /// `commit`, unless a forced push discarded it.
+    /// `commit`, if it is an ancestor of the head. After a force push it is not.
     fn ancestor(&self, commit: &str) -> Option<String> {
         let commit = self.fetcher.commit(commit).ok()?;
         let shared = self.fetcher.merge_base(&commit).ok()?;
         (shared == commit).then_some(commit)
     }
 
-    /// Where the head left `branch`, or else the default branch.
+    /// The merge base of the head and `branch`, which by default is the default branch.
     fn branch_point(&self, branch: Option<&str>) -> Base {
         let branch = branch.or(self.ci.default_branch.as_deref());
         let tip = match branch {
@@ -107,23 +129,22 @@ impl Search<'_> {
         };
         let found = tip.and_then(|tip| self.fetcher.merge_base(&tip));
         let branch = branch.unwrap_or("the default branch");
-        self.outcome(&format!("the merge base with {branch}"), found)
+        self.found_or_unavailable(&format!("the merge base with {branch}"), found)
     }
 
     fn commit(&self, id: &str) -> Base {
-        self.outcome(&format!("the base commit {id:.7}"), self.fetcher.commit(id))
+        self.found_or_unavailable(&format!("the base commit {id:.7}"), self.fetcher.commit(id))
     }
 
-    fn outcome(&self, sought: &str, found: Result<String>) -> Base {
+    /// `sought` describes the base for the warning.
+    fn found_or_unavailable(&self, sought: &str, found: Result<String>) -> Base {
         found.map_or_else(
-            |error| Base::Lost {
+            |error| Base::Unavailable {
                 why: format!("{sought} could not be had ({})", error.describe()),
-                fix: match self.ci.platform {
-                    _ if !self.fetcher.is_online() => "A real run fetches it, and may select less.",
-                    Platform::GitHub => {
-                        "Keep the checkout's credentials, or give it `fetch-depth: 0`."
-                    }
-                    Platform::GitLab => "Let the job fetch from origin, or set `GIT_DEPTH: 0`.",
+                remedy: match self.ci.platform {
+                    _ if !self.fetcher.is_online() => Remedy::RealRun,
+                    Platform::GitHub => Remedy::AllowFetchOnGitHub,
+                    Platform::GitLab => Remedy::AllowFetchOnGitLab,
                 },
             },
             Base::Found,

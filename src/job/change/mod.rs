@@ -1,7 +1,14 @@
-//! Which change a run judges: from the flags, the CI event or the default branch.
+//! Works out which change a run judges: its head, its base, and whether to diff the two at all.
+//!
+//! Start at [`resolve`]. The base comes from `--base`, or in CI from the event (see `event`), or
+//! otherwise from the default branch. When there is no base, everything is selected, because
+//! "nothing changed" would let a broken commit pass.
 
 mod event;
 mod paths;
+mod warning;
+
+use warning::{Remedy, Warning};
 
 use super::Context;
 use crate::config::DefaultBranch;
@@ -24,9 +31,10 @@ pub enum Request {
 
 #[derive(Clone, Debug)]
 pub struct Change {
-    /// A commit that is in the repository. Always set with [`Scope::Diff`].
+    /// The commit that the head is compared with. It has been fetched, so it can be read.
+    /// Always set with [`Scope::Diff`].
     pub base: Option<String>,
-    /// The commit that is judged, or that the working tree stands on.
+    /// The commit that is judged. If the working tree is judged, the commit that is checked out.
     pub head: Option<String>,
     /// Whether the head is the working tree, with its uncommitted and untracked files.
     pub working_tree: bool,
@@ -34,6 +42,7 @@ pub struct Change {
     pub warnings: Vec<String>,
 }
 
+/// Which files count as changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Scope {
     /// What differs between base and head.
@@ -47,129 +56,146 @@ pub enum Scope {
 /// How the search for a base ended.
 enum Base {
     Found(String),
-    /// This kind of run has none, for the reason given.
-    None(String),
-    /// There is one, but it cannot be had. The user can do something about that.
-    Lost {
+    /// This kind of run has no base, for the reason given. A scheduled run is one.
+    NotApplicable(String),
+    /// The run should have a base, but it could not be found or fetched.
+    Unavailable {
         why: String,
-        fix: &'static str,
+        remedy: Remedy,
     },
 }
 
-/// Never fails for want of a base that was not asked for by name: then everything is selected.
+/// The revisions that `--base` and `--head` name.
+#[derive(Clone, Copy, Default)]
+struct Named<'a> {
+    base: Option<&'a str>,
+    head: Option<&'a str>,
+}
+
+/// A base that cannot be found is no error: everything is selected, with a warning. The exception
+/// is a `--base` that does not exist outside CI, which is most likely a typing mistake.
 pub fn resolve(context: &Context, request: Request) -> Result<Change> {
     match request {
-        Request::Paths(listed) => {
-            let mut warnings = Vec::new();
-            let paths = paths::normalise(context.workspace.root(), &listed, &mut warnings)?;
-            let head = match &context.git {
-                Some(git) => git.commit_id("HEAD")?,
-                None => None,
-            };
-            Ok(Change {
-                base: None,
-                head,
-                working_tree: true,
-                scope: Scope::Paths(paths),
-                warnings,
-            })
-        }
-        Request::All => between(context, None, None, Some("--all was given")),
+        Request::Paths(listed) => from_paths(context, &listed),
+        Request::All => from_revisions(context, Named::default(), Some("--all was given")),
         Request::Revisions { base, head } => {
-            // A workflow's expression for "no commit" is empty, or all zeros.
-            let named = |name: &&str| !name.bytes().all(|digit| digit == b'0');
-            let (base, head) = (base.as_deref().filter(named), head.as_deref().filter(named));
-            // An audit runs everything anyway, and needs a selection to check.
-            let selects_all = base.is_none()
-                && !context.config.affected.audit
-                && context.config.affected.default_branch == DefaultBranch::All
-                && context.ci.as_ref().is_some_and(|ci| ci.on_default_branch);
-            let everything = selects_all.then_some("this is a run on the default branch");
-            between(context, base, head, everything)
+            let named = Named { base: revision_name(&base), head: revision_name(&head) };
+            let runs_everything = named.base.is_none() && is_full_default_branch_run(context);
+            let why = runs_everything.then_some("this is a run on the default branch");
+            from_revisions(context, named, why)
         }
     }
 }
 
-/// `everything` is a reason to select it, whatever the base.
-fn between(
-    context: &Context,
-    base_flag: Option<&str>,
-    head_flag: Option<&str>,
-    everything: Option<&str>,
-) -> Result<Change> {
+/// Workflows pass expressions such as `github.event.before`. Where there is no such commit, the
+/// value is empty or all zeros, and counts as not given.
+fn revision_name(flag: &Option<String>) -> Option<&str> {
+    flag.as_deref().filter(|name| !name.bytes().all(|digit| digit == b'0'))
+}
+
+/// Whether this is a run on the default branch that the config wants to select everything.
+fn is_full_default_branch_run(context: &Context) -> bool {
+    let affected = &context.config.affected;
+    // An audit runs every test anyway. It still needs the diff, to see what selection would miss.
+    affected.default_branch == DefaultBranch::All
+        && !affected.audit
+        && context.ci.as_ref().is_some_and(|ci| ci.on_default_branch)
+}
+
+fn from_paths(context: &Context, listed: &[String]) -> Result<Change> {
+    let mut warnings = Vec::new();
+    let paths = paths::normalise(context.workspace.root(), listed, &mut warnings)?;
+    let head = match &context.git {
+        Some(git) => git.commit_id("HEAD")?,
+        None => None,
+    };
+    let warnings = warnings.iter().map(Warning::to_string).collect();
+    Ok(Change { base: None, head, working_tree: true, scope: Scope::Paths(paths), warnings })
+}
+
+/// With `why_everything`, everything is selected for that reason, whether or not there is a base.
+fn from_revisions(context: &Context, named: Named, why_everything: Option<&str>) -> Result<Change> {
     let Some(git) = &context.git else {
-        if base_flag.or(head_flag).is_some() {
+        if named.base.or(named.head).is_some() {
             return Err(Error::new(Code::Git, "--base and --head need a git repository")
                 .with_hint("Run inside the repository, or list the files with --changed."));
         }
-        return Ok(no_commit(everything.unwrap_or("this is not a git repository")));
+        return Ok(no_commit(why_everything.unwrap_or("this is not a git repository")));
     };
-    let tips = base::tips(git, head_flag.unwrap_or("HEAD"), base_flag)?;
-    let head = match (tips.head, head_flag) {
+    let tips = base::tips(git, named.head.unwrap_or("HEAD"), named.base)?;
+    let head = match (tips.head, named.head) {
         (Some(head), _) => head,
         (None, Some(name)) => return Err(unknown("--head", name)),
-        (None, None) => return Ok(no_commit(everything.unwrap_or("there is no commit yet"))),
+        (None, None) => return Ok(no_commit(why_everything.unwrap_or("there is no commit yet"))),
     };
 
     let mut warnings = Vec::new();
-    let working_tree = head_flag.is_none() && context.ci.is_none();
-    let base = match (everything, &context.ci) {
+    let base = match (why_everything, &context.ci) {
         // With everything selected, only the performance gate has a use for the base.
-        (Some(why), _) if context.config.perf.checks.is_empty() => Base::None(why.to_owned()),
+        (Some(why), _) if context.config.perf.checks.is_empty() => {
+            Base::NotApplicable(why.to_owned())
+        }
         (_, Some(ci)) => {
             let fetcher = Fetcher::new(git, &head, !context.dry_run);
-            let search = event::Search { git, fetcher, head: &head, ci };
-            match base_flag {
-                Some(name) => search.named(name, tips.base),
+            let search = event::BaseSearch { git, fetcher, head: &head, ci };
+            match named.base {
+                Some(name) => search.for_flag(name, tips.base),
                 None => search.for_event(&mut warnings)?,
             }
         }
-        (_, None) => local(git, &head, base_flag, tips.base)?,
+        (_, None) => local_base(git, &head, named.base, tips.base)?,
     };
-    let base = never_the_head(base, &head, context.ci.as_ref());
+    let base = unless_same_as_head(base, &head, context.ci.as_ref());
 
-    let (base, scope) = match (base, everything) {
+    let (base, scope) = match (base, why_everything) {
         (Base::Found(base), None) => (Some(base), Scope::Diff),
         (Base::Found(base), Some(why)) => (Some(base), Scope::Everything(why.to_owned())),
         (_, Some(why)) => (None, Scope::Everything(why.to_owned())),
-        (Base::None(why), None) => (None, Scope::Everything(why)),
-        (Base::Lost { why, fix }, None) => {
-            warnings.push(format!("Everything is selected, because {why}. {fix}"));
+        (Base::NotApplicable(why), None) => (None, Scope::Everything(why)),
+        (Base::Unavailable { why, remedy }, None) => {
+            warnings.push(Warning::BaseUnavailable { why: why.clone(), remedy });
             (None, Scope::Everything(why))
         }
     };
+    let working_tree = named.head.is_none() && context.ci.is_none();
+    let warnings = warnings.iter().map(Warning::to_string).collect();
     Ok(Change { base, head: Some(head), working_tree, scope, warnings })
 }
 
-/// Outside CI nothing is fetched. `tip` is that of `--base`, or else of the default branch.
-fn local(git: &Git, head: &str, flag: Option<&str>, tip: Option<String>) -> Result<Base> {
+/// The base outside CI, where nothing is fetched: the merge base of `head` and `tip`. `tip` is the
+/// commit that `--base` names, or else the default branch's newest commit.
+fn local_base(git: &Git, head: &str, flag: Option<&str>, tip: Option<String>) -> Result<Base> {
     let tip = match (tip, flag) {
         (Some(tip), _) => tip,
         (None, Some(name)) => return Err(unknown("--base", name)),
         (None, None) => {
-            return Ok(Base::Lost {
+            return Ok(Base::Unavailable {
                 why: "no default branch was found to compare with".to_owned(),
-                fix: "Name one with --base.",
+                remedy: Remedy::NameBase,
             });
         }
     };
     Ok(match base::merge_base(git, head, &tip)? {
         Some(base) => Base::Found(base),
-        None => Base::Lost {
+        None => Base::Unavailable {
             why: format!(
                 "the head has no common ancestor with {}",
                 flag.unwrap_or("the default branch")
             ),
-            fix: "In a shallow clone, run `git fetch --unshallow`.",
+            remedy: Remedy::Unshallow,
         },
     })
 }
 
-/// A job that compares a commit with itself would pass without having tested anything.
-fn never_the_head(base: Base, head: &str, ci: Option<&CiRun>) -> Base {
+/// A CI job that compares a commit with itself would find no change, and pass without testing
+/// anything. So it gets no base. On a developer's machine the same base is right, since the
+/// uncommitted edits are the change.
+fn unless_same_as_head(base: Base, head: &str, ci: Option<&CiRun>) -> Base {
     match base {
         Base::Found(base) if base == head && (ci.is_some() || forge::other_ci_system()) => {
-            Base::None("the commit is already part of its base, so there is no diff".to_owned())
+            Base::NotApplicable(
+                "the commit is already part of its base, so there is no diff".to_owned(),
+            )
         }
         other => other,
     }

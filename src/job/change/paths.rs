@@ -1,20 +1,21 @@
-//! Changed files that the user listed, in the form that git would give them.
+//! Brings the files that the user listed with `--changed` into the form in which git names them.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use walkdir::WalkDir;
 
+use super::Warning;
 use crate::error::{Code, Error, Result};
 use crate::files::paths::{self, slashed};
 
 /// Sorted paths from `root`, with `/` separators. A folder stands for the files in it.
 ///
-/// A path in any other form would belong to no project, and so select nothing.
+/// Selection looks files up by this form. It would not find `./Assets\A.cs`, and select no test for it.
 pub fn normalise(
     root: &Path,
     listed: &[String],
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<Vec<String>> {
     let mut paths = BTreeSet::new();
     let mut misplaced = None;
@@ -35,19 +36,15 @@ pub fn normalise(
             }
         }
     }
-    if let Some(given) = misplaced {
-        warnings.push(format!(
-            "`{given}` is in the current folder, but changed paths start at the repository's \
-             root, so it was taken for a deleted file."
-        ));
-    }
+    warnings.extend(misplaced.cloned().map(Warning::PathNotFromRoot));
     if paths.is_empty() {
-        warnings.push("The list of changed files is empty, so nothing is selected.".to_owned());
+        warnings.push(Warning::EmptyPathList);
     }
     Ok(paths.into_iter().collect())
 }
 
 fn from_root(root: &Path, given: &str) -> Option<String> {
+    // A backslash is taken for Windows' separator, unless a file with one in its name really exists.
     let is_in_a_name = cfg!(unix) && given.contains('\\') && root.join(given).exists();
     let mut path = if is_in_a_name { given.to_owned() } else { given.replace('\\', "/") };
     if Path::new(&path).has_root() {
@@ -56,7 +53,7 @@ fn from_root(root: &Path, given: &str) -> Option<String> {
     paths::normalise(&path)
 }
 
-/// The rest of an absolute `path`, which may reach `root` through a symlink.
+/// The absolute `path`, made relative to `root`. The path may spell the root through a symlink.
 fn below(root: &Path, path: &Path) -> Option<String> {
     let is_root = |above: &&Path| dunce::canonicalize(above).is_ok_and(|real| real == root);
     let rest = path.strip_prefix(root).ok();
