@@ -55,6 +55,9 @@ pub enum Reader {
     Serialized,
     Linked,
     Data,
+    /// A file of an unknown type, which a `ScriptedImporter` may import.
+    #[allow(dead_code, reason = "the project index will use it")]
+    Imported,
 }
 
 impl Reader {
@@ -95,6 +98,7 @@ impl Reader {
             Self::Serialized => asset(Kind::Serialized),
             Self::Linked => asset(Kind::Linked),
             Self::Data => asset(Kind::Data),
+            Self::Imported => asset(Kind::Unknown),
         }
     }
 }

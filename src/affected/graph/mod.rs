@@ -110,6 +110,8 @@ impl<'a> Graph<'a> {
             };
             guids.iter().for_each(|&guid| this.groups.add_to(&mut this.by_guid, guid, holder));
             for name in node.asset().into_iter().flat_map(|it| &it.types) {
+                let name =
+                    name.split('+').next().and_then(|it| it.rsplit('.').next()).unwrap_or(name);
                 this.groups.add_to(&mut this.by_type, name, file);
             }
             for link in node.asset().into_iter().flat_map(|it| &it.links) {
