@@ -15,7 +15,7 @@ mod world;
 pub use analysis::{Analysis, Settings};
 pub use launch::Launch;
 pub use plan::*;
-pub use snapshot::{Changed, File, Link, Snapshot};
+pub use snapshot::{Changed, Link, Snapshot};
 
 #[cfg(test)]
 mod tests;

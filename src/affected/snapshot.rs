@@ -1,7 +1,9 @@
 //! What selection is given: the files at the head, and the earlier state of those that changed.
 
+use crate::project::Comparison;
+pub use crate::project::Link;
 use crate::unity::facts::Facts;
-use crate::unity::project::{Location, Project};
+use crate::unity::project::{Location, Locator, Project};
 
 #[derive(Debug, Default)]
 pub struct Snapshot {
@@ -32,8 +34,30 @@ pub struct Changed {
     pub link: Option<Link>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Link {
-    Submodule,
-    Symlink,
+impl Snapshot {
+    pub fn new(comparison: &Comparison) -> Self {
+        let Comparison { base, head, .. } = comparison;
+        let file = |it: &crate::project::File| File {
+            path: it.path.to_string(),
+            location: it.location,
+            facts: it.facts.clone(),
+        };
+        let change = |it: &crate::project::ChangedFile| {
+            let (before, now) =
+                (it.base.map(|id| &base.files[id]), it.head.map(|id| &head.files[id]));
+            Changed {
+                path: it.path.clone(),
+                location: Locator::new(&head.project).locate(&it.path),
+                before: before.map(|it| it.facts.clone()),
+                link: now.and_then(|it| it.link).or(before.and_then(|it| it.link)),
+            }
+        };
+        Self {
+            project: head.project.clone(),
+            files: head.files.iter().map(file).collect(),
+            changes: comparison.changes.iter().map(change).collect(),
+            is_diff: comparison.is_diff,
+            absent_submodules: comparison.absent_submodules.clone(),
+        }
+    }
 }

@@ -64,7 +64,7 @@ pub struct World<'a> {
     pub files: Vec<Node<'a>>,
     head_count: usize,
     /// Those of the head, then those that only the base has. The references are of both.
-    pub assemblies: Assemblies<'a>,
+    pub assemblies: Assemblies,
     /// Assemblies that gained or lost scripts through a changed definition file.
     pub regrouped: Vec<(&'a str, AssemblyId)>,
     /// The compiled scripts that could be read, earlier versions included.

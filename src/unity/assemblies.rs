@@ -1,5 +1,7 @@
 //! Which assembly compiles a script, and which assemblies it can see.
 
+use std::fmt;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assets::Guid;
@@ -21,10 +23,10 @@ const FIRST_PASS: [&str; 4] =
     ["plugins", "standard assets", "pro standard assets", "iphone standard assets"];
 
 #[derive(Clone, Debug)]
-pub struct Assembly<'a> {
-    pub name: &'a str,
+pub struct Assembly {
+    pub name: String,
     /// `None` for a predefined assembly.
-    pub definition: Option<&'a Definition>,
+    pub definition: Option<Definition>,
     /// An index into [`Project::packages`].
     pub package: Option<usize>,
     pub editor_only: bool,
@@ -39,16 +41,36 @@ pub struct DefinitionFile<'a> {
     pub content: Result<&'a Definition, String>,
 }
 
-#[derive(Debug)]
-pub struct Assemblies<'a> {
-    pub all: Vec<Assembly<'a>>,
-    /// Definition files that Unity would refuse, each with the rest of a sentence about it.
-    pub problems: Vec<(&'a str, String)>,
+/// Why Unity would refuse a definition file. It is worded as the rest of a sentence about that file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum DefinitionProblem {
+    Unreadable(String),
+    NoName,
+    DuplicateName(String),
+    SharedFolder,
+}
+
+impl fmt::Display for DefinitionProblem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unreadable(why) => f.write_str(why),
+            Self::NoName => f.write_str("has no name"),
+            Self::DuplicateName(name) => write!(f, "repeats the assembly name {name}"),
+            Self::SharedFolder => f.write_str("shares its folder with another assembly definition"),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Assemblies {
+    pub all: Vec<Assembly>,
+    /// Definition files that Unity would refuse, by path.
+    pub problems: Vec<(String, DefinitionProblem)>,
     /// By lower-case folder.
     folders: FxHashMap<String, AssemblyId>,
 }
 
-impl Assembly<'_> {
+impl Assembly {
     pub fn mode(&self) -> Mode {
         if self.editor_only { Mode::EditMode } else { Mode::PlayMode }
     }
@@ -60,12 +82,12 @@ impl Assembly<'_> {
 
     /// Whether its definition says that it is for tests, which helpers' definitions do too.
     pub fn is_for_tests(&self) -> bool {
-        self.definition.is_some_and(|it| it.references_tests() || it.needs_testable())
+        self.definition.as_ref().is_some_and(|it| it.references_tests() || it.needs_testable())
     }
 }
 
-impl<'a> Assemblies<'a> {
-    pub fn new(project: &Project, files: &[DefinitionFile<'a>]) -> Self {
+impl Assemblies {
+    pub fn new(project: &Project, files: &[DefinitionFile]) -> Self {
         let mut this = Self {
             all: (0..PREDEFINED.len()).map(predefined).collect(),
             problems: Vec::new(),
@@ -77,16 +99,20 @@ impl<'a> Assemblies<'a> {
         let mut asmrefs = Vec::new();
         for file in files {
             match &file.content {
-                Err(why) => this.problems.push((file.path, why.clone())),
+                Err(why) => this
+                    .problems
+                    .push((file.path.to_owned(), DefinitionProblem::Unreadable(why.clone()))),
                 Ok(content) if file.path.to_ascii_lowercase().ends_with(".asmref") => {
-                    asmrefs.push((file.path, *content))
+                    asmrefs.push((file.path.to_owned(), *content))
                 }
                 Ok(content) if content.name.is_empty() => {
-                    this.problems.push((file.path, "has no name".to_owned()))
+                    this.problems.push((file.path.to_owned(), DefinitionProblem::NoName))
                 }
                 Ok(content) if !taken.insert(content.name.to_lowercase()) => {
-                    this.problems
-                        .push((file.path, format!("repeats the assembly name {}", content.name)));
+                    this.problems.push((
+                        file.path.to_owned(),
+                        DefinitionProblem::DuplicateName(content.name.clone()),
+                    ));
                 }
                 Ok(content) => {
                     let id = this.all.len();
@@ -94,8 +120,8 @@ impl<'a> Assemblies<'a> {
                     by_guid.extend(file.guid.map(|guid| (guid, id)));
                     this.claim_folder(file.path, id);
                     this.all.push(Assembly {
-                        name: &content.name,
-                        definition: Some(content),
+                        name: content.name.clone(),
+                        definition: Some((*content).clone()),
                         package: match project.place(paths::parent(file.path)).0 {
                             Place::Package(index) => Some(index),
                             _ => None,
@@ -120,17 +146,16 @@ impl<'a> Assemblies<'a> {
         this
     }
 
-    fn claim_folder(&mut self, path: &'a str, id: AssemblyId) {
+    fn claim_folder(&mut self, path: &str, id: AssemblyId) {
         if self.folders.insert(paths::parent(path).to_lowercase(), id).is_some() {
-            self.problems
-                .push((path, "shares its folder with another assembly definition".to_owned()));
+            self.problems.push((path.to_owned(), DefinitionProblem::SharedFolder));
         }
     }
 
     /// Stands for an assembly of a registry package that an asmref adds scripts to.
-    fn outside(&mut self, name: &'a str) -> AssemblyId {
+    fn outside(&mut self, name: &str) -> AssemblyId {
         self.all.push(Assembly {
-            name,
+            name: name.to_owned(),
             definition: None,
             package: None,
             editor_only: false,
@@ -145,13 +170,14 @@ impl<'a> Assemblies<'a> {
     }
 
     fn link(&mut self, find: impl Fn(&str) -> Option<AssemblyId>) {
-        let automatic =
-            |id: &AssemblyId| self.all[*id].definition.is_some_and(Definition::is_auto_referenced);
+        let automatic = |id: &AssemblyId| {
+            self.all[*id].definition.as_ref().is_some_and(Definition::is_auto_referenced)
+        };
         let automatic: Vec<AssemblyId> = (0..self.all.len()).filter(automatic).collect();
         for (id, assembly) in self.all.iter_mut().enumerate() {
             if id < PREDEFINED.len() {
                 assembly.references.extend(&automatic);
-            } else if let Some(definition) = assembly.definition {
+            } else if let Some(definition) = &assembly.definition {
                 // Unity adds uGUI by itself, which matters when that package is embedded.
                 let implicit = ["UnityEngine.UI", "UnityEditor.UI"].into_iter();
                 let implicit = implicit.filter(|_| !definition.no_engine_references);
@@ -186,11 +212,11 @@ impl<'a> Assemblies<'a> {
 
     /// Adds the assemblies and references of an earlier state, and returns its ids as they are here.
     pub fn merge(&mut self, earlier: &Self) -> Vec<AssemblyId> {
-        let mut by_name: FxHashMap<&str, AssemblyId> =
-            self.all.iter().enumerate().map(|(id, it)| (it.name, id)).collect();
+        let mut by_name: FxHashMap<String, AssemblyId> =
+            self.all.iter().enumerate().map(|(id, it)| (it.name.clone(), id)).collect();
         let mut ids = Vec::new();
         for assembly in &earlier.all {
-            ids.push(*by_name.entry(assembly.name).or_insert_with(|| {
+            ids.push(*by_name.entry(assembly.name.clone()).or_insert_with(|| {
                 self.all.push(Assembly { references: Vec::new(), ..assembly.clone() });
                 self.all.len() - 1
             }));
@@ -225,7 +251,7 @@ impl<'a> Assemblies<'a> {
             for &used in &self.all[id].references {
                 let library = &self.all[used];
                 let is_tool = library.editor_only
-                    || library.definition.is_some_and(|it| it.no_engine_references);
+                    || library.definition.as_ref().is_some_and(|it| it.no_engine_references);
                 let is_private = dependents[used]
                     .iter()
                     .all(|&user| user < PREDEFINED.len() || served[user].is_some());
@@ -239,10 +265,10 @@ impl<'a> Assemblies<'a> {
     }
 }
 
-fn predefined(id: AssemblyId) -> Assembly<'static> {
+fn predefined(id: AssemblyId) -> Assembly {
     let editor_only = id % 2 == 1;
     Assembly {
-        name: PREDEFINED[id],
+        name: PREDEFINED[id].to_owned(),
         definition: None,
         package: None,
         editor_only,

@@ -243,7 +243,7 @@ impl Place {
 }
 
 /// A file's place and kind.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Location {
     pub place: Place,
     pub kind: Kind,

@@ -57,8 +57,8 @@ impl<'a> Analysis<'a> {
     }
 
     /// The assemblies of both base and head.
-    pub fn assembly_names(&self) -> impl Iterator<Item = &'a str> {
-        self.world.assemblies.all.iter().map(|it| it.name)
+    pub fn assembly_names(&self) -> impl Iterator<Item = &str> {
+        self.world.assemblies.all.iter().map(|it| it.name.as_str())
     }
 
     /// Whether the project may have assemblies that could not be seen.
@@ -161,8 +161,11 @@ impl<'a> Analysis<'a> {
                     check.when.iter().any(is_affected)
                 },
         };
-        let changed: BTreeSet<&str> =
-            triage.changed_assemblies.iter().map(|&id| world.assemblies.all[id].name).collect();
+        let changed: BTreeSet<&str> = triage
+            .changed_assemblies
+            .iter()
+            .map(|&id| world.assemblies.all[id].name.as_str())
+            .collect();
         let never_run = &self.code.catalog.never_run;
         let missed = never_run
             .iter()

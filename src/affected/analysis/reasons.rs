@@ -23,9 +23,10 @@ impl Analysis<'_> {
         let files = &self.world.files;
         let mut names = Vec::new();
         for (node, origin) in reach.path(node) {
-            let name = reach
-                .assembly(node)
-                .map_or_else(|| files[node].path, |(id, _)| self.world.assemblies.all[id].name);
+            let name = reach.assembly(node).map_or_else(
+                || files[node].path,
+                |(id, _)| self.world.assemblies.all[id].name.as_str(),
+            );
             names.push(name);
             if let Origin::Guessed(_) = origin {
                 guesses.insert(self.guess(node, names[0]));
@@ -65,7 +66,7 @@ impl Analysis<'_> {
             let words: Vec<&str> =
                 source.qualifier(at).into_iter().chain(source.word(at)).collect();
             let is_closed = self.rules.iter().any(|(_, selected)| selected.contains(&assembly));
-            let name = serde_json::Value::from(world.assemblies.all[assembly].name);
+            let name = serde_json::Value::from(world.assemblies.all[assembly].name.as_str());
             (!is_closed && !self.code.catalog.suites.is_empty()).then(|| BlindSpot {
                 file: world.files[file].path.to_owned(),
                 line: source.line(at),

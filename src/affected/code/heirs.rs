@@ -12,8 +12,8 @@ impl<'a> Heirs<'a> {
         let mut direct: FxHashMap<&str, Vec<_>> = FxHashMap::default();
         for &(file, _, script) in &world.scripts {
             for declared in &script.outline.types {
-                for (base, _) in &declared.bases {
-                    direct.entry(base).or_default().push((file, declared));
+                for base in &declared.bases {
+                    direct.entry(&base.name).or_default().push((file, declared));
                 }
             }
         }

@@ -86,9 +86,9 @@ fn other_parts(
 fn reach_beyond_names(script: &Script) -> Option<&'static str> {
     if script.outline.unclear {
         Some("could not be understood as C#")
-    } else if script.outline.global_using {
+    } else if script.outline.usings.iter().any(|it| it.is_global) {
         Some("has a global using")
-    } else if script.outline.assembly_attribute {
+    } else if !script.outline.assembly_attributes.is_empty() {
         Some("has an attribute for the whole assembly")
     } else {
         None

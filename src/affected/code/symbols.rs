@@ -70,7 +70,7 @@ impl Symbols {
             declared.sort_unstable();
             declared.dedup();
             this.declared.insert(file, declared);
-            if script.outline.global_using {
+            if script.outline.usings.iter().any(|it| it.is_global) {
                 table.global_words.extend(script.source.words().map(|word| (assembly, word)));
             }
         }

@@ -10,7 +10,8 @@ mod whole_project;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
-use super::{Analysis, Changed, File, Plan, Settings, Snapshot};
+use super::snapshot::File;
+use super::{Analysis, Changed, Plan, Settings, Snapshot};
 use crate::config::{self, Granularity};
 use crate::unity::facts::{Facts, Reader};
 use crate::unity::project::{Candidates, Locator, Project};

@@ -131,7 +131,7 @@ impl Judge<'_> {
     }
 
     fn names_outside(&self, rule: &crate::config::Rule) -> bool {
-        rule.select.iter().any(|name| self.world.assemblies.all.iter().all(|it| it.name != name))
+        rule.select.iter().any(|name| self.world.assemblies.all.iter().all(|it| it.name != *name))
     }
 
     fn trace(&self, change: &Changed, files: &[FileId], triage: &mut Triage) {
@@ -189,7 +189,7 @@ impl Judge<'_> {
             let name = &world.project.packages[index].name;
             for (id, assembly) in world.assemblies.all.iter().enumerate() {
                 let mut defines =
-                    assembly.definition.into_iter().flat_map(|it| &it.version_defines);
+                    assembly.definition.as_ref().into_iter().flat_map(|it| &it.version_defines);
                 if defines.any(|it| it.name == *name && !it.expression.is_empty()) {
                     triage.directly.extend(files.first().map(|&file| (file, id)));
                     triage.changed_assemblies.insert(id);
@@ -222,9 +222,14 @@ impl Judge<'_> {
     fn add_broken(&self, triage: &mut Triage) {
         let project = self.world.project;
         let manifest = paths::join(&project.folder, MANIFEST);
-        let manifest = project.broken_manifest.then_some((manifest.as_str(), "is not valid JSON"));
-        let definitions =
-            self.world.assemblies.problems.iter().map(|(path, why)| (*path, why.as_str()));
+        let manifest =
+            project.broken_manifest.then_some((manifest.as_str(), "is not valid JSON".to_owned()));
+        let definitions = self
+            .world
+            .assemblies
+            .problems
+            .iter()
+            .map(|(path, why)| (path.as_str(), why.to_string()));
         triage.everything.extend(definitions.chain(manifest).map(|(path, why)| Fallback {
             file: Some(path.to_owned()),
             why: format!("{path} {why}, so everything runs"),

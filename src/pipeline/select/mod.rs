@@ -1,8 +1,8 @@
 //! Reads what selection needs from git or the disk, and makes the plan.
 
+mod comparison;
 mod names;
 mod scanner;
-mod snapshot;
 mod tree;
 
 use std::path::{Path, PathBuf};
@@ -14,11 +14,11 @@ use crate::files::Glob;
 use crate::git::objects::{Network, Objects};
 use crate::job::Context;
 use crate::job::change::{Change, Scope};
+use crate::project::Comparison;
 use crate::unity::paths;
 use crate::unity::project::Candidates;
 pub(super) use names::check as check_names;
 use scanner::Scanner;
-use snapshot::Purpose;
 use tree::Tree;
 
 /// What the command line adds to the config.
@@ -29,17 +29,38 @@ pub struct Options {
     pub granularity: Option<Granularity>,
 }
 
+/// The plan for a change, and the index that it was made from.
+pub struct Selection {
+    pub plan: Plan,
+    /// `None` when the repository has no Unity project.
+    pub comparison: Option<Comparison>,
+}
+
+/// The index of the project at both ends of `change`. It is an error if there is no project.
+#[allow(dead_code)]
+pub fn read(context: &Context, change: &Change, project: Option<&Path>) -> Result<Comparison> {
+    let objects = open_objects(context);
+    let mut selector = Selector::new(context, objects.as_ref(), project)?;
+    selector.read(change)?.ok_or_else(|| selector.not_found())
+}
+
 pub fn plan(context: &Context, change: &Change, options: Options) -> Result<Plan> {
+    let Selection { plan, comparison } = select(context, change, options)?;
+    // Freeing a large project takes a while, and nothing has to wait for it.
+    rayon::spawn(move || drop(comparison));
+    Ok(plan)
+}
+
+pub fn select(context: &Context, change: &Change, options: Options) -> Result<Selection> {
     let objects = open_objects(context);
     let mut selector = Selector::new(context, objects.as_ref(), options.project.as_deref())?;
-    let mut plan = match selector.read(change)? {
-        Some(snapshot) => {
+    let comparison = selector.read(change)?;
+    let mut plan = match &comparison {
+        Some(comparison) => {
             let granularity = options.granularity.unwrap_or(context.config.affected.granularity);
             let (mut plan, warnings) = selector
-                .analyse(&snapshot, change, |it| (it.plan(granularity), check_names(context, it)));
+                .analyse(comparison, change, |it| (it.plan(granularity), check_names(context, it)));
             plan.warnings.extend(warnings?);
-            // Freeing a large project takes a while, and nothing has to wait for it.
-            rayon::spawn(move || drop(snapshot));
             plan
         }
         None => without_project(context, &selector)?,
@@ -51,7 +72,7 @@ pub fn plan(context: &Context, change: &Change, options: Options) -> Result<Plan
         plan.select_everything();
         plan.audit = Some(Box::new(would));
     }
-    Ok(plan)
+    Ok(Selection { plan, comparison })
 }
 
 /// The context of the current folder, or of `project` if that lies in another repository or in none.
@@ -147,7 +168,7 @@ impl<'a> Selector<'a> {
     }
 
     /// `None` if the head has no such project.
-    pub fn read(&mut self, change: &Change) -> Result<Option<Snapshot>> {
+    pub fn read(&mut self, change: &Change) -> Result<Option<Comparison>> {
         let workspace = &self.context.workspace;
         let tree = Tree::read(self.context, self.objects, network(self.context), change)?;
         let candidates = Candidates::find(&tree.files, |it| &it.path);
@@ -172,12 +193,9 @@ impl<'a> Selector<'a> {
         {
             return Ok(None);
         }
-        let purpose = match change.scope {
-            Scope::Diff => Purpose::Diff,
-            Scope::Paths(_) => Purpose::Paths,
-            Scope::Everything(_) => Purpose::Everything,
-        };
-        snapshot::read(workspace, &mut self.scanner, tree, &candidates, &folder, purpose).map(Some)
+        let is_diff = !matches!(change.scope, Scope::Paths(_));
+        comparison::read(workspace, &mut self.scanner, tree, &candidates, &folder, is_diff)
+            .map(Some)
     }
 
     pub fn not_found(&self) -> Error {
@@ -192,10 +210,11 @@ impl<'a> Selector<'a> {
 
     pub fn analyse<T>(
         &self,
-        snapshot: &Snapshot,
+        comparison: &Comparison,
         change: &Change,
         answer: impl FnOnce(&Analysis) -> T,
     ) -> T {
+        let snapshot = &Snapshot::new(comparison);
         let context = self.context;
         let config_file = context.config_file.as_deref().map(|it| context.workspace.name(it));
         // A config that was deleted or renamed changes the selection too.

@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
-use super::tree::Content;
 use crate::error::{Code, Result};
 use crate::files::{self, MIB, Workspace};
 use crate::git::objects::{ObjectId, Objects};
+use crate::project::Content;
 use crate::unity::facts::{Facts, Obstacle, Reader};
 
 /// A larger file on disk counts as unreadable.
@@ -25,8 +25,15 @@ pub struct Job<'a> {
 pub struct Scanner<'a> {
     workspace: &'a Workspace,
     objects: Option<&'a Objects>,
-    /// The blobs of the last pass, which is nearly all that a neighbouring commit needs.
-    cache: Option<FxHashMap<(ObjectId, Reader), Facts>>,
+    cache: Option<Cache>,
+}
+
+/// The facts of blobs, so that `replay` parses one only once.
+#[derive(Default)]
+struct Cache {
+    /// Those that the last change used, which are nearly all that a neighbouring commit needs.
+    earlier: FxHashMap<(ObjectId, Reader), Facts>,
+    current: FxHashMap<(ObjectId, Reader), Facts>,
 }
 
 impl<'a> Scanner<'a> {
@@ -34,9 +41,16 @@ impl<'a> Scanner<'a> {
         Self { workspace, objects, cache: None }
     }
 
-    /// For more than one pass.
+    /// For more than one change.
     pub fn remembering(self) -> Self {
-        Self { cache: Some(FxHashMap::default()), ..self }
+        Self { cache: Some(Cache::default()), ..self }
+    }
+
+    /// Ends a change. Blobs that it did not use are dropped, so that memory does not grow with history.
+    pub fn forget_unused(&mut self) {
+        if let Some(cache) = &mut self.cache {
+            cache.earlier = std::mem::take(&mut cache.current);
+        }
     }
 
     /// One small file, outside the pass.
@@ -59,7 +73,7 @@ impl<'a> Scanner<'a> {
             Content::Disk(path) => Some(
                 read_file(path).map_or_else(Facts::Unreadable, |bytes| job.reader.read(&bytes)),
             ),
-            Content::Blob(id) => self.cache.as_ref()?.get(&(*id, job.reader)).cloned(),
+            Content::Blob(id) => self.cache.as_ref()?.earlier.get(&(*id, job.reader)).cloned(),
         };
         let mut facts: Vec<Option<Facts>> =
             jobs.par_iter().with_min_len(64).map(from_disk).collect();
@@ -87,9 +101,9 @@ impl<'a> Scanner<'a> {
             .map(|it| it.unwrap_or(Facts::Unreadable(Obstacle::Missing)))
             .collect();
         if let Some(cache) = &mut self.cache {
-            *cache = blobs(jobs)
-                .map(|(index, id)| ((id, jobs[index].reader), facts[index].clone()))
-                .collect();
+            let used =
+                blobs(jobs).map(|(index, id)| ((id, jobs[index].reader), facts[index].clone()));
+            cache.current.extend(used);
         }
         Ok(facts)
     }

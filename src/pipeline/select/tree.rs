@@ -2,25 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::WalkDir;
 
-use crate::affected::Link;
 use crate::error::{Code, Error, Result};
 use crate::files::Workspace;
-use crate::git::objects::{self, Kind, Network, Object, ObjectId, Objects};
+use crate::git::objects::{self, Kind, Network, Object, Objects};
 use crate::job::Context;
 use crate::job::change::{Change, Scope};
+use crate::project::{Content, Link};
 use crate::unity::paths;
 
 pub const MAX_FILES: usize = 5_000_000;
-
-/// Where a file's bytes are.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Content {
-    Blob(ObjectId),
-    Disk(PathBuf),
-}
 
 #[derive(Clone, Debug)]
 pub struct Version {
@@ -30,7 +24,7 @@ pub struct Version {
 
 #[derive(Clone, Debug)]
 pub struct Entry {
-    pub path: String,
+    pub path: Arc<str>,
     pub version: Version,
 }
 
@@ -91,7 +85,9 @@ impl Tree {
                 (files, deltas.map(finish), uncommitted.map(finish))
             });
             tree.add(
-                files?.into_iter().map(|it| Entry { path: it.path, version: it.object.into() }),
+                files?
+                    .into_iter()
+                    .map(|it| Entry { path: it.path.into(), version: it.object.into() }),
             )?;
             let deltas = deltas.transpose()?.into_iter().flatten();
             tree.changes = deltas.map(|it| (it.path, it.old.map(Version::from))).collect();
@@ -110,7 +106,7 @@ impl Tree {
                 let unlisted: Vec<Entry> = unlisted
                     .filter_map(|path| {
                         Some(Entry {
-                            path: path.clone(),
+                            path: path.as_str().into(),
                             version: Version::on_disk(root.join(path))?,
                         })
                     })
@@ -135,8 +131,28 @@ impl Tree {
     }
 
     pub fn find(&self, path: &str) -> Option<&Entry> {
-        let found = self.files.binary_search_by(|it| it.path.as_str().cmp(path));
-        found.ok().map(|index| &self.files[index])
+        find(&self.files, path)
+    }
+
+    /// The files of the base, sorted, and for each its index in `files` if the head has it unchanged.
+    /// Without a diff, a changed file with no earlier version is taken to have been there.
+    pub fn base_files(&self, is_diff: bool) -> (Vec<Entry>, Vec<Option<usize>>) {
+        let replaced = self.changes.iter().filter(|(_, before)| is_diff || before.is_some());
+        let (mut entries, mut same_at_head) = (Vec::new(), Vec::new());
+        let mut next = 0;
+        for (path, before) in replaced {
+            let end = self.files.partition_point(|it| *it.path < **path);
+            entries.extend_from_slice(&self.files[next..end]);
+            same_at_head.extend((next..end).map(Some));
+            if let Some(version) = before.clone() {
+                entries.push(Entry { path: path.as_str().into(), version });
+                same_at_head.push(None);
+            }
+            next = end + usize::from(self.files.get(end).is_some_and(|it| *it.path == **path));
+        }
+        entries.extend_from_slice(&self.files[next..]);
+        same_at_head.extend((next..self.files.len()).map(Some));
+        (entries, same_at_head)
     }
 
     pub fn add(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
@@ -157,12 +173,12 @@ impl Tree {
             self.changes.entry(path.clone()).or_insert(committed);
         }
         if !versions.is_empty() {
-            self.files.retain(|it| !versions.contains_key(&it.path));
+            self.files.retain(|it| !versions.contains_key(&*it.path));
         }
         self.add(
             versions
                 .into_iter()
-                .filter_map(|(path, version)| Some(Entry { path, version: version? })),
+                .filter_map(|(path, version)| Some(Entry { path: path.into(), version: version? })),
         )
     }
 
@@ -172,11 +188,9 @@ impl Tree {
         let below = self.files[paths::range_below(&self.files, |it| &it.path, target)]
             .iter()
             .chain(self.find(target));
-        copies.extend(
-            below.filter(|it| it.version.link.is_none()).filter_map(|it| {
-                Some(Entry { path: moved(&it.path)?, version: it.version.clone() })
-            }),
-        );
+        copies.extend(below.filter(|it| it.version.link.is_none()).filter_map(|it| {
+            Some(Entry { path: moved(&it.path)?.into(), version: it.version.clone() })
+        }));
         let changes = self
             .changes
             .range(target.to_owned()..)
@@ -188,6 +202,11 @@ impl Tree {
         }
         check_count(self.files.len() + copies.len())
     }
+}
+
+/// `entries` is sorted by path.
+pub fn find<'a>(entries: &'a [Entry], path: &str) -> Option<&'a Entry> {
+    entries.binary_search_by(|it| (*it.path).cmp(path)).ok().map(|index| &entries[index])
 }
 
 fn finish<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
@@ -218,7 +237,7 @@ pub fn walk(workspace: &Workspace, folder: &Path) -> Result<Vec<Entry>> {
         if !entry.file_type().is_dir() {
             let link = entry.file_type().is_symlink().then_some(Link::Symlink);
             entries.push(Entry {
-                path: workspace.name(entry.path()),
+                path: workspace.name(entry.path()).into(),
                 version: Version { content: Content::Disk(entry.into_path()), link },
             });
             check_count(entries.len())?;

@@ -1,8 +1,9 @@
-//! Text to tokens, in one pass and without recursion.
+//! Turns the text of a script into tokens, in one pass and without recursion. Start at [`lex`].
 
 use rustc_hash::FxHashMap;
 
-use super::source::{ARROW, Condition, OTHER, Source, Token};
+use super::declarations::Fingerprint;
+use super::source::{ARROW, EQUALS, NOT_EQUALS, OTHER, Source, Span, Token};
 
 /// How a string ends and what is special in it.
 #[derive(Clone, Copy)]
@@ -22,7 +23,6 @@ struct Hole {
 
 /// An `#if` that has not ended.
 struct Branch {
-    condition: Condition,
     /// Where the current `#else` or `#elif` began.
     alternative: Option<usize>,
 }
@@ -37,9 +37,27 @@ struct Lexer<'a> {
     words: FxHashMap<&'a str, u32>,
     holes: Vec<Hole>,
     branches: Vec<Branch>,
+    defines: Fingerprint,
 }
 
-pub fn lex(text: &str) -> Source {
+/// The tokens, with what is needed only while the outline is read.
+pub struct Lexed {
+    pub source: Source,
+    /// For each token, a hash of its exact text and of the `#if` conditions around it.
+    /// Tokens alone would not do: they leave out numbers, escapes and the formats in strings.
+    hashes: Vec<u64>,
+    /// Of the `#define` and `#undef` lines.
+    pub defines: Fingerprint,
+}
+
+impl Lexed {
+    pub fn fingerprint(&self, span: Span) -> Fingerprint {
+        let end = span.end.min(self.hashes.len());
+        super::hash(&self.hashes[span.start.min(end)..end])
+    }
+}
+
+pub fn lex(text: &str) -> Lexed {
     let mut lexer = Lexer {
         text,
         at: 0,
@@ -47,15 +65,25 @@ pub fn lex(text: &str) -> Source {
         words: FxHashMap::with_capacity_and_hasher((text.len() / 48).min(2048), Default::default()),
         holes: Vec::new(),
         branches: Vec::new(),
+        defines: 0,
     };
+    let mut hashes = Vec::with_capacity(text.len() / 6);
     lexer.source.tokens.reserve(text.len() / 6);
     while let Some(&byte) = text.as_bytes().get(lexer.at) {
+        let start = lexer.at;
         lexer.step(byte);
+        if lexer.source.len() > hashes.len() {
+            // `a+ ++b` and `a++ +b` have the same tokens.
+            let is_doubled = matches!(byte, b'+' | b'-' | b'&') && lexer.peek(0) == byte;
+            let condition = lexer.source.conditions.current_fingerprint();
+            let hash = super::hash((&text.as_bytes()[start..lexer.at], is_doubled, condition));
+            hashes.resize(lexer.source.len(), hash);
+        }
     }
     let mut source = lexer.source;
     source.damaged |= !lexer.holes.is_empty() || !lexer.branches.is_empty();
     source.tokens.shrink_to_fit();
-    source
+    Lexed { source, hashes, defines: lexer.defines }
 }
 
 fn is_word_byte(byte: u8) -> bool {
@@ -118,7 +146,9 @@ impl<'a> Lexer<'a> {
             b'"' | b'$' | b'@' => self.string_start(),
             b'\'' => self.character(),
             b'=' if self.peek(1) == b'>' => self.emit(ARROW, 2),
-            b'=' | b'!' | b'<' if self.peek(1) == b'=' => self.emit(OTHER, 2),
+            b'=' if self.peek(1) == b'=' => self.emit(EQUALS, 2),
+            b'!' if self.peek(1) == b'=' => self.emit(NOT_EQUALS, 2),
+            b'<' | b'>' if self.peek(1) == b'=' => self.emit(OTHER, 2),
             b':' if self.peek(1) == b':' => self.emit(b'.', 2),
             b'\\' => {
                 // An escape in an identifier, which would hide the name.
@@ -152,8 +182,29 @@ impl<'a> Lexer<'a> {
         let mut word = &self.text[start..self.at];
         if let Some(bare) = word.strip_prefix('@') {
             // The mark stays on the words that would start a declaration.
-            let keywords =
-                ["class", "struct", "interface", "enum", "record", "delegate", "namespace", "this"];
+            let keywords = [
+                "class",
+                "struct",
+                "interface",
+                "enum",
+                "record",
+                "delegate",
+                "namespace",
+                "this",
+                "event",
+                "operator",
+                "new",
+                "ref",
+                "static",
+                "fixed",
+                "override",
+                "internal",
+                "public",
+                "private",
+                "const",
+                "explicit",
+                "using",
+            ];
             word = if keywords.contains(&bare) { word } else { bare };
         }
         let pool = &mut self.source.words;
@@ -311,34 +362,38 @@ impl<'a> Lexer<'a> {
         let line = self.text[self.at + 1..end].trim_start();
         self.at = end;
         let (name, rest) = line.split_at(line.bytes().take_while(u8::is_ascii_alphabetic).count());
-        let outer =
-            |branches: &[Branch]| branches.last().map_or(Condition::Always, |it| it.condition);
+        let expression = rest.split("//").next().unwrap_or(rest).trim();
+        let at = self.source.len();
         match name {
             "if" => {
-                let own = match rest.split("//").next().unwrap_or(rest).trim() {
-                    "UNITY_INCLUDE_TESTS" | "true" => Condition::Always,
-                    "UNITY_EDITOR" => Condition::InEditor,
-                    _ => Condition::Sometimes,
-                };
-                self.branches
-                    .push(Branch { condition: own.max(outer(&self.branches)), alternative: None });
+                self.branches.push(Branch { alternative: None });
+                self.source.conditions.open(at, expression);
             }
-            "else" | "elif" | "endif" => {
-                let ended = self.branches.pop();
-                self.source.damaged |= ended.is_none();
-                if let Some(start) = ended.and_then(|it| it.alternative) {
-                    self.balance(start);
-                }
-                if name != "endif" {
-                    self.branches.push(Branch {
-                        condition: Condition::Sometimes,
-                        alternative: Some(self.source.len()),
-                    });
-                }
+            "else" | "elif" => {
+                self.end_branch();
+                self.branches.push(Branch { alternative: Some(at) });
+                self.source
+                    .conditions
+                    .alternate(at, if name == "else" { "true" } else { expression });
             }
-            _ => return,
+            "endif" => {
+                self.end_branch();
+                self.source.conditions.close(at);
+            }
+            "define" | "undef" => {
+                let condition = self.source.conditions.current_fingerprint();
+                self.defines = super::hash((self.defines, condition, name, expression));
+            }
+            _ => {}
         }
-        self.source.conditions.push((self.source.len(), outer(&self.branches)));
+    }
+
+    fn end_branch(&mut self) {
+        let ended = self.branches.pop();
+        self.source.damaged |= ended.is_none();
+        if let Some(start) = ended.and_then(|it| it.alternative) {
+            self.balance(start);
+        }
     }
 
     /// An `#else` often opens or closes the same bracket as its `#if` did. Only the first counts.

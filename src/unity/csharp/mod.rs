@@ -1,6 +1,8 @@
 //! C# source: one lexer, and what is read from its tokens.
 
 mod calls;
+mod conditions;
+mod declarations;
 mod lexer;
 mod outline;
 mod source;
@@ -8,8 +10,9 @@ mod source;
 mod tests;
 
 pub use calls::{Api, Call};
-pub use outline::{Member, Outline, Type};
-pub use source::{ARROW, Condition, Source, Span};
+pub use conditions::Condition;
+pub use declarations::*;
+pub use source::{ARROW, EQUALS, NOT_EQUALS, Source, Span};
 
 use super::assets::{self, Guid};
 use super::names::Key;
@@ -47,7 +50,9 @@ pub struct Script {
 
 impl Script {
     pub fn read(text: &str) -> Self {
-        let source = lexer::lex(text);
+        let lexed = lexer::lex(text);
+        let outline = outline::read(&lexed);
+        let source = lexed.source;
         let (mut guids, mut keys) = (Vec::new(), Vec::new());
         for string in source.strings() {
             guids.extend(assets::guids(string.as_bytes()));
@@ -59,15 +64,12 @@ impl Script {
         }
         keys.sort_unstable();
         keys.dedup();
-        Self {
-            outline: outline::read(&source),
-            calls: calls::find(&source),
-            hook: hook(&source),
-            guids,
-            keys,
-            source,
-        }
+        Self { outline, calls: calls::find(&source), hook: hook(&source), guids, keys, source }
     }
+}
+
+fn hash(value: impl std::hash::Hash) -> Fingerprint {
+    std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, value)
 }
 
 fn hook(source: &Source) -> Option<&'static str> {

@@ -1,77 +1,40 @@
-//! The declarations of a script: namespaces, types and members. Bodies are passed over.
+//! Reads the declarations of a script from its tokens. Bodies are passed over. Start at [`read`].
 
-use super::source::{ARROW, Condition, Source, Span};
+use rustc_hash::FxHashMap;
+
+use super::conditions::Condition;
+use super::declarations::*;
+use super::lexer::Lexed;
+use super::source::{ARROW, Source, Span};
 
 /// Types and namespaces nested deeper than this are not understood.
 const MAX_NESTING: usize = 64;
 /// A longer namespace or type name is not understood.
 const MAX_NAME_BYTES: usize = 1024;
+/// A field declaration with more names than this is not understood.
+const MAX_DECLARATORS: usize = 256;
 
-#[derive(Debug, Default)]
-pub struct Outline {
-    pub types: Vec<Type>,
-    /// In the order of the source.
-    pub members: Vec<Member>,
-    /// Whether it has a `global using`.
-    pub global_using: bool,
-    /// Whether it has an attribute for the whole assembly, or a module initializer.
-    pub assembly_attribute: bool,
-    /// Whether declarations may be missing or wrong.
-    pub unclear: bool,
-}
+const TYPE_KEYWORDS: [&str; 5] = ["class", "struct", "interface", "enum", "record"];
 
-#[derive(Debug, Default)]
-pub struct Type {
-    pub namespace: String,
-    /// `Outer+` for a nested type.
-    pub outer: String,
-    pub name: String,
-    /// Where its name stands.
-    pub at: usize,
-    pub is_class: bool,
-    pub is_abstract: bool,
-    pub is_generic: bool,
-    /// Whether NUnit's name for it cannot be told: it has a `TestName`, or lies in a generic type.
-    pub is_renamed: bool,
-    /// Each base's last name, and whether it has type arguments.
-    pub bases: Vec<(String, bool)>,
-    /// Last names, without `Attribute`.
-    pub attributes: Vec<String>,
-    pub condition: Condition,
-}
-
-#[derive(Debug)]
-pub struct Member {
-    /// An index into [`Outline::types`].
-    pub owner: usize,
-    /// Where its name stands.
-    pub at: usize,
-    /// All of it, attributes included.
-    pub span: Span,
-    /// Between the parentheses; `None` for a field or property.
-    pub parameters: Option<Span>,
-    /// Those of a method.
-    pub attributes: Vec<String>,
-    pub condition: Condition,
-}
-
-impl Type {
-    /// As NUnit spells it, without type arguments.
-    pub fn full_name(&self) -> String {
-        let dot = if self.namespace.is_empty() { "" } else { "." };
-        [&self.namespace, dot, &self.outer, &self.name].concat()
+pub fn read(lexed: &Lexed) -> Outline {
+    let source = &lexed.source;
+    let mut reader = Reader {
+        lexed,
+        source,
+        outline: Outline { context: lexed.defines, ..Outline::default() },
+        scope: Scope::default(),
+        enclosing: Vec::new(),
+        aliases: FxHashMap::default(),
+    };
+    let mut at = 0;
+    while at < source.len() && reader.enclosing.len() <= MAX_NESTING {
+        at = reader.declaration(at).max(at + 1);
     }
-
-    pub fn has(&self, attribute: &str) -> bool {
-        self.attributes.iter().any(|it| it == attribute)
-    }
-}
-
-impl Outline {
-    pub fn member_at(&self, at: usize) -> Option<&Member> {
-        let index = self.members.partition_point(|member| member.span.end <= at);
-        self.members.get(index).filter(|member| member.span.contains(&at))
-    }
+    let mut outline = reader.outline;
+    outline.unclear |= source.damaged || !reader.enclosing.is_empty();
+    outline.fingerprint = super::hash((lexed.defines, lexed.fingerprint(0..source.len())));
+    outline.members.shrink_to_fit();
+    outline
 }
 
 #[derive(Clone, Default)]
@@ -80,62 +43,52 @@ struct Scope {
     owner: Option<usize>,
 }
 
-#[derive(Default)]
-struct Attributes {
-    names: Vec<String>,
-    renames: bool,
-    condition: Condition,
+/// What every declaration of a type or member starts with.
+struct Head {
+    /// The first token, attributes included.
+    start: usize,
+    attributes: Vec<Attribute>,
+    modifiers: Modifiers,
+    /// From after the modifiers to the `{`, `;`, `=` or `=>` that ends the signature.
+    signature: Span,
 }
 
 struct Reader<'a> {
+    lexed: &'a Lexed,
     source: &'a Source,
     outline: Outline,
     scope: Scope,
     enclosing: Vec<Scope>,
-    aliases: rustc_hash::FxHashMap<&'a str, &'a str>,
+    aliases: FxHashMap<&'a str, &'a str>,
 }
-
-pub fn read(source: &Source) -> Outline {
-    let mut reader = Reader {
-        source,
-        outline: Outline::default(),
-        scope: Scope::default(),
-        enclosing: Vec::new(),
-        aliases: Default::default(),
-    };
-    let mut at = 0;
-    while at < source.len() && reader.enclosing.len() <= MAX_NESTING {
-        at = reader.declaration(at).max(at + 1);
-    }
-    reader.outline.unclear |= source.damaged || !reader.enclosing.is_empty();
-    reader.outline
-}
-
-const TYPE_KEYWORDS: [&str; 5] = ["class", "struct", "interface", "enum", "record"];
-const MODIFIERS: [&str; 16] = [
-    "public",
-    "private",
-    "protected",
-    "internal",
-    "static",
-    "virtual",
-    "override",
-    "abstract",
-    "sealed",
-    "async",
-    "readonly",
-    "unsafe",
-    "extern",
-    "new",
-    "partial",
-    "delegate",
-];
 
 impl<'a> Reader<'a> {
     /// Reads the declaration at `start`, and returns where the next begins.
     fn declaration(&mut self, start: usize) -> usize {
         let source = self.source;
-        let (attributes, at) = self.attributes(start);
+        if source.punct(start) == b'['
+            && matches!(source.word(start + 1), Some("assembly" | "module"))
+            && source.punct(start + 2) == b':'
+        {
+            let (attributes, next) = self.attribute_list(start);
+            self.outline.assembly_attributes.extend(attributes);
+            return next;
+        }
+        let (mut attributes, mut at) = (Vec::new(), start);
+        let mut modifiers = Modifiers::default();
+        // Branches of an `#if` may each have attributes and modifiers, so the two can alternate.
+        loop {
+            if source.punct(at) == b'[' {
+                let (more, next) = self.attribute_list(at);
+                attributes.extend(more);
+                at = next;
+            } else if let Some(modifier) = source.word(at).and_then(Modifier::of) {
+                modifiers.add(modifier);
+                at += 1;
+            } else {
+                break;
+            }
+        }
         match source.punct(at) {
             b';' | b',' => return at + 1,
             b'}' => {
@@ -150,18 +103,15 @@ impl<'a> Reader<'a> {
         }
         let end = source.find(at, source.len(), &[b'{', b';', b'=', ARROW]);
         match (source.word(at), source.word(at + 1)) {
-            (Some("global"), Some("using")) => {
-                self.outline.global_using = true;
-                self.using(end)
-            }
-            (Some("using"), _) | (Some("extern"), Some("alias")) => self.using(end),
+            (Some("global"), Some("using")) | (Some("using"), _) => self.using(at, end),
+            (Some("alias"), _) if self.scope.owner.is_none() => end + 1,
             (Some("namespace"), _) => self.namespace(at + 1, end),
             _ => {
-                let head = (at..end).take_while(|&it| source.word(it).is_some());
-                let mut keywords = head.filter(|&it| self.is_type_keyword(it));
-                match keywords.next() {
-                    Some(keyword) => self.type_declaration(at, keyword, end, attributes),
-                    None => self.member(start, at..end, attributes),
+                let head = Head { start, attributes, modifiers, signature: at..end };
+                let words = (at..end).take_while(|&it| source.word(it).is_some());
+                match words.into_iter().find(|&it| self.is_type_keyword(it)) {
+                    Some(keyword) => self.type_declaration(head, keyword),
+                    None => self.member(head),
                 }
             }
         }
@@ -174,43 +124,48 @@ impl<'a> Reader<'a> {
             && self.source.word(at + 1).is_some_and(|next| !is_keyword(next) && next != "where")
     }
 
-    fn last_name(&self, at: usize) -> Option<&'a str> {
-        let name = self.source.word(self.source.path_end(at))?;
+    /// The word at `at`, or the last name of what it is an alias for.
+    fn unaliased(&self, at: usize) -> Option<&'a str> {
+        let name = self.source.word(at)?;
         Some(self.aliases.get(name).copied().unwrap_or(name))
     }
 
-    fn attributes(&mut self, mut at: usize) -> (Attributes, usize) {
+    /// The attributes in the square brackets at `open`, and the position after those.
+    fn attribute_list(&self, open: usize) -> (Vec<Attribute>, usize) {
         let source = self.source;
-        let mut found = Attributes::default();
-        while source.punct(at) == b'[' {
-            let close = source.close(at);
-            let target = source.word(at + 1).filter(|_| source.punct(at + 2) == b':');
-            if matches!(target, Some("assembly" | "module")) {
-                self.outline.assembly_attribute = true;
-            } else {
-                for part in source.split(at + if target.is_some() { 3 } else { 1 }..close, b',') {
-                    let name = self.last_name(part.start).unwrap_or_default();
-                    let name = name.strip_suffix("Attribute").unwrap_or(name);
-                    self.outline.assembly_attribute |= name == "ModuleInitializer";
-                    found.renames |= name == "TestFixture"
-                        && part.clone().any(|it| source.word(it) == Some("TestName"));
-                    found.condition = found.condition.max(source.condition(at));
-                    found.names.push(name.to_owned());
-                }
+        let close = source.close(open);
+        let has_target = source.punct(open + 2) == b':';
+        let parts = source.split(open + if has_target { 3 } else { 1 }..close, b',');
+        let attribute = |span: Span| {
+            let last = source.type_name_end(span.start);
+            let name = self.unaliased(last).unwrap_or_default();
+            Attribute {
+                name: name.strip_suffix("Attribute").unwrap_or(name).to_owned(),
+                arguments: source.call_at(last).map_or(0..0, |it| it + 1..source.close(it)),
+                fingerprint: self.lexed.fingerprint(span.clone()),
+                span,
             }
-            at = close + 1;
-        }
-        (found, at)
+        };
+        (parts.into_iter().map(attribute).collect(), close + 1)
     }
 
-    fn using(&mut self, end: usize) -> usize {
+    fn using(&mut self, start: usize, signature_end: usize) -> usize {
         let source = self.source;
-        if source.punct(end) == b'='
-            && let (Some(alias), Some(name)) = (source.word(end - 1), self.last_name(end + 1))
-        {
-            self.aliases.insert(alias, name);
-        }
-        source.find(end, source.len(), b";") + 1
+        let is_global = source.word(start) == Some("global");
+        let first = start + 1 + usize::from(is_global);
+        let end = source.find(signature_end, source.len(), b";");
+        let (kind, target) = match source.word(first) {
+            Some(alias) if source.punct(signature_end) == b'=' => {
+                let name = self.unaliased(source.type_name_end(signature_end + 1));
+                self.aliases.extend(name.map(|name| (alias, name)));
+                (UsingKind::Alias(alias.to_owned()), signature_end + 1)
+            }
+            Some("static") => (UsingKind::Static, first + 1),
+            _ => (UsingKind::Namespace, first),
+        };
+        let fingerprint = super::hash((&self.scope.namespace, self.lexed.fingerprint(start..end)));
+        self.outline.usings.push(Using { kind, is_global, target: target..end, fingerprint });
+        end + 1
     }
 
     fn namespace(&mut self, at: usize, end: usize) -> usize {
@@ -234,78 +189,93 @@ impl<'a> Reader<'a> {
         end + 1
     }
 
-    fn new_type(&mut self, at: usize) -> Type {
+    /// The type whose name stands at `at` and whose header ends at `end`, without its bases.
+    fn new_type(&mut self, kind: TypeKind, head: Head, at: usize, end: usize) -> Type {
+        let source = self.source;
         let outer = self.scope.owner.map(|index| &self.outline.types[index]);
-        let name = self.source.word(at).unwrap_or_default();
+        let name = source.word(at).unwrap_or_default();
         self.outline.unclear |= name.len() > MAX_NAME_BYTES;
+        let renames = |it: &Attribute| {
+            it.name == "TestFixture"
+                && it.arguments.clone().any(|at| source.word(at) == Some("TestName"))
+        };
         Type {
+            kind,
             namespace: self.scope.namespace.clone(),
             outer: outer.map_or_else(String::new, |it| [&it.outer, &it.name, "+"].concat()),
+            parent: self.scope.owner,
             name: name[..name.floor_char_boundary(MAX_NAME_BYTES)].to_owned(),
             at,
-            is_generic: self.source.punct(at + 1) == b'<',
-            is_renamed: outer.is_some_and(|it| it.is_generic || it.is_renamed),
-            condition: self.source.condition(at),
-            ..Type::default()
+            header: head.start..end,
+            modifiers: head.modifiers,
+            arity: source.arity(at).unwrap_or(1),
+            is_renamed: outer.is_some_and(|it| it.arity > 0 || it.is_renamed)
+                || head.attributes.iter().any(renames),
+            bases: Vec::new(),
+            attributes: head.attributes,
+            condition: source.condition(at),
+            fingerprint: self.lexed.fingerprint(head.start..end),
         }
     }
 
-    fn type_declaration(
-        &mut self,
-        start: usize,
-        keyword: usize,
-        end: usize,
-        attributes: Attributes,
-    ) -> usize {
+    fn type_declaration(&mut self, head: Head, keyword: usize) -> usize {
         let source = self.source;
-        let mut declared = self.new_type(keyword + 1);
-        declared.is_class = matches!(source.word(keyword), Some("class" | "record"));
-        declared.is_abstract = (start..keyword).any(|it| source.word(it) == Some("abstract"));
-        declared.is_renamed |= attributes.renames;
-        declared.attributes = attributes.names;
-        let (mut at, mut constraints) = (keyword + 2, false);
-        while at < end {
-            match (source.punct(at), source.word(at)) {
-                (b'<', _) => at = source.after_type_arguments(at).max(at + 1) - 1,
-                (b'(', _) => at = source.close(at),
-                (b':' | b',', _) if !constraints => {
-                    let generic = source.punct(source.path_end(at + 1) + 1) == b'<';
-                    declared
-                        .bases
-                        .extend(self.last_name(at + 1).map(|name| (name.to_owned(), generic)));
-                }
-                (_, Some("where")) => constraints = true,
-                // The header again, in another branch of an `#if`.
-                _ if self.is_type_keyword(at) => {
-                    self.outline.unclear |= source.word(at + 1) != Some(&declared.name);
-                    constraints = false;
-                }
-                _ => {}
-            }
-            at += 1;
-        }
+        let end = head.signature.end;
         let block = source.punct(end) == b'{';
-        if !block
-            && source.word(keyword) != Some("record")
-            && source.condition(end) == Condition::Sometimes
-        {
-            // The same, where each branch had its own brace.
+        let kind = match source.word(keyword) {
+            Some("struct") => TypeKind::Struct,
+            Some("interface") => TypeKind::Interface,
+            Some("enum") => TypeKind::Enum,
+            _ => TypeKind::Class,
+        };
+        let is_record = source.word(head.signature.start) == Some("record");
+        let header_end = if block && kind == TypeKind::Enum { self.block_end(end) } else { end };
+        let mut declared = self.new_type(kind, head, keyword + 1, header_end);
+        self.read_bases(&mut declared, end);
+        if !block && !is_record && source.condition(end) == Condition::Sometimes {
+            // The header again, in another branch of an `#if` that had its own brace.
+            self.outline.context = super::hash((self.outline.context, declared.fingerprint));
             match self.scope.owner.map(|index| &mut self.outline.types[index]) {
                 Some(first) if first.name == declared.name => {
-                    first.bases.append(&mut declared.bases)
+                    first.bases.append(&mut declared.bases);
+                    first.header.end = end;
                 }
                 _ => self.outline.unclear = true,
             }
             return end + 1;
         }
         self.outline.types.push(declared);
-        if block && source.word(keyword) == Some("enum") {
-            return self.block_end(end);
-        } else if block {
+        if block && kind != TypeKind::Enum {
             self.enclosing.push(self.scope.clone());
             self.scope.owner = Some(self.outline.types.len() - 1);
         }
-        end + 1
+        header_end.max(end + 1)
+    }
+
+    fn read_bases(&mut self, declared: &mut Type, end: usize) {
+        let source = self.source;
+        let (mut at, mut in_constraints) = (declared.at + 1, false);
+        while at < end {
+            match (source.punct(at), source.word(at)) {
+                (b'<', _) => at = source.after_type_arguments(at).max(at + 1) - 1,
+                (b'(', _) => at = source.close(at),
+                (_, Some("where")) => in_constraints = true,
+                // The header again, in another branch of an `#if`.
+                _ if self.is_type_keyword(at) => {
+                    self.outline.unclear |= source.word(at + 1) != Some(&declared.name);
+                    in_constraints = false;
+                    at += 1;
+                }
+                (_, Some(word)) if !in_constraints && Modifier::of(word).is_none() => {
+                    at = source.type_name_end(at);
+                    let base = self.unaliased(at).map(|name| Base { name: name.to_owned(), at });
+                    declared.bases.extend(base);
+                }
+                (b'[', _) => at = source.close(at),
+                _ => {}
+            }
+            at += 1;
+        }
     }
 
     fn block_end(&mut self, open: usize) -> usize {
@@ -314,54 +284,103 @@ impl<'a> Reader<'a> {
         close + 1
     }
 
-    fn member(&mut self, start: usize, header: Span, attributes: Attributes) -> usize {
+    /// The position after the member whose signature ends at `body`.
+    fn member_end(&mut self, body: usize) -> usize {
         let source = self.source;
-        let (name, parameters) = self.member_name(header.clone());
-        let mut end = header.end;
+        let mut end = body;
         if source.punct(end) == b'{' {
             end = self.block_end(end);
         }
-        if end == header.end || source.punct(end) == b'=' {
+        if end == body || source.punct(end) == b'=' {
             end = source.find(end, source.len(), b";");
             self.outline.unclear |= source.punct(end) != b';';
             end += usize::from(source.punct(end) == b';');
         }
-        let is_delegate = (header.start..name).any(|it| source.word(it) == Some("delegate"));
-        match self.scope.owner {
-            _ if is_delegate => {
-                let declared = self.new_type(name);
-                self.outline.types.push(declared);
-            }
-            Some(owner) => self.outline.members.push(Member {
-                owner,
-                at: name,
-                span: start..end,
-                attributes: if parameters.is_some() { attributes.names } else { Vec::new() },
-                parameters,
-                condition: attributes.condition.max(source.condition(name)),
-            }),
-            None => self.outline.unclear = true,
-        }
         end
     }
 
-    /// Where a member's name stands, and its parameters if it is a method.
-    fn member_name(&self, header: Span) -> (usize, Option<Span>) {
+    fn member(&mut self, head: Head) -> usize {
         let source = self.source;
-        let (mut at, mut last) = (header.start, header.start);
-        while at < header.end {
-            if let Some(word) = source.word(at) {
-                last = at;
-                at = source.after_type_arguments(at + 1);
-                if source.punct(at) == b'(' && !MODIFIERS.contains(&word) {
-                    return (last, Some(at + 1..source.close(at)));
+        let body = head.signature.end..self.member_end(head.signature.end);
+        let end = body.end;
+        if head.signature.is_empty() {
+            // Another body of the last member, in another branch of an `#if`.
+            match self.outline.members.last_mut().filter(|it| it.span.end == head.start) {
+                Some(last) => {
+                    (last.span.end, last.body.end) = (end, end);
+                    last.fingerprint = self.lexed.fingerprint(last.span.clone());
                 }
-            } else if matches!(source.punct(at), b'(' | b'[') {
-                at = source.close(at) + 1;
-            } else {
-                at += 1;
+                None => self.outline.unclear = true,
+            }
+            return end;
+        }
+        let (kind, at, parameters) = self.signature(head.signature.clone());
+        if head.modifiers.has(Modifier::Delegate) && source.punct(head.signature.start) != b'*' {
+            let declared = self.new_type(TypeKind::Delegate, head, at, end);
+            self.outline.types.push(declared);
+            return end;
+        }
+        let Some(owner) = self.scope.owner else {
+            self.outline.unclear = true;
+            return end;
+        };
+        let conditions = head.attributes.iter().map(|it| it.span.start).chain([at]);
+        let member = Member {
+            kind,
+            owner,
+            at,
+            span: head.start..end,
+            modifiers: head.modifiers,
+            type_span: head.signature.start..at,
+            parameters,
+            body,
+            condition: conditions.map(|it| source.condition(it)).max().unwrap_or_default(),
+            attributes: head.attributes,
+            fingerprint: self.lexed.fingerprint(head.start..end),
+        };
+        let more = if kind == MemberKind::Field { self.more_declarators(at..end) } else { vec![] };
+        let more: Vec<Member> = more.iter().map(|&at| Member { at, ..member.clone() }).collect();
+        self.outline.members.push(member);
+        self.outline.members.extend(more);
+        end
+    }
+
+    /// Where the names after the first stand in `a = 1, b, c;`.
+    fn more_declarators(&mut self, declarators: Span) -> Vec<usize> {
+        let parts = self.source.split(declarators, b',');
+        self.outline.unclear |= parts.len() > MAX_DECLARATORS;
+        let starts = parts.iter().skip(1).take(MAX_DECLARATORS).map(|it| it.start);
+        starts.filter(|&at| self.source.word(at).is_some()).collect()
+    }
+
+    /// A member's kind, where its name stands, and its parameters.
+    fn signature(&self, signature: Span) -> (MemberKind, usize, Option<Span>) {
+        let source = self.source;
+        let between = |open: usize| Some(open + 1..source.close(open));
+        let (mut at, mut name) = (signature.start, signature.start);
+        while at < signature.end {
+            match (source.word(at), source.punct(at)) {
+                (Some("operator"), _) => {
+                    let open = source.find(at, signature.end, b"(");
+                    return (MemberKind::Operator, at, between(open));
+                }
+                (Some("this"), _) => return (MemberKind::Indexer, at, between(at + 1)),
+                (Some(word), _) => {
+                    name = at;
+                    at = source.after_type_arguments(at + 1);
+                    if source.punct(at) == b'(' && Modifier::of(word).is_none() {
+                        let has_type = (signature.start..name).any(|it| source.word(it).is_some());
+                        let kind =
+                            if has_type { MemberKind::Method } else { MemberKind::Constructor };
+                        return (kind, name, between(at));
+                    }
+                }
+                (_, b',') => return (MemberKind::Field, name, None),
+                (_, b'(' | b'[') => at = source.close(at) + 1,
+                _ => at += 1,
             }
         }
-        (last, None)
+        let is_field = matches!(source.punct(signature.end), b';' | b'=');
+        (if is_field { MemberKind::Field } else { MemberKind::Property }, name, None)
     }
 }

@@ -2,13 +2,19 @@
 
 use std::ops::Range;
 
+use super::conditions::{Condition, Conditions};
+
 /// A range of token positions.
 pub type Span = Range<usize>;
 
 /// The punctuation code of `=>`.
 pub const ARROW: u8 = 1;
-/// The punctuation code of `==` and of what the lexer has no use for, such as numbers.
+/// The punctuation code of numbers, and of operators that no reader asks about.
 pub const OTHER: u8 = 2;
+/// The punctuation code of `==`.
+pub const EQUALS: u8 = 3;
+/// The punctuation code of `!=`.
+pub const NOT_EQUALS: u8 = 4;
 
 /// Two bits of kind, and a character or an index into a pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,15 +65,6 @@ impl Pool {
     }
 }
 
-/// When code is compiled.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Condition {
-    #[default]
-    Always,
-    InEditor,
-    Sometimes,
-}
-
 /// Comments are gone, every `#if` branch is kept, and `$"a{b}"` reads as `("a" + (b) + "")`.
 /// A position past the end is neither word, string nor punctuation.
 #[derive(Debug, Default)]
@@ -78,8 +75,7 @@ pub struct Source {
     pub(super) strings: Pool,
     /// The number of tokens before each line break.
     pub(super) breaks: Vec<u32>,
-    /// The positions at which the condition changes.
-    pub(super) conditions: Vec<(usize, Condition)>,
+    pub(super) conditions: Conditions,
     /// Whether some text made no sense, such as a string with no end.
     pub(super) damaged: bool,
 }
@@ -141,8 +137,18 @@ impl Source {
     }
 
     pub fn condition(&self, at: usize) -> Condition {
-        let changes = self.conditions.partition_point(|&(from, _)| from <= at);
-        changes.checked_sub(1).map_or(Condition::Always, |last| self.conditions[last].1)
+        self.conditions.condition(at)
+    }
+
+    /// Whether the `#if`s around the token at `at` let it be compiled. `defined` tells whether a
+    /// symbol is defined. In both, `None` means that it cannot be told.
+    pub fn is_compiled(&self, at: usize, defined: impl Fn(&str) -> Option<bool>) -> Option<bool> {
+        self.conditions.is_compiled(at, &defined)
+    }
+
+    /// Whether an `#if`, `#elif`, `#else` or `#endif` stands inside `span`.
+    pub fn has_directive(&self, span: Span) -> bool {
+        !span.is_empty() && self.conditions.changes_between(span.start, span.end - 1)
     }
 
     /// The first position from `start` that is outside brackets and holds one of `stops`, or that
@@ -221,6 +227,42 @@ impl Source {
             at += 2;
         }
         at
+    }
+
+    /// The position of the last word of a type's name, which may be written `Outer<T>.Inner`.
+    pub fn type_name_end(&self, mut at: usize) -> usize {
+        loop {
+            let dot = self.after_type_arguments(at + 1);
+            if self.punct(dot) != b'.' || self.word(dot + 1).is_none() {
+                return at;
+            }
+            at = dot + 1;
+        }
+    }
+
+    /// The number of type arguments after the word at `at`.
+    /// `None` if a `<` follows that is no list of types, or too long a list.
+    pub fn arity(&self, at: usize) -> Option<usize> {
+        if self.punct(at + 1) != b'<' {
+            return Some(0);
+        }
+        let end = Some(self.after_type_arguments(at + 1)).filter(|&end| end > at + 1)?;
+        let (mut depth, mut count) = (0, 1);
+        for inner in at + 1..end {
+            match self.punct(inner) {
+                b'<' | b'(' | b'[' => depth += 1,
+                b'>' | b')' | b']' => depth -= 1,
+                b',' if depth == 1 => count += 1,
+                _ => {}
+            }
+        }
+        Some(count)
+    }
+
+    /// The words of `span`, joined by dots.
+    pub fn dotted(&self, span: Span) -> String {
+        let words = span.filter_map(|at| self.word(at)).skip_while(|&it| it == "global");
+        words.collect::<Vec<_>>().join(".")
     }
 
     /// The word before the dot before `at`.

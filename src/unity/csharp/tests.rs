@@ -17,7 +17,7 @@ fn reads_every_form_of_string() {
         ("\"// a\" /* \"b\" */ // \"c\"\n#region \"d\n\"/*\"", &["// a", "/*"]),
     ];
     for (text, strings) in cases {
-        let source = lexer::lex(text);
+        let source = lexer::lex(text).source;
         assert_eq!(source.strings().collect::<Vec<_>>(), strings, "{text}");
         assert!(!source.damaged, "{text}");
     }
@@ -30,7 +30,9 @@ fn finds_members_of_every_shape() {
             Dictionary<int, (int a, int b)> map = new() { [1] = (1, 2) };
             public (int, int) Pair<U>(U a = default) where U : struct => (1, 2);
             int[] Property { get; } = { 1 };
-            public static bool operator >=(A a, A b) => true;
+            public static bool operator >=(A a, A b) { return true; }
+            const int First = 1, Second = 2;
+            int IList<T>.this[int at] => at;
             A() : base(() => { }) { }
             record record;
             [Test] async Task Last() { }
@@ -38,9 +40,56 @@ fn finds_members_of_every_shape() {
     );
     let outline = &script.outline;
     let names: Vec<_> = outline.members.iter().filter_map(|it| script.source.word(it.at)).collect();
-    assert_eq!(names, ["map", "Pair", "Property", "operator", "A", "record", "Last"]);
-    assert_eq!(outline.types[0].bases, [("B".to_owned(), true), ("IC".to_owned(), false)]);
+    assert_eq!(
+        names,
+        ["map", "Pair", "Property", "operator", "First", "Second", "this", "A", "record", "Last"]
+    );
+    let bases: Vec<&str> = outline.types[0].bases.iter().map(|it| it.name.as_str()).collect();
+    assert_eq!(bases, ["B", "IC"]);
     assert!(!outline.unclear);
+}
+
+#[test]
+fn a_fingerprint_counts_all_but_comments_and_layout() {
+    let of = |body: &str| {
+        Script::read(&format!("class A {{ void F() {{\n{body}\n}} }}")).outline.members[0]
+            .fingerprint
+    };
+    assert_eq!(of("a = b+1; // one\n#region R\n#endregion"), of("a /* is */ =\n b + 1;"));
+    let different = [
+        ("a = 1;", "a = 2;"),
+        ("a = b <= c;", "a = b >= c;"),
+        ("a = b+ ++c;", "a = b++ +c;"),
+        (r#"a = "\t";"#, r#"a = " ";"#),
+        (r#"a = $"{b:0.0}";"#, r#"a = $"{b:0}";"#),
+        ("a = 'b';", r#"a = "b";"#),
+        ("#if A\nb();\n#endif", "#if B\nb();\n#endif"),
+        ("#if A\nb();\n#endif\nc();", "#if A\nb();\nc();\n#endif"),
+        ("#if A\n#else\nb();\n#endif", "#if B\n#else\nb();\n#endif"),
+    ];
+    for (one, other) in different {
+        assert_ne!(of(one), of(other), "{one}");
+    }
+}
+
+#[test]
+fn conditions_are_evaluated_with_unknown_symbols() {
+    let cases = [
+        ("#if EDITOR\na\n#endif", Some(false)),
+        ("#if EDITOR || STEAM\na\n#endif", None),
+        ("#if STEAM && (EDITOR == true)\na\n#endif", Some(false)),
+        ("#if EDITOR\n#elif !EDITOR // note\na\n#endif", Some(true)),
+        ("#if !EDITOR\n#else\n#if STEAM\na\n#endif\n#endif", Some(false)),
+        ("#if EDITOR\n#endif\na", Some(true)),
+    ];
+    for (text, expected) in cases {
+        let source = lexer::lex(text).source;
+        assert_eq!(
+            source.is_compiled(0, |it| (it == "EDITOR").then_some(false)),
+            expected,
+            "{text}"
+        );
+    }
 }
 
 #[test]

@@ -71,7 +71,7 @@ impl<'a> Classes<'a> {
                     &declared.namespace,
                     &declared.outer,
                     &declared.name,
-                    declared.is_generic,
+                    declared.arity > 0,
                 );
                 let id = *ids.entry(key).or_insert(all.len());
                 if id == all.len() {
@@ -80,12 +80,22 @@ impl<'a> Classes<'a> {
                 all[id].parts.push((file, script, declared));
                 id
             };
-            let classes: Vec<Option<usize>> =
-                script.outline.types.iter().map(|it| it.is_class.then(|| class_of(it))).collect();
+            let classes: Vec<Option<usize>> = script
+                .outline
+                .types
+                .iter()
+                .map(|it| (it.kind == crate::unity::csharp::TypeKind::Class).then(|| class_of(it)))
+                .collect();
             let for_tests = world.assemblies.all[assembly].is_for_tests();
             let mut uses_nunit = None;
-            for member in script.outline.members.iter().filter(|it| !it.attributes.is_empty()) {
-                let has = |test: &dyn Fn(&str) -> bool| member.attributes.iter().any(|it| test(it));
+            for member in script
+                .outline
+                .members
+                .iter()
+                .filter(|it| it.parameters.is_some() && !it.attributes.is_empty())
+            {
+                let has =
+                    |test: &dyn Fn(&str) -> bool| member.attributes.iter().any(|it| test(&it.name));
                 let mut uses_nunit = || {
                     for_tests
                         || !has_own_attribute
@@ -116,7 +126,7 @@ impl<'a> Classes<'a> {
         }
         let mut by_name: FxHashMap<(&str, bool), Vec<usize>> = FxHashMap::default();
         for (id, class) in all.iter().enumerate() {
-            by_name.entry((&class.first().name, class.first().is_generic)).or_default().push(id);
+            by_name.entry((&class.first().name, (class.first().arity > 0))).or_default().push(id);
         }
         let bases = (0..all.len()).map(|id| base_of(world, &all, &by_name, id)).collect();
         Self { all, bases }
@@ -140,8 +150,8 @@ impl<'a> Classes<'a> {
         let mut tests: Vec<Test> = lineage.clone().flat_map(|it| &it.tests).copied().collect();
         if (tests.is_empty()
             && !(assembly.is_for_tests() && self.may_inherit_tests(id, is_marked())))
-            || class.any(|it| it.is_abstract)
-            || (class.first().is_generic && !is_marked())
+            || class.any(|it| it.modifiers.has(crate::unity::csharp::Modifier::Abstract))
+            || ((class.first().arity > 0) && !is_marked())
         {
             return None;
         }
@@ -171,7 +181,7 @@ impl<'a> Classes<'a> {
         let is_interface = |name: &str| matches!(name.as_bytes(), [b'I', b'A'..=b'Z', ..]);
         let top = self.lineage(id).last().into_iter().flat_map(|it| &it.parts);
         let mut unknown = top
-            .filter_map(|part| Some(part.2.bases.first()?.0.as_str()))
+            .filter_map(|part| Some(part.2.bases.first()?.name.as_str()))
             .filter(|it| !is_interface(it));
         let endings = [
             "Test",
@@ -203,8 +213,10 @@ fn base_of(
     let class = &all[id];
     let mut candidates = Vec::new();
     for &(file, script, declared) in &class.parts {
-        let named =
-            declared.bases.iter().filter_map(|(name, generic)| by_name.get(&(name, *generic)));
+        let named = declared
+            .bases
+            .iter()
+            .filter_map(|it| by_name.get(&(&it.name, script.source.arity(it.at) != Some(0))));
         for &base in named
             .flatten()
             .filter(|&&it| it != id && world.assemblies.sees(class.assembly, all[it].assembly))

@@ -99,6 +99,7 @@ impl<'a> Catalog<'a> {
             let asks_for_tests = || {
                 world.assemblies.all[id]
                     .definition
+                    .as_ref()
                     .is_some_and(|it| it.references_tests() || it.is_editor_only())
             };
             let why = match node.script() {
@@ -132,14 +133,14 @@ impl<'a> Catalog<'a> {
 
     fn admit(&mut self, world: &World, mut suite: Suite) {
         let assembly = &world.assemblies.all[suite.id];
-        let name = assembly.name;
+        let name = &assembly.name;
         let settings = world.setting("ProjectSettings.asset");
         let everywhere = settings.and_then(|it| it.asset()).is_some_and(|it| it.tests_everywhere);
         let sees_nunit = everywhere
             || assembly.editor_only
-            || assembly.definition.is_some_and(|it| it.references_tests());
+            || assembly.definition.as_ref().is_some_and(|it| it.references_tests());
         let package = assembly.package.map(|index| &world.project.packages[index]);
-        let excuse = match (assembly.definition, package) {
+        let excuse = match (&assembly.definition, package) {
             (Some(definition), Some(package))
                 if definition.needs_testable() && !package.testable =>
             {
@@ -161,7 +162,8 @@ impl<'a> Catalog<'a> {
         if let Some(excuse) = excuse {
             return self.never_run.push((suite.id, excuse));
         }
-        let constraints = assembly.definition.into_iter().flat_map(|it| &it.define_constraints);
+        let constraints =
+            assembly.definition.as_ref().into_iter().flat_map(|it| &it.define_constraints);
         let always = |it: &String| {
             it.is_empty() || it == INCLUDE_TESTS || (it == "UNITY_EDITOR" && assembly.editor_only)
         };
