@@ -103,7 +103,7 @@ impl Assemblies {
                     .problems
                     .push((file.path.to_owned(), DefinitionProblem::Unreadable(why.clone()))),
                 Ok(content) if file.path.to_ascii_lowercase().ends_with(".asmref") => {
-                    asmrefs.push((file.path.to_owned(), *content))
+                    asmrefs.push((file.path, *content))
                 }
                 Ok(content) if content.name.is_empty() => {
                     this.problems.push((file.path.to_owned(), DefinitionProblem::NoName))

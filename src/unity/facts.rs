@@ -56,7 +56,6 @@ pub enum Reader {
     Linked,
     Data,
     /// A file of an unknown type, which a `ScriptedImporter` may import.
-    #[allow(dead_code, reason = "the project index will use it")]
     Imported,
 }
 

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::files::Workspace;
 use crate::project::{Comparison, Content, File, FileId, Link, ProjectIndex};
 use crate::unity::facts::{Facts, Reader};
+use crate::unity::kind::Kind;
 use crate::unity::paths;
 use crate::unity::project::{Candidates, Locator, Project};
 
@@ -74,12 +75,28 @@ fn locate(project: &Project, entries: &[Entry]) -> Vec<File> {
 
 /// Fills in the facts of those of the `wanted` files whose content matters.
 fn parse(scanner: &mut Scanner, files: &mut [File], wanted: &[FileId]) -> Result<()> {
-    let job = |&id: &FileId| {
-        let file = &files[id];
-        let reader = file.location.reader().filter(|_| file.link.is_none())?;
-        Some((id, Job { path: &file.path, content: file.content.as_ref()?, reader }))
+    let by_name = wanted.iter().filter_map(|&id| Some((id, files[id].location.reader()?)));
+    let by_name: Vec<_> = by_name.collect();
+    scan(scanner, files, &by_name)?;
+    // Only its `.meta` tells whether a file of an unknown type is imported by a script.
+    let is_scripted = |&&id: &&FileId| {
+        let is_unknown = files[id].location.kind == Kind::Unknown && files[id].location.imported;
+        let meta = is_unknown.then(|| format!("{}.meta", files[id].path));
+        let meta = meta.and_then(|path| files.binary_search_by(|it| (*it.path).cmp(&path)).ok());
+        meta.and_then(|it| files[it].as_meta()).is_some_and(|it| it.scripted)
     };
-    let (ids, jobs): (Vec<FileId>, Vec<Job>) = wanted.iter().filter_map(job).unzip();
+    let by_meta: Vec<_> =
+        wanted.iter().filter(is_scripted).map(|&id| (id, Reader::Imported)).collect();
+    scan(scanner, files, &by_meta)
+}
+
+fn scan(scanner: &mut Scanner, files: &mut [File], readers: &[(FileId, Reader)]) -> Result<()> {
+    let job = |&(id, reader): &(FileId, Reader)| {
+        let file = &files[id];
+        let content = file.content.as_ref().filter(|_| file.link.is_none())?;
+        Some((id, Job { path: &file.path, content, reader }))
+    };
+    let (ids, jobs): (Vec<FileId>, Vec<Job>) = readers.iter().filter_map(job).unzip();
     for (id, facts) in ids.into_iter().zip(scanner.scan(&jobs)?) {
         files[id].facts = facts;
     }

@@ -44,7 +44,7 @@ struct Lexer<'a> {
 pub struct Lexed {
     pub source: Source,
     /// For each token, a hash of its exact text and of the `#if` conditions around it.
-    /// Tokens alone would not do: they leave out numbers, escapes and the formats in strings.
+    /// Tokens alone would not do: they leave out some operators, escapes and the formats in strings.
     hashes: Vec<u64>,
     /// Of the `#define` and `#undef` lines.
     pub defines: Fingerprint,
@@ -133,8 +133,9 @@ impl<'a> Lexer<'a> {
             }
             0..b' ' => self.at += 1,
             b'a'..=b'z' | b'A'..=b'Z' | b'_' | 128.. => self.word(),
-            b'0'..=b'9' => {
-                self.emit(OTHER, self.rest().iter().take_while(|&&it| is_word_byte(it)).count())
+            b'0'..=b'9' => self.number(),
+            b'.' if self.peek(1).is_ascii_digit() && !self.text[..self.at].ends_with('.') => {
+                self.number()
             }
             b'/' if self.peek(1) == b'/' => self.at = self.line_end(),
             b'/' if self.peek(1) == b'*' => {
@@ -157,6 +158,17 @@ impl<'a> Lexer<'a> {
             }
             _ => self.punctuation(byte),
         }
+    }
+
+    fn number(&mut self) {
+        let start = self.at;
+        while is_word_byte(self.peek(0)) || (self.peek(0) == b'.' && self.peek(1).is_ascii_digit())
+        {
+            self.at += 1;
+        }
+        self.source.numbers.text.push_str(&self.text[start..self.at]);
+        let index = self.source.numbers.finish();
+        self.source.tokens.push(Token::number(index));
     }
 
     fn word(&mut self) {

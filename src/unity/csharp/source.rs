@@ -23,6 +23,7 @@ pub(super) struct Token(u32);
 impl Token {
     const WORD: u32 = 1 << 30;
     const STRING: u32 = 2 << 30;
+    const NUMBER: u32 = 3 << 30;
 
     pub fn punct(code: u8) -> Self {
         Self(u32::from(code))
@@ -34,6 +35,10 @@ impl Token {
 
     pub fn string(index: u32) -> Self {
         Self(Self::STRING | index)
+    }
+
+    pub fn number(index: u32) -> Self {
+        Self(Self::NUMBER | index)
     }
 
     fn index(self, kind: u32) -> Option<usize> {
@@ -73,6 +78,7 @@ pub struct Source {
     /// Each distinct word once.
     pub(super) words: Pool,
     pub(super) strings: Pool,
+    pub(super) numbers: Pool,
     /// The number of tokens before each line break.
     pub(super) breaks: Vec<u32>,
     pub(super) conditions: Conditions,
@@ -93,9 +99,18 @@ impl Source {
         Some(self.strings.get(self.tokens.get(at)?.index(Token::STRING)?))
     }
 
-    /// Zero for anything but punctuation.
+    /// As written, such as `0.5f`. A sign, also that of an exponent, is a token of its own.
+    pub fn number(&self, at: usize) -> Option<&str> {
+        Some(self.numbers.get(self.tokens.get(at)?.index(Token::NUMBER)?))
+    }
+
+    /// Zero for a word or a string.
     pub fn punct(&self, at: usize) -> u8 {
-        self.tokens.get(at).and_then(|token| u8::try_from(token.0).ok()).unwrap_or(0)
+        match self.tokens.get(at) {
+            Some(token) if token.0 >= Token::NUMBER => OTHER,
+            Some(token) => u8::try_from(token.0).unwrap_or(0),
+            None => 0,
+        }
     }
 
     /// Each distinct identifier and keyword.
