@@ -55,6 +55,8 @@ pub enum Reader {
     Serialized,
     Linked,
     Data,
+    /// A file of an unknown type, which a `ScriptedImporter` may import.
+    Imported,
 }
 
 impl Reader {
@@ -95,6 +97,7 @@ impl Reader {
             Self::Serialized => asset(Kind::Serialized),
             Self::Linked => asset(Kind::Linked),
             Self::Data => asset(Kind::Data),
+            Self::Imported => asset(Kind::Unknown),
         }
     }
 }

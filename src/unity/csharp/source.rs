@@ -2,13 +2,19 @@
 
 use std::ops::Range;
 
+use super::conditions::{Condition, Conditions};
+
 /// A range of token positions.
 pub type Span = Range<usize>;
 
 /// The punctuation code of `=>`.
 pub const ARROW: u8 = 1;
-/// The punctuation code of `==` and of what the lexer has no use for, such as numbers.
+/// The punctuation code of numbers, and of operators that no reader asks about.
 pub const OTHER: u8 = 2;
+/// The punctuation code of `==`.
+pub const EQUALS: u8 = 3;
+/// The punctuation code of `!=`.
+pub const NOT_EQUALS: u8 = 4;
 
 /// Two bits of kind, and a character or an index into a pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +23,7 @@ pub(super) struct Token(u32);
 impl Token {
     const WORD: u32 = 1 << 30;
     const STRING: u32 = 2 << 30;
+    const NUMBER: u32 = 3 << 30;
 
     pub fn punct(code: u8) -> Self {
         Self(u32::from(code))
@@ -28,6 +35,10 @@ impl Token {
 
     pub fn string(index: u32) -> Self {
         Self(Self::STRING | index)
+    }
+
+    pub fn number(index: u32) -> Self {
+        Self(Self::NUMBER | index)
     }
 
     fn index(self, kind: u32) -> Option<usize> {
@@ -59,15 +70,6 @@ impl Pool {
     }
 }
 
-/// When code is compiled.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Condition {
-    #[default]
-    Always,
-    InEditor,
-    Sometimes,
-}
-
 /// Comments are gone, every `#if` branch is kept, and `$"a{b}"` reads as `("a" + (b) + "")`.
 /// A position past the end is neither word, string nor punctuation.
 #[derive(Debug, Default)]
@@ -76,10 +78,10 @@ pub struct Source {
     /// Each distinct word once.
     pub(super) words: Pool,
     pub(super) strings: Pool,
+    pub(super) numbers: Pool,
     /// The number of tokens before each line break.
     pub(super) breaks: Vec<u32>,
-    /// The positions at which the condition changes.
-    pub(super) conditions: Vec<(usize, Condition)>,
+    pub(super) conditions: Conditions,
     /// Whether some text made no sense, such as a string with no end.
     pub(super) damaged: bool,
 }
@@ -97,9 +99,18 @@ impl Source {
         Some(self.strings.get(self.tokens.get(at)?.index(Token::STRING)?))
     }
 
-    /// Zero for anything but punctuation.
+    /// As written, such as `0.5f`. A sign, also that of an exponent, is a token of its own.
+    pub fn number(&self, at: usize) -> Option<&str> {
+        Some(self.numbers.get(self.tokens.get(at)?.index(Token::NUMBER)?))
+    }
+
+    /// Zero for a word or a string.
     pub fn punct(&self, at: usize) -> u8 {
-        self.tokens.get(at).and_then(|token| u8::try_from(token.0).ok()).unwrap_or(0)
+        match self.tokens.get(at) {
+            Some(token) if token.0 >= Token::NUMBER => OTHER,
+            Some(token) => u8::try_from(token.0).unwrap_or(0),
+            None => 0,
+        }
     }
 
     /// Each distinct identifier and keyword.
@@ -141,8 +152,18 @@ impl Source {
     }
 
     pub fn condition(&self, at: usize) -> Condition {
-        let changes = self.conditions.partition_point(|&(from, _)| from <= at);
-        changes.checked_sub(1).map_or(Condition::Always, |last| self.conditions[last].1)
+        self.conditions.condition(at)
+    }
+
+    /// Whether the `#if`s around the token at `at` let it be compiled. `defined` tells whether a
+    /// symbol is defined. In both, `None` means that it cannot be told.
+    pub fn is_compiled(&self, at: usize, defined: impl Fn(&str) -> Option<bool>) -> Option<bool> {
+        self.conditions.is_compiled(at, &defined)
+    }
+
+    /// Whether an `#if`, `#elif`, `#else` or `#endif` stands inside `span`.
+    pub fn has_directive(&self, span: Span) -> bool {
+        !span.is_empty() && self.conditions.changes_between(span.start, span.end - 1)
     }
 
     /// The first position from `start` that is outside brackets and holds one of `stops`, or that
@@ -221,6 +242,42 @@ impl Source {
             at += 2;
         }
         at
+    }
+
+    /// The position of the last word of a type's name, which may be written `Outer<T>.Inner`.
+    pub fn type_name_end(&self, mut at: usize) -> usize {
+        loop {
+            let dot = self.after_type_arguments(at + 1);
+            if self.punct(dot) != b'.' || self.word(dot + 1).is_none() {
+                return at;
+            }
+            at = dot + 1;
+        }
+    }
+
+    /// The number of type arguments after the word at `at`.
+    /// `None` if a `<` follows that is no list of types, or too long a list.
+    pub fn arity(&self, at: usize) -> Option<usize> {
+        if self.punct(at + 1) != b'<' {
+            return Some(0);
+        }
+        let end = Some(self.after_type_arguments(at + 1)).filter(|&end| end > at + 1)?;
+        let (mut depth, mut count) = (0, 1);
+        for inner in at + 1..end {
+            match self.punct(inner) {
+                b'<' | b'(' | b'[' => depth += 1,
+                b'>' | b')' | b']' => depth -= 1,
+                b',' if depth == 1 => count += 1,
+                _ => {}
+            }
+        }
+        Some(count)
+    }
+
+    /// The words of `span`, joined by dots.
+    pub fn dotted(&self, span: Span) -> String {
+        let words = span.filter_map(|at| self.word(at)).skip_while(|&it| it == "global");
+        words.collect::<Vec<_>>().join(".")
     }
 
     /// The word before the dot before `at`.
