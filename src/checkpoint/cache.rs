@@ -87,7 +87,7 @@ impl ScanMemo {
         files::read(&self.file, MIB).is_ok_and(|known| known == self.text(digest).as_bytes())
     }
 
-    pub fn store(&self, scan: &Scan, scanned: SystemTime, digest: &str) {
+    pub fn write(&self, scan: &Scan, scanned: SystemTime, digest: &str) {
         if scan.files.iter().all(|it| is_old_enough(it.stamp, scanned)) {
             let _ = files::write(&self.file, self.text(digest).as_bytes());
         }

@@ -1,7 +1,8 @@
 //! Making a save. Start with [`Tree::save`]; `save_into` has the steps.
 //!
-//! A tree that has not changed since the newest save is not saved again. The newest save is
-//! reused, and takes on the new name, or the duty of undoing a restore.
+//! A tree that has not changed since the newest save is not saved again: that save is reused, and
+//! gets the new name if one was given. Every restore saves the tree first, so that it can be undone,
+//! and the newest save can be reused for that too.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
@@ -29,8 +30,9 @@ const MAX_NAME_BYTES: usize = 200;
 pub struct Label {
     message: String,
     name: Option<String>,
-    /// Whether the save will be given a name, a command's effect or an undo's data. Those go in
-    /// its `Details`, so a save by playcal 0.1.0, which has none, cannot be reused.
+    /// Whether the save has to hold more than files: a name, the list of what a command run with
+    /// `--around` changed, or what undoing a restore needs. Those go in its `Details`. A save by
+    /// playcal 0.1.0 has none, and so cannot be reused then.
     needs_details: bool,
 }
 
@@ -115,7 +117,7 @@ impl Tree {
             result => result?,
         };
         if let Some((before, after)) = before.zip(state()?) {
-            verify(&before, &after, &saved.save.record)?;
+            refuse_if_refs_moved(&before, &after, &saved.save.record)?;
         }
         Ok(saved)
     }
@@ -142,26 +144,25 @@ impl Tree {
 
         // 2. Store the content of the files.
         let mut snapshot = self.snapshot(store, Hashing::AndStore, (scanned, scan), &at_risk)?;
-        if let Some(path) = at_risk.iter().find(|&&it| !snapshot.files.contains_key(it)) {
-            let message =
-                format!("{path} cannot be saved first, so the restore could not be undone");
-            return Err(Error::new(Code::RestoreRefused, message));
-        }
 
         // 3. Add a record to the list, or reuse the newest one if it holds the same files.
         let old = self.all_saves()?;
         let mut new = SaveList(old.0.clone());
         let is_new = match old.0.first().filter(|newest| newest.store == store.kind()) {
             Some(newest) => {
-                !self.already_holds(store, &newest.record, &mut snapshot, label.needs_details)?
+                !self.prepare_reuse(store, &newest.record, &mut snapshot, label.needs_details)?
             }
             None => true,
         };
         if is_new {
             self.store_missing_content(store, &mut snapshot)?;
+        }
+        refuse_unsaved(&at_risk, &snapshot)?;
+        if is_new {
             let details =
                 Details { sequence: old.next_sequence(), ..self.details(&snapshot, undo)? };
             let record = SaveRecord {
+                // The store assigns the id when the list is written.
                 id: String::new(),
                 commit: None,
                 tree: store.write_tree(&snapshot.files)?,
@@ -189,7 +190,7 @@ impl Tree {
         let save = new.0.swap_remove(0);
         let read_every_file = snapshot.files.len() == snapshot.scan.files.len();
         if let Some(details) = save.record.details.as_ref().filter(|_| read_every_file) {
-            memo.store(&snapshot.scan, scanned, &details.digest);
+            memo.write(&snapshot.scan, scanned, &details.digest);
         }
         let Snapshot { files, scan } = snapshot;
         Ok(Saved { save, is_new, files: files.len(), left_out: scan.left_out, dropped })
@@ -227,8 +228,9 @@ impl Tree {
         Ok(())
     }
 
-    /// Whether `record` holds exactly these files, so that no new save is needed.
-    fn already_holds(
+    /// Returns whether `record` holds exactly these files, so that no new save is needed. If the
+    /// save is about to be given details, content that git has pruned is stored again first.
+    fn prepare_reuse(
         &self,
         store: &dyn Store,
         record: &SaveRecord,
@@ -268,16 +270,17 @@ impl Tree {
     }
 
     fn details(&self, snapshot: &Snapshot, undo: Option<&Undo>) -> Result<Details> {
-        let mut folders = snapshot.empty_folders(self);
-        folders.extend(undo.into_iter().flat_map(|undo| undo.folders.clone()));
-        folders.retain(|path, _| !snapshot.scan.folders.contains_key(path));
-        let empty = folders.keys().cloned().collect();
-        folders.extend(snapshot.scan.folders.clone());
+        // A folder with no saved file in it has to be listed, or a restore would not create it.
+        let mut empty_folders = snapshot.empty_folders(self);
+        empty_folders.extend(undo.into_iter().flat_map(|undo| undo.folders.clone()));
+        empty_folders.retain(|path, _| !snapshot.scan.folders.contains_key(path));
+        let mut all_folders = empty_folders.clone();
+        all_folders.extend(snapshot.scan.folders.clone());
         Ok(Details {
             version: VERSION,
             digest: snapshot.digest(),
-            modes: Modes::of(&snapshot.files, &folders),
-            folders: empty,
+            modes: Modes::of(&snapshot.files, &all_folders),
+            folders: empty_folders.into_keys().collect(),
             uncovered: self.uncovered(snapshot)?,
             repositories: snapshot.scan.repositories.clone(),
             absent: undo.map(|undo| undo.created.clone()),
@@ -285,6 +288,16 @@ impl Tree {
             ..Details::default()
         })
     }
+}
+
+/// A restore would overwrite the files `at_risk`, so it must not start if one of them could not be
+/// read into the save that undoes it.
+fn refuse_unsaved(at_risk: &BTreeSet<&RelPath>, snapshot: &Snapshot) -> Result<()> {
+    let Some(path) = at_risk.iter().find(|&&path| !snapshot.files.contains_key(path)) else {
+        return Ok(());
+    };
+    let message = format!("{path} cannot be saved first, so the restore could not be undone");
+    Err(Error::new(Code::RestoreRefused, message))
 }
 
 /// Gives the newest save `name`. A name means one save, so an older save with that name loses it.
@@ -304,7 +317,8 @@ fn name_newest(list: &mut SaveList, name: &str) {
 }
 
 /// A checkout or a commit that ran during the save may have left it with files of two states.
-fn verify(before: &RefState, after: &RefState, record: &SaveRecord) -> Result<()> {
+/// The save is kept, and the user is told.
+fn refuse_if_refs_moved(before: &RefState, after: &RefState, record: &SaveRecord) -> Result<()> {
     let id = record.short_id();
     let moved = match after.moved_since(before) {
         None => return Ok(()),

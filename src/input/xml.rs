@@ -105,8 +105,8 @@ impl<'a> Walker<'a> {
     }
 }
 
-/// Replaces XML's own entities, such as `&lt;`. Those that a document defines for itself stay as
-/// they are written, so that a small file cannot expand into a huge one.
+/// Replaces XML's own entities, such as `&lt;`. A text with an entity that the document defines for
+/// itself stays whole as it is written, so that a small file cannot expand into a huge one.
 fn unescape(text: &str) -> String {
     // NUnit writes `&#x0;` for a NUL in a test's arguments, which XML forbids.
     let text = text.replace("&#x0;", "\u{fffd}");

@@ -56,9 +56,9 @@ pub fn render(report: &Report, template: Option<&str>, max_bytes: usize) -> Resu
     for source in template.into_iter().chain([BUILT_IN]) {
         let compiled = environment.template_from_str(source).map_err(template_error)?;
         // Converting the whole report takes time, and the built-in template does not use it.
-        let whole = Value::from(Serde((source != BUILT_IN).then_some(report)));
+        let report_json = Value::from(Serde((source != BUILT_IN).then_some(report)));
         for limits in LIMITS {
-            let variables = Variables::of(report, whole.clone(), limits);
+            let variables = Variables::of(report, report_json.clone(), limits);
             let text = console::redact(
                 compiled.render(Serde(&variables)).map_err(template_error)?.trim_end(),
             ) + "\n";
@@ -136,13 +136,14 @@ struct Problem {
 }
 
 impl Variables {
-    fn of(report: &Report, whole: Value, limits: Limits) -> Self {
+    fn of(report: &Report, report_json: Value, limits: Limits) -> Self {
         let plan = &report.affected;
         let problems = report.problems().take(limits.problems).enumerate();
         let mut rows_left = limits.rows;
+        // Every table keeps at least one row, so there can be no more tables than rows.
         let tables = report.sections().map(|section| section.table.clone()).take(limits.rows);
         Self {
-            report: whole,
+            report: report_json,
             icon: match report.verdict {
                 Verdict::Passed => icon(Status::Passed),
                 Verdict::Inconclusive => icon(Status::Inconclusive),
@@ -150,6 +151,7 @@ impl Variables {
                 Verdict::Error => icon(Status::Error),
             },
             verdict: report.verdict.title(),
+            // The first line names everything that was not judged, so it gets more room than other texts.
             headline: shortened(&report.headline, limits.characters * 5),
             problems: problems
                 .map(|(index, finding)| Problem::of(finding, index < limits.details, limits))

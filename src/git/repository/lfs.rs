@@ -1,6 +1,7 @@
 //! Git LFS pointers and the content that they stand for, found without running the LFS filter.
 
 use std::fs::File;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
@@ -8,6 +9,9 @@ use sha2::{Digest, Sha256};
 use super::Repository;
 use crate::error::Result;
 use crate::git::origin;
+
+/// A pointer's three lines take more than 120 bytes, and the LFS specification allows it 1,024.
+const POINTER_BYTES: RangeInclusive<u64> = 120..=1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pointer {
@@ -19,8 +23,10 @@ impl Pointer {
     /// Reads the file at `path`, if it is an LFS pointer. A symlink is not followed.
     pub fn read(path: &Path) -> Option<Self> {
         let file = path.symlink_metadata().ok()?;
-        let fits = file.is_file() && (120..=1024).contains(&file.len());
-        Self::parse(&fits.then(|| std::fs::read_to_string(path).ok())??)
+        if !file.is_file() || !POINTER_BYTES.contains(&file.len()) {
+            return None;
+        }
+        Self::parse(&std::fs::read_to_string(path).ok()?)
     }
 
     fn parse(text: &str) -> Option<Self> {
@@ -70,11 +76,15 @@ impl Repository {
         };
         // In pieces, because a command line is short on Windows.
         for paths in paths.chunks(50) {
+            // `--include` takes patterns, and cannot quote. `*` matches a character that it would
+            // misread.
             let pattern = |path: &String| format!("/{}", path.replace([',', '[', ']', '\\'], "*"));
             let patterns: Vec<String> = paths.iter().map(pattern).collect();
             let include = format!("--include={}", patterns.join(","));
+            // The empty `--exclude` overrides an `lfs.fetchexclude` in the user's git config.
             let args = ["lfs", "fetch", &include, "--exclude=", "--", &remote, commit];
             if self.git.command(args).text_if_ok()?.is_none() {
+                // The other pieces would fail too. The caller reports the files that it still lacks.
                 break;
             }
         }

@@ -22,7 +22,7 @@ impl BaseSearch<'_> {
         let tip = tip.map_or_else(|| self.fetcher.revision(name), Ok);
         let found = tip.and_then(|tip| {
             // If the commit is a parent of the head, it is the merge base, and no history has to be
-            // fetched to prove that. This is the usual case when the base comes from a plan.
+            // fetched to prove that. This is the usual case when the base comes from `plan.json`.
             if base::raw_parents(self.git, self.head)?.contains(&tip) {
                 return Ok(tip);
             }
@@ -40,7 +40,7 @@ impl BaseSearch<'_> {
             }
             // The job checked out another commit than the event's, so the event's base does not fit it.
             _ if !started_for_head => self.branch_point(None),
-            Event::Queued { base } => self.commit(base),
+            Event::Queued { base } => self.fetched_base(base),
             Event::Push { before, forced } => self.push(before.as_deref(), *forced),
         })
     }
@@ -50,14 +50,15 @@ impl BaseSearch<'_> {
         commits: &PullRequestCommits,
         warnings: &mut Vec<Warning>,
     ) -> Result<Base> {
-        // Test for the source branch first. Its tip can be a merge commit too, but then its first
-        // parent is the branch's own earlier work, and not the target.
+        // First check whether the job checked out the source branch itself. Its tip can be a merge
+        // commit, as a trial merge is, but then its first parent is the branch's own earlier work,
+        // and not the target.
         if commits.source_commit.as_deref() == Some(self.head) {
             if let Some(Ok(base)) = commits.merge_base.as_ref().map(|id| self.fetcher.commit(id)) {
                 return Ok(Base::Found(base));
             }
         } else if let Some(target) = self.target_of_trial_merge(commits, warnings)? {
-            return Ok(self.commit(&target));
+            return Ok(self.fetched_base(&target));
         }
         Ok(self.merge_base_with_target(commits))
     }
@@ -132,7 +133,7 @@ impl BaseSearch<'_> {
         self.found_or_unavailable(&format!("the merge base with {branch}"), found)
     }
 
-    fn commit(&self, id: &str) -> Base {
+    fn fetched_base(&self, id: &str) -> Base {
         self.found_or_unavailable(&format!("the base commit {id:.7}"), self.fetcher.commit(id))
     }
 
