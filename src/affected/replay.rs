@@ -19,6 +19,10 @@ pub struct Commit {
     pub unmapped: Vec<String>,
     pub assembly: Outcome,
     pub fixture: Outcome,
+    /// The number of errors that the integrity gate finds in it.
+    pub damage: usize,
+    /// The message of the first of those.
+    pub first_damage: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -46,6 +50,8 @@ pub struct Replay {
     pub version: u32,
     pub commits: usize,
     pub code_only_commits: usize,
+    /// The commits that the integrity gate would have stopped.
+    pub damaging_commits: usize,
     pub assembly: Savings,
     pub fixture: Savings,
     /// The files that most often made everything run.
@@ -94,6 +100,7 @@ impl Replay {
             version: 1,
             commits: history.len(),
             code_only_commits: history.iter().filter(|it| it.code_only).count(),
+            damaging_commits: history.iter().filter(|it| it.damage > 0).count(),
             assembly: Savings::of(&history, |commit| commit.assembly),
             fixture: Savings::of(&history, |commit| commit.fixture),
             full_run_files: culprits,

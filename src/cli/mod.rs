@@ -12,6 +12,7 @@ mod ci;
 mod completions;
 mod doctor;
 mod init;
+mod integrity;
 mod publish;
 mod replay;
 mod schema;
@@ -60,6 +61,7 @@ struct Output {
 enum Command {
     Ci(ci::Args),
     Affected(affected::Args),
+    Integrity(integrity::Args),
     Baseline(baseline::Args),
     Calibrate(calibrate::Args),
     Checkpoint(checkpoint::Args),
@@ -107,6 +109,7 @@ fn dispatch(Cli { command, output }: Cli) -> Result<Exit> {
     match command {
         Command::Ci(args) => ci::run(args, output),
         Command::Affected(args) => affected::run(args, output),
+        Command::Integrity(args) => integrity::run(args, output),
         Command::Baseline(args) => baseline::run(args, output),
         Command::Calibrate(args) => calibrate::run(args, output),
         Command::Checkpoint(args) => checkpoint::run(args, output),

@@ -12,7 +12,7 @@ use crate::pipeline::replay::{self, MAX_COMMITS};
 use crate::pipeline::select;
 use crate::report::replay_table;
 
-/// Show how much selection would have saved on past commits
+/// Show how much selection would have saved on past commits, and which of them did damage
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  playcal-ci replay --commits 200")]
 pub struct Args {

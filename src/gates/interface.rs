@@ -11,6 +11,7 @@ use crate::error::{Code, Error, Result};
 use crate::history::Store;
 use crate::job::Context;
 use crate::job::change::Change;
+use crate::project::Comparison;
 use crate::report::{Finding, GateName, GateView, Report, TestCase};
 
 /// One check of `ci`. To add one, implement this in a folder of its own and list it in
@@ -43,6 +44,8 @@ pub trait Gate {
 pub struct Inputs<'a> {
     pub context: &'a Context,
     pub change: &'a Change,
+    /// The project's index at both ends of the change. `None` if this job has no Unity project.
+    pub project: Option<&'a Comparison>,
     /// The tests and checks that the change selected.
     pub plan: &'a Plan,
     /// Baselines and past runs.

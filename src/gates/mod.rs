@@ -9,6 +9,7 @@
 pub mod difficulty;
 #[cfg(test)]
 mod html_tests;
+pub mod integrity;
 mod interface;
 pub mod perf;
 pub mod results;
@@ -16,5 +17,9 @@ pub mod results;
 pub use interface::{AnyGate, Gate, Inputs, Judgement};
 
 /// Every gate, in the order in which they run and appear in the report.
-pub const ALL: &[&dyn AnyGate] =
-    &[&results::ResultsGate, &perf::PerfGate, &difficulty::DifficultyGate];
+pub const ALL: &[&dyn AnyGate] = &[
+    &integrity::IntegrityGate,
+    &results::ResultsGate,
+    &perf::PerfGate,
+    &difficulty::DifficultyGate,
+];

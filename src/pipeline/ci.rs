@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::output::Outputs;
+use super::select::Selection;
 use super::{plan_file, select};
 use crate::affected::Plan;
-use crate::config::CommentPolicy;
+use crate::config::{CommentPolicy, OnDamage};
 use crate::error::{Code, Error, Result};
-use crate::gates::{self, Inputs};
+use crate::gates::{self, Inputs, integrity};
 use crate::job::Context;
 use crate::job::change::{self, Change, Request};
 use crate::report::Report;
@@ -30,7 +31,7 @@ pub fn run(context: &Context, options: Options) -> Result<Finished> {
     let outputs = Outputs::new(context, out_flag)
         .inspect_err(|error| report_error(context, out_flag, error, false))?;
     let judged = selection(context, options.request, options.plan.as_deref())
-        .and_then(|(change, plan)| judge(context, &change, plan, outputs.folder()));
+        .and_then(|(change, selection)| judge(context, &change, selection, outputs.folder()));
     let mut report = judged.inspect_err(|error| report_error(context, out_flag, error, true))?;
     report.skipped_actions.extend(outputs.skipped_action());
     report.skipped_actions.extend(super::deliver::skipped_actions(context));
@@ -39,27 +40,53 @@ pub fn run(context: &Context, options: Options) -> Result<Finished> {
 }
 
 /// The change and its selection: from an earlier job's `plan` file if there is one, else made now.
-fn selection(context: &Context, request: Request, plan: Option<&Path>) -> Result<(Change, Plan)> {
+fn selection(
+    context: &Context,
+    request: Request,
+    plan: Option<&Path>,
+) -> Result<(Change, Selection)> {
     if let Some(path) = plan {
-        return plan_file::read(context, path, request);
+        let (change, plan) = plan_file::read(context, path, request)?;
+        let comparison = match context.config.integrity.damage {
+            OnDamage::Off => None,
+            // A job that only gathers artifacts has no checkout. The integrity gate says so.
+            OnDamage::Warn | OnDamage::Fail => select::read(context, &change, None).ok(),
+        };
+        return Ok((change, Selection { plan, comparison }));
     }
     let change = change::resolve(context, request)?;
-    let plan = select::plan(context, &change, select::Options::default())?;
-    Ok((change, plan))
+    let selection = select::select(context, &change, select::Options::default())?;
+    Ok((change, selection))
 }
 
-/// Runs every gate, whatever the ones before it found.
-fn judge(context: &Context, change: &Change, plan: Plan, out: &Path) -> Result<Report> {
+/// Runs every gate, whatever the ones before it found, unless a damaged project stops the run.
+fn judge(context: &Context, change: &Change, selection: Selection, out: &Path) -> Result<Report> {
+    let Selection { plan, comparison } = selection;
     refuse_wrong_checkout(context, change)?;
     let history = context.open_history()?;
-    let inputs = Inputs { context, change, plan: &plan, history: &history, out };
+    let inputs = Inputs {
+        context,
+        change,
+        project: comparison.as_ref(),
+        plan: &plan,
+        history: &history,
+        out,
+    };
     let mut report = new_report(context, Plan::unknown());
     report.add_warnings(&change.warnings);
     report.add_warnings(&plan.warnings);
-    for gate in gates::ALL {
+    let mut remaining = gates::ALL.iter();
+    for gate in remaining.by_ref() {
         gate.add_judgement(&inputs, &mut report)?;
+        if let Some(stop) = integrity::stop_before_unity(context, &report.findings) {
+            report.findings.push(stop);
+            break;
+        }
     }
+    remaining.try_for_each(|gate| gate.add_empty_data(&mut report))?;
     report.affected = plan;
+    // Freeing a large project takes a while, and nothing has to wait for it.
+    rayon::spawn(move || drop(comparison));
     Ok(report)
 }
 

@@ -106,6 +106,7 @@ impl<'a> Outputs<'a> {
         write("report.json", &console::to_json(report)?)?;
         write("junit.xml", &junit::render(report)?)?;
         write("comment.md", comment)?;
+        deliver::write_code_quality(&report.findings, &self.folder)?;
         write("report.html", &console::redact(&html::render(report)?))?;
         if report.affected.is_unknown() {
             return files::remove(&self.folder.join("plan.json"));

@@ -6,6 +6,7 @@ use super::select::{self, Selector};
 use crate::affected::replay::{Commit, Outcome, Replay};
 use crate::config::Granularity;
 use crate::error::{Code, Error, Result};
+use crate::gates::integrity::{self, Level, OldDamage};
 use crate::job::Context;
 use crate::job::change::{Change, Scope};
 
@@ -53,6 +54,8 @@ pub fn run(
             ));
             break;
         };
+        let checked = integrity::check(context, &change, &snapshot, OldDamage::Skipped)?.report;
+        let first_damage = checked.findings.first().filter(|it| it.level == Level::Error);
         let replayed = selector.analyse(&snapshot, &change, |analysis| {
             if history.is_empty() {
                 warnings.extend(select::check_names(context, analysis)?);
@@ -66,6 +69,8 @@ pub fn run(
                 assembly: Outcome::from(&coarse),
                 fixture: Outcome::from(&fine),
                 unmapped: coarse.unmapped,
+                damage: checked.count(Level::Error),
+                first_damage: first_damage.map(|it| it.message.clone()),
             })
         })?;
         history.push(replayed);

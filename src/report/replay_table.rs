@@ -1,7 +1,7 @@
 //! The tables that `replay` prints.
 
 use super::Table;
-use crate::affected::replay::{Replay, Savings};
+use crate::affected::replay::{Commit, Replay, Savings};
 
 pub fn tables(replay: &Replay) -> Vec<Table> {
     let percent = |share: Option<f64>| {
@@ -47,5 +47,24 @@ pub fn tables(replay: &Replay) -> Vec<Table> {
             "`playcal-ci affected --changed FILE` says why, and how to avoid it.".to_owned(),
         ],
     };
-    [savings, culprits].into_iter().filter(|table| !table.rows.is_empty()).collect()
+    let tables = [savings, culprits].into_iter().filter(|table| !table.rows.is_empty());
+    tables.chain([damage(replay)]).collect()
+}
+
+fn damage(replay: &Replay) -> Table {
+    let row = |it: &Commit| {
+        let short_id = &it.commit[..it.commit.len().min(9)];
+        Some(vec![short_id.into(), it.damage.to_string().into(), it.first_damage.clone()?.into()])
+    };
+    let details =
+        "`playcal-ci integrity --base COMMIT~ --head COMMIT` shows all that one of them broke.";
+    Table {
+        title: format!(
+            "Commits that the integrity gate would have stopped: {} of {}",
+            replay.damaging_commits, replay.commits
+        ),
+        columns: ["Commit", "Errors", "First error"].map(str::to_owned).into(),
+        rows: replay.history.iter().filter_map(row).collect(),
+        notes: (replay.damaging_commits > 0).then(|| details.to_owned()).into_iter().collect(),
+    }
 }

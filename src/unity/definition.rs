@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use super::assets::Guid;
+
 const RUNNERS: [&str; 5] = [
     "UnityEngine.TestRunner",
     "UnityEditor.TestRunner",
@@ -48,6 +50,22 @@ impl Definition {
             return Err("has both includePlatforms and excludePlatforms".to_owned());
         }
         Ok(definition)
+    }
+
+    /// The GUID in a reference that is written `GUID:...` instead of as a name.
+    pub fn guid_in(reference: &str) -> Option<Guid> {
+        let (prefix, digits) = reference.split_at_checked("GUID:".len())?;
+        Guid::parse(digits.as_bytes()).filter(|_| prefix.eq_ignore_ascii_case("GUID:"))
+    }
+
+    /// Whether some player build is sure to compile it. A define constraint may keep it out of all.
+    pub fn is_always_in_players(&self) -> bool {
+        const COMMON_PLAYERS: [&str; 3] = ["WindowsStandalone64", "Android", "iOS"];
+        let is_excluded =
+            |player: &&str| self.exclude_platforms.iter().any(|it| it.eq_ignore_ascii_case(player));
+        !self.is_editor_only()
+            && !COMMON_PLAYERS.iter().all(is_excluded)
+            && self.define_constraints.iter().all(|it| it.is_empty() || it == "!UNITY_EDITOR")
     }
 
     fn is_legacy_test(&self) -> bool {

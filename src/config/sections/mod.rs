@@ -7,6 +7,7 @@ mod affected;
 mod checkpoint;
 mod difficulty;
 mod history;
+mod integrity;
 mod perf;
 mod report;
 mod results;
@@ -20,6 +21,7 @@ pub use self::affected::*;
 pub use self::checkpoint::*;
 pub use self::difficulty::*;
 pub use self::history::*;
+pub use self::integrity::*;
 pub use self::perf::*;
 pub use self::report::*;
 pub use self::results::*;
@@ -38,6 +40,7 @@ pub struct Config {
     /// The Unity project's folder. Found when left out.
     pub project: Option<PathBuf>,
     pub affected: Affected,
+    pub integrity: Integrity,
     pub tests: Tests,
     pub perf: Perf,
     pub difficulty: Option<Difficulty>,

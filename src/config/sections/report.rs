@@ -24,7 +24,7 @@ pub struct Report {
 
 impl Report {
     /// What `ci` writes into `out`, a folder that the user's own files may share.
-    pub const FILES: [&str; 7] = [
+    pub const FILES: [&str; 8] = [
         "junit.xml",
         "comment.md",
         "report.json",
@@ -32,6 +32,7 @@ impl Report {
         "plan.json",
         "playcal.env",
         "metrics.txt",
+        "code-quality.json",
     ];
 }
 

@@ -74,13 +74,18 @@ fn annotations(findings: &[Finding], warnings: &[String]) -> Vec<String> {
     sorted.sort_by_key(|finding| finding.status);
     let fails = |finding: &&&Finding| finding.exit() != crate::error::Exit::Ok;
     let errors = sorted.iter().filter(fails).map(|finding| finding_command("error", finding));
-    let inconclusive = sorted
+    let is_doubtful = |finding: &Finding| match finding.status {
+        Status::Inconclusive => true,
+        Status::Notice => finding.file.is_some(),
+        _ => false,
+    };
+    let doubtful = sorted
         .iter()
-        .filter(|finding| finding.status == Status::Inconclusive && !fails(finding))
+        .filter(|finding| is_doubtful(finding) && !fails(finding))
         .map(|finding| finding_command("warning", finding));
     let warnings =
         warnings.iter().map(|warning| command("warning", &[("title", "playcal-ci")], warning));
-    errors.take(MAX_ANNOTATIONS).chain(warnings.chain(inconclusive).take(MAX_ANNOTATIONS)).collect()
+    errors.take(MAX_ANNOTATIONS).chain(warnings.chain(doubtful).take(MAX_ANNOTATIONS)).collect()
 }
 
 fn finding_command(level: &str, finding: &Finding) -> String {

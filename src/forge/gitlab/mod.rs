@@ -1,8 +1,10 @@
 //! GitLab CI: `pipeline` reads why the job runs, and `reports` writes the files that GitLab and
 //! later jobs read.
 
+mod code_quality;
 mod pipeline;
 mod reports;
 
+pub use code_quality::code_quality;
 pub(super) use pipeline::detect;
 pub use reports::{argument_lines, dotenv, metrics};

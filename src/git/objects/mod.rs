@@ -7,6 +7,7 @@
 //! much faster git2 first (`library.rs`). git2 cannot open a repository that uses reftable or
 //! SHA-256, and those fall back to the git program.
 
+mod attributes;
 mod commit;
 mod library;
 mod pipe;

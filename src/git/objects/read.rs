@@ -51,6 +51,29 @@ impl Objects {
         self.command(&["cat-file", "blob", id]).bytes().map(Some)
     }
 
+    /// What each of up to `count` commits changed, from `head` back along first parents. The list
+    /// ends early where a partial clone lacks the trees.
+    pub fn recent_changes(&self, head: &str, count: usize) -> Result<Vec<(String, Vec<Delta>)>> {
+        let pairs = self.first_parents(head, count)?;
+        let input: String =
+            pairs.iter().map(|(commit, parent)| format!("{commit} {parent}\n")).collect();
+        let mut command =
+            self.command(&["diff-tree", "--stdin", "-r", "-z", "--no-renames"]).input(input);
+        let listing = command.output()?.stdout;
+        let mut commits: Vec<(String, Vec<Delta>)> = Vec::new();
+        let mut records = records(&listing);
+        // A commit's id comes before its changes.
+        while let Some(record) = records.next() {
+            match commits.last_mut().filter(|_| record.starts_with(b":")) {
+                Some((_, deltas)) => {
+                    deltas.extend(records.next().and_then(|path| delta(record, path)))
+                }
+                None => commits.push((record.to_str_lossy().into_owned(), Vec::new())),
+            }
+        }
+        Ok(commits)
+    }
+
     /// The size of each object, without reading its content. `None` for one that is missing.
     pub fn sizes(&self, ids: &[impl ToString]) -> Result<Vec<Option<u64>>> {
         if ids.is_empty() {
@@ -175,18 +198,19 @@ impl Objects {
 pub fn diff(git: &Git, network: Network, base: &str, head: &str) -> Result<Vec<Delta>> {
     let args = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", base, head];
     let listing = git.command(args).network(network).bytes()?;
-    // Each change is two records: ":OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS", and the path.
-    let delta = |pair: &[&[u8]]| {
-        let fields = pair[0].strip_prefix(b":")?.fields().collect::<Vec<_>>();
-        let [old_mode, new_mode, old_id, new_id, _] = fields.try_into().ok()?;
-        Some(Delta {
-            path: pair[1].to_str_lossy().into_owned(),
-            old: object(octal(old_mode)?, old_id),
-            new: object(octal(new_mode)?, new_id),
-        })
-    };
     let records: Vec<&[u8]> = records(&listing).collect();
-    records.chunks_exact(2).map(|pair| delta(pair).ok_or_else(unexpected)).collect()
+    records.chunks_exact(2).map(|pair| delta(pair[0], pair[1]).ok_or_else(unexpected)).collect()
+}
+
+/// A change is two records: ":OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS", and the path.
+fn delta(fields: &[u8], path: &[u8]) -> Option<Delta> {
+    let fields = fields.strip_prefix(b":")?.fields().collect::<Vec<_>>();
+    let [old_mode, new_mode, old_id, new_id, _] = fields.try_into().ok()?;
+    Some(Delta {
+        path: path.to_str_lossy().into_owned(),
+        old: object(octal(old_mode)?, old_id),
+        new: object(octal(new_mode)?, new_id),
+    })
 }
 
 fn object(mode: u32, id: &[u8]) -> Option<Object> {

@@ -11,7 +11,7 @@ mod warning;
 use warning::{Remedy, Warning};
 
 use super::Context;
-use crate::config::DefaultBranch;
+use crate::config::{DefaultBranch, OnDamage};
 use crate::error::{Code, Error, Result};
 use crate::forge::{self, CiRun};
 use crate::git::Git;
@@ -131,8 +131,11 @@ fn from_revisions(context: &Context, named: Named, why_everything: Option<&str>)
 
     let mut warnings = Vec::new();
     let base = match (why_everything, &context.ci) {
-        // With everything selected, only the performance gate has a use for the base.
-        (Some(why), _) if context.config.perf.checks.is_empty() => {
+        // With everything selected, only two gates have a use for the base.
+        (Some(why), _)
+            if context.config.perf.checks.is_empty()
+                && context.config.integrity.damage == OnDamage::Off =>
+        {
             Base::NotApplicable(why.to_owned())
         }
         (_, Some(ci)) => {

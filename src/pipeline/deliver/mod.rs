@@ -9,14 +9,15 @@ use std::fmt;
 use std::path::Path;
 
 use crate::affected::Plan;
-use crate::config::CommentPolicy;
+use crate::config::{CommentPolicy, OnDamage};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::forge::sticky::{self, Draft};
 use crate::forge::{CiRun, Output, Platform, github, gitlab, outputs};
+use crate::gates::integrity;
 use crate::job::Context;
-use crate::report::{Measurement, PullRequest, Report, Verdict, comment};
+use crate::report::{Finding, Measurement, PullRequest, Report, Verdict, comment};
 
 /// The warning for a comment that the forge did not accept.
 struct NotPosted<'a>(&'a Error);
@@ -39,6 +40,39 @@ pub fn plan(context: &Context, plan: &Plan, out: Option<&Path>) -> Result<()> {
         (Platform::GitLab, None) => {}
     }
     write_outputs(context, ci.platform, outputs, out)
+}
+
+/// For `integrity`: marks the damage on GitHub, and writes GitLab's Code Quality report into `out`.
+pub fn integrity(
+    context: &Context,
+    result: &integrity::Report,
+    on_damage: OnDamage,
+    out: Option<&Path>,
+) -> Result<()> {
+    let findings = integrity::view::findings(result, on_damage);
+    if let Some(out) = out {
+        super::output::create_folder(out)?;
+        write_code_quality(&findings, out)?;
+    }
+    let on_github = context.ci.as_ref().is_some_and(|ci| ci.platform == Platform::GitHub);
+    if !on_github || findings.is_empty() {
+        return Ok(());
+    }
+    github::annotate(&findings, &[]);
+    let mut view = integrity::view::gate_view(Some(result), &findings.iter().collect::<Vec<_>>());
+    if view.passes.is_empty() {
+        view.passes.push("the change does no certain damage".to_owned());
+    }
+    let mut report = Report::new(&context.config.report, Plan::unknown());
+    (report.findings, report.views) = (findings, vec![view]);
+    report.conclude();
+    github::summary_room()
+        .map_or(Ok(()), |room| github::write_summary(&comment::render(&report, None, room)?))
+}
+
+pub fn write_code_quality(findings: &[Finding], out: &Path) -> Result<()> {
+    let json = console::to_json(&gitlab::code_quality(findings))?;
+    files::write(&out.join("code-quality.json"), json.as_bytes())
 }
 
 pub fn pull_request(context: &Context) -> Option<PullRequest> {

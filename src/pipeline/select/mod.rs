@@ -37,7 +37,6 @@ pub struct Selection {
 }
 
 /// The index of the project at both ends of `change`. It is an error if there is no project.
-#[allow(dead_code)]
 pub fn read(context: &Context, change: &Change, project: Option<&Path>) -> Result<Comparison> {
     let objects = open_objects(context);
     let mut selector = Selector::new(context, objects.as_ref(), project)?;

@@ -72,7 +72,7 @@ impl Tree {
                 .base
                 .as_deref()
                 .zip(change.head.as_deref())
-                .filter(|(base, head)| change.scope == Scope::Diff && base != head);
+                .filter(|(base, head)| base != head);
             // Each of the three takes a while in a large repository, and two are other processes.
             let (files, deltas, uncommitted) = std::thread::scope(|scope| {
                 let deltas = commits.map(|(base, head)| {
@@ -97,8 +97,9 @@ impl Tree {
             tree.add(walk(&context.workspace, root)?)?;
         }
         match &change.scope {
-            Scope::Diff => {}
-            Scope::Everything(_) => tree.changes.clear(),
+            Scope::Everything(_) if change.base.is_none() => tree.changes.clear(),
+            // Even when every test runs, the integrity gate asks what the change did.
+            Scope::Diff | Scope::Everything(_) => {}
             Scope::Paths(listed) => {
                 let mut known = std::mem::take(&mut tree.changes);
                 // Git does not list the files that it ignores.

@@ -19,6 +19,10 @@ impl Guid {
         Some(Self(bytes))
     }
 
+    pub fn is_null(self) -> bool {
+        self.0 == [0; 16]
+    }
+
     /// Whether it is null or names Unity's built-in resources. No file has such a GUID.
     pub fn is_built_in(self) -> bool {
         self.0[..8] == [0; 8]

@@ -8,6 +8,8 @@ use memchr::memmem::Finder;
 use super::{Asset, Guid, conflict_marker, guids, serialized};
 use crate::unity::scalar;
 
+static GUID: LazyLock<Finder> = LazyLock::new(|| Finder::new("guid:"));
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Meta {
     /// If a conflict left several, this is the first, which is the one that Unity takes.
@@ -36,10 +38,8 @@ pub struct Meta {
 
 impl Meta {
     pub fn read(text: &[u8]) -> Self {
-        static GUID: LazyLock<Finder> = LazyLock::new(|| Finder::new("guid:"));
         static BUNDLE: LazyLock<Finder> = LazyLock::new(|| Finder::new("assetBundleName:"));
-        let starts_line = |&at: &usize| at == 0 || matches!(text[at - 1], b'\n' | b'\r');
-        let own = GUID.find_iter(text).find(starts_line).map(|at| at + GUID.needle().len());
+        let own = own_guid_start(text);
         let rest = &text[own.unwrap_or(0)..];
         let written = own.and_then(|_| rest.lines().next()).unwrap_or_default().trim_ascii();
         let kind =
@@ -68,6 +68,11 @@ impl Meta {
         meta
     }
 
+    /// The GUID alone, without reading the rest.
+    pub fn guid_in(text: &[u8]) -> Option<Guid> {
+        guids(text[own_guid_start(text)?..].lines().next()?).next()
+    }
+
     fn read_importer(&mut self, text: &[u8]) {
         let mut importer = serialized::read(text);
         importer.references.retain(|it| Some(it.guid) != self.guid);
@@ -76,6 +81,12 @@ impl Meta {
         self.methods = std::mem::take(&mut importer.methods).into();
         self.importer = (!importer.references.is_empty()).then(|| Arc::new(importer));
     }
+}
+
+/// Where the value of the first `guid:` that starts a line begins.
+fn own_guid_start(text: &[u8]) -> Option<usize> {
+    let starts_line = |&at: &usize| at == 0 || matches!(text[at - 1], b'\n' | b'\r');
+    GUID.find_iter(text).find(starts_line).map(|at| at + GUID.needle().len())
 }
 
 /// The fileID of a main object is its class times 100,000.

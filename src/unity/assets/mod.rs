@@ -3,7 +3,6 @@
 //! Each file is read once, for test selection and for the integrity gate together. Start at
 //! [`Asset::read`] and [`Meta::read`]. Scenes, prefabs and other YAML assets go through
 //! `serialized`; shaders, UXML, JSON and other text go through `text`.
-#![allow(dead_code, unused_imports, reason = "the integrity gate will read the rest")]
 
 mod conflict;
 mod guid;
@@ -19,7 +18,7 @@ mod yaml;
 pub use conflict::conflict_marker;
 pub use guid::{Guid, guids};
 pub use meta::Meta;
-pub use objects::{FieldId, ObjectIndex, Objects, class};
+pub use objects::{FieldId, Object, ObjectIndex, Objects, class};
 pub use text::project_paths;
 pub use yaml::Pointer;
 

@@ -7,15 +7,12 @@ use super::{Guid, Pointer};
 
 /// Unity's numbers for its built-in classes, as in `--- !u!114`.
 pub mod class {
-    pub const GAME_OBJECT: u32 = 1;
-    pub const TRANSFORM: u32 = 4;
     pub const MATERIAL: u32 = 21;
     pub const TEXTURE_2D: u32 = 28;
     pub const MESH: u32 = 43;
     pub const ANIMATION_CLIP: u32 = 74;
     pub const MONO_BEHAVIOUR: u32 = 114;
     pub const PARTICLE_SYSTEM: u32 = 198;
-    pub const RECT_TRANSFORM: u32 = 224;
     pub const PREFAB_INSTANCE: u32 = 1001;
 }
 
@@ -64,7 +61,7 @@ pub struct Object {
     pub name: TextId,
     /// The fileID of a component's GameObject, or of a placeholder's prefab instance.
     pub owner: i64,
-    /// The fileID of the Transform above a Transform or a prefab instance.
+    /// The fileID of the Transform above a GameObject, a Transform or a prefab instance.
     pub parent: i64,
     pub script: Option<Guid>,
     /// The prefab of an instance, or the object that a placeholder stands for.
@@ -125,8 +122,12 @@ impl Objects {
 
     /// The first object with this fileID.
     pub fn find(&self, file_id: i64) -> Option<&Object> {
+        self.index_of(file_id).map(|it| self.get(it))
+    }
+
+    fn index_of(&self, file_id: i64) -> Option<ObjectIndex> {
         let at = self.by_file_id.partition_point(|&it| self.get(it).file_id < file_id);
-        Some(self.get(*self.by_file_id.get(at)?)).filter(|it| it.file_id == file_id)
+        self.by_file_id.get(at).copied().filter(|&it| self.get(it).file_id == file_id)
     }
 
     pub fn text(&self, id: TextId) -> &str {
@@ -147,6 +148,18 @@ impl Objects {
         self.text(self.fields[field.0 as usize].name)
     }
 
+    /// The names of the fields of scripts, and of any other field that holds a pointer.
+    pub fn field_names(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().map(|field| self.text(field.name))
+    }
+
+    /// The overrides of a prefab instance.
+    pub fn overrides_of(&self, instance: &Object) -> &[Override] {
+        let start = self.overrides.partition_point(|it| it.line < instance.line);
+        let rest = &self.overrides[start..];
+        &rest[..rest.partition_point(|it| self.get(it.instance).line == instance.line)]
+    }
+
     /// The override that holds the given line of the file.
     pub fn override_at(&self, line: u32) -> Option<&Override> {
         self.overrides[..self.overrides.partition_point(|it| it.line <= line)].last()
@@ -165,6 +178,15 @@ impl Objects {
         local_pointers.retain(|it| self.find(it.file_id).is_none());
         local_pointers.shrink_to_fit();
         self.dangling = local_pointers;
+        for index in 0..self.all.len() {
+            // Only the Transform says what is above its GameObject.
+            let Object { owner, parent, .. } = self.all[index];
+            if parent != 0
+                && let Some(owner) = self.index_of(owner)
+            {
+                self.all[owner.0 as usize].parent = parent;
+            }
+        }
         self.all.shrink_to_fit();
         self.overrides.shrink_to_fit();
         self.values.shrink_to_fit();

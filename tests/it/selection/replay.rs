@@ -14,7 +14,8 @@ fn counts_what_past_commits_would_have_run_without_a_checkout() {
         .commit("Tag again");
     game.remove("Assets");
     let outcome = game.run(&["replay"]).exits(0).says("Only 5 commits were replayed");
-    insta::assert_snapshot!(outcome.stdout, @r"
+    let (savings, _) = outcome.stdout.split_once("\n\nCommits that the integrity gate").unwrap();
+    insta::assert_snapshot!(savings, @r"
     Commits replayed: 5, of which 2 changed only scripts
                                      By assembly  By fixture
       Unity skipped                  1 (20%)      1 (20%)

@@ -43,7 +43,7 @@ struct Gathered {
 }
 
 pub fn run(inputs: &Inputs<'_>) -> Judgement<Data> {
-    let Inputs { context, change, plan, history: store, out } = *inputs;
+    let Inputs { context, change, plan, history: store, out, .. } = *inputs;
     let settings = &context.config.tests;
     if !settings.is_on() {
         let summary = "not checked: neither tests.results nor tests.command is set";

@@ -1,0 +1,133 @@
+//! The integrity gate: does the change leave the project broken? It needs no Unity and no tests.
+//!
+//! It reports dead references, faulty `.meta` files, conflict markers and the like, and only those
+//! that the head has and the base lacks. Start at [`check`]: [`evidence`] reads what the project's
+//! index lacks, [`judge`] runs the [`rules`], and [`view`] describes the result. [`fix`] repairs
+//! what is certain.
+
+mod damage;
+mod evidence;
+pub mod fix;
+mod judge;
+mod lookup;
+mod problem;
+mod report;
+mod rules;
+#[cfg(test)]
+mod tests;
+pub mod view;
+mod wording;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::evidence::OldDamage;
+pub use self::judge::Judged;
+pub use self::report::{Level, Note, Report};
+use super::{Gate, Inputs, Judgement};
+use crate::config::OnDamage;
+use crate::error::Result;
+use crate::job::Context;
+use crate::job::change::{Change, Scope};
+use crate::project::Comparison;
+use crate::report::{Finding, GateName, GateView, Status};
+
+const GATE: GateName = GateName::new("integrity");
+
+/// Finds the damage that `change` does, or with [`OldDamage::Listed`] all damage of its head.
+pub fn check(
+    context: &Context,
+    change: &Change,
+    comparison: &Comparison,
+    old: OldDamage,
+) -> Result<Judged> {
+    let evidence = evidence::gather(context, change, comparison, old)?;
+    let listing = if old == OldDamage::Listed { judge::Listing::All } else { judge::Listing::New };
+    let mut judged = judge::judge(comparison, &evidence, &context.config.integrity, listing);
+    if listing == judge::Listing::New {
+        judged.report.notes.splice(0..0, missing_base(change).map(|note| note.to_string()));
+    }
+    Ok(judged)
+}
+
+/// Without a base all damage counts as old, so the gate cannot fail.
+pub fn missing_base(change: &Change) -> Option<Note> {
+    match &change.scope {
+        Scope::Everything(why) if change.base.is_none() => Some(Note::NoBase(why.clone())),
+        _ => None,
+    }
+}
+
+/// The finding that ends a `ci` run after this gate has failed.
+///
+/// The other gates would start Unity, or would miss the results of a Unity that the workflow did
+/// not start. Only results that are already there are still worth judging.
+pub fn stop_before_unity(context: &Context, findings: &[Finding]) -> Option<Finding> {
+    findings.iter().find(|it| it.gate == GATE && it.status == Status::Failed)?;
+    let (tests, checks) = (&context.config.tests, &context.config.perf.checks);
+    let starts_unity = tests.command.is_some() || checks.iter().any(|it| it.measure.is_some());
+    let evidence = || std::iter::once(&tests.results).chain(checks.iter().map(|it| &it.samples));
+    let lacks_evidence = evidence().any(|globs| !globs.is_empty())
+        && evidence().all(|globs| context.find(globs).is_ok_and(|found| found.is_empty()));
+    let summary = "Unity was not started, because the project is damaged.";
+    let finding = Finding::new(GATE, Status::NotJudged, "the other gates", "", summary);
+    (starts_unity || lacks_evidence).then(|| finding.with_short_reason("Unity was not started"))
+}
+
+pub struct IntegrityGate;
+
+/// This gate's keys in `report.json`.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Data {
+    /// `None` when the gate is off, or had no project to check.
+    integrity: Option<Report>,
+}
+
+impl Gate for IntegrityGate {
+    const NAME: GateName = GATE;
+    type Data = Data;
+
+    fn run(inputs: &Inputs<'_>) -> Judgement<Data> {
+        let on_damage = inputs.context.config.integrity.damage;
+        let mut judgement = Judgement::<Data>::default();
+        let checked = match inputs.project {
+            _ if on_damage == OnDamage::Off => return judgement,
+            Some(project) => check(inputs.context, inputs.change, project, OldDamage::Counted),
+            None => {
+                judgement.findings.extend(not_judged(
+                    on_damage,
+                    "no project",
+                    "this job has no Unity project to check",
+                ));
+                return judgement;
+            }
+        };
+        match checked {
+            Ok(Judged { report, .. }) => {
+                judgement.findings = view::findings(&report, on_damage);
+                let no_base = missing_base(inputs.change).map(|note| note.to_string());
+                judgement
+                    .findings
+                    .extend(no_base.and_then(|why| not_judged(on_damage, "no base", &why)));
+                judgement.data.integrity = Some(report);
+            }
+            Err(error) if on_damage == OnDamage::Fail => {
+                judgement.findings.push(Finding::error(GATE, view::GROUP, &error));
+            }
+            Err(error) => {
+                judgement.warnings.push(Note::CheckFailed(error.describe()).to_string());
+            }
+        }
+        judgement
+    }
+
+    fn view(data: &Data, findings: &[&Finding]) -> GateView {
+        view::gate_view(data.integrity.as_ref(), findings)
+    }
+}
+
+/// A team that asked for `damage: fail` must be told in the first line that nothing could fail.
+fn not_judged(on_damage: OnDamage, short_reason: &str, summary: &str) -> Option<Finding> {
+    let finding = Finding::new(GATE, Status::NotJudged, view::GROUP, "", summary);
+    (on_damage == OnDamage::Fail).then(|| finding.with_short_reason(short_reason))
+}

@@ -1,0 +1,215 @@
+//! Assembly definitions that Unity refuses, and references between assemblies that broke.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::gates::integrity::damage::{Age, Cause, Damage};
+use crate::gates::integrity::lookup::{BothRevisions, Revision};
+use crate::gates::integrity::problem::Problem;
+use crate::project::{File, FileId};
+use crate::unity::assemblies::DefinitionProblem;
+use crate::unity::assets::Guid;
+use crate::unity::definition::Definition;
+use crate::unity::facts::Facts;
+use crate::unity::paths;
+
+/// The `.asmdef` and `.asmref` files of a revision that could be parsed.
+struct Definitions<'a> {
+    all: Vec<(FileId, &'a File, &'a Definition)>,
+    /// These two give indexes into `all`.
+    by_name: FxHashMap<&'a str, usize>,
+    by_guid: FxHashMap<Guid, usize>,
+}
+
+impl<'a> Definitions<'a> {
+    fn new(revision: &Revision<'a>) -> Self {
+        let parsed = |(id, file): (FileId, &'a File)| match &file.facts {
+            Facts::Definition(read) => Some((id, file, read.as_ref().as_ref().ok()?)),
+            _ => None,
+        };
+        let all: Vec<_> = revision.files().filter_map(parsed).collect();
+        let named = || all.iter().enumerate().filter(|(_, it)| !it.2.name.is_empty());
+        let by_name = named().map(|(index, it)| (it.2.name.as_str(), index)).collect();
+        let by_guid = named().filter_map(|(index, it)| Some((it.1.guid?, index))).collect();
+        Self { all, by_name, by_guid }
+    }
+
+    /// The definition that a reference names. Most others are in packages.
+    fn find(&self, reference: &str) -> Option<usize> {
+        match Definition::guid_in(reference) {
+            Some(guid) => self.by_guid.get(&guid).copied(),
+            None => self.by_name.get(reference).copied(),
+        }
+    }
+
+    fn references(&self, index: usize) -> impl Iterator<Item = usize> {
+        self.all[index].2.references.iter().filter_map(|it| self.find(it))
+    }
+}
+
+pub fn check(revision: &Revision, found: &mut Vec<Damage>) {
+    let definitions = Definitions::new(revision);
+    check_refused(revision, &definitions, found);
+    for cycle in cycles(&definitions) {
+        let members = || cycle.path.iter().map(|&it| definitions.all[it]);
+        let mut names: Vec<String> = members().map(|it| it.2.name.clone()).collect();
+        names.push(names[0].clone());
+        let involved = || cycle.component.iter().map(|&it| definitions.all[it]);
+        let mut in_base: Vec<Option<FileId>> =
+            involved().map(|it| revision.in_base(it.0)).collect();
+        in_base.sort_unstable();
+        let path = &definitions.all[cycle.path[0]].1.path;
+        let damage =
+            Damage::new(Problem::AssemblyCycle(names), path, Age::by_identity(None, in_base));
+        found.push(damage.involving(involved().map(|it| it.1)));
+    }
+}
+
+fn check_refused(revision: &Revision, definitions: &Definitions, found: &mut Vec<Damage>) {
+    let index = revision.index;
+    let invalid = |id: FileId, why: String| {
+        Damage::new(
+            Problem::InvalidDefinition(why),
+            &index.files[id].path,
+            revision.age_of_content(id, ()),
+        )
+    };
+    let mut copies: FxHashMap<String, usize> = FxHashMap::default();
+    for (path, problem) in &index.assemblies.problems {
+        let has_conflict = |id: FileId| revision.inspected.conflicts.iter().any(|it| it.0 == id);
+        let is_judged = |&id: &FileId| {
+            index.files[id].obstacle().is_none()
+                && !has_conflict(id)
+                && !revision.is_copied_as_it_is(&index.files[id])
+        };
+        let Some(id) = index.find(path).filter(is_judged) else {
+            continue;
+        };
+        let others = definitions.all.iter().filter(|it| it.0 != id);
+        found.push(match problem {
+            DefinitionProblem::DuplicateName(name) => {
+                let key = name.to_lowercase();
+                let other =
+                    others.into_iter().find(|it| it.2.name.to_lowercase() == key).map(|it| it.1);
+                let number = *copies.entry(key.clone()).and_modify(|it| *it += 1).or_default();
+                let problem = Problem::DuplicateAssembly {
+                    name: name.clone(),
+                    other: other.map(|it| it.path.to_string()),
+                };
+                let damage = Damage::new(
+                    problem,
+                    &index.files[id].path,
+                    Age::by_identity(None, (&key, number)),
+                );
+                damage.caused_by(Cause::Named(key.into())).involving(other)
+            }
+            DefinitionProblem::SharedFolder => {
+                let neighbours =
+                    others.filter(|it| paths::parent(&it.1.path) == paths::parent(path));
+                invalid(id, problem.to_string()).involving(neighbours.map(|it| it.1))
+            }
+            _ => invalid(id, problem.to_string()),
+        });
+    }
+    for (position, &(id, ..)) in definitions.all.iter().enumerate() {
+        let mut seen = FxHashSet::default();
+        if let Some(repeated) = definitions.references(position).find(|&it| !seen.insert(it)) {
+            found.push(invalid(
+                id,
+                format!("lists the reference {} twice", definitions.all[repeated].2.name),
+            ));
+        }
+    }
+    let broken = revision.inspected.invalid_json.iter();
+    found.extend(broken.map(|(id, why)| invalid(*id, format!("is not valid JSON ({why})"))));
+}
+
+/// Assemblies that all reach each other by references.
+struct Cycle {
+    component: Vec<usize>,
+    /// A shortest way from the first of them back to itself.
+    path: Vec<usize>,
+}
+
+/// Finds the strongly connected components by Kosaraju's two searches.
+fn cycles(definitions: &Definitions) -> Vec<Cycle> {
+    let count = definitions.all.len();
+    let edges: Vec<Vec<usize>> =
+        (0..count).map(|it| definitions.references(it).collect()).collect();
+    let mut users = vec![Vec::new(); count];
+    for (user, used) in edges.iter().enumerate() {
+        used.iter().for_each(|&it| users[it].push(user));
+    }
+    let mut visited = vec![false; count];
+    let finished: Vec<usize> =
+        (0..count).flat_map(|it| post_order(&edges, it, &mut visited)).collect();
+    visited.fill(false);
+    let components = finished.into_iter().rev().map(|it| post_order(&users, it, &mut visited));
+    let cycle = |mut component: Vec<usize>| {
+        component.sort_unstable();
+        Some(Cycle { path: way_back(&edges, &component)?, component })
+    };
+    components.filter_map(cycle).collect()
+}
+
+/// The unvisited nodes that `start` reaches, each after everything that it reaches.
+fn post_order(edges: &[Vec<usize>], start: usize, visited: &mut [bool]) -> Vec<usize> {
+    let (mut order, mut open) = (Vec::new(), Vec::new());
+    if !std::mem::replace(&mut visited[start], true) {
+        open.push((start, edges[start].iter()));
+    }
+    while let Some((node, targets)) = open.last_mut() {
+        match targets.find(|&&it| !std::mem::replace(&mut visited[it], true)) {
+            Some(&next) => open.push((next, edges[next].iter())),
+            None => {
+                order.push(*node);
+                open.pop();
+            }
+        }
+    }
+    order
+}
+
+/// A shortest cycle through the first node of the sorted `component`, by breadth-first search.
+fn way_back(edges: &[Vec<usize>], component: &[usize]) -> Option<Vec<usize>> {
+    let start = *component.first()?;
+    let mut came_from: FxHashMap<usize, usize> = FxHashMap::default();
+    let mut open = std::collections::VecDeque::from([start]);
+    while let Some(node) = open.pop_front() {
+        if edges[node].contains(&start) {
+            let mut path: Vec<usize> =
+                std::iter::successors(Some(node), |it| came_from.get(it).copied()).collect();
+            path.reverse();
+            return Some(path);
+        }
+        for &next in edges[node].iter().filter(|it| component.binary_search(it).is_ok()) {
+            came_from.entry(next).or_insert_with(|| {
+                open.push_back(next);
+                node
+            });
+        }
+    }
+    None
+}
+
+/// References that led to an assembly of the base and lead to none of the head. Unity skips them,
+/// so whether any code breaks is for the compiler to say.
+pub fn check_lost_references(both: &BothRevisions, found: &mut Vec<Damage>) {
+    let (base, head) = (Definitions::new(&both.base), Definitions::new(&both.head));
+    for &(_, file, definition) in &head.all {
+        let references = definition.references.iter().chain([&definition.reference]);
+        for former in references.filter(|it| head.find(it).is_none()).filter_map(|it| base.find(it))
+        {
+            let (_, target, Definition { name, .. }) = base.all[former];
+            // A definition that does not parse is reported as such.
+            let at_head = both.head.index.find(&target.path);
+            if at_head.is_none_or(|id| head.all.iter().any(|it| it.0 == id)) {
+                let damage = Damage::new(
+                    Problem::LostAssemblyReference { name: name.clone() },
+                    &file.path,
+                    Age::New,
+                );
+                found.push(damage.caused_by(Cause::Named(target.path.clone())).involving([target]));
+            }
+        }
+    }
+}
