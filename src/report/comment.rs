@@ -67,7 +67,7 @@ pub fn render(report: &Report, template: Option<&str>, max_bytes: usize) -> Resu
             }
         }
     }
-    Ok(format!("**{}**\n", report.verdict.title()))
+    Ok(format!("**{}**\n", report.title()))
 }
 
 /// Finds a template's syntax errors.
@@ -110,18 +110,29 @@ struct Variables {
     report: Value,
     icon: &'static str,
     verdict: &'static str,
+    /// The verdict, or "Nothing was checked".
+    title: &'static str,
+    id: Option<String>,
     headline: String,
     problems: Vec<Problem>,
     more_problems: usize,
     notes: Vec<String>,
-    /// The same as `notes`, under the name that earlier templates use.
+    /// `notes`, with the counts that the first line gives too.
     tests: Vec<String>,
-    tables: Vec<Table>,
+    tables: Vec<TableVariables>,
     selection: String,
     reasons: Vec<String>,
     warnings: Vec<String>,
     commit: Option<String>,
     run_url: Option<Value>,
+    html_url: Option<Value>,
+}
+
+#[derive(Serialize)]
+struct TableVariables {
+    #[serde(flatten)]
+    table: Table,
+    all_good: bool,
 }
 
 #[derive(Serialize)]
@@ -145,32 +156,42 @@ impl Variables {
         Self {
             report: report_json,
             icon: match report.verdict {
+                Verdict::Passed if report.judged_nothing() => icon(Status::NotJudged),
                 Verdict::Passed => icon(Status::Passed),
                 Verdict::Inconclusive => icon(Status::Inconclusive),
                 Verdict::Failed => icon(Status::Failed),
                 Verdict::Error => icon(Status::Error),
             },
             verdict: report.verdict.title(),
+            title: report.title(),
+            id: report.custom_id().map(str::to_owned),
             // The first line names everything that was not judged, so it gets more room than other texts.
             headline: shortened(&report.headline, limits.characters * 5),
             problems: problems
                 .map(|(index, finding)| Problem::of(finding, index < limits.details, limits))
                 .collect(),
             more_problems: report.problems().count().saturating_sub(limits.problems),
-            notes: limits.fit(report.notes()),
+            notes: limits.fit(report.notes_beyond_headline()),
             tests: limits.fit(report.notes()),
-            tables: tables.map(|table| limits.fit_table(table, &mut rows_left)).collect(),
+            tables: tables
+                .map(|table| TableVariables {
+                    all_good: table.is_all_good(),
+                    table: limits.fit_table(table, &mut rows_left),
+                })
+                .collect(),
             selection: selection::summary(plan),
             reasons: limits.fit(selection::lines(plan)),
             warnings: limits.fit(report.warnings.clone()),
             commit: plan.head.as_ref().map(|head| head.chars().take(10).collect()),
-            run_url: report
-                .run_url
-                .as_deref()
-                .and_then(markdown::link_target)
-                .map(Value::from_safe_string),
+            run_url: link(report.run_url.as_deref()),
+            html_url: link(report.html_url.as_deref()),
         }
     }
+}
+
+/// A web address as the target of a link, which is not escaped again.
+fn link(url: Option<&str>) -> Option<Value> {
+    url.and_then(markdown::link_target).map(Value::from_safe_string)
 }
 
 impl Problem {

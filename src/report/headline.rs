@@ -17,7 +17,8 @@ pub fn of(report: &Report) -> String {
         }
         Verdict::Inconclusive => {
             let open = titles_with_status(&report.findings, Status::Inconclusive);
-            let doubt = open.map(|titles| format!("the evidence does not settle {titles}"));
+            let doubt = open
+                .map(|titles| format!("the measurements are too noisy to pass or fail {titles}"));
             doubt.into_iter().chain(passes(report)).collect()
         }
         Verdict::Passed => passes(report),
@@ -43,12 +44,16 @@ pub fn titles_with_status<'a>(
 fn passes(report: &Report) -> Vec<String> {
     let clauses: Vec<String> = report.views.iter().flat_map(|view| view.passes.clone()).collect();
     if !clauses.is_empty() || report.verdict != Verdict::Passed {
-        clauses
-    } else if report.affected.launches().is_empty() {
-        vec!["the change cannot break a test".to_owned()]
-    } else {
-        vec!["no gate failed".to_owned()]
+        return clauses;
     }
+    let reason = if !report.judged_nothing() {
+        "nothing below fails the run"
+    } else if report.affected.runs_tests() || report.affected.project.is_none() {
+        "this run has no test results and no measurements"
+    } else {
+        "no test depends on the changed files"
+    };
+    vec![reason.to_owned()]
 }
 
 /// What got no verdict, each with a short reason. The first line already tells `deciding_error`.

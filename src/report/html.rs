@@ -7,9 +7,7 @@ use serde::Serialize;
 
 use super::chart::{Chart, Strips};
 use super::table::CellStyle;
-use super::{
-    Card, Cell, Finding, Overview, Report, Section, Status, Tone, Verdict, markdown, selection,
-};
+use super::{Card, Cell, Finding, Overview, Report, Section, Status, Tone, markdown, selection};
 use crate::console;
 use crate::error::{Code, Error, Result};
 use crate::words::shortened;
@@ -110,12 +108,8 @@ impl<'a> Page<'a> {
         let commits = [("base", &plan.base), ("head", &plan.head)].into_iter();
         let commit = |(name, id): (_, &'a Option<String>)| Some((name, id.as_deref()?));
         Self {
-            verdict: report.verdict.title(),
-            tone: match report.verdict {
-                Verdict::Passed => Tone::Good,
-                Verdict::Inconclusive => Tone::Doubtful,
-                Verdict::Failed | Verdict::Error => Tone::Bad,
-            },
+            verdict: report.title(),
+            tone: report.tone(),
             headline: &report.headline,
             commits: commits.filter_map(commit).collect(),
             run_url: report.run_url.as_deref().and_then(markdown::link_target),

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Finding, GateName, GateView, Overview, Section, Status, TestCase, headline};
+use super::{Finding, GateName, GateView, Overview, Section, Status, TestCase, Tone, headline};
 use crate::affected::Plan;
-use crate::config::{self, CommentPolicy};
+use crate::config::{self, CommentPolicy, Name};
 use crate::error::{Error, Exit};
 
 pub const REPORT_VERSION: u32 = 1;
@@ -26,6 +26,9 @@ pub struct Report {
     pub comment: CommentPolicy,
     /// The CI run's page.
     pub run_url: Option<String>,
+    /// Where the CI platform offers this run's `report.html`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub html_url: Option<String>,
     /// The pull request that the comment belongs on. `affected.head` cannot tell, because it is
     /// often a trial merge that the forge made.
     #[serde(default)]
@@ -129,6 +132,37 @@ impl Report {
         Exit::first(self.findings.iter().map(Finding::exit))
     }
 
+    /// Whether the run passes only because no gate had anything to judge. Such a run must not look
+    /// like one that checked the change and found it good.
+    pub fn judged_nothing(&self) -> bool {
+        let is_judgement = |finding: &Finding| {
+            finding.gate != GateName::RUN && finding.status != Status::NotJudged
+        };
+        self.verdict == Verdict::Passed
+            && self.views.iter().all(|view| view.passes.is_empty())
+            && !self.findings.iter().any(is_judgement)
+    }
+
+    /// The words that open the report, such as "Failed".
+    pub fn title(&self) -> &'static str {
+        if self.judged_nothing() { "Nothing was checked" } else { self.verdict.title() }
+    }
+
+    /// The colour of the title.
+    pub fn tone(&self) -> Tone {
+        match self.verdict {
+            Verdict::Passed if self.judged_nothing() => Tone::Plain,
+            Verdict::Passed => Tone::Good,
+            Verdict::Inconclusive => Tone::Doubtful,
+            Verdict::Failed | Verdict::Error => Tone::Bad,
+        }
+    }
+
+    /// `report.id`, if it is not the default. It tells the comments of a matrix's legs apart.
+    pub fn custom_id(&self) -> Option<&str> {
+        (self.id != Name::default().as_str()).then_some(&self.id)
+    }
+
     pub fn with_status(&self, status: Status) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(move |finding| finding.status == status)
     }
@@ -152,6 +186,20 @@ impl Report {
     /// The sentences of every gate's overview.
     pub fn notes(&self) -> Vec<String> {
         self.overviews().flat_map(Overview::sentences).collect()
+    }
+
+    /// [`Self::notes`] without the counts that the first line already gives.
+    pub fn notes_beyond_headline(&self) -> Vec<String> {
+        // Unless the run failed, its first line counts what passed.
+        let passes_are_told = matches!(self.verdict, Verdict::Passed | Verdict::Inconclusive);
+        let sentences = |overview: &Overview| {
+            if passes_are_told && overview.counts.iter().all(|count| count.tone == Tone::Good) {
+                overview.notes.clone()
+            } else {
+                overview.sentences()
+            }
+        };
+        self.overviews().flat_map(sentences).collect()
     }
 
     pub fn sections(&self) -> impl Iterator<Item = &Section> {

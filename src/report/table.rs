@@ -56,6 +56,16 @@ impl Serialize for Cell {
 }
 
 impl Table {
+    /// Whether the table has verdicts, and all of them are good. The comment folds such a table away.
+    pub fn is_all_good(&self) -> bool {
+        let tones = self.rows.iter().flatten().filter_map(|cell| match cell.style {
+            CellStyle::Verdict(tone) => Some(tone),
+            CellStyle::Text | CellStyle::Sparkline => None,
+        });
+        let mut tones = tones.filter(|&tone| tone != Tone::Plain).peekable();
+        tones.peek().is_some() && tones.all(|tone| tone == Tone::Good)
+    }
+
     /// The table with aligned columns, for a terminal.
     pub fn to_text(&self) -> String {
         let header: Vec<Cell> = self.columns.iter().map(Cell::from).collect();

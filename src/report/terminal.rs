@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 
-use super::{Finding, Report, Status, Table, Verdict, selection};
+use super::{Finding, Report, Status, Table, Tone, selection};
 use crate::console::{GREEN, RED, YELLOW};
 use crate::words::shortened;
 
@@ -11,10 +11,11 @@ const MAX_DETAIL_LINES: usize = 25;
 
 /// Paragraphs, each with its style. The verdict comes first, as in the comment.
 pub fn render(report: &Report) -> Vec<(Style, String)> {
-    let style = match report.verdict {
-        Verdict::Passed => GREEN,
-        Verdict::Inconclusive => YELLOW,
-        Verdict::Failed | Verdict::Error => RED,
+    let style = match report.tone() {
+        Tone::Good => GREEN,
+        Tone::Doubtful => YELLOW,
+        Tone::Bad => RED,
+        Tone::Plain => Style::new().bold(),
     };
     let mut problems: Vec<String> = report.problems().take(MAX_PROBLEMS).map(problem).collect();
     let more = report.problems().count() - problems.len();
@@ -26,10 +27,11 @@ pub fn render(report: &Report) -> Vec<(Style, String)> {
         ..Table::default()
     };
     let tables = report.sections().map(|it| &it.table).chain([&selection]).map(Table::to_text);
-    let paragraphs = [problems.join("\n"), report.notes().join("\n")].into_iter().chain(tables);
+    let paragraphs =
+        [problems.join("\n"), report.notes_beyond_headline().join("\n")].into_iter().chain(tables);
     let paragraphs =
         paragraphs.filter(|text| !text.is_empty()).map(|text| (Style::new(), format!("\n{text}")));
-    [(style, format!("{}: {}", report.verdict.title(), report.headline))]
+    [(style, format!("{}: {}", report.title(), report.headline))]
         .into_iter()
         .chain(paragraphs)
         .collect()

@@ -5,6 +5,7 @@
 
 #[cfg(unix)]
 mod command;
+mod comment;
 mod example;
 mod flaky;
 #[cfg(unix)]

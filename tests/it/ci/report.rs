@@ -29,9 +29,7 @@ fn with_no_config_it_reports_the_selection_and_says_that_tests_were_not_checked(
     sandbox.remove("playcal.yml").commit("No config");
     edit(&sandbox, SWORD);
     let outcome = sandbox.run(&[]).exits(0).says("Sword.cs -> ").says("Arena.PlayTests");
-    assert!(
-        outcome.stdout.starts_with("Passed: no gate failed. Not judged: tests (not checked).\n")
-    );
+    assert!(outcome.stdout.lines().next().unwrap().ends_with("Not judged: tests (not checked)."));
 }
 
 #[test]

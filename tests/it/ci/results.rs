@@ -42,7 +42,7 @@ fn the_cases_decide_and_not_the_totals() {
 fn a_failure_counts_even_where_nothing_was_selected() {
     let sandbox = arena(RESULTS);
     sandbox.write("README.md", "Docs");
-    assert_eq!(judge(&sandbox, 0)["headline"], "the change cannot break a test.");
+    assert_eq!(judge(&sandbox, 0)["headline"], "no test depends on the changed files.");
     sandbox.write("artifacts/a.xml", sword_results("Failed"));
     judge(&sandbox, 1);
 }
