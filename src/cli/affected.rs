@@ -10,6 +10,7 @@ use crate::affected::shards::MAX_SHARDS;
 use crate::config::Granularity;
 use crate::error::{Exit, Result};
 use crate::job::change;
+use crate::pipeline::plan_file::{self, PlanFile};
 use crate::pipeline::{deliver, output, select, shards};
 use crate::report::selection_text;
 use crate::{console, files};
@@ -50,15 +51,19 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     if let Some(limit) = args.shards {
         shards::apply(&context, &mut plan, limit, granularity)?;
     }
+    let mut document = PlanFile::new(&plan, &context.config);
+    if args.granularity.is_some() {
+        document = document.with_own_granularity();
+    }
     let out = args.out.map(|flag| context.named_by_flag(&flag)).transpose()?;
     if let Some(out) = &out {
         output::create_folder(out)?;
-        files::write(&out.join("plan.json"), console::to_json(&plan)?.as_bytes())?;
+        files::write(&out.join(plan_file::NAME), console::to_json(&document)?.as_bytes())?;
     }
     deliver::plan(&context, &plan, out.as_deref())?;
     plan.warnings.iter().for_each(|warning| console::warn(warning));
     if output.json {
-        console::json(&plan)?;
+        console::json(&document)?;
     } else {
         console::out(&selection_text::terminal(&plan, args.explain))?;
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Output;
 use super::change::ChangeArgs;
+use crate::config::Name;
 use crate::console;
 use crate::error::{Exit, Result};
 use crate::job::Context;
@@ -27,16 +28,27 @@ pub struct Args {
     /// Take the selection from an earlier job's plan.json
     #[arg(long, value_name = "FILE", conflicts_with_all = ["changed", "changed_from", "all"])]
     plan: Option<PathBuf>,
+    /// Keep a comment of this name, such as one for each leg of a matrix [default: report.id]
+    #[arg(long, value_name = "ID")]
+    report_id: Option<Name>,
     #[command(flatten)]
     change: ChangeArgs,
 }
 
 pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
-    let mut context = Context::without_config(Path::new("."))?;
+    let (mut context, repository) = match Context::without_config(Path::new(".")) {
+        Ok(context) => (context, Ok(())),
+        Err(error) => (Context::without_git(Path::new("."))?, Err(error)),
+    };
     context.dry_run = args.dry_run;
-    let request = context.read_config(args.config.as_deref()).and_then(|()| args.change.request());
-    let request = request
-        .inspect_err(|error| ci::report_error(&context, args.out.as_deref(), error, false))?;
+    // The config is read even after an error, since it says where to report the error.
+    let config = context.read_config(args.config.as_deref());
+    if let Some(id) = args.report_id {
+        context.config.report.id = id;
+    }
+    let request = repository.and(config).and_then(|()| args.change.request());
+    let request =
+        request.inspect_err(|error| ci::report_error(&context, args.out.as_deref(), error))?;
     let Finished { report, comment } =
         ci::run(&context, Options { request, plan: args.plan, out: args.out })?;
     report.warnings.iter().for_each(|warning| console::warn(warning));

@@ -2,12 +2,16 @@
 
 pub mod diff;
 mod key_path;
+mod other_yaml;
+mod salvage;
 mod sections;
 mod values;
 mod yaml;
 mod yaml_errors;
 
 pub use key_path::{KeyPath, Problem};
+pub use other_yaml::parse_other_yaml;
+pub use salvage::salvage_report;
 pub use sections::*;
 pub use values::*;
 

@@ -36,7 +36,7 @@ pub fn read<T: DeserializeOwned + Default>(text: &str) -> Result<T> {
 
 /// Refuses deeply nested brackets before the parser sees them. Its time grows with the square of
 /// their depth, so a small file could otherwise hang the job.
-fn check_nesting(text: &str) -> Result<()> {
+pub(super) fn check_nesting(text: &str) -> Result<()> {
     let mut depth = 0_usize;
     for (index, line) in
         text.lines().enumerate().filter(|(_, line)| !line.trim_start().starts_with('#'))

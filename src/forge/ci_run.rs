@@ -6,7 +6,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use super::variables::{self, var};
-use super::{github, gitlab};
+use super::{JobIdentity, github, gitlab};
 use crate::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,8 +51,7 @@ pub struct CiRun {
     pub event: Event,
     /// The pull request that the comment goes on. `None` if the run belongs to none.
     pub review: Option<Review>,
-    /// The id of the workflow run or pipeline. Later runs have larger ids; a re-run keeps its id.
-    pub run_id: Option<u64>,
+    pub job: JobIdentity,
 }
 
 /// Why the run started. This decides which commit the head is compared with.

@@ -35,6 +35,8 @@ pub enum Failure {
     Busy { answer: String, wait: Option<Duration> },
     /// The server understood the request and declined it, for example for lack of permission.
     Refused { status: StatusCode, answer: String },
+    /// A maintainer has locked the pull request's conversation.
+    Locked { answer: String },
     /// An answer came, but it is too large or is not what the API sends. The text says which.
     BadAnswer(String),
 }
@@ -74,6 +76,9 @@ impl Failure {
             || (status == StatusCode::FORBIDDEN && wait.is_some());
         if is_rate_limit || status.is_server_error() || status == StatusCode::REQUEST_TIMEOUT {
             Self::Busy { answer, wait }
+        } else if status == StatusCode::FORBIDDEN && message.contains(" locked") {
+            // Only the message tells this from a missing permission.
+            Self::Locked { answer }
         } else {
             Self::Refused { status, answer }
         }
@@ -106,6 +111,10 @@ impl Failure {
             Self::Refused { status, answer } => {
                 (format!("{platform} answered {answer}"), refusal_fix(status, platform, from_fork))
             }
+            Self::Locked { answer } => (
+                format!("{platform} answered {answer}"),
+                "The conversation is locked. Unlock it, or read the report in the job's artifacts.",
+            ),
             Self::BadAnswer(problem) => (problem, ADDRESS_FIX),
         };
         Error::new(Code::Comment, console::redact(&message)).with_hint(fix)

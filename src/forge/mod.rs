@@ -17,6 +17,7 @@ mod failure;
 pub mod github;
 pub mod gitlab;
 mod http;
+mod job_identity;
 mod marker;
 pub mod outputs;
 mod reply;
@@ -26,4 +27,5 @@ mod variables;
 
 pub use self::http::token;
 pub use ci_run::{CiRun, Event, Platform, PullRequestCommits, Review, other_ci_system};
+pub use job_identity::JobIdentity;
 pub use outputs::Output;

@@ -80,7 +80,10 @@ impl RetriesSpent {
                 self.has_timed_out = true;
                 backoff
             }
-            Failure::TimedOut(_) | Failure::Refused { .. } | Failure::BadAnswer(_) => return None,
+            Failure::TimedOut(_)
+            | Failure::Refused { .. }
+            | Failure::Locked { .. }
+            | Failure::BadAnswer(_) => return None,
         };
         self.retries += 1;
         self.waited = self.waited.saturating_add(pause);

@@ -1,8 +1,9 @@
 //! Keeps one comment for each report id on a pull request, and edits it on later runs.
 //!
 //! Start at [`post`]. Several runs can write at once, they can finish in any order, and any request
-//! can fail after it took effect. Two rules make the result the same in all those cases: the
-//! comment that stays is the oldest one, and the text that stays is the newest run's.
+//! can fail after it took effect. Two rules make the result the same in all those cases. The
+//! comment that stays is the oldest one. The text that stays is the newest run's, and of several
+//! jobs in that run, the text of the one with the worst verdict.
 
 use serde::Serialize;
 
@@ -10,8 +11,9 @@ use super::comments::{Comment, Comments};
 use super::failure::Failure;
 use super::http::Api;
 use super::marker::Marker;
+pub use super::marker::State;
 use super::retry::Session;
-use super::{Platform, Review};
+use super::{JobIdentity, Platform, Review};
 use crate::console;
 use crate::error::Result;
 
@@ -23,13 +25,20 @@ const MAX_RESTARTS: usize = 3;
 pub struct Draft {
     /// The report's id. Each id has a comment of its own.
     pub id: String,
-    /// The id of the workflow run or pipeline that made the report.
-    pub run: Option<u64>,
+    /// The job that made the report.
+    pub writer: JobIdentity,
     pub text: String,
-    /// The policy `comment: problems`: create a comment only if the run did not pass. An existing
-    /// comment is edited either way, so that a fixed problem does not stay on show.
-    pub only_problems: bool,
-    pub has_problems: bool,
+    pub state: State,
+    pub create: Create,
+}
+
+/// When a comment is created if there is none yet. An existing one is always edited, so that it
+/// never shows an outcome that no longer holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Create {
+    Always,
+    ForProblems,
+    Never,
 }
 
 /// What became of a [`Draft`].
@@ -42,6 +51,10 @@ pub enum Posted {
     Unchanged,
     /// The draft is out of date: a newer run has written the comment, or there is a newer commit.
     Superseded,
+    /// Another job of this run uses the same id, and its worse verdict was left in the comment.
+    KeptOtherJob,
+    /// Another job of this run uses the same id, and its verdict, which was no worse, was replaced.
+    ReplacedOtherJob,
     /// The comment policy asks for no comment.
     NotNeeded,
 }
@@ -50,10 +63,11 @@ impl Posted {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Created => "Posted the comment.",
-            Self::Updated => "Updated the comment.",
+            Self::Updated | Self::ReplacedOtherJob => "Updated the comment.",
+            Self::KeptOtherJob => "Posted no comment: it shows another job's worse result.",
             Self::Unchanged => "The comment is up to date.",
-            Self::Superseded => "Posted no comment: a newer run or commit speaks for the change.",
-            Self::NotNeeded => "Posted no comment: the report calls for none.",
+            Self::Superseded => "Posted no comment: there is a newer run or commit.",
+            Self::NotNeeded => "Posted no comment: none is needed.",
         }
     }
 }
@@ -95,15 +109,15 @@ pub(super) fn post_in(
 }
 
 fn reason_not_to_create(comments: &Comments, review: &Review, draft: &Draft) -> Option<Posted> {
-    if !draft.only_problems {
-        return None;
+    match draft.create {
+        Create::Always => None,
+        // Suppose that a newer commit has already passed. Under this policy its run left no comment
+        // to show that, and our failure would stay on the pull request. So ask for the current commit.
+        Create::ForProblems if draft.state.is_problem() => {
+            comments.has_newer_commit(review.head.as_deref()).then_some(Posted::Superseded)
+        }
+        Create::ForProblems | Create::Never => Some(Posted::NotNeeded),
     }
-    if !draft.has_problems {
-        return Some(Posted::NotNeeded);
-    }
-    // Suppose that a newer commit has already passed. Under this policy its run left no comment
-    // to show that, and our failure would stay on the pull request. So ask for the current commit.
-    comments.has_newer_commit(review.head.as_deref()).then_some(Posted::Superseded)
 }
 
 struct CommentWriter<'a> {
@@ -118,7 +132,12 @@ struct CommentWriter<'a> {
 
 impl<'a> CommentWriter<'a> {
     fn new(session: &'a Session, review: &Review, draft: &Draft) -> Self {
-        let marker = Marker { id: draft.id.clone(), run: draft.run, head: review.head.clone() };
+        let marker = Marker {
+            id: draft.id.clone(),
+            writer: draft.writer.clone(),
+            state: Some(draft.state),
+            head: review.head.clone(),
+        };
         let text = console::redact(&draft.text);
         let text = match session.api.platform {
             Platform::GitHub => text,
@@ -189,33 +208,42 @@ impl<'a> CommentWriter<'a> {
         own
     }
 
-    /// Puts the newest run's text into the oldest comment, and deletes the others. Runs that do
+    /// Puts the text that should stay into the oldest comment, and deletes the others. Runs that do
     /// this at the same time all keep the same comment, so together they never delete every one.
     fn merge_into_oldest(&self, own: &[Comment]) -> Result<Posted, Failure> {
         let Some((oldest, duplicates)) = own.split_first() else {
             return Ok(Posted::NotNeeded);
         };
-        let newer_body = self.body_from_newer_run(own);
-        let body = newer_body.unwrap_or(&self.body);
+        let (body, if_updated) = self.text_that_stays(own);
         let needs_update = !says_the_same(oldest.body(), body);
         if needs_update {
             self.comments.update(oldest.id, body)?;
         }
         self.delete(duplicates);
-        Ok(match newer_body {
-            Some(_) => Posted::Superseded,
-            None if needs_update => Posted::Updated,
-            None => Posted::Unchanged,
+        Ok(if if_updated == Posted::Updated && !needs_update {
+            Posted::Unchanged
+        } else {
+            if_updated
         })
     }
 
-    /// What the newest run wrote, if any of the comments is from a newer run than this one.
-    fn body_from_newer_run<'c>(&self, own: &'c [Comment]) -> Option<&'c str> {
-        own.iter()
-            .filter_map(|comment| Some((Marker::split(comment.body())?.0, comment.body())))
-            .filter(|(marker, _)| marker.is_newer_than(&self.marker))
-            .max_by_key(|(marker, _)| marker.run)
-            .map(|(_, body)| body)
+    /// Chooses between our own body and those that other runs and jobs have written.
+    fn text_that_stays<'c>(&'c self, own: &'c [Comment]) -> (&'c str, Posted) {
+        let written = own.iter().map(Comment::body).filter(|body| !same_text(body, &self.body));
+        let written: Vec<(Marker, &str)> =
+            written.filter_map(|body| Some((Marker::split(body)?.0, body))).collect();
+
+        let of_newer_runs = written.iter().filter(|(marker, _)| marker.is_newer_than(&self.marker));
+        if let Some((_, body)) = of_newer_runs.max_by_key(|(it, _)| (it.writer.run, it.state)) {
+            return (body, Posted::Superseded);
+        }
+        let of_other_jobs =
+            written.iter().filter(|(it, _)| it.is_verdict_of_other_job(&self.marker));
+        match of_other_jobs.max_by_key(|(marker, _)| marker.state) {
+            Some((worst, body)) if worst.state > self.marker.state => (body, Posted::KeptOtherJob),
+            Some(_) => (&self.body, Posted::ReplacedOtherJob),
+            None => (&self.body, Posted::Updated),
+        }
     }
 
     /// A failure only warns, since the comment that matters has been written.
@@ -230,11 +258,13 @@ impl<'a> CommentWriter<'a> {
 
 /// Whether editing `old` into `new` can be skipped. For a new commit it cannot, even if the text is
 /// the same: the marker must get the new run's id, or a slow run of an earlier commit could later
-/// overwrite the comment.
+/// overwrite the comment. Nor can it for a problem, or a passing job of this run would take the
+/// comment for an earlier run's and replace it.
 fn says_the_same(old: &str, new: &str) -> bool {
     let both = Marker::split(old).zip(Marker::split(new));
     both.is_some_and(|((old, old_text), (new, new_text))| {
-        old.head == new.head && same_text(old_text, new_text)
+        let marks_problem_anew = new.state.is_some_and(State::is_problem) && old != new;
+        old.head == new.head && !marks_problem_anew && same_text(old_text, new_text)
     })
 }
 

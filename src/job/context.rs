@@ -18,6 +18,8 @@ pub struct Context {
     pub config: Config,
     /// Absolute. `None` when there is no config file.
     pub config_file: Option<PathBuf>,
+    /// Whether reading the config failed. The settings are then mostly the defaults.
+    pub config_is_refused: bool,
     /// The folder that the config's paths start from.
     pub config_dir: PathBuf,
     pub git: Option<Git>,
@@ -39,8 +41,21 @@ impl Context {
     pub fn without_config(folder: &Path) -> Result<Self> {
         let folder = dunce::canonicalize(folder).map_err(|cause| Error::read(folder, cause))?;
         let git = Git::discover(&folder)?;
+        let root = git.as_ref().map_or(folder.as_path(), |git| git.root());
+        let workspace = Workspace::new(root)?;
+        Self::new(folder, workspace, git)
+    }
+
+    /// As [`Self::without_config`], for a repository that git cannot open.
+    pub fn without_git(folder: &Path) -> Result<Self> {
+        let folder = dunce::canonicalize(folder).map_err(|cause| Error::read(folder, cause))?;
+        let root = folder.ancestors().find(|above| above.join(".git").exists());
+        let workspace = Workspace::new(root.unwrap_or(&folder))?;
+        Self::new(folder, workspace, None)
+    }
+
+    fn new(folder: PathBuf, mut workspace: Workspace, git: Option<Git>) -> Result<Self> {
         let ci = CiRun::detect()?;
-        let mut workspace = Workspace::new(git.as_ref().map_or(&folder, |git| git.root()))?;
         let listed = std::env::var_os("PLAYCAL_ALLOW_PATHS").unwrap_or_default();
         for allowed in
             std::env::split_paths(&listed).chain(ci.as_ref().and_then(|ci| ci.workspace.clone()))
@@ -50,6 +65,7 @@ impl Context {
         Ok(Self {
             config: Config::default(),
             config_file: None,
+            config_is_refused: false,
             config_dir: folder,
             git,
             workspace,
@@ -58,7 +74,13 @@ impl Context {
         })
     }
 
+    /// If the config is refused, what can be read of its `report` section still takes effect, so
+    /// that the error is reported in the right folder and comment.
     pub fn read_config(&mut self, config_flag: Option<&Path>) -> Result<()> {
+        self.find_and_parse_config(config_flag).inspect_err(|_| self.config_is_refused = true)
+    }
+
+    fn find_and_parse_config(&mut self, config_flag: Option<&Path>) -> Result<()> {
         let file = match config_flag {
             Some(flag) => self.allow_config(flag)?,
             None => match self.find_config(&self.config_dir) {
@@ -67,9 +89,11 @@ impl Context {
             },
         };
         let bytes = files::read(&self.workspace.confine(&file)?, config::MAX_BYTES)?;
-        self.config =
-            config::parse(&bytes).map_err(|error| error.in_file(self.workspace.name(&file)))?;
         self.config_dir = file.parent().unwrap_or(&file).to_owned();
+        self.config = config::parse(&bytes).map_err(|error| {
+            self.config.report = config::salvage_report(&bytes);
+            error.in_file(self.workspace.name(&file))
+        })?;
         self.config_file = Some(file);
         Ok(())
     }
@@ -86,7 +110,8 @@ impl Context {
         Ok(real.join(file.file_name().unwrap_or_default()))
     }
 
-    fn find_config(&self, from: &Path) -> Option<PathBuf> {
+    /// The nearest config, from the folder `from` up to the root.
+    pub fn find_config(&self, from: &Path) -> Option<PathBuf> {
         let folders =
             from.ancestors().take_while(|folder| folder.starts_with(self.workspace.root()));
         folders

@@ -6,7 +6,7 @@ use super::output::Outputs;
 use super::select::Selection;
 use super::{plan_file, select};
 use crate::affected::Plan;
-use crate::config::{CommentPolicy, OnDamage};
+use crate::config::OnDamage;
 use crate::error::{Code, Error, Result};
 use crate::gates::{self, Inputs, integrity};
 use crate::job::Context;
@@ -27,16 +27,23 @@ pub struct Finished {
 }
 
 pub fn run(context: &Context, options: Options) -> Result<Finished> {
-    let out_flag = options.out.as_deref();
-    let outputs = Outputs::new(context, out_flag)
-        .inspect_err(|error| report_error(context, out_flag, error, false))?;
-    let judged = selection(context, options.request, options.plan.as_deref())
-        .and_then(|(change, selection)| judge(context, &change, selection, outputs.folder()));
-    let mut report = judged.inspect_err(|error| report_error(context, out_flag, error, true))?;
+    let (mut report, outputs) = prepare_and_judge(context, &options)
+        .inspect_err(|error| report_error(context, options.out.as_deref(), error))?;
     report.skipped_actions.extend(outputs.skipped_action());
     report.skipped_actions.extend(super::deliver::skipped_actions(context));
     let comment = outputs.publish(&mut report);
     Ok(Finished { report, comment })
+}
+
+fn prepare_and_judge<'a>(context: &'a Context, options: &Options) -> Result<(Report, Outputs<'a>)> {
+    let outputs = Outputs::new(context, options.out.as_deref())?;
+    outputs.remove_earlier_report()?;
+    let (change, selection) = selection(context, options.request.clone(), options.plan.as_deref())?;
+    let config = &context.config;
+    if config.tests.command.is_some() || config.perf.checks.iter().any(|it| it.measure.is_some()) {
+        super::deliver::mark_as_running(context);
+    }
+    Ok((judge(context, &change, selection, outputs.folder())?, outputs))
 }
 
 /// The change and its selection: from an earlier job's `plan` file if there is one, else made now.
@@ -106,22 +113,12 @@ fn refuse_wrong_checkout(context: &Context, change: &Change) -> Result<()> {
 }
 
 /// Reports a run that could not be judged, so that an earlier green report does not stand in for it.
-///
-/// The config says which comment is ours, so no comment is posted if it could not be read.
-pub fn report_error(
-    context: &Context,
-    out_flag: Option<&Path>,
-    error: &Error,
-    config_was_read: bool,
-) {
+pub fn report_error(context: &Context, out_flag: Option<&Path>, error: &Error) {
     let mut report = new_report(context, Plan::unknown());
     report.findings.push(Finding::error(GateName::RUN, "run", error));
-    if !config_was_read {
-        report.comment = CommentPolicy::Never;
-    }
     let with_keys = gates::ALL.iter().try_for_each(|gate| gate.add_empty_data(&mut report));
-    if let Ok(outputs) = with_keys.and_then(|()| Outputs::built_in(context, out_flag)) {
-        outputs.publish(&mut report);
+    if with_keys.is_ok() {
+        Outputs::for_error(context, out_flag).publish(&mut report);
     }
 }
 

@@ -6,7 +6,7 @@
 pub mod ci;
 pub mod deliver;
 pub mod output;
-mod plan_file;
+pub mod plan_file;
 pub mod replay;
 pub mod select;
 pub mod setup;

@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use super::deliver;
+use super::plan_file::{self, PlanFile};
 use super::template::Template;
 use crate::console;
 use crate::error::{Code, Error, Result};
@@ -30,8 +31,21 @@ impl<'a> Outputs<'a> {
         Ok(Self { template: template.transpose()?, ..Self::built_in(context, out_flag)? })
     }
 
+    /// For a run that stopped on an error. The template or the folder may be what is wrong, so this
+    /// uses the built-in template, and does without files if it has to. The comment is still posted.
+    pub fn for_error(context: &'a Context, out_flag: Option<&Path>) -> Self {
+        let with_files = Self::built_in(context, out_flag);
+        let with_files = with_files.and_then(|it| it.remove_earlier_report().map(|()| it));
+        with_files.unwrap_or(Self {
+            context,
+            folder: PathBuf::new(),
+            writes: false,
+            template: None,
+        })
+    }
+
     /// With the built-in template, whatever the config says.
-    pub fn built_in(context: &'a Context, out_flag: Option<&Path>) -> Result<Self> {
+    fn built_in(context: &'a Context, out_flag: Option<&Path>) -> Result<Self> {
         let folder = match out_flag {
             Some(flag) => context.named_by_flag(flag)?,
             None => context.path(&context.config.report.out)?,
@@ -42,6 +56,17 @@ impl<'a> Outputs<'a> {
             create_folder(&folder)?;
         }
         Ok(Self { context, folder, writes, template: None })
+    }
+
+    /// If this run is killed, or the disk is full, a later step must not find the last run's pass.
+    pub fn remove_earlier_report(&self) -> Result<()> {
+        // `plan.json` stays: it has no verdict, and it may be the plan that this run was given.
+        const WITH_VERDICT: [&str; 5] =
+            ["report.json", "junit.xml", "comment.md", "report.html", "playcal.env"];
+        if !self.writes {
+            return Ok(());
+        }
+        WITH_VERDICT.iter().try_for_each(|name| files::remove(&self.folder.join(name)))
     }
 
     pub fn folder(&self) -> &Path {
@@ -109,9 +134,12 @@ impl<'a> Outputs<'a> {
         deliver::write_code_quality(&report.findings, &self.folder)?;
         write("report.html", &console::redact(&html::render(report)?))?;
         if report.affected.is_unknown() {
-            return files::remove(&self.folder.join("plan.json"));
+            return files::remove(&self.folder.join(plan_file::NAME));
         }
-        write("plan.json", &console::to_json(&report.affected)?)
+        write(
+            plan_file::NAME,
+            &console::to_json(&PlanFile::new(&report.affected, &self.context.config))?,
+        )
     }
 }
 

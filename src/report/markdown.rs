@@ -43,11 +43,40 @@ pub fn inline(text: &str) -> String {
             _ if escaped => safe.extend(['\\', c]),
             _ => safe.push(c),
         }
-        if c == '@' || (matches!(c, '#' | '!') && after.is_some_and(|c| c.is_ascii_digit())) {
+        if starts_reference(&chars, index) {
             safe.push(ZERO_WIDTH_SPACE);
         }
     }
     safe
+}
+
+/// Whether a forge would make a link or an emoji of the text that follows the character at `index`.
+fn starts_reference(chars: &[char], index: usize) -> bool {
+    let (before, after) = (&chars[..index], &chars[index + 1..]);
+    let digit_follows = after.first().is_some_and(char::is_ascii_digit);
+    match chars[index] {
+        '@' => true,
+        // An issue; and on GitLab a merge request, a snippet and an epic.
+        '#' | '!' | '$' | '&' => digit_follows,
+        // GitLab's labels and milestones, which have names.
+        '~' | '%' => after.first().is_some_and(|c| c.is_alphanumeric() || *c == '"'),
+        // GitHub's other way to write an issue: GH-12.
+        '-' => digit_follows && matches!(before, [.., 'G' | 'g', 'H' | 'h']),
+        ':' => starts_with_emoji_name(after),
+        _ => false,
+    }
+}
+
+/// Whether the text after a colon is like `smile:`. A line number, as in `A.cs:12:`, is not.
+fn starts_with_emoji_name(after_colon: &[char]) -> bool {
+    const LONGEST_NAME: usize = 64;
+    const NUMBERS_WITH_EMOJI: [&str; 2] = ["100", "1234"];
+    let is_in_name =
+        |c: &&char| c.is_ascii_lowercase() || c.is_ascii_digit() || "_+-".contains(**c);
+    let name: String = after_colon.iter().take(LONGEST_NAME).take_while(is_in_name).collect();
+    let is_number = name.bytes().all(|byte| byte.is_ascii_digit());
+    after_colon.get(name.len()) == Some(&':')
+        && (!is_number || NUMBERS_WITH_EMOJI.contains(&&*name))
 }
 
 /// `text` in a fence that it cannot close, indented to sit in a list item.
@@ -149,6 +178,17 @@ mod tests {
         {
             assert_eq!(inline(text), text);
         }
+    }
+
+    #[test]
+    fn references_and_emoji_are_broken_up() {
+        for text in ["GH-12", "gh-7", ":smile:", ":+1:", ":100:", "%v2", "~bug", "&amp;12"] {
+            let escaped = inline(&format!("a {}", text.replace("&amp;", "&")));
+            assert!(
+                !escaped.contains(text) && escaped.replace(ZERO_WIDTH_SPACE, "").contains(text)
+            );
+        }
+        assert_eq!(inline("A.cs:12:5: A::B at 10:30:00"), "A.cs:12:5: A::B at 10:30:00");
     }
 
     #[test]

@@ -13,7 +13,7 @@ mod finding;
 mod headline;
 pub mod html;
 pub mod junit;
-mod markdown;
+pub mod markdown;
 mod model;
 pub mod replay_table;
 mod selection;

@@ -11,10 +11,8 @@ use serde_json::{Value, json};
 
 use super::Output;
 use crate::checkpoint::{FileChange, LeftOut, Save, Tree, Warning, some_of};
-use crate::config::Config;
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
-use crate::files::Workspace;
 use crate::job::Context;
 use crate::process::Stdout;
 
@@ -103,20 +101,11 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
 
 /// A repository that git cannot open can still be saved, as a plain folder.
 fn without_git(folder: &Path, error: Error) -> Result<Context> {
-    let root = folder.ancestors().find(|above| above.join(".git").exists());
-    let Some(root) = root.filter(|_| error.code() == Code::Git) else {
+    if error.code() != Code::Git || !folder.ancestors().any(|above| above.join(".git").exists()) {
         return Err(error);
-    };
+    }
     Warning::GitUnusable(error).print();
-    Ok(Context {
-        config: Config::default(),
-        config_file: None,
-        config_dir: folder.to_owned(),
-        git: None,
-        workspace: Workspace::new(root)?,
-        ci: None,
-        dry_run: false,
-    })
+    Context::without_git(folder)
 }
 
 fn list(tree: &Tree, limit: usize, output: Output) -> Result<()> {

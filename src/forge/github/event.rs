@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::files;
+use crate::forge::JobIdentity;
 use crate::forge::ci_run::{CiRun, Event, Platform, PullRequestCommits, Review, is_default_branch};
 use crate::forge::variables::{self, commit_id, var};
 
@@ -69,8 +70,18 @@ pub fn detect() -> CiRun {
             .then(|| review(&git_ref, &payload))
             .flatten(),
         event,
-        run_id,
+        job: JobIdentity {
+            run: run_id,
+            attempt: variables::number("GITHUB_RUN_ATTEMPT"),
+            job: job_name().as_deref().map(JobIdentity::hash_of_name),
+        },
     }
+}
+
+/// All legs of a matrix have the same GITHUB_JOB. Only an action can see which leg it is in, so
+/// ours passes that on.
+fn job_name() -> Option<String> {
+    Some(format!("{} {}", var("GITHUB_JOB")?, var("PLAYCAL_MATRIX_INDEX")?))
 }
 
 pub(super) fn run_url(run_id: u64) -> Option<String> {

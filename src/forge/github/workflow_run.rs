@@ -15,13 +15,13 @@ use crate::forge::http::Api;
 use crate::forge::retry::Session;
 use crate::forge::sticky::{self, Draft, Posted};
 use crate::forge::variables::var;
-use crate::forge::{Platform, Review};
+use crate::forge::{JobIdentity, Platform, Review};
 
 /// The run whose end started this `workflow_run` job. These fields come from GitHub's event, so
 /// the fork cannot forge them.
 #[derive(Clone, Debug)]
 pub struct SourceRun {
-    pub id: Option<u64>,
+    pub identity: JobIdentity,
     pub url: Option<String>,
     pub head: String,
     repository: String,
@@ -63,7 +63,11 @@ impl SourceRun {
         })?;
         let id = payload.number("/workflow_run/id");
         Ok(Some(Self {
-            id,
+            identity: JobIdentity {
+                run: id,
+                attempt: payload.number("/workflow_run/run_attempt"),
+                job: None,
+            },
             url: id.and_then(run_url),
             head,
             repository,

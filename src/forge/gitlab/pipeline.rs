@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::error::{Code, Error, Result};
+use crate::forge::JobIdentity;
 use crate::forge::ci_run::{CiRun, Event, Platform, PullRequestCommits, Review, is_default_branch};
 use crate::forge::variables::{commit, number, var};
 
@@ -33,7 +34,11 @@ pub fn detect() -> Result<CiRun> {
         default_branch,
         event,
         review,
-        run_id: number("CI_PIPELINE_ID"),
+        job: JobIdentity {
+            run: number("CI_PIPELINE_ID"),
+            attempt: None,
+            job: var("CI_JOB_NAME").as_deref().map(JobIdentity::hash_of_name),
+        },
     })
 }
 

@@ -7,12 +7,12 @@
 
 use std::path::Path;
 
-use super::{NotPosted, draft};
+use super::{NotPosted, SharedReportId, draft};
 use crate::config::{CommentPolicy, Name};
 use crate::error::{Code, Error, Result};
 use crate::files::{self, VersionedJson};
 use crate::forge::github::SourceRun;
-use crate::forge::sticky::{self, Draft, Posted};
+use crate::forge::sticky::{self, Posted};
 use crate::forge::{CiRun, Review};
 use crate::gates;
 use crate::input::text;
@@ -63,7 +63,10 @@ pub fn run(context: &Context, file: &Path) -> Result<Published> {
         }
     };
     match posting {
-        Ok(posted) => Ok(Published { text, posted, warning: None }),
+        Ok(posted) => {
+            let shared = posted.and_then(|posted| SharedReportId::shown_by(posted, &report));
+            Ok(Published { text, posted, warning: shared.map(|it| it.to_string()) })
+        }
         Err(error) if context.config.report.comment_required => Err(error),
         Err(error) => {
             Ok(Published { text, posted: None, warning: Some(NotPosted(&error).to_string()) })
@@ -95,17 +98,19 @@ impl<'a> Origin<'a> {
     }
 
     fn post(&self, report: &Report, text: &str) -> Result<Posted> {
-        let Some(draft) = draft(report, text, None) else {
+        let writer = match self {
+            Self::Other(source) => &source.identity,
+            Self::Own(ci, _) => &ci.job,
+        };
+        let Some(draft) = draft(report, text, writer) else {
             return Ok(Posted::NotNeeded);
         };
         match self {
             Self::Other(source) => {
                 let claimed = report.pull_request.as_ref().map(|request| request.number);
-                source.post(claimed, &Draft { run: source.id, ..draft })
+                source.post(claimed, &draft)
             }
-            Self::Own(ci, review) => {
-                sticky::post(ci.platform, review, &Draft { run: ci.run_id, ..draft })
-            }
+            Self::Own(ci, review) => sticky::post(ci.platform, review, &draft),
         }
     }
 }

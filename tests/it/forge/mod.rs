@@ -11,4 +11,5 @@ mod publish;
 mod repositories;
 mod server;
 mod shipped;
+mod stale;
 mod user_text;

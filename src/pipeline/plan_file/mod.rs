@@ -1,15 +1,25 @@
-//! Reads `plan.json`, which carries a selection from `affected` to `ci` in a later job.
+//! `plan.json`, which carries a selection from `affected` to `ci` in a later job.
+//!
+//! [`PlanFile`] is what is written, and [`read`] refuses a plan that does not belong to this run.
+
+mod settings;
 
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
+use self::settings::SelectionSettings;
 use crate::affected::{PLAN_VERSION, Plan};
+use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::files::{self, VersionedJson};
 use crate::input::text;
 use crate::job::Context;
 use crate::job::change::{self, Change, Request, Scope};
 use crate::unity::paths;
+use crate::words::listed;
 
+pub const NAME: &str = "plan.json";
 const MAX_BYTES: u64 = 256 * files::MIB;
 const FORMAT: VersionedJson = VersionedJson {
     name: "plan",
@@ -17,10 +27,32 @@ const FORMAT: VersionedJson = VersionedJson {
     damaged: (Code::Plan, "this is not a plan"),
 };
 
-/// The plan, and the change that it was made for. A plan for another commit is refused.
+/// A plan, and the settings that it was made with. `P` is the plan, or a reference to it.
+#[derive(Serialize, Deserialize)]
+pub struct PlanFile<P> {
+    #[serde(flatten)]
+    plan: P,
+    /// `None` in a plan of version 0.2, which is then taken on trust.
+    #[serde(default)]
+    settings: Option<SelectionSettings>,
+}
+
+impl<'a> PlanFile<&'a Plan> {
+    pub fn new(plan: &'a Plan, config: &Config) -> Self {
+        Self { plan, settings: Some(SelectionSettings::of(config)) }
+    }
+
+    /// For a plan whose granularity came from `--granularity`, and not from the config.
+    pub fn with_own_granularity(self) -> Self {
+        Self { settings: self.settings.map(SelectionSettings::without_granularity), ..self }
+    }
+}
+
+/// The plan, and the change that it was made for. A plan for another commit, for another project
+/// or with other selection settings is refused.
 pub fn read(context: &Context, path: &Path, request: Request) -> Result<(Change, Plan)> {
     let bytes = files::read_or_stdin(path, MAX_BYTES)?;
-    let plan: Plan = text::decode(&bytes)
+    let PlanFile::<Plan> { plan, settings } = text::decode(&bytes)
         .and_then(|json| FORMAT.parse(json.as_bytes()))
         .map_err(|error| error.in_file(path.display()))?;
     let named_head = match &request {
@@ -46,6 +78,16 @@ pub fn read(context: &Context, path: &Path, request: Request) -> Result<(Change,
             format!("the plan is for the project in {planned}, but the config's is in {own}");
         return Err(Error::new(Code::Plan, message).in_file(path.display()).with_hint(
             "Give each project's jobs their own config, and artifacts of their own name.",
+        ));
+    }
+    let differences = settings.map(|it| it.differences(&context.config)).unwrap_or_default();
+    if !differences.is_empty() {
+        let message = format!(
+            "the plan was made with other settings than this run has: {}",
+            listed(&differences, 5)
+        );
+        return Err(Error::new(Code::Plan, message).in_file(path.display()).with_hint(
+            "Give the `affected` step the same config as this one, with the input `config` or --config.",
         ));
     }
     let planned =
