@@ -71,6 +71,8 @@ struct StoredSeries<'a> {
     better: Option<Direction>,
     #[serde(skip_serializing_if = "Option::is_none")]
     column: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    version: Option<String>,
     values: Values<'a>,
 }
 
@@ -154,9 +156,10 @@ fn as_text(value: Value) -> String {
 impl From<StoredRun<'_>> for Entry {
     fn from(stored: StoredRun) -> Self {
         let series = |(name, stored): (String, StoredSeries)| {
-            let StoredSeries { unit, better, column, values: Values(values) } = stored;
-            (!values.is_empty())
-                .then(|| (name, Series { values: values.into_owned(), unit, better, column }))
+            let StoredSeries { unit, better, column, version, values: Values(values) } = stored;
+            (!values.is_empty()).then(|| {
+                (name, Series { values: values.into_owned(), unit, better, column, version })
+            })
         };
         let metrics = stored.metrics.into_iter().filter_map(series).collect();
         Self {
@@ -181,13 +184,14 @@ impl From<StoredRun<'_>> for Entry {
 impl<'a> From<&'a Entry> for StoredRun<'a> {
     fn from(entry: &'a Entry) -> Self {
         let series = |(name, series): (&String, &'a Series)| {
-            let Series { values, unit, better, column } = series;
+            let Series { values, unit, better, column, version } = series;
             (
                 name.clone(),
                 StoredSeries {
                     unit: *unit,
                     better: *better,
                     column: column.clone(),
+                    version: version.clone(),
                     values: Values(values.into()),
                 },
             )

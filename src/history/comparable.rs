@@ -34,7 +34,7 @@ impl Recorded {
 }
 
 fn parts(environment: &Environment) -> [Option<&str>; 3] {
-    let Environment { device, platform, unity_version } = environment;
+    let Environment { device, platform, unity_version, .. } = environment;
     [device, platform, unity_version]
         .map(|part| part.as_deref().map(str::trim).filter(|part| !part.is_empty()))
 }

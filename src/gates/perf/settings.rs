@@ -6,7 +6,7 @@ use super::hitches::{self, HITCH_RATE, HitchLimit};
 use super::kind::Kind;
 use super::report::Statistic;
 use crate::config::{Accept, Check, Percent, Perf, Severity};
-use crate::input::samples::{Direction, FRAME_MS, Series, Unit};
+use crate::input::samples::{Direction, FRAME_MS, Series, Unit, direction_of};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -117,20 +117,6 @@ impl Settings {
             kind: Kind::Rate(limit),
             ..self.rule(HITCH_RATE, &[])
         }
-    }
-}
-
-/// A frame rate is better higher, unless its name says that it counts something else.
-fn direction_of(name: &str) -> Direction {
-    let name = name.rsplit('/').next().unwrap_or(name).to_lowercase();
-    let words: Vec<&str> = name.split(|c: char| !c.is_alphabetic()).collect();
-    let is_rate = words.contains(&"fps")
-        || ["framerate", "framespersecond"].iter().any(|rate| words.concat().ends_with(rate));
-    let other =
-        ["ms", "time", "drop", "drops", "below", "under", "variance", "jitter", "stddev", "bytes"];
-    match is_rate && !words.iter().any(|word| other.contains(word)) {
-        true => Direction::Higher,
-        false => Direction::Lower,
     }
 }
 

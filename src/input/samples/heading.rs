@@ -5,7 +5,7 @@
 //! word lists below, which are in lower case and without punctuation.
 
 use super::scale::Scale;
-use super::{Direction, FPS, TimeUnit, Unit};
+use super::{FPS, TimeUnit, Unit};
 use crate::input::table::{Magnitude, is_one_of, normalized};
 
 /// Names of the frame time, the most certain first.
@@ -20,13 +20,12 @@ const IDENTIFIERS: &str = "frame frameno framenr framenum frameid frameindex fra
     pid processid threadid timestamp date datetime run iteration sample row line seed build \
     version level scene unnamed0";
 /// Last words of ids and positions, as in `RunId` and `pos_x`.
-const IDENTIFIER_ENDINGS: &str = "id idx index number timestamp qpc x y z";
+const IDENTIFIER_ENDINGS: &str = "id idx index offset number timestamp qpc x y z";
 /// Names of columns that tell the time since the start, if their values rise.
 const CLOCKS: &str = "t time times zeit clock elapsed elapsedtime timeelapsed realtime gametime \
     timetime timesincestartup realtimesincestartup timestamps frames framecount tick ticks step";
-/// Parts of names that are measurements even when their values only rise, as leaking memory does.
-const MEASUREMENTS: &str =
-    "cpu gpu draw batch tri vert render physics mem alloc heap fps load temp object instance entit";
+/// Parts of other names for a clock.
+const WORDS_OF_TIME: &str = "time zeit clock elapsed stamp stempel";
 
 /// The header of one column.
 #[derive(Clone, Debug, Default)]
@@ -109,16 +108,6 @@ impl Heading {
         is_one_of(&self.bare_name(), FRAME_RATES)
     }
 
-    /// [`Direction::Higher`] for a name like that of a frame rate. Other names say nothing.
-    pub fn better(&self) -> Option<Direction> {
-        let name = self.bare_name();
-        let is_rate = self.is_frame_rate()
-            || name.contains("fps")
-            || name.contains("framerate")
-            || is_one_of(&name, "1low 01low 1percentlow");
-        (is_rate && self.scale.is_none()).then_some(Direction::Higher)
-    }
-
     /// What the header says about the size of the numbers, which helps to read a cell like `1,024`.
     pub fn magnitude(&self) -> Magnitude {
         match self.scale {
@@ -152,16 +141,24 @@ impl Heading {
         name_fits && rises > 0 && falls * 10 <= rises
     }
 
-    /// Whether a column that starts with `values` is a counter, a clock, an id or a position.
+    /// Whether the name shows that a column is a counter, a clock, an id or a position.
+    /// `values` are the column's first, and settle the names that could be either.
     pub fn measures_nothing(&self, values: &[f64]) -> bool {
-        let name = self.bare_name();
-        let is_identifier = self.scale.is_none() && (self.names_an_identifier() || name.is_empty());
-        let names_a_measurement = matches!(self.scale, Some(Scale::Size(_)))
-            || MEASUREMENTS.split(' ').any(|part| name.contains(part));
+        let is_unnamed = self.bare_name().is_empty();
+        let is_identifier = self.scale.is_none() && (self.names_an_identifier() || is_unnamed);
+        // `Uptime` and `Time from first frame` are clocks if they always rise. A duration such as
+        // `LoadTime` does not.
+        let mentions_time = WORDS_OF_TIME.split(' ').any(|word| self.stem.contains(word));
         is_identifier
             || self.is_counter_or_clock(values)
-            || (!names_a_measurement && only_rise(values))
+            || (mentions_time && values.len() > 8 && values.is_sorted_by(|a, b| a < b))
     }
+}
+
+/// Whether the values keep rising and never fall, as those of a counter or of a leak do.
+pub fn only_rise(values: &[f64]) -> bool {
+    let (rises, falls) = rises_and_falls(values);
+    rises >= 8 && falls == 0
 }
 
 fn rises_and_falls(values: &[f64]) -> (usize, usize) {
@@ -170,10 +167,9 @@ fn rises_and_falls(values: &[f64]) -> (usize, usize) {
     (rises, falls)
 }
 
-fn only_rise(values: &[f64]) -> bool {
-    let counts_by_one = values.len() > 2 && values.is_sorted_by(|a, b| a + 1.0 == *b);
-    let (rises, falls) = rises_and_falls(values);
-    counts_by_one || (rises >= 8 && falls == 0)
+/// The words of a name. Punctuation, spaces and capitals separate them.
+pub fn lowercase_words(name: &str) -> Vec<String> {
+    split_words(name).into_iter().map(|word| word.text).collect()
 }
 
 struct Word {

@@ -6,13 +6,17 @@
 //! |---|---|
 //! | XML | [`unity`]: performance records inside Unity's test results |
 //! | JSON | [`json`], which knows several shapes |
+//! | A dump of Android's `gfxinfo` | [`gfxinfo`] |
 //! | Anything else | [`csv`], which knows several capture tools, and any table with a header |
 //!
 //! Every reader returns a [`Capture`]. A reader refuses a file that could be read in two ways.
 //! What it chose or left out, it reports as a [`Note`] or a [`Warning`].
 
 mod csv;
+mod direction;
+mod environment;
 mod frames;
+mod gfxinfo;
 mod heading;
 mod json;
 mod model;
@@ -25,11 +29,13 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub use model::{
-    Capture, Column, Direction, Environment, ReadOptions, Run, Series, TimeUnit, Unit,
-};
+pub use direction::direction_of;
+pub use environment::Environment;
+pub use model::{Capture, Column, Direction, ReadOptions, Run, Series, TimeUnit, Unit};
 pub use remarks::{Note, Warning};
 
+use self::direction::Meaning;
+use self::remarks::Tool;
 use super::results;
 use super::text::{self, Stream, excerpt};
 use crate::error::{Code, Error, Result};
@@ -37,6 +43,8 @@ use crate::error::{Code, Error, Result};
 /// The metric that holds a capture's frame times.
 pub const FRAME_MS: &str = "frame_ms";
 const FPS: &str = "fps";
+/// What the name of a profiler marker's metric starts with. Its values are milliseconds.
+const MARKER_PREFIX: &str = "marker/";
 
 /// The most samples that one file may hold, over all of its metrics.
 pub const MAX_VALUES: usize = 100_000_000;
@@ -52,7 +60,26 @@ pub fn read_file(path: &Path, options: &ReadOptions) -> Result<Capture> {
         return read(io::stdin().lock(), options);
     }
     let file = File::open(path).map_err(|cause| Error::read(path, cause))?;
-    read(file, options)
+    let capture = read(file, options)?;
+    refuse_frame_rates_as_frame_times(path, &capture)?;
+    Ok(capture)
+}
+
+/// A bare list of numbers is taken as frame times. If its file is called `fps_log.csv`, the numbers
+/// may as well be frame rates, and a game that halved its rate would then be reported as faster.
+fn refuse_frame_rates_as_frame_times(path: &Path, capture: &Capture) -> Result<()> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let mentions_frame_rate =
+        matches!(Meaning::of(&stem), Some(Meaning::FrameRate | Meaning::OnlyMentionsFrameRate));
+    if mentions_frame_rate && capture.notes.contains(&Note::BareNumbersTakenAsMilliseconds) {
+        let message = "the numbers have no header, and the file's name suggests frame rates \
+                       rather than frame times in milliseconds";
+        return Err(Error::new(Code::Samples, message).with_hint(
+            "Say which they are in the check: `columns: { fps: 1 }`, or \
+             `columns: { frame_ms: 1 }`. `baseline` has the flag --column fps=1.",
+        ));
+    }
+    Ok(())
 }
 
 /// Reads `source` as a stream, so that memory holds its samples and not its text.
@@ -81,6 +108,7 @@ fn read_any_format(stream: Stream, options: &ReadOptions) -> Result<Capture> {
             unity::read_xml(&text::decode(&bytes)?, options)
         }
         start if json::recognises(start) => json::read(stream, options),
+        start if gfxinfo::recognises(start) => gfxinfo::read(stream, options),
         _ => csv::read(stream, options),
     }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Note, Warning};
+use super::{Environment, Note, Warning};
 
 /// The contents of one sample file.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,6 +32,27 @@ impl Capture {
             self.notes.push(note(items));
         }
     }
+
+    /// Applies the check's `columns` to a format that names its metrics itself. There,
+    /// `frame_ms: TEST/GROUP` gives a metric another name.
+    pub(super) fn rename_metrics(&mut self, options: &ReadOptions) {
+        let mut not_found = Vec::new();
+        for (new_name, column) in &options.columns {
+            let mut is_found = false;
+            for run in &mut self.runs {
+                if let Column::Header(name) = column
+                    && let Some(series) = run.metrics.remove(name)
+                {
+                    run.metrics.insert(new_name.clone(), series);
+                    is_found = true;
+                }
+            }
+            if !is_found {
+                not_found.push(new_name.clone());
+            }
+        }
+        self.warn_about(not_found, Warning::UnusedColumnSettings);
+    }
 }
 
 /// One start of the game or of its performance tests.
@@ -52,23 +73,9 @@ pub struct Series {
     /// The column that the values came from, where a tool has several ways to measure one metric.
     /// PresentMon's `MsBetweenPresents` and `FrameTime` are both `frame_ms`, and differ slightly.
     pub column: Option<String>,
-}
-
-/// What the file says about the machine and the build. A field is `None` where it says nothing.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Environment {
-    pub device: Option<String>,
-    pub platform: Option<String>,
-    pub unity_version: Option<String>,
-}
-
-impl Environment {
-    /// Names the device by its parts, such as its processor and its graphics card.
-    pub(super) fn of_device_parts<'a>(parts: impl IntoIterator<Item = Option<&'a str>>) -> Self {
-        let is_known = |part: &&str| !matches!(*part, "" | "-" | "NA" | "n/a");
-        let parts: Vec<&str> = parts.into_iter().flatten().filter(is_known).collect();
-        Self { device: (!parts.is_empty()).then(|| parts.join(", ")), ..Self::default() }
-    }
+    /// The `[Version]` of the Unity performance test. Its author raises it when the test changes,
+    /// to say that older results are not comparable.
+    pub version: Option<String>,
 }
 
 /// The unit of a series. Readers convert every time to milliseconds and every size to bytes.

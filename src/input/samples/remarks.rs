@@ -6,8 +6,11 @@
 
 use std::fmt;
 
-use super::TimeUnit;
+use super::direction::Meaning;
+use super::scale::Scale;
+use super::{Direction, TimeUnit};
 use crate::input::text::{excerpt, listed};
+use crate::words;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Note {
@@ -35,7 +38,39 @@ pub enum Note {
         header: String,
         unit: TimeUnit,
     },
-    OvrMetricsHasNoFrameTimes,
+    /// Each header whose unit made the reader convert the values, with that unit.
+    UnitsFromNames(Vec<(String, Scale)>),
+    /// The direction of these metrics was guessed from their names.
+    Direction {
+        meaning: Meaning,
+        metrics: Vec<String>,
+    },
+    BareNumbersTakenAsMilliseconds,
+    ClockTakenAsFrameTimes {
+        header: String,
+    },
+    /// Metrics that never fall. Each may be a leak, or a counter with a name that is not known.
+    OnlyRising(Vec<String>),
+    ColumnsWithoutNumbers(Vec<String>),
+    FieldsNotInFirstRecord(Vec<String>),
+    /// Columns that this format's reader takes only if the check's `columns` names them.
+    ColumnsNotRead(Vec<String>),
+    NoFrameTimes(Tool),
+    /// The number of Afterburner's rows that have no frame rate.
+    RowsWithoutGame(usize),
+    FrapsSummary,
+    MarkerMedians,
+    /// `left_out` counts the rows that Android flagged, or had not finished.
+    AndroidViewFrames {
+        left_out: usize,
+    },
+}
+
+/// A tool that logs once a second, and not once a frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tool {
+    OvrMetrics,
+    Afterburner,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,8 +82,8 @@ pub enum Warning {
     NestedLists(Vec<String>),
     /// Performance tests that failed, and so may have stopped early.
     FailedTests(Vec<String>),
-    /// Metrics in the check's `columns` whose sample group is not in the file.
-    UnknownSampleGroups(Vec<String>),
+    /// Entries of the check's `columns` that name nothing in this file.
+    UnusedColumnSettings(Vec<String>),
     FewerSamplesThanCounted(Vec<String>),
     UnnamedSampleGroups(usize),
     /// Rows that are summaries, remarks or cut off. `line` and `first_cell` are of the first one.
@@ -73,6 +108,12 @@ pub enum Warning {
     OtherSwapChains(Vec<(String, usize)>),
     /// The name and the id of other processes that could be the game.
     OtherBusyProcesses(Vec<(String, String)>),
+    /// The name and the number of frames of each other window in Android's dump.
+    OtherWindows(Vec<(String, usize)>),
+    /// The number of columns that Unreal's profiler added after it wrote its header.
+    LateColumns(usize),
+    /// JSON lists of objects that were not read.
+    UnreadRecordLists(Vec<String>),
     MangoHudSkipsFrames {
         interval_ms: f64,
     },
@@ -95,14 +136,16 @@ impl fmt::Display for Note {
                 Ok(())
             }
             Self::CountersAndClocks(names) => {
-                write!(f, "not metrics, but counters, clocks or ids: {}", listed(names))
+                write!(f, "left out as counters, clocks or ids: {}", listed(names))
             }
             Self::NoFrameTimeColumn => f.write_str(
-                "no column is known to hold frame times; `columns` can name one as frame_ms",
+                "no header names the frame time, so hitches are not counted; if a column holds \
+                 it, add `columns: { frame_ms: HEADER }` to the check",
             ),
             Self::FrameTimesUnderOtherName(name) => write!(
                 f,
-                "`{0}` has no hitch rate; `columns: {{ frame_ms: {0} }}` gives it one",
+                "if `{0}` holds frame times, add `columns: {{ frame_ms: {0} }}` to the check, so \
+                 that hitches are counted",
                 excerpt(name)
             ),
             Self::CommaTakenAsDecimalMark { cell } => {
@@ -110,13 +153,89 @@ impl fmt::Display for Note {
             }
             Self::UnitFromValues { header, unit } => {
                 let (header, unit) = (excerpt(header), unit.plural());
-                write!(f, "read `{header}` as {unit}, by the size of its values")
+                write!(f, "read `{header}` as {unit}, judging by the size of its values")
             }
-            Self::OvrMetricsHasNoFrameTimes => f.write_str(
-                "OVR Metrics logs once a second, so there are no frame times and no hitch rate",
+            Self::UnitsFromNames(columns) => {
+                let read_as = |(name, scale): &(String, Scale)| format!("{name} as {}", scale.plural());
+                write!(f, "judging by the header, read {}", words::listed(columns.iter().map(read_as), 12))
+            }
+            Self::Direction { meaning, metrics } => write_direction(f, *meaning, metrics),
+            Self::BareNumbersTakenAsMilliseconds => f.write_str(
+                "the numbers have no header, and were read as frame times in milliseconds; if they \
+                 are frame rates, add `columns: { fps: 1 }` to the check",
             ),
+            Self::ClockTakenAsFrameTimes { header } => write!(
+                f,
+                "`{}` is a running clock, so the time from each row to the next is the frame time",
+                excerpt(header)
+            ),
+            Self::OnlyRising(metrics) => write!(
+                f,
+                "the values only rise in {}, as in a leak; if that is a counter or a clock, list \
+                 the real metrics under the check's `metrics`",
+                listed(metrics)
+            ),
+            Self::ColumnsWithoutNumbers(names) => {
+                write!(f, "left out because they are empty or hold text: {}", listed(names))
+            }
+            Self::FieldsNotInFirstRecord(names) => {
+                write!(f, "left out because the first record has no number for them: {}", listed(names))
+            }
+            Self::ColumnsNotRead(names) => {
+                write!(f, "not read unless the check's `columns` names them: {}", listed(names))
+            }
+            Self::NoFrameTimes(tool) => {
+                let name = match tool {
+                    Tool::OvrMetrics => "OVR Metrics",
+                    Tool::Afterburner => "Afterburner",
+                };
+                write!(f, "{name} logs once a second and not each frame, so hitches are not counted")
+            }
+            Self::RowsWithoutGame(rows) => {
+                let rows = words::count(*rows, "row");
+                write!(f, "left out {rows} with no frame rate, when no game was running")
+            }
+            Self::FrapsSummary => f.write_str(
+                "read Avg as `fps` and Min as `min_fps`, and left out the rest of this FRAPS \
+                 summary; its frametimes.csv would also show hitches",
+            ),
+            Self::MarkerMedians => f.write_str(
+                "read each marker's Median Time as `marker/NAME`, in milliseconds, and left out the \
+                 other columns",
+            ),
+            Self::AndroidViewFrames { left_out } => {
+                f.write_str(
+                    "read FrameCompleted minus IntendedVsync as the frame time; gfxinfo lists the \
+                     frames of Android's own views, not those that Unity draws",
+                )?;
+                if *left_out > 0 {
+                    let rows = words::count(*left_out, "row");
+                    write!(f, "; left out {rows} that Android flagged or had not finished")?;
+                }
+                Ok(())
+            }
         }
     }
+}
+
+fn write_direction(f: &mut fmt::Formatter, meaning: Meaning, metrics: &[String]) -> fmt::Result {
+    let because = match meaning {
+        Meaning::FrameRate => "is that of a frame rate",
+        Meaning::FreeMemory => "is that of free memory",
+        Meaning::Throughput => "is that of a throughput",
+        Meaning::OnlyMentionsFrameRate => "mentions a frame rate but counts something else",
+        Meaning::UnknownRate => "could be that of a cost or of a throughput",
+    };
+    let direction = match meaning.direction() {
+        Direction::Higher => "higher",
+        Direction::Lower => "lower",
+    };
+    write!(
+        f,
+        "{direction} is taken as better for {}, since the name {because}; the metric's `better` \
+         setting overrides this",
+        listed(metrics)
+    )
 }
 
 impl fmt::Display for Warning {
@@ -127,35 +246,47 @@ impl fmt::Display for Warning {
             }
             Self::NoSamples(names) => write!(f, "no samples in {}", listed(names)),
             Self::NestedLists(names) => {
-                write!(f, "passed over lists that are inside an object: {}", listed(names))
+                write!(f, "left out lists that are not at the top level: {}", listed(names))
             }
+            Self::UnreadRecordLists(names) => write!(
+                f,
+                "left out lists of objects, as only one list of frames is read: {}",
+                listed(names)
+            ),
             Self::FailedTests(tests) => {
                 write!(f, "the samples may be incomplete, as the test failed: {}", listed(tests))
             }
-            Self::UnknownSampleGroups(metrics) => {
-                write!(f, "`columns` names no TEST/GROUP of this file for {}", listed(metrics))
-            }
+            Self::UnusedColumnSettings(metrics) => write!(
+                f,
+                "what the check's `columns` gives for {} is not the name of a metric in this file",
+                listed(metrics)
+            ),
             Self::FewerSamplesThanCounted(metrics) => {
                 write!(f, "fewer samples than `SampleCount` says in {}", listed(metrics))
             }
             Self::UnnamedSampleGroups(count) => {
-                write!(f, "passed over sample groups with no name: {count}")
+                write!(f, "left out {} with no name", words::count(*count, "sample group"))
             }
             Self::SkippedRows { count, line, first_cell } => {
                 let start = excerpt(first_cell);
-                write!(f, "passed over line {line} (`{start}`), which is not a whole row of data")?;
+                write!(f, "skipped line {line} (`{start}`), which is not a whole row of data")?;
                 if *count > 1 {
                     write!(f, ", and {} more", count - 1)?;
                 }
                 Ok(())
             }
+            Self::LateColumns(count) => write!(
+                f,
+                "left out {} that the profiler added after it wrote the header",
+                words::count(*count, "column")
+            ),
             Self::DuplicateHeader { header, metric } => {
                 write!(f, "two columns are called `{}`; the later is `{metric}`", excerpt(header))
             }
-            Self::UnreadableColumn { reason } => write!(f, "passed over a column: {reason}"),
+            Self::UnreadableColumn { reason } => write!(f, "left out a column: {reason}"),
             Self::EmptyCells(columns) => {
                 let columns = columns.iter().map(|(header, count)| format!("{header} ({count})"));
-                write!(f, "passed over empty cells in {}", listed(columns))
+                write!(f, "skipped empty cells in {}", listed(columns))
             }
             Self::FrameGeneration => f.write_str(
                 "frame generation is on, so the time between presents is not what players see; \
@@ -163,12 +294,18 @@ impl fmt::Display for Warning {
             ),
             Self::OtherSwapChains(chains) => write!(
                 f,
-                "left out other swap chains of the game, as a change of resolution makes: {}",
-                listed(chains.iter().map(|(address, n)| format!("{address} ({n} frames)")))
+                "left out the game's other swap chains (a change of resolution makes a new one): {}",
+                with_frames(chains)
+            ),
+            Self::OtherWindows(windows) => write!(
+                f,
+                "took the window with the most frames, and left out {}",
+                with_frames(windows)
             ),
             Self::OtherBusyProcesses(processes) => write!(
                 f,
-                "set `process` if the game is one of these, which are busy too: {}",
+                "other programs drew many frames too; if the game is one of them, name it as the \
+                 check's `process`: {}",
                 listed(processes.iter().map(|(name, id)| format!("{name} ({id})")))
             ),
             Self::MangoHudSkipsFrames { interval_ms } => write!(
@@ -176,9 +313,17 @@ impl fmt::Display for Warning {
                 "the log has a row every {interval_ms:.0} ms and not every frame, so it misses \
                  hitches; set MangoHud's `log_interval=0`"
             ),
-            Self::GpuTimesAtCap { cap_ms, count } => {
-                write!(f, "GPU times at the tool's cap of {cap_ms} ms were really longer: {count}")
-            }
+            Self::GpuTimesAtCap { cap_ms, count } => write!(
+                f,
+                "the GPU time is at the tool's cap of {cap_ms} ms in {}, and was really longer",
+                words::count(*count, "row")
+            ),
         }
     }
+}
+
+fn with_frames(names: &[(String, usize)]) -> String {
+    let counted =
+        |(name, n): &(String, usize)| format!("{} ({})", excerpt(name), words::count(*n, "frame"));
+    words::listed(names.iter().map(counted), 12)
 }

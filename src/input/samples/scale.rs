@@ -32,6 +32,21 @@ impl Scale {
         })
     }
 
+    /// Whether values in this unit are already milliseconds or bytes.
+    pub fn needs_no_conversion(self) -> bool {
+        self == Self::MS || self == Self::BYTES
+    }
+
+    pub fn plural(self) -> &'static str {
+        match self {
+            Self::Time(unit) => unit.plural(),
+            Self::Size(..1e3) => "bytes",
+            Self::Size(..1e6) => "kilobytes",
+            Self::Size(..1e9) => "megabytes",
+            Self::Size(_) => "gigabytes",
+        }
+    }
+
     pub fn unit(self) -> Unit {
         match self {
             Self::Time(_) => Unit::Ms,

@@ -8,9 +8,7 @@ use std::collections::btree_map::Entry;
 
 use super::json::{Node, parse};
 use super::scale::Scale;
-use super::{
-    Capture, Column, Direction, Environment, ReadOptions, Run, Series, TimeUnit, Unit, Warning,
-};
+use super::{Capture, Direction, Environment, ReadOptions, Run, Series, TimeUnit, Unit, Warning};
 use crate::error::{Code, Error, Result};
 use crate::input::results::{self, Outcome};
 use crate::input::text::excerpt;
@@ -49,9 +47,9 @@ pub fn read_json(document: Node, options: &ReadOptions) -> Result<Capture> {
     let (mut reader, mut runs) = (GroupReader::default(), Vec::new());
     for mut recorded in recorded_runs {
         let mut run = Run { environment: environment(&recorded), ..Run::default() };
-        for mut test in recorded.take("Results").into_items() {
-            let groups = test.take("SampleGroups");
-            reader.add_groups(&mut run, test.text("Name").or(test.text("TestName")), groups)?;
+        for test in recorded.take("Results").into_items() {
+            let name = test.text("Name").or(test.text("TestName")).map(str::to_owned);
+            reader.add_test(&mut run, name.as_deref(), test)?;
         }
         runs.push(run);
     }
@@ -74,8 +72,7 @@ pub fn read_xml(text: &str, options: &ReadOptions) -> Result<Capture> {
             run.environment = environment(&record.map_err(broken)?);
         }
         for record in records(&case.output, "##performancetestresult") {
-            let groups = record.map_err(broken)?.take("SampleGroups");
-            reader.add_groups(&mut run, Some(&case.full_name), groups)?;
+            reader.add_test(&mut run, Some(&case.full_name), record.map_err(broken)?)?;
             if case.outcome == Outcome::Failed {
                 reader.failed_tests.push(case.full_name.clone());
             }
@@ -112,7 +109,15 @@ fn environment(run: &Node) -> Environment {
     let version = editor.text("Version").or(editor.text("FullVersion"));
     // `DeviceName` is left out. It is the host's name, and each hosted runner has a new one.
     let parts = ["DeviceModel", "ProcessorType", "GraphicsDeviceName"];
+    let setting = |name| member(run, "Player", "PlayerSettings").text(name).map(str::to_owned);
+    let screen = member(run, "Player", "ScreenSettings");
+    let pixels = |name| screen.get(name).number().filter(|&pixels| pixels > 0.0);
+    let size = pixels("ScreenWidth").zip(pixels("ScreenHeight"));
     Environment {
+        processor: hardware.text("ProcessorType").map(str::to_owned),
+        scripting_backend: setting("ScriptingBackend"),
+        graphics_api: setting("GraphicsApi"),
+        resolution: size.map(|(width, height)| format!("{width}x{height}")),
         platform: member(run, "Player", "BuildSettings").text("Platform").map(str::to_owned),
         // `FullVersion` has the changeset after a space.
         unity_version: version.and_then(|it| it.split(' ').next()).map(str::to_owned),
@@ -132,20 +137,26 @@ struct GroupReader {
 }
 
 impl GroupReader {
-    fn add_groups(&mut self, run: &mut Run, test: Option<&str>, groups: Node) -> Result<()> {
-        for mut group in groups.into_items() {
+    fn add_test(&mut self, run: &mut Run, test_name: Option<&str>, mut test: Node) -> Result<()> {
+        let version = match member(&test, "Version", "TestVersion") {
+            Node::Number(number) => Some(number.to_string()),
+            Node::Text(text) if !text.trim().is_empty() => Some(excerpt(text.trim())),
+            _ => None,
+        };
+        for mut group in test.take("SampleGroups").into_items() {
             let samples = group.take("Samples");
             // Version 1 keeps a group's name, unit and direction in an object of their own.
             let definition = match group.get("Definition") {
                 Node::Null => &group,
                 definition => definition,
             };
-            let Some((test, name)) = test.zip(definition.text("Name")) else {
+            let Some((test_name, name)) = test_name.zip(definition.text("Name")) else {
                 self.unnamed_groups += 1;
                 continue;
             };
-            let metric = self.metric_name(test, name)?;
-            let series = series(&metric, definition, samples)?;
+            let metric = self.metric_name(test_name, name)?;
+            let series =
+                Series { version: version.clone(), ..series(&metric, definition, samples)? };
             if series.values.is_empty() {
                 self.empty_groups.push(metric);
                 continue;
@@ -176,7 +187,8 @@ impl GroupReader {
             capture.warnings.push(Warning::UnnamedSampleGroups(self.unnamed_groups));
         }
         capture.warn_about(self.failed_tests, Warning::FailedTests);
-        rename_groups(&mut capture, options);
+        capture.rename_metrics(options);
+        capture.guess_directions();
         capture
     }
 }
@@ -195,26 +207,6 @@ fn add_series(run: &mut Run, metric: String, series: Series) -> Result<()> {
         Entry::Occupied(known) => known.into_mut().values.extend(series.values),
     }
     Ok(())
-}
-
-/// Applies the check's `columns`, where `frame_ms: TEST/GROUP` gives a sample group another name.
-fn rename_groups(capture: &mut Capture, options: &ReadOptions) {
-    let mut not_found = Vec::new();
-    for (metric, column) in &options.columns {
-        let mut is_found = false;
-        for run in &mut capture.runs {
-            if let Column::Header(group) = column
-                && let Some(series) = run.metrics.remove(group)
-            {
-                run.metrics.insert(metric.clone(), series);
-                is_found = true;
-            }
-        }
-        if !is_found {
-            not_found.push(metric.clone());
-        }
-    }
-    capture.warn_about(not_found, Warning::UnknownSampleGroups);
 }
 
 fn series(metric: &str, definition: &Node, samples: Node) -> Result<Series> {

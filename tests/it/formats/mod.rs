@@ -67,3 +67,13 @@ fn a_file_too_large_to_hold_is_read_to_its_end() {
     let saved = sandbox.run(&["baseline", "save", "a", "run.json", "--json"]);
     assert_eq!(saved.exits(0).json()["stats"]["frame_ms"]["mean"], 20.0);
 }
+
+#[test]
+fn bare_numbers_in_a_file_named_after_fps_are_not_taken_as_milliseconds() {
+    let sandbox = Sandbox::new();
+    sandbox.write("fps_log.csv", "120\n118\n").write("slow/fps_log.csv", "60\n59\n");
+    sandbox.run(&["baseline", "save", "a", "fps_log.csv"]).exits(2).says("suggests frame rates");
+    sandbox.run(&["baseline", "save", "a", "fps_log.csv", "--column", "fps=1"]).exits(0);
+    let check = ["baseline", "check", "a", "slow/fps_log.csv", "--column", "fps=1"];
+    sandbox.run(&check).exits(1).says("higher is taken as better for fps");
+}

@@ -3,10 +3,11 @@
 use super::CsvFile;
 use super::metric_column::MetricColumn;
 use crate::error::{Code, Error, Result};
+use crate::input::samples::direction::Guesses;
 use crate::input::samples::heading::Heading;
 use crate::input::samples::scale::Scale;
 use crate::input::samples::{
-    Capture, Environment, FRAME_MS, Note, Run, Series, Unit, Warning, frames,
+    Capture, Environment, FRAME_MS, MAX_VALUES, Note, Run, Series, Unit, Warning, frames,
 };
 use crate::input::table::Row;
 use crate::input::text::excerpt;
@@ -41,10 +42,12 @@ struct CollectedColumn {
 }
 
 impl Collector {
-    /// Returns the number of cells that it read.
-    pub fn push(&mut self, columns: &[MetricColumn], row: &Row) -> Result<usize> {
+    pub fn push(&mut self, columns: &[MetricColumn], row: &Row) -> Result<()> {
         self.columns.resize_with(columns.len(), CollectedColumn::default);
         self.rows += 1;
+        if self.rows * columns.len() > MAX_VALUES {
+            return Err(super::too_many_values());
+        }
         for (column, collected) in columns.iter().zip(&mut self.columns) {
             match column.value(row) {
                 Ok(None) => {}
@@ -59,7 +62,7 @@ impl Collector {
                 Err(error) => return Err(error),
             }
         }
-        Ok(columns.len())
+        Ok(())
     }
 
     /// Adds the run to `capture`, with warnings about the columns that had gaps or no values.
@@ -71,6 +74,7 @@ impl Collector {
     ) -> Result<()> {
         let mut run = Run { environment, ..Run::default() };
         let (mut empty_columns, mut empty_cells) = (Vec::new(), Vec::new());
+        let mut guesses = Guesses::default();
         for (column, collected) in columns.iter().zip(self.columns) {
             if let Some(failure) = collected.failure {
                 capture.warnings.push(Warning::UnreadableColumn { reason: failure.to_string() });
@@ -85,10 +89,14 @@ impl Collector {
                 if gaps > 0 {
                     empty_cells.push((column.name.clone(), gaps));
                 }
-                let series = series(column, collected.values, &mut capture.notes)?;
+                let mut series = series(column, collected.values, &mut capture.notes)?;
+                series.better = guesses.direction(&column.metric, column.telling_name());
                 run.metrics.insert(column.metric.clone(), series);
             }
         }
+        let converted = columns.iter().filter_map(MetricColumn::conversion_by_header);
+        capture.note_about(converted.collect(), Note::UnitsFromNames);
+        guesses.add_notes(capture);
         capture.warn_about(empty_columns, Warning::NoSamples);
         capture.warn_about(empty_cells, Warning::EmptyCells);
         capture.runs.push(run);
@@ -112,7 +120,7 @@ fn series(column: &MetricColumn, mut values: Vec<f64>, notes: &mut Vec<Note>) ->
     Ok(Series {
         values,
         unit: scale.or(metric_name.scale).map_or(Unit::None, Scale::unit),
-        better: metric_name.better(),
         column: column.measured_as.clone(),
+        ..Series::default()
     })
 }

@@ -57,7 +57,10 @@ pub fn find(rows: &[Row], options: &ReadOptions) -> Layout {
 /// The indices of the columns that hold numbers, at least as often as they hold text.
 pub fn numeric_columns(rows: &[Row]) -> Vec<usize> {
     let mut counts: Vec<(usize, usize)> = Vec::new();
-    for row in rows.iter().filter(|row| !row.is_comment()) {
+    // A row without any number is a header or a remark, and says nothing about the columns.
+    let has_number =
+        |row: &&Row| row.cells().any(|it| !matches!(Cell::guess(it), Cell::Text | Cell::Missing));
+    for row in rows.iter().filter(|row| !row.is_comment()).filter(has_number) {
         let width = row.filled_len();
         counts.resize(counts.len().max(width), (0, 0));
         for (column, (numbers, texts)) in counts[..width].iter_mut().enumerate() {

@@ -5,7 +5,7 @@ use super::{CsvFile, collector};
 use crate::error::{Code, Error, Result};
 use crate::input::samples::scale::Scale;
 use crate::input::samples::{
-    Capture, Environment, FRAME_MS, ReadOptions, Run, TimeUnit, Warning, frames,
+    Capture, Environment, FPS, FRAME_MS, Note, ReadOptions, Run, TimeUnit, Warning, frames,
 };
 use crate::input::table::{Row, normalized};
 
@@ -32,6 +32,10 @@ pub fn read(file: CsvFile, options: &ReadOptions) -> Result<Capture> {
     }
     let found = vec![MetricColumn::new(&file, index, FRAME_MS).with_default_scale(scale)];
     let columns = metric_column::merge(MetricColumn::configured(&file, options)?, found);
+    // `fps` is not left out. It is computed from the frame times below.
+    let mut unread = file.unread_columns(&columns);
+    unread.retain(|name| !name.eq_ignore_ascii_case(FPS));
+    capture.note_about(unread, Note::ColumnsNotRead);
     let environment = environment(&file);
     collector::read_run(file, &columns, environment, &mut capture)?;
     capture.runs.iter_mut().for_each(Run::derive_fps);
@@ -57,5 +61,7 @@ fn row_interval_ms(file: &CsvFile) -> f64 {
 fn environment(file: &CsvFile) -> Environment {
     let values = file.preamble.iter().skip_while(|row| !is_system_header(row)).nth(1);
     let [cpu, gpu] = [1, 2].map(|index| values.map(|row| row.cell(index)));
-    Environment::of_device_parts([cpu, gpu])
+    let mut environment = Environment::of_device_parts([cpu, gpu]);
+    environment.learn("cpu", cpu.unwrap_or_default());
+    environment
 }

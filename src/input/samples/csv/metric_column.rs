@@ -16,6 +16,10 @@ pub struct MetricColumn {
     /// The header, for messages.
     pub name: String,
     pub scale: Option<Scale>,
+    /// The unit that the header names, which the config may have overridden.
+    header_scale: Option<Scale>,
+    /// Whether the metric's name was made from the header.
+    is_named_after_header: bool,
     /// Becomes [`Series::column`](crate::input::samples::Series::column).
     pub measured_as: Option<String>,
     /// Whether a bad cell drops only this metric, instead of failing the file.
@@ -32,6 +36,8 @@ impl MetricColumn {
             index,
             name: file.column_name(index),
             scale: file.headings[index].scale,
+            header_scale: Heading::new(&file.headings[index].text).scale,
+            is_named_after_header: metric == file.headings[index].metric_name(),
             measured_as: None,
             is_optional: false,
             is_clock: false,
@@ -54,6 +60,17 @@ impl MetricColumn {
             Ok(column)
         };
         options.columns.iter().map(resolve).collect()
+    }
+
+    /// The name to guess the metric's direction from.
+    pub fn telling_name(&self) -> &str {
+        if self.is_named_after_header { &self.name } else { &self.metric }
+    }
+
+    /// The header and its unit, if that unit is what the values are converted from.
+    pub fn conversion_by_header(&self) -> Option<(String, Scale)> {
+        let scale = self.header_scale.filter(|scale| self.scale == Some(*scale))?;
+        (!scale.needs_no_conversion()).then(|| (self.name.clone(), scale))
     }
 
     /// The error for this column's cell in `row`. `why` goes on from "`CELL` in `HEADER`".

@@ -3,21 +3,28 @@
 //! [`read`] works in three steps:
 //! 1. [`CsvFile::open`] finds the header among the first rows ([`header`]).
 //! 2. The module for the tool that wrote the file chooses the columns that become metrics
-//!    ([`MetricColumn`](metric_column::MetricColumn)). [`generic`] does so for an unknown table.
+//!    ([`MetricColumn`]). [`generic`] does so for an unknown table.
 //! 3. Every row of data ([`rows`]) goes to a [`Collector`](collector::Collector).
 
+mod afterburner;
 mod collector;
+mod frame_time_column;
+mod fraps;
 mod generic;
 mod header;
 mod mangohud;
 mod metric_column;
 mod ovr_metrics;
 mod presentmon;
+mod profile_analyzer;
 mod rows;
+mod split_decimals;
+mod unity_export;
 
+use self::metric_column::MetricColumn;
 use super::heading::Heading;
 use super::scale::Scale;
-use super::{Capture, ReadOptions};
+use super::{Capture, Environment, MAX_VALUES, ReadOptions};
 use crate::error::{Code, Error, Result};
 use crate::input::table::{
     self, Cell, DecimalMark, Delimiter, Magnitude, Row, Table, is_summary_label, normalized,
@@ -26,7 +33,12 @@ use crate::input::text::Stream;
 
 pub fn read(stream: Stream, options: &ReadOptions) -> Result<Capture> {
     let table = Table::open(stream, Code::Samples)?;
-    refuse_afterburner(table.first_rows.front())?;
+    // These two have rows of several shapes, so the usual search for a header does not suit them.
+    if afterburner::recognises(&table) {
+        return afterburner::read(table, options);
+    } else if unity_export::recognises(&table) {
+        return unity_export::read(table, options);
+    }
     let file = CsvFile::open(table, options)?;
     if presentmon::recognises(&file) {
         presentmon::read(file, options)
@@ -34,21 +46,15 @@ pub fn read(stream: Stream, options: &ReadOptions) -> Result<Capture> {
         mangohud::read(file, options)
     } else if ovr_metrics::recognises(&file) {
         ovr_metrics::read(file, options)
+    } else if profile_analyzer::recognises(&file) {
+        profile_analyzer::read(file, options)
     } else {
         generic::read(file, options)
     }
 }
 
-/// MSI Afterburner writes rows of settings below its header, which would be read as data.
-fn refuse_afterburner(first_row: Option<&Row>) -> Result<()> {
-    let is_title = |cell: &str| cell.starts_with("Hardware monitoring log");
-    if first_row.is_some_and(|row| row.cells().any(is_title)) {
-        let message =
-            "this is an MSI Afterburner log, which has a row a second and not a row a frame";
-        return Err(Error::new(Code::Samples, message)
-            .with_hint("Record with PresentMon or CapFrameX instead."));
-    }
-    Ok(())
+pub fn too_many_values() -> Error {
+    Error::new(Code::Limit, format!("the file holds more than {MAX_VALUES} samples"))
 }
 
 /// A table whose header has been found, and whose rows of data are still to be read.
@@ -72,6 +78,11 @@ impl<'a> CsvFile<'a> {
         let mut preamble: Vec<Row> = table.first_rows.drain(..layout.first_data_row).collect();
         let units = preamble.pop_if(|_| layout.has_units_row).unwrap_or_default();
         let header = preamble.pop_if(|_| layout.has_header);
+        Ok(Self { preamble, ..Self::with_header(table, header, &units)? })
+    }
+
+    /// For a `table` whose first rows are data. `units` is the row below the header, or is empty.
+    fn with_header(mut table: Table<'a>, header: Option<Row>, units: &Row) -> Result<Self> {
         table.first_rows.retain(|row| !row.is_comment());
         let rows = table.first_rows.make_contiguous();
 
@@ -87,7 +98,7 @@ impl<'a> CsvFile<'a> {
                 .with_hint("Separate the columns with commas or tabs."));
         }
         let headings: Vec<Heading> = (0..column_count)
-            .map(|column| heading_with_unit(column, header.as_ref(), &units, rows))
+            .map(|column| heading_with_unit(column, header.as_ref(), units, rows))
             .collect();
         let magnitudes: Vec<Magnitude> = match (&header, column_count) {
             // One number a line is read as frame times.
@@ -98,7 +109,7 @@ impl<'a> CsvFile<'a> {
             decimal_marks: table::decimal_marks(rows, &magnitudes, table.delimiter),
             numeric_columns: header::numeric_columns(rows),
             table,
-            preamble,
+            preamble: Vec::new(),
             header,
             headings,
         })
@@ -123,6 +134,36 @@ impl<'a> CsvFile<'a> {
         match self.headings[column].text.as_str() {
             "" => format!("column {}", column + 1),
             text => text.to_owned(),
+        }
+    }
+
+    /// The names of the columns of numbers that are not among those that are `read`.
+    fn unread_columns(&self, read: &[MetricColumn]) -> Vec<String> {
+        let is_unread = |index: &usize| !read.iter().any(|column| column.index == *index);
+        // Below a header, a column without a name holds a row's number or its type.
+        let is_named = |index: &usize| match self.headings.get(*index) {
+            Some(heading) => self.header.is_none() || !heading.text.is_empty(),
+            None => false,
+        };
+        let unread = self.numeric_columns.iter().copied().filter(is_unread).filter(is_named);
+        unread.map(|index| self.column_name(index)).collect()
+    }
+
+    /// Adds the facts that the file has above its header, as `KEY: VALUE`, `KEY=VALUE` or
+    /// `KEY,VALUE`, and those that it has as columns of text.
+    fn add_facts_to(&self, environment: &mut Environment) {
+        for row in &self.preamble {
+            let first = row.cell(0).trim_start_matches(['#', '/']);
+            match first.split_once([':', '=']) {
+                Some((key, value)) if !value.is_empty() => environment.learn(key, value),
+                _ => environment.learn(first, row.cell(1)),
+            }
+        }
+        if let Some(row) = self.table.first_rows.front() {
+            let headings = self.headings.iter().enumerate();
+            for (index, heading) in headings.filter(|(index, _)| !self.is_numeric(*index)) {
+                environment.learn(&heading.text, row.cell(index));
+            }
         }
     }
 

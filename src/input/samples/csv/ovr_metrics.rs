@@ -3,7 +3,7 @@
 use super::metric_column::{self, MetricColumn};
 use super::{CsvFile, collector};
 use crate::error::Result;
-use crate::input::samples::{Capture, Environment, Note, ReadOptions, Warning};
+use crate::input::samples::{Capture, Environment, Note, ReadOptions, Tool, Warning};
 
 /// The columns that are read. The other hundred or so are settings and sensors, which a commit does
 /// not change.
@@ -21,7 +21,8 @@ pub fn read(file: CsvFile, options: &ReadOptions) -> Result<Capture> {
     let found = indices.map(|it| MetricColumn::new(&file, it, &file.headings[it].metric_name()));
     let columns = metric_column::merge(MetricColumn::configured(&file, options)?, found.collect());
     let mut capture = Capture::default();
-    capture.notes.push(Note::OvrMetricsHasNoFrameTimes);
+    capture.notes.push(Note::NoFrameTimes(Tool::OvrMetrics));
+    capture.note_about(file.unread_columns(&columns), Note::ColumnsNotRead);
     collector::read_run(file, &columns, Environment::default(), &mut capture)?;
 
     let gpu_times = capture.runs.iter().filter_map(|run| run.metrics.get("app_gpu_time_ms"));

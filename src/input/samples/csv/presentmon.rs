@@ -13,7 +13,9 @@ use super::collector::Collector;
 use super::metric_column::{self, MetricColumn};
 use crate::error::{Code, Error, Result};
 use crate::input::samples::scale::Scale;
-use crate::input::samples::{Capture, Environment, FRAME_MS, Note, ReadOptions, Warning, process};
+use crate::input::samples::{
+    Capture, Environment, FRAME_MS, MAX_VALUES, Note, ReadOptions, Warning, process,
+};
 use crate::input::table::{Row, is_one_of};
 use crate::input::text::listed;
 
@@ -46,12 +48,14 @@ pub fn read(file: CsvFile, options: &ReadOptions) -> Result<Capture> {
     if has_generated_frames(&file) && !options.columns.contains_key(FRAME_MS) {
         capture.warnings.push(Warning::FrameGeneration);
     }
+    let unread = file.unread_columns(&columns);
     let mut swap_chains = SwapChains::new(&file);
     let skipped = file.for_each_row(|row| swap_chains.of_row(row)?.frames.push(&columns, row))?;
     capture.warnings.extend(skipped);
     if !swap_chains.all.is_empty() {
         let game = choose_game(swap_chains.all, options.process.as_deref(), &mut capture)?;
         game.frames.finish(&columns, environment, &mut capture)?;
+        capture.note_about(unread, Note::ColumnsNotRead);
     }
     Ok(capture)
 }
@@ -106,6 +110,7 @@ struct SwapChains {
     index_by_identity: FxHashMap<String, usize>,
     /// The identity of the current row. It is kept so that no row needs an allocation.
     identity: String,
+    rows: usize,
 }
 
 impl SwapChains {
@@ -116,11 +121,16 @@ impl SwapChains {
             all: Vec::new(),
             index_by_identity: FxHashMap::default(),
             identity: String::new(),
+            rows: 0,
         }
     }
 
     /// The swap chain that `row` belongs to, which is added if it is new.
     fn of_row(&mut self, row: &Row) -> Result<&mut SwapChain> {
+        self.rows += 1;
+        if self.rows > MAX_VALUES {
+            return Err(super::too_many_values());
+        }
         let parts = self.identity_columns.map(|column| column.map_or("", |it| row.cell(it)));
         self.identity.clear();
         self.identity.extend(parts.into_iter().flat_map(|part| [part, "\n"]));
@@ -182,7 +192,9 @@ fn no_game(swap_chains: &[SwapChain], wanted: Option<&str>) -> Error {
 
 fn environment(file: &CsvFile) -> Environment {
     let processor = system_field(file, "Processor").or_else(|| system_field(file, "CPU"));
-    Environment::of_device_parts([processor, system_field(file, "GPU")])
+    let mut environment = Environment::of_device_parts([processor, system_field(file, "GPU")]);
+    file.add_facts_to(&mut environment);
+    environment
 }
 
 /// CapFrameX writes a fact about the machine as `//NAME=VALUE` above the header. OCAT and FrameView

@@ -1,61 +1,81 @@
-//! Tells the rows of data from the other rows below a header: comments, summaries, remarks, the
-//! header again, and a last row that was cut off.
+//! Tells the rows of data from the other rows below a header: comments, a footer, the header again,
+//! and a last row that was cut off. Start at [`CsvFile::for_each_row`].
 
 use super::CsvFile;
 use crate::error::{Code, Error, Result};
-use crate::input::samples::{MAX_VALUES, Warning};
+use crate::input::samples::Warning;
 use crate::input::table::{Cell, Delimiter, Row, is_summary_label};
 
-/// More rows than this in succession are data, even if each starts with a word such as `Max`.
-const MAX_SUMMARY_ROWS: usize = 10;
+/// More rows than this in succession are data, even if each looks like part of a footer.
+const MAX_FOOTER_ROWS: usize = 30;
 
 enum RowKind {
     Data,
-    /// Starts with a word such as `Max` in a column of text. That could be the name of a quality
-    /// level, so the row is a summary only if no data follows it.
-    DataOrSummary,
-    /// The header again, as where two files were joined.
+    /// Looks like part of a footer, but could be data: `Max` may name a quality level, and text
+    /// among numbers may be a damaged value. It is data if data follows it.
+    DataOrFooter,
+    /// The header again. Hardware monitors repeat it at the end, and when logging is resumed.
     RepeatedHeader,
     Comment,
     /// A summary, a remark, or a last row that was cut off.
     NotData,
 }
 
+/// What the rows so far mean for the next one.
+#[derive(Default)]
+struct Progress {
+    /// The number of cells in the last row of data.
+    previous_len: usize,
+    /// Whether no data has come since the header was repeated.
+    is_below_repeated_header: bool,
+    /// Rows of the kind [`RowKind::DataOrFooter`] that no data has followed yet.
+    undecided: Vec<Row>,
+    /// The first cell of the last such row that turned out to be data.
+    label_of_data: String,
+    widest_row: usize,
+}
+
 impl CsvFile<'_> {
-    /// Calls `take` with each row of data, and returns a warning about the rows that it skipped.
-    /// `take` returns the number of values that it kept, which count towards [`MAX_VALUES`].
+    /// Calls `take` with each row of data, and returns warnings about what it skipped.
     pub fn for_each_row(
         mut self,
-        mut take: impl FnMut(&Row) -> Result<usize>,
-    ) -> Result<Option<Warning>> {
+        mut take: impl FnMut(&Row) -> Result<()>,
+    ) -> Result<Vec<Warning>> {
         let is_unreal = self.is_unreal_profile();
-        let (mut row, mut previous_len, mut values) = (Row::default(), 0, 0);
-        let (mut undecided, mut skipped) = (Vec::<Row>::new(), SkippedRows::default());
+        let (mut row, mut progress) = (Row::default(), Progress::default());
+        let mut skipped = SkippedRows::default();
         while self.table.next_row(&mut row)? {
-            match self.kind_of(&row) {
+            match self.kind_of(&row, &progress) {
                 RowKind::RepeatedHeader if is_unreal => break,
-                RowKind::RepeatedHeader | RowKind::Comment => {}
+                RowKind::RepeatedHeader => {
+                    // The rows just above were the footer of the part that ends here.
+                    progress.undecided.drain(..).for_each(|footer| skipped.add(&footer));
+                    progress.is_below_repeated_header = true;
+                }
+                RowKind::Comment => {}
                 RowKind::NotData => skipped.add(&row),
-                RowKind::DataOrSummary if undecided.len() < MAX_SUMMARY_ROWS => {
-                    undecided.push(row.clone());
+                RowKind::DataOrFooter if progress.undecided.len() < MAX_FOOTER_ROWS => {
+                    progress.undecided.push(row.clone());
                 }
-                _ if self.is_cut_off(&row, previous_len) => skipped.add(&row),
-                _ if !is_unreal && self.is_too_wide(&row) => return Err(self.too_wide(&row)),
-                RowKind::DataOrSummary | RowKind::Data => {
-                    for earlier in undecided.drain(..) {
-                        values += take(&earlier)?;
+                _ if self.is_cut_off(&row, progress.previous_len) => skipped.add(&row),
+                RowKind::DataOrFooter | RowKind::Data => {
+                    for earlier in progress.undecided.drain(..) {
+                        self.refuse_if_too_wide(&earlier)?;
+                        take(&earlier)?;
+                        progress.label_of_data = earlier.cell(0).to_owned();
                     }
-                    values += take(&row)?;
-                    previous_len = row.len();
+                    self.refuse_if_too_wide(&row)?;
+                    take(&row)?;
+                    progress.previous_len = row.len();
+                    progress.is_below_repeated_header = false;
+                    progress.widest_row = progress.widest_row.max(row.len());
                 }
-            }
-            if values > MAX_VALUES {
-                let message = format!("the file holds more than {MAX_VALUES} samples");
-                return Err(Error::new(Code::Limit, message));
             }
         }
-        undecided.iter().for_each(|row| skipped.add(row));
-        Ok(skipped.into_warning())
+        progress.undecided.iter().for_each(|footer| skipped.add(footer));
+        let late_columns = progress.widest_row.saturating_sub(self.headings.len());
+        let late = (is_unreal && late_columns > 0).then_some(Warning::LateColumns(late_columns));
+        Ok(skipped.into_warning().into_iter().chain(late).collect())
     }
 
     /// Unreal's CSV profiler adds columns as it runs, so its rows grow wider than its header. It
@@ -64,20 +84,40 @@ impl CsvFile<'_> {
         self.headings.first().is_some_and(|heading| heading.text == "EVENTS")
     }
 
-    fn kind_of(&self, row: &Row) -> RowKind {
+    fn kind_of(&self, row: &Row, progress: &Progress) -> RowKind {
         let first_filled = (0..row.len()).find(|&it| !row.cell(it).is_empty()).unwrap_or(0);
         let label = row.cell(first_filled);
-        // Nearly every row starts with a digit, so that is tested first.
-        if label.starts_with(|c: char| c.is_ascii_digit()) {
-            RowKind::Data
-        } else if row.is_comment() {
+        // Nearly every row starts with a number or a date, so that is tested first.
+        if label.bytes().all(|byte| byte.is_ascii_digit() || b".,:-/ ".contains(&byte)) {
+            return RowKind::Data;
+        }
+        if row.is_comment() {
             RowKind::Comment
         } else if self.repeats_header(row) {
             RowKind::RepeatedHeader
-        } else if is_summary_label(label) {
-            if self.is_numeric(first_filled) { RowKind::NotData } else { RowKind::DataOrSummary }
-        } else if self.is_remark(row, first_filled) {
+        } else if !self.is_numeric(first_filled) {
+            self.kind_by_label(row, label, progress)
+        } else if Cell::guess(label) != Cell::Text {
+            RowKind::Data
+        } else if is_summary_label(label) || self.is_remark(row, first_filled, progress) {
             RowKind::NotData
+        } else if self.headings.len() > 1 || starts_like_a_summary(label) {
+            RowKind::DataOrFooter
+        } else {
+            // Other text in a table of one column is a damaged value, and is refused as that.
+            RowKind::Data
+        }
+    }
+
+    /// For a row that starts in a column of text, such as that of the scene or the date.
+    fn kind_by_label(&self, row: &Row, label: &str, progress: &Progress) -> RowKind {
+        let is_lone_text = self.headings.len() > 1 && row.filled_len() == 1;
+        if is_lone_text || (progress.is_below_repeated_header && self.has_only_text(row)) {
+            RowKind::NotData
+        } else if label != progress.label_of_data
+            && (starts_like_a_summary(label) || self.has_only_text(row))
+        {
+            RowKind::DataOrFooter
         } else {
             RowKind::Data
         }
@@ -88,17 +128,21 @@ impl CsvFile<'_> {
         self.header.as_ref().is_some_and(is_same)
     }
 
-    /// A remark is a lone cell of text (`Exported by Recorder`), or has text where the frame's
-    /// number belongs (`Total frames,600`). In a table of one column, text is a damaged value.
-    fn is_remark(&self, row: &Row, first_filled: usize) -> bool {
-        let replaces_frame_number = || {
-            first_filled == 0
-                && self.is_numeric(0)
-                && self.headings[0].names_a_frame_counter_or_clock()
-        };
-        self.headings.len() > 1
-            && (row.filled_len() == 1 || replaces_frame_number())
-            && Cell::guess(row.cell(first_filled)) == Cell::Text
+    /// For a row with text where a number belongs. It is a remark if that text stands alone
+    /// (`Exported by Recorder`), if it replaces the frame's number (`Total frames,600`), or if it
+    /// goes with a repeated header, as a row of units or of the sensors' sources does.
+    fn is_remark(&self, row: &Row, first_filled: usize, progress: &Progress) -> bool {
+        let replaces_frame_number =
+            || first_filled == 0 && self.headings[0].names_a_frame_counter_or_clock();
+        (self.headings.len() > 1 && (row.filled_len() == 1 || replaces_frame_number()))
+            || (progress.is_below_repeated_header && self.has_only_text(row))
+    }
+
+    /// Whether the columns of numbers hold some text in this row, and not one number.
+    fn has_only_text(&self, row: &Row) -> bool {
+        let cells = || self.numeric_columns.iter().map(|&index| Cell::guess(row.cell(index)));
+        cells().all(|cell| matches!(cell, Cell::Text | Cell::Missing))
+            && cells().any(|cell| cell == Cell::Text)
     }
 
     /// A recorder that is killed leaves a last row with too few cells and no line ending. The last
@@ -107,13 +151,13 @@ impl CsvFile<'_> {
         !row.has_line_ending && row.len() < previous_len.min(self.headings.len())
     }
 
-    fn is_too_wide(&self, row: &Row) -> bool {
+    pub fn refuse_if_too_wide(&self, row: &Row) -> Result<()> {
         // `len` is the cheaper test, and settles almost every row.
-        row.len() > self.headings.len() && row.filled_len() > self.headings.len()
-    }
-
-    fn too_wide(&self, row: &Row) -> Error {
-        let (cells, columns) = (row.filled_len(), self.headings.len());
+        let columns = self.headings.len();
+        if row.len() <= columns || row.filled_len() <= columns || self.is_unreal_profile() {
+            return Ok(());
+        }
+        let cells = row.filled_len();
         let message = format!("the row has {cells} cells, but the table has {columns} columns");
         let hint = match self.table.delimiter {
             Delimiter::Comma => {
@@ -122,8 +166,18 @@ impl CsvFile<'_> {
             }
             _ => "Give every column a header, and quote text that holds the delimiter.",
         };
-        Error::new(Code::Samples, message).at_line(row.line).with_hint(hint)
+        Err(Error::new(Code::Samples, message).at_line(row.line).with_hint(hint))
     }
+}
+
+/// Whether a label is like `Average FPS`, `Max: 33`, `P99` or `1% low`.
+fn starts_like_a_summary(label: &str) -> bool {
+    let first_word = label.split([' ', ':', '_', '=']).next().unwrap_or_default();
+    let is_number = |text: &str| text.parse::<f64>().is_ok();
+    let is_percentile =
+        first_word.strip_prefix(['p', 'P']).is_some_and(|it| it.len() > 1 && is_number(it))
+            || ["%", "th"].iter().any(|end| first_word.strip_suffix(end).is_some_and(is_number));
+    is_summary_label(label) || is_summary_label(first_word) || is_percentile
 }
 
 #[derive(Default)]
@@ -135,7 +189,10 @@ struct SkippedRows {
 impl SkippedRows {
     fn add(&mut self, row: &Row) {
         self.count += 1;
-        self.first.get_or_insert_with(|| row.clone());
+        // A row that was undecided is added after the rows below it.
+        if self.first.as_ref().is_none_or(|first| row.line < first.line) {
+            self.first = Some(row.clone());
+        }
     }
 
     fn into_warning(self) -> Option<Warning> {

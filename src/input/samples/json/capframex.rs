@@ -1,6 +1,8 @@
 //! CapFrameX's JSON: `Info` about the machine, and `Runs` whose `CaptureData` has a list for each
 //! of PresentMon's columns. CapFrameX's CSV is read as PresentMon's.
 
+use std::collections::BTreeSet;
+
 use super::Node;
 use crate::error::{Code, Error, Result};
 use crate::input::samples::scale::Scale;
@@ -33,7 +35,9 @@ pub fn read(mut document: Node, options: &ReadOptions) -> Result<Capture> {
         }
         capture.notes.push(Note::ProcessTaken(recorded.to_owned()));
     }
-    let environment = Environment::of_device_parts([info.text("Processor"), info.text("GPU")]);
+    let mut environment = Environment::of_device_parts([info.text("Processor"), info.text("GPU")]);
+    super::add_facts(&info, &mut environment);
+    let mut unread = BTreeSet::new();
     let wanted = metric_lists(options)?;
     for (index, mut recorded) in document.take("Runs").into_items().into_iter().enumerate() {
         let mut data = recorded.take("CaptureData");
@@ -46,8 +50,13 @@ pub fn read(mut document: Node, options: &ReadOptions) -> Result<Capture> {
             }
             run.metrics.insert(source.metric.to_owned(), series);
         }
+        // The lists that were read have been taken out of `data`.
+        let lists = data.members().iter().filter(|(_, list)| matches!(list, Node::Numbers(_)));
+        unread.extend(lists.map(|(name, _)| name.clone()));
         capture.runs.push(run);
     }
+    capture.note_about(Vec::from_iter(unread), Note::ColumnsNotRead);
+    capture.guess_directions();
     Ok(capture)
 }
 

@@ -3,39 +3,69 @@
 //! The usual shape is `{"METRIC": [numbers], ...}`. A bare list of numbers is taken as frame times,
 //! and a list of objects goes to [`records`].
 
+use std::num::NonZeroUsize;
+
 use super::{Node, records};
 use crate::error::{Code, Error, Result};
 use crate::input::samples::heading::Heading;
 use crate::input::samples::scale::Scale;
 use crate::input::samples::{
-    Capture, Column, FPS, FRAME_MS, Note, ReadOptions, Run, Series, Unit, Warning, frames,
+    Capture, Column, Environment, FPS, FRAME_MS, MARKER_PREFIX, Note, ReadOptions, Run, Series,
+    Unit, Warning, frames,
 };
 use crate::input::table::normalized;
 use crate::input::text::{excerpt, listed};
 
 pub fn read(document: Node, options: &ReadOptions) -> Result<Capture> {
-    let members = match document {
-        Node::Object(members) => members,
-        list if records::is_list_of_records(&list) => return records::read(list.items(), options),
-        list => vec![(FRAME_MS.to_owned(), list)],
+    let environment = environment(&document);
+    let mut capture = match document {
+        Node::Object(members) => read_object(members, options)?,
+        list if records::is_list_of_records(&list) => records::read(list.items(), options)?,
+        list => read_bare_list(list, options)?,
     };
-    let Members { mut run, record_lists, empty_lists, nested_lists } = Members::sort(members)?;
-    if let [only_list] = &record_lists[..]
-        && run.metrics.is_empty()
-    {
-        return records::read(only_list.items(), options);
-    }
+    capture.runs.iter_mut().for_each(|run| run.environment = environment.clone());
+    capture.guess_directions();
+    Ok(capture)
+}
 
+/// The facts at the top level, and in an `environment` object such as the recorder writes.
+fn environment(document: &Node) -> Environment {
+    let described = document.get("environment");
+    let text = |key: &str| described.text(key).map(str::to_owned);
+    let mut environment =
+        Environment { device: text("device"), platform: text("platform"), ..Default::default() };
+    super::add_facts(described, &mut environment);
+    super::add_facts(document, &mut environment);
+    environment
+}
+
+/// The list is frame times, unless the check's `columns` names it as column 1.
+fn read_bare_list(list: Node, options: &ReadOptions) -> Result<Capture> {
+    let first_column = Column::Number(NonZeroUsize::MIN);
+    let mut settings = options.columns.iter();
+    let Some((metric, column)) = settings.find(|(_, it)| *it.header_or_number() == first_column)
+    else {
+        let mut capture = read_object(vec![(FRAME_MS.to_owned(), list)], options)?;
+        capture.notes.push(Note::BareNumbersTakenAsMilliseconds);
+        return Ok(capture);
+    };
+    let (mut capture, mut run) = (Capture::default(), Run::default());
+    let series =
+        configured_series(metric, list.into_numbers(metric)?, metric, column, &mut capture)?;
+    run.metrics.extend(series.map(|series| (metric.clone(), series)));
+    capture.runs.push(run);
+    Ok(capture)
+}
+
+fn read_object(members: Vec<(String, Node)>, options: &ReadOptions) -> Result<Capture> {
+    let Members { mut run, mut record_lists, empty_lists, nested_lists } = Members::sort(members)?;
     let mut capture = Capture::default();
-    if let Some(frames) = frame_records(&record_lists)
-        && !run.metrics.contains_key(FRAME_MS)
-    {
-        // The frames are records, and stand beside plain lists such as the screen's size.
-        capture = records::read(frames.items(), options)?;
+    if let Some(index) = records_to_read(&record_lists, &run) {
+        capture = records::read(record_lists.remove(index).1.items(), options)?;
         run.metrics.extend(capture.runs.drain(..).flat_map(|run| run.metrics));
     } else {
         for (metric, column) in &options.columns {
-            rename_list(&mut run, metric, column)?;
+            rename_list(&mut run, metric, column, &mut capture)?;
         }
     }
     let clocks = remove_counters_and_clocks(&mut run, options);
@@ -46,6 +76,8 @@ pub fn read(document: Node, options: &ReadOptions) -> Result<Capture> {
     capture.note_about(clocks, Note::CountersAndClocks);
     capture.warn_about(empty_lists, Warning::NoSamples);
     capture.warn_about(nested_lists, Warning::NestedLists);
+    let unread_records = record_lists.into_iter().map(|(name, _)| name);
+    capture.warn_about(unread_records.collect(), Warning::UnreadRecordLists);
     if !run.metrics.contains_key(FRAME_MS) {
         let likely = run.metrics.keys().find(|name| Heading::new(name).is_frame_time());
         capture.notes.extend(likely.cloned().map(Note::FrameTimesUnderOtherName));
@@ -59,7 +91,7 @@ pub fn read(document: Node, options: &ReadOptions) -> Result<Capture> {
 struct Members {
     /// Has a metric for each list of numbers.
     run: Run,
-    record_lists: Vec<Node>,
+    record_lists: Vec<(String, Node)>,
     empty_lists: Vec<String>,
     /// Lists of numbers one level down, as `object.list`. They are not read.
     nested_lists: Vec<String>,
@@ -71,7 +103,7 @@ impl Members {
         for (name, node) in members {
             let name = if normalized(&name) == "framems" { FRAME_MS.to_owned() } else { name };
             if records::is_list_of_records(&node) {
-                sorted.record_lists.push(node);
+                sorted.record_lists.push((name, node));
             } else if let Some(inner) = nested_list(&node) {
                 sorted.add_nested_list(&name, inner)?;
             } else if holds_samples(&name, &node) {
@@ -123,26 +155,31 @@ fn holds_samples(name: &str, node: &Node) -> bool {
     matches!(node, Node::Numbers(_)) || name == FRAME_MS || has_a_number || all_quoted_numbers
 }
 
-/// The list of records that has frame times, if exactly one has.
-fn frame_records(record_lists: &[Node]) -> Option<&Node> {
-    let has_frames = |list: &&Node| records::frame_time_field(list.items()).is_some();
-    let mut with_frames = record_lists.iter().filter(has_frames);
-    with_frames.next().filter(|_| with_frames.next().is_none())
+/// The index of the list of records that holds the frames, if the `plain` lists do not.
+/// That is the only list in the file, or else the only one whose records have a frame time.
+fn records_to_read(record_lists: &[(String, Node)], plain: &Run) -> Option<usize> {
+    if record_lists.len() == 1 && plain.metrics.is_empty() {
+        return Some(0);
+    }
+    let has_frames =
+        |index: &usize| records::frame_time_field(record_lists[*index].1.items()).is_some();
+    let with_frames: Vec<usize> = (0..record_lists.len()).filter(has_frames).collect();
+    match with_frames[..] {
+        [only] if !plain.metrics.contains_key(FRAME_MS) => Some(only),
+        _ => None,
+    }
 }
 
 /// A JSON list keeps its name and its values. So it has a unit only where that needs no conversion.
 fn series_as_written(name: &str, values: Vec<f64>) -> Series {
-    let heading = Heading::new(name);
-    let unit = match heading.scale {
-        Some(Scale::MS) => Unit::Ms,
-        Some(Scale::BYTES) => Unit::Bytes,
-        _ => Unit::None,
-    };
-    Series { values, unit, better: heading.better(), ..Series::default() }
+    let is_marker = name.starts_with(MARKER_PREFIX);
+    let scale = if is_marker { Some(Scale::MS) } else { Heading::new(name).scale };
+    let unit = scale.filter(|scale| scale.needs_no_conversion()).map_or(Unit::None, Scale::unit);
+    Series { values, unit, ..Series::default() }
 }
 
 /// Applies one entry of the check's `columns`: the list that `column` names becomes `metric`.
-fn rename_list(run: &mut Run, metric: &str, column: &Column) -> Result<()> {
+fn rename_list(run: &mut Run, metric: &str, column: &Column, capture: &mut Capture) -> Result<()> {
     let Column::Header(wanted) = column.header_or_number() else {
         return Ok(());
     };
@@ -156,26 +193,47 @@ fn rename_list(run: &mut Run, metric: &str, column: &Column) -> Result<()> {
         let message = format!("there is no list `{wanted}`, only {lists}");
         return Err(Error::new(Code::Samples, message).with_hint("Correct the check's `columns`."));
     };
-    let mut values = if column.is_clock() { frames::steps(&list.values) } else { list.values };
-    let scale = match column.unit().map(Scale::Time).or(Heading::new(&name).scale) {
-        None if metric == FRAME_MS => Some(Scale::Time(frames::guess_unit(&name, &values)?)),
-        scale => scale,
-    };
-    if let Some(scale) = scale {
-        scale.convert_all(&mut values);
-    }
-    if !values.is_empty() {
-        let mut series = series_as_written(metric, values);
-        series.unit = scale.map_or(series.unit, Scale::unit);
-        run.metrics.insert(metric.to_owned(), series);
-    }
+    let series = configured_series(&name, list.values, metric, column, capture)?;
+    run.metrics.extend(series.map(|series| (metric.to_owned(), series)));
     Ok(())
+}
+
+/// The list `name` as the check's `columns` describes it, converted to milliseconds or bytes.
+fn configured_series(
+    name: &str,
+    values: Vec<f64>,
+    metric: &str,
+    column: &Column,
+    capture: &mut Capture,
+) -> Result<Option<Series>> {
+    let values = if column.is_clock() { frames::steps(&values) } else { values };
+    let scale = match (column.unit(), Heading::new(name).scale) {
+        (Some(unit), _) => Some(Scale::Time(unit)),
+        (None, Some(scale)) if !scale.needs_no_conversion() => {
+            capture.notes.push(Note::UnitsFromNames(vec![(name.to_owned(), scale)]));
+            Some(scale)
+        }
+        (None, None) if metric == FRAME_MS => {
+            let unit = frames::guess_unit(name, &values)?;
+            capture.notes.push(Note::UnitFromValues { header: name.to_owned(), unit });
+            Some(Scale::Time(unit))
+        }
+        (None, scale) => scale,
+    };
+    let mut series = series_as_written(metric, values);
+    if let Some(scale) = scale {
+        scale.convert_all(&mut series.values);
+        series.unit = scale.unit();
+    }
+    Ok(Some(series).filter(|series| !series.values.is_empty()))
 }
 
 /// Removes rising lists with names such as `frame` and `time`, and returns their names.
 fn remove_counters_and_clocks(run: &mut Run, options: &ReadOptions) -> Vec<String> {
     let clocks = run.metrics.extract_if(.., |name, series| {
-        let is_wanted = name == FRAME_MS || options.columns.contains_key(name);
+        let is_wanted = name == FRAME_MS
+            || name.starts_with(MARKER_PREFIX)
+            || options.columns.contains_key(name);
         !is_wanted && Heading::new(name).is_counter_or_clock(&series.values)
     });
     clocks.map(|(name, _)| name).collect()

@@ -8,7 +8,7 @@ mod tree;
 
 pub use tree::Node;
 
-use super::{Capture, ReadOptions, unity};
+use super::{Capture, Environment, ReadOptions, unity};
 use crate::error::Result;
 use crate::input::text::Stream;
 
@@ -20,6 +20,15 @@ pub fn read(stream: Stream, options: &ReadOptions) -> Result<Capture> {
         capframex::read(document, options)
     } else {
         generic::read(document, options)
+    }
+}
+
+/// Adds what the members of `object` say about the machine and the build.
+fn add_facts(object: &Node, environment: &mut Environment) {
+    for (key, member) in object.members() {
+        if let Node::Text(value) = member {
+            environment.learn(key, value);
+        }
     }
 }
 

@@ -3,12 +3,13 @@
 //! Such a list is a table in all but syntax. [`read`] writes it out as one and hands it to the
 //! table reader, so that units, counters and the check's `columns` work the same way in both.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::Node;
 use crate::error::{Code, Error, Result};
 use crate::input::samples::heading::Heading;
-use crate::input::samples::{Capture, ReadOptions, csv};
+use crate::input::samples::{Capture, Note, ReadOptions, csv};
 use crate::input::text::{Stream, excerpt};
 
 /// The most numbers in one record.
@@ -47,7 +48,17 @@ pub fn read(records: &[Node], options: &ReadOptions) -> Result<Capture> {
     }
     let table = as_table(records, &fields)?;
     // A line of that table would mean nothing to the user.
-    csv::read(Stream::open(table.as_bytes())?, options).map_err(|error| error.at_line(None))
+    let mut capture =
+        csv::read(Stream::open(table.as_bytes())?, options).map_err(|error| error.at_line(None))?;
+    capture.note_about(other_fields(records, &fields), Note::FieldsNotInFirstRecord);
+    Ok(capture)
+}
+
+/// The numeric fields of later records that are not among the `columns`.
+fn other_fields(records: &[Node], columns: &[&str]) -> Vec<String> {
+    let is_other = |field: &&str| !columns.iter().any(|it| it.eq_ignore_ascii_case(field));
+    let others: BTreeSet<&str> = records.iter().flat_map(numeric_fields).filter(is_other).collect();
+    others.into_iter().map(str::to_owned).collect()
 }
 
 fn as_table(records: &[Node], fields: &[&str]) -> Result<String> {

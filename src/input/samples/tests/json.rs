@@ -6,9 +6,10 @@ const TEST: &str = r#"{"Name": "Walk", "SampleGroups": [
     {"Name": "FPS", "Unit": 8, "IncreaseIsBetter": true, "Samples": [60]},
     {"Name": "Idle", "Unit": 2, "Samples": [], "Median": 3}]}"#;
 
-pub const UNITY: &str = r#"{"Player": {"Platform": "Android"}, "Editor": {"Version": "6000.0.1f1"},
+pub const UNITY: &str = r#"{"Player": {"Platform": "Android", "ScriptingBackend": "IL2CPP",
+    "GraphicsApi": "Vulkan", "ScreenWidth": 2400, "ScreenHeight": 1080}, "Editor": {"Version": "6000.0.1f1"},
     "Hardware": {"DeviceName": "runner-7", "DeviceModel": "Phone", "ProcessorType": "ARM64"},
-    "Results": [{"Name": "Walk", "SampleGroups": [{"Name": "Time", "Unit": 3, "Samples": [0.5]}]}]}"#;
+    "Results": [{"Name": "Walk", "Version": "2", "SampleGroups": [{"Name": "Time", "Unit": 3, "Samples": [0.5]}]}]}"#;
 
 pub const CAPFRAMEX: &str = r#"{"Info": {"ProcessName": "Arena", "GPU": "Some GPU"}, "Runs": [
     {"CaptureData": {"MsBetweenPresents": [16, 17], "Dropped": [false, true], "GpuActive": null}},
@@ -19,6 +20,10 @@ fn phone() -> Environment {
         device: Some("Phone, ARM64".to_owned()),
         platform: Some("Android".to_owned()),
         unity_version: Some("6000.0.1f1".to_owned()),
+        processor: Some("ARM64".to_owned()),
+        scripting_backend: Some("IL2CPP".to_owned()),
+        graphics_api: Some("Vulkan".to_owned()),
+        resolution: Some("2400x1080".to_owned()),
     }
 }
 
@@ -65,12 +70,15 @@ fn bad_json_names_the_metric_and_the_position() {
 fn unity_results_of_both_shapes() {
     let old = r#"{"PlayerSystemInfo": {"DeviceModel": "Phone", "ProcessorType": "ARM64"},
         "BuildSettings": {"Platform": "Android"}, "EditorVersion": {"FullVersion": "6000.0.1f1 (abc)"},
-        "Results": [{"TestName": "Walk", "SampleGroups": [
+        "PlayerSettings": {"ScriptingBackend": "IL2CPP", "GraphicsApi": "Vulkan"},
+        "ScreenSettings": {"ScreenWidth": 2400, "ScreenHeight": 1080},
+        "Results": [{"TestName": "Walk", "TestVersion": 2, "SampleGroups": [
             {"Definition": {"Name": "Time", "SampleUnit": 3}, "Samples": [0.5], "SampleCount": 9},
             {"Definition": {"Name": null, "SampleUnit": 0}, "Samples": [1]}]}]}"#;
     for text in [UNITY, old] {
         let capture = capture(text);
         assert_eq!(shown(&capture), "Walk/Time=[500.0]");
+        assert_eq!(capture.runs[0].metrics["Walk/Time"].version.as_deref(), Some("2"));
         assert_eq!(capture.runs[0].environment, phone());
     }
     let runs = capture(&format!("[{old}, {old}]"));
@@ -140,4 +148,33 @@ fn columns_name_a_sample_group_and_scale_a_capframex_list() {
     );
     let timed = Column::Timed { column: Box::new(header("MsBetweenPresents")), unit: TimeUnit::Us };
     assert_eq!(shown(&capture_with(CAPFRAMEX, &frames_in(timed))), "frame_ms=[0.016, 0.017]");
+}
+
+#[test]
+fn json_of_your_own_may_describe_its_machine_and_its_markers() {
+    let read = capture(
+        r#"{"cpu": "ARM64", "device": "runner-7", "environment": {"device": "Phone, ARM64",
+        "platform": "Android", "unity_version": "6000.0.1f1", "scripting_backend": "IL2CPP",
+        "graphics_api": "Vulkan", "resolution": "2400 x 1080"},
+        "frame_ms": [16], "marker/FPS.Index": [1, 2], "free_bytes": [9], "events": [{"at": 1}]}"#,
+    );
+    assert_eq!(read.runs[0].environment, phone());
+    let marker = &read.runs[0].metrics["marker/FPS.Index"];
+    assert_eq!((marker.unit, marker.better), (Unit::Ms, None));
+    assert_eq!(read.runs[0].metrics["free_bytes"].better, Some(Direction::Higher));
+    assert_says(&read, "higher is taken as better for free_bytes");
+    assert_says(&read, "left out lists of objects, as only one list of frames is read: events");
+    assert_says(&capture(r#"[{"frame_ms": 1}, {"frame_ms": 1, "gpu": 2}]"#), "for them: gpu");
+}
+
+#[test]
+fn a_bare_list_is_milliseconds_unless_the_check_names_it() {
+    let columns = [("fps".to_owned(), Column::Number(std::num::NonZeroUsize::MIN))].into();
+    let as_rates = ReadOptions { columns, ..ReadOptions::default() };
+    for text in ["[60, 59]", "60\n59\n"] {
+        assert_says(&capture(text), "read as frame times in milliseconds");
+        let rates = capture_with(text, &as_rates);
+        assert_eq!(shown(&rates), "fps=[60.0, 59.0]");
+        assert_eq!(rates.runs[0].metrics["fps"].better, Some(Direction::Higher));
+    }
 }

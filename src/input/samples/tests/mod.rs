@@ -1,8 +1,10 @@
 //! Every format, read through [`read`] as a user's file is.
 
 mod json;
+mod monitors;
 mod tables;
 mod tools;
+mod unity_tables;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
@@ -46,6 +48,12 @@ fn assert_refused(cases: &[(&str, &str)]) {
 
 fn worded(remarks: &[impl ToString]) -> Vec<String> {
     remarks.iter().map(ToString::to_string).collect()
+}
+
+#[track_caller]
+fn assert_says(capture: &Capture, words: &str) {
+    let said = [worded(&capture.notes), worded(&capture.warnings)].concat().join("\n");
+    assert!(said.contains(words), "`{words}` is not in:\n{said}");
 }
 
 fn frames_in(column: Column) -> ReadOptions {
@@ -94,6 +102,11 @@ fn damaged_files_are_refused_or_give_finite_values() {
         tools::PRESENTMON,
         tools::MANGOHUD,
         tools::OVR,
+        monitors::AFTERBURNER,
+        monitors::GFXINFO,
+        monitors::HWINFO,
+        unity_tables::EXPORT,
+        unity_tables::MARKERS,
         json::UNITY,
         json::CAPFRAMEX,
         "Titel\nFrame;Zeit (s);Frame Time\n0;0,1;16,5\n1;0,2;1.017,5\n",
@@ -102,7 +115,7 @@ fn damaged_files_are_refused_or_give_finite_values() {
     ];
     let pieces = ["", ",", ";", "\n", "\"", " ", "\t", "-", "e999", "µ", "#", "[", "0", "\n\n,,1"];
     let options = [ReadOptions::default(), frames_in(header("frame_ms"))];
-    for round in 0..3000 {
+    for round in 0..5000 {
         let mut bytes = seeds[round % seeds.len()].as_bytes().to_vec();
         for _ in 0..=below(4) {
             let start = below(bytes.len() + 1);

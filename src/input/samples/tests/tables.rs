@@ -88,8 +88,8 @@ fn what_is_passed_over_is_said() {
     let capture = capture("scene,frame_ms\nA,16\nA,NA\nMax,17\nA,18\nAverage,17\n");
     assert_eq!(shown(&capture), "frame_ms=[16.0, 17.0, 18.0]");
     let expected = [
-        "passed over line 6 (`Average`), which is not a whole row of data",
-        "passed over empty cells in frame_ms (1)",
+        "skipped line 6 (`Average`), which is not a whole row of data",
+        "skipped empty cells in frame_ms (1)",
     ];
     assert_eq!(worded(&capture.warnings), expected);
 }
@@ -118,6 +118,7 @@ fn ambiguous_and_broken_tables_name_the_cause() {
         ("0,16\n1,17\n2,16\n", "2 columns and no header"),
         ("frame,time\n0,0.1\n1,0.2\n", "{ clock: 2, unit: s }"),
         ("metric,value\ncpu,16\ndraws,900\n", "a row for each `metric`"),
+        ("Function,Self (ms),Calls\nAI,2.5,1\nUI,0.5,9\n", "a row for each `Function`"),
         ("frame no frame ms\n0 16.5\n1 17.5\n", "separated by spaces"),
         (&clock, "column 1 looks like a running clock"),
         (&format!("FrameTime\n{clock}"), "like a running clock"),
@@ -163,5 +164,74 @@ fn a_measured_rate_stands_beside_a_fixed_step() {
 #[test]
 fn the_hint_for_a_clock_has_the_headers_unit() {
     let rows: String = (0..30).map(|at| format!("{at},{}.5\n", at * 16 + at % 2)).collect();
-    assert_refused(&[(&format!("Frame,Time (ms)\n{rows}"), "--clock frame_ms=2:ms")]);
+    assert_refused(&[(&format!("Id,Time (ms)\n{rows}"), "--clock frame_ms=2:ms")]);
+}
+
+#[test]
+fn a_column_that_only_rises_stays_a_metric_and_every_other_is_named() {
+    let rows: String = (0..12).map(|n| format!("{},16.5,{n},Arena,,{n}.5\n", 100 + n)).collect();
+    let read = capture(&format!("textures,frame_ms,handles,scene,spare,Uptime\n{rows}"));
+    assert!(read.runs[0].metrics.keys().eq(["frame_ms", "handles", "textures"]));
+    assert_says(&read, "the values only rise in textures, handles");
+    assert_says(&read, "empty or hold text: scene, spare");
+    assert_says(&read, "counters, clocks or ids: Uptime");
+    let unreal = capture("EVENTS,FrameTime\n,16.5\n,17,4\nEVENTS,FrameTime,Late\n");
+    assert_says(&unreal, "left out 1 column that the profiler added");
+    assert_says(&capture_with("16.5,3\n17,4\n", &frames_in(number(1))), "names them: column 2");
+}
+
+#[test]
+fn a_direction_or_a_unit_that_comes_from_a_name_is_said() {
+    let read = capture("frame_ms,MemoryFreeMB,fps_drops,ops/s,load_s\n16.5,2,1,5,1\n17,1,0,5,1\n");
+    let better = |metric: &str| read.runs[0].metrics[metric].better;
+    assert_eq!([better("memoryfree_bytes"), better("ops_s")], [Some(Direction::Higher); 2]);
+    assert_eq!([better("fps_drops"), better("load_ms")], [Some(Direction::Lower), None]);
+    assert_says(&read, "higher is taken as better for memoryfree_bytes");
+    assert_says(&read, "lower is taken as better for fps_drops");
+    assert_says(&read, "read MemoryFreeMB as megabytes, load_s as seconds");
+}
+
+#[test]
+fn decimal_commas_are_not_read_as_a_spare_column() {
+    let split = "looks like one number with a decimal comma";
+    assert_refused(&[
+        ("frame,frame_ms,note\n0,16,667\n1,17,125\n", "line 2: `16,667` in `frame_ms` looks like"),
+        ("frame,frame_ms,\n0,16,5\n1,17,25\n", split),
+        ("frame_ms,gpu_ms\n16,667\n17,050\n16,9\n", split),
+        ("frame_ms,draws,event\n16,5,900,\n17,25,901,\n", split),
+        ("frame_ms,gc\n16,5\n17\n16,25\n", split),
+    ]);
+    for whole in ["frame_ms,draws\n16,900\n17,900\n", "frame_ms,id,draws\n16,01,900\n17,02,900\n"] {
+        assert_eq!(shown(&capture(whole)), "draws=[900.0, 900.0] frame_ms=[16.0, 17.0]");
+    }
+}
+
+#[test]
+fn a_footer_is_left_out_whatever_the_first_column_is() {
+    for text in [
+        "frame_ms,scene\n16.5,A\n17,A\nFrames recorded,2\n2 frames in all\n",
+        "scene,frame_ms\nA,16.5\nA,17\nAverage FPS,59.7\n1% low,58\nP99,17\n",
+        "frame_ms\n16.5\n17\nAverage: 16.75\n",
+    ] {
+        let data = text.lines().skip(1).take(2).map(|row| format!("{row}\n")).collect::<String>();
+        let read = capture(&text.replacen(&data, &data.repeat(5), 1));
+        assert_eq!(read.runs[0].metrics[FRAME_MS].values, [16.5, 17.0].repeat(5), "{text}");
+        assert_says(&read, "skipped line 12");
+    }
+    let scene_called_max = format!("scene,frame_ms\n{}", "Max Arena,16\n".repeat(50));
+    assert_eq!(capture(&scene_called_max).runs[0].metrics[FRAME_MS].values.len(), 50);
+}
+
+#[test]
+fn facts_above_the_header_or_in_columns_of_text_describe_the_run() {
+    let read = capture(
+        "# Unity version: 2022.3.1f1\nProcessor,Some CPU\nframe_ms,Graphics API,CPU\n16.5,Metal,4 ms\n",
+    );
+    let expected = Environment {
+        unity_version: Some("2022.3.1f1".to_owned()),
+        processor: Some("Some CPU".to_owned()),
+        graphics_api: Some("Metal".to_owned()),
+        ..Environment::default()
+    };
+    assert_eq!(read.runs[0].environment, expected);
 }

@@ -34,10 +34,8 @@ fn process(name: &str) -> ReadOptions {
 fn the_games_main_swap_chain_is_taken_and_named() {
     let game = capture(PRESENTMON);
     assert_eq!(shown(&game), "frame_ms=[11.5, 12.5, 11.0]");
-    assert_eq!(
-        worded(&game.notes),
-        ["took Arena.exe (process 2, swap chain 0xB), of 3 swap chains"]
-    );
+    assert_says(&game, "took Arena.exe (process 2, swap chain 0xB), of 3 swap chains");
+    assert_says(&game, "names them: ProcessID, Dropped, TimeInSeconds, MsUntilDisplayed");
     let compositor = capture_with(PRESENTMON, &process("DWM"));
     assert_eq!(shown(&compositor), "frame_ms=[16.6, 16.7, 16.6, 16.6]");
     assert!(refusal(PRESENTMON, &process("Other")).contains("only of Arena.exe, dwm.exe"));
@@ -73,6 +71,7 @@ fn ocat_capframex_and_frameview_name_the_machine() {
         assert_eq!(shown(&capture), "frame_ms=[0.5, 0.5]");
         let device = capture.runs[0].environment.device.as_deref();
         assert_eq!(device, Some("Some CPU, Some GPU"));
+        assert_eq!(capture.runs[0].environment.processor.as_deref(), Some("Some CPU"));
     }
     let generated = capture(&format!("{columns},Frame Gen Multiplier\n{row},3\n"));
     assert!(generated.warnings[0].to_string().starts_with("frame generation is on"));
@@ -87,14 +86,15 @@ fn mangohud_of_every_age() {
         assert_eq!(shown(&capture), "fps=[100.0, 100.0] frame_ms=[10.0, 10.0]");
         let device = capture.runs[0].environment.device.as_deref();
         assert_eq!(device, Some("Some CPU, Some GPU"));
+        assert_eq!(capture.runs[0].environment.processor.as_deref(), Some("Some CPU"));
         assert_eq!(worded(&capture.warnings), [""; 0]);
     }
     let sampled = capture(&MANGOHUD.replace(",20000000", ",110000000"));
     assert!(sampled.warnings[0].to_string().contains("a row every 100 ms"));
-    assert_refused(&[
-        (&MANGOHUD.replace("fps,frametime,cpu_load,gpu_load,elapsed\n", ""), "no `frametime`"),
-        ("00, 1-1-2026, Hardware monitoring log v1.6\n80, 1-1-2026, 9\n", "Afterburner"),
-    ]);
+    assert_refused(&[(
+        &MANGOHUD.replace("fps,frametime,cpu_load,gpu_load,elapsed\n", ""),
+        "no `frametime`",
+    )]);
 }
 
 #[test]
