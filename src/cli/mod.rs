@@ -5,6 +5,7 @@
 
 mod affected;
 mod baseline;
+mod bisect;
 mod calibrate;
 mod change;
 mod checkpoint;
@@ -63,6 +64,7 @@ enum Command {
     Affected(affected::Args),
     Integrity(integrity::Args),
     Baseline(baseline::Args),
+    Bisect(bisect::Args),
     Calibrate(calibrate::Args),
     Checkpoint(checkpoint::Args),
     Publish(publish::Args),
@@ -111,6 +113,7 @@ fn dispatch(Cli { command, output }: Cli) -> Result<Exit> {
         Command::Affected(args) => affected::run(args, output),
         Command::Integrity(args) => integrity::run(args, output),
         Command::Baseline(args) => baseline::run(args, output),
+        Command::Bisect(args) => bisect::run(args, output),
         Command::Calibrate(args) => calibrate::run(args, output),
         Command::Checkpoint(args) => checkpoint::run(args, output),
         Command::Publish(args) => publish::run(args, output),

@@ -4,7 +4,7 @@
 //! way to read and write commits, trees and blobs, and the other modules build on it:
 //!
 //! - [`base`] finds the commits that a change lies between, and fetches what a shallow clone lacks.
-//! - [`lineage`] says which commits come before which.
+//! - [`lineage`] says which commits come before which, and [`line`] lists those between two.
 //! - [`versions`] compares a few named files across a change.
 //! - [`data_ref`] keeps the history of past runs on a ref of its own.
 //! - [`repository`] serves checkpoints: the index, ignored files, refs and scratch checkouts.
@@ -12,6 +12,7 @@
 
 pub mod base;
 pub mod data_ref;
+pub mod line;
 pub mod lineage;
 pub mod objects;
 pub mod origin;

@@ -1,6 +1,8 @@
 //! `perf.checks[].measure`, with a benchmark that reports the number in a file rather than a timing.
 #![cfg(unix)]
 
+mod bisect;
+
 use serde_json::{Value, json};
 
 use crate::checkpoint::{chmod, wait_until};

@@ -15,6 +15,8 @@ use crate::process::{self, Command, Finished};
 /// A tree that the commands run in.
 pub struct Side<'a> {
     role: Role,
+    /// What messages call it, such as "the base".
+    title: String,
     /// `None` for the live tree.
     scratch: Option<&'a Scratch<'a>>,
     folder: Option<PathBuf>,
@@ -26,7 +28,16 @@ impl<'a> Side<'a> {
             Some(scratch) => scratch.folder_for(&context.config_dir),
             None => Some(context.config_dir.clone()),
         };
-        Self { role, scratch, folder }
+        Self { role, title: format!("the {}", role.name()), scratch, folder }
+    }
+
+    pub fn titled(self, title: String) -> Self {
+        Self { title, ..self }
+    }
+
+    /// Starts the message of an error in this tree.
+    fn location(&self) -> String {
+        format!("on {}", self.title)
     }
 
     /// The config file's folder in this tree, where the commands start. An older commit may lack it.
@@ -80,12 +91,12 @@ impl Commands<'_> {
         let file = self.file(side, pair);
         let finished = self.start(&self.measure.run, side, &file)?;
         if !file.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
-            let error = finished.failure("wrote no samples").in_file(side.role.location());
+            let error = finished.failure("wrote no samples").in_file(side.location());
             return Ok(Written::Nothing(
                 error.with_hint("Have it write one run to the file that PLAYCAL_SAMPLES names."),
             ));
         }
-        let shown = format!("the samples of the {} in pair {pair}", side.role.name());
+        let shown = format!("the samples of {} in pair {pair}", side.title);
         let runs = read_runs(
             &self.context.workspace.confine(&file)?,
             &shown,
@@ -105,11 +116,8 @@ impl Commands<'_> {
 
     fn start(&self, argv: &Argv, side: &Side, samples: &Path) -> Result<Finished> {
         let folder = side.folder.as_ref().ok_or_else(|| {
-            let message = format!(
-                "the {} has no folder {}",
-                side.role.name(),
-                self.context.config_dir.display()
-            );
+            let message =
+                format!("{} has no folder {}", side.title, self.context.config_dir.display());
             Error::new(Code::Command, message)
         })?;
         fs::create_dir_all(&self.samples).map_err(|cause| Error::write(&self.samples, cause))?;
@@ -127,7 +135,7 @@ impl Commands<'_> {
         };
         process::run(&command, self.measure.timeout_minutes.duration())
             .and_then(|finished| finished.accept(&[0]).map(|()| finished))
-            .map_err(|error| error.in_file(side.role.location()))
+            .map_err(|error| error.in_file(side.location()))
     }
 }
 

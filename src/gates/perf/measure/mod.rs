@@ -3,7 +3,9 @@
 //! Two CI machines can differ by more than any regression. Measuring both revisions on one machine
 //! cancels that. Start with [`run`], which checks out the base in a scratch tree. [`commands`]
 //! starts the configured commands, and [`turns`] decides when enough has been measured.
+//! [`bisect`] uses the same commands to find the commit behind a slowdown.
 
+pub mod bisect;
 mod commands;
 mod new_benchmark;
 mod turns;

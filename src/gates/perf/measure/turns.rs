@@ -24,11 +24,6 @@ impl Role {
             Self::Head => "head",
         }
     }
-
-    /// "on the base", to start an error's message with.
-    pub fn location(self) -> String {
-        format!("on the {}", self.name())
-    }
 }
 
 /// The order alternates: base, head, then head, base. So a machine that steadily warms up or slows
