@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use chrono::Utc;
 
 use super::objects::{Commit, Objects, TreeEntry, mode};
+use super::repository::Repository;
 use super::{Git, Invocation, Network, origin};
 use crate::error::{Code, Error, Result};
 
@@ -25,6 +26,13 @@ const MAX_WAIT: Duration = Duration::from_secs(120);
 /// How often a push may fail, with no other writer to explain it, before the update gives up.
 const MAX_REFUSALS: u32 = 3;
 const AUTHOR: &str = "playcal-ci <playcal-ci@localhost>";
+
+/// What an update does to one file.
+pub enum Edit {
+    Write(Vec<u8>),
+    Remove,
+    RenameTo(String),
+}
 
 #[derive(Clone, Debug)]
 pub struct DataRef {
@@ -107,13 +115,20 @@ impl DataRef {
         file.map_err(|error| error.in_file(format!("{}:{path}", self.name)))
     }
 
-    /// Replaces the file at `path` with what `contents` makes of the newest commit, and returns
-    /// the new commit. When another writer comes first, it starts over from that writer's commit.
+    /// The paths of all files in the commit `tip`.
+    pub fn files(&self, tip: &str) -> Result<Vec<String>> {
+        let files = Objects::open(&self.git, Network::Allowed).tree(tip)?;
+        Ok(files.iter().map(|file| String::from_utf8_lossy(&file.path).into_owned()).collect())
+    }
+
+    /// Edits the file at `path`, and returns the ref's new tip. `edit` is given the newest commit.
+    /// When another writer comes first, it is called again with that writer's commit. An edit that
+    /// changes nothing makes no commit.
     pub fn update(
         &self,
         path: &str,
-        mut contents: impl FnMut(Option<&str>) -> Result<Vec<u8>>,
-    ) -> Result<String> {
+        mut edit: impl FnMut(Option<&str>) -> Result<Edit>,
+    ) -> Result<Option<String>> {
         let started = Instant::now();
         let mut tip = self.tip()?;
         let mut refusals = 0;
@@ -123,10 +138,12 @@ impl DataRef {
             // Leaving out the parent takes a forced push, which a host may forbid. So after a
             // refusal, the chain grows instead.
             let parent = old.filter(|_| depth < MAX_COMMITS || refusals > 0);
-            let commit = self.commit(files, parent, path, &contents(old)?)?;
+            let Some(commit) = self.commit(files, parent, path, edit(old)?)? else {
+                return Ok(tip);
+            };
             let output = self.swap(old, &commit)?;
             if output.status.success() {
-                return Ok(commit);
+                return Ok(Some(commit));
             }
             // Writers that collided wait for different times, taken from their commits' ids.
             let jitter = u64::from_str_radix(commit.get(..2).unwrap_or("0"), 16).unwrap_or(0);
@@ -134,7 +151,7 @@ impl DataRef {
             let newest = self.tip()?;
             if newest.as_deref() == Some(&commit) {
                 // The push arrived, and only the server's answer was lost.
-                return Ok(commit);
+                return Ok(Some(commit));
             }
             if newest == tip {
                 refusals += 1;
@@ -194,17 +211,29 @@ impl DataRef {
         Ok((files, count.parse().unwrap_or(0)))
     }
 
-    /// Stores a commit of `files`, with `bytes` at `path`.
+    /// Stores a commit of `files` with `edit` applied to `path`, unless that changes nothing.
     fn commit(
         &self,
         mut files: Vec<TreeEntry>,
         parent: Option<&str>,
         path: &str,
-        bytes: &[u8],
-    ) -> Result<String> {
+        edit: Edit,
+    ) -> Result<Option<String>> {
         let objects = Objects::open(&self.git, Network::Allowed);
-        files.retain(|file| file.path != path.as_bytes());
-        files.push(stored(&objects, path, bytes)?);
+        let position = files.iter().position(|file| file.path == path.as_bytes());
+        let old = position.map(|position| files.remove(position));
+        let (new, subject) = match edit {
+            Edit::Write(bytes) => (Some(stored(&objects, path, &bytes)?), format!("Record {path}")),
+            Edit::Remove => (None, format!("Remove {path}")),
+            Edit::RenameTo(to) => {
+                let moved = old.clone().map(|file| TreeEntry { path: to.clone().into(), ..file });
+                (moved, format!("Rename {path} to {to}"))
+            }
+        };
+        if new == old {
+            return Ok(None);
+        }
+        files.extend(new);
         // Two writers with the same data in the same second must still make different commits.
         let writer = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), path);
         let commit = Commit {
@@ -213,15 +242,16 @@ impl DataRef {
             author: AUTHOR.to_owned(),
             time: Utc::now().fixed_offset(),
             headers: Vec::new(),
-            message: format!("Record {path} [skip ci]\n\nWriter: {writer:016x}\n"),
+            message: format!("{subject} [skip ci]\n\nWriter: {writer:016x}\n"),
         };
-        Ok(objects.write_chain(parent, vec![commit])?.concat())
+        Ok(objects.write_chain(parent, vec![commit])?.pop())
     }
 
     /// Moves the ref to `new` only if it still is at `old`.
     fn swap(&self, old: Option<&str>, new: &str) -> Result<Output> {
         let old = old.unwrap_or_default();
         let Some(remote) = &self.remote else {
+            Repository::open(&self.git)?.remove_stale_lock(&self.name);
             return self.git.command(["update-ref", &self.name, new, old]).output();
         };
         let lease = format!("--force-with-lease={}:{old}", self.name);

@@ -159,7 +159,7 @@ impl Baseline {
     }
 
     /// Drops runs, oldest first, until every limit is kept. The `added` runs stay.
-    fn drop_old_runs(&mut self, added: &Range<usize>) {
+    pub(super) fn drop_old_runs(&mut self, added: &Range<usize>) {
         let mut samples: usize = self.entries.iter().map(Entry::samples).sum();
         let mut of_key: HashMap<Option<String>, usize> = HashMap::new();
         for entry in &self.entries {

@@ -7,7 +7,7 @@ use crate::config::{Check, Name};
 use crate::error::{Code, Result};
 
 pub struct Baselines<'a> {
-    store: &'a Store,
+    pub(super) store: &'a Store,
     /// The baselines' folder within the store, with a trailing slash.
     folder: &'static str,
 }
@@ -38,6 +38,11 @@ impl<'a> Baselines<'a> {
     /// For the folder that `--dir` names, which holds the baselines directly.
     pub fn in_own_folder(store: &'a Store) -> Self {
         Self { store, folder: "" }
+    }
+
+    /// The names of the stored baselines, sorted.
+    pub fn names(&self) -> Result<Vec<Name>> {
+        self.store.names_in(self.folder)
     }
 
     /// Where the baseline `name` is, for messages.
@@ -108,11 +113,11 @@ impl<'a> Baselines<'a> {
         Ok(SavedBaseline { baseline: Baseline::default(), replaced_ci_runs })
     }
 
-    fn parse(&self, name: &Name, bytes: &[u8]) -> Result<Baseline> {
+    pub(super) fn parse(&self, name: &Name, bytes: &[u8]) -> Result<Baseline> {
         Baseline::parse(bytes).map_err(|error| error.in_file(self.describe(name)))
     }
 
-    fn file(&self, name: &Name) -> String {
+    pub fn file(&self, name: &Name) -> String {
         format!("{}{name}.json", self.folder)
     }
 }

@@ -7,12 +7,39 @@ use std::path::Path;
 use crate::error::{Error, Result};
 use crate::files;
 
-/// Stores what `contents` returns, while no other writer works in the file's folder.
-pub fn replace(path: &Path, contents: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
+/// Stores what `contents` returns, or removes the file if that is `None`. No other writer works in
+/// the file's folder meanwhile.
+pub fn replace(path: &Path, contents: impl FnOnce() -> Result<Option<Vec<u8>>>) -> Result<()> {
+    let _lock = lock_folder_of(path)?;
+    match contents()? {
+        Some(bytes) => files::store(path, &bytes),
+        None => files::remove(path),
+    }
+}
+
+/// Renames a file within its folder, in one step. False, with nothing changed, if `to` exists.
+pub fn rename(from: &Path, to: &Path) -> Result<bool> {
+    let _lock = lock_folder_of(from)?;
+    if to.symlink_metadata().is_ok() {
+        return Ok(false);
+    }
+    fs::rename(from, to).map(|()| true).map_err(|cause| Error::write(to, cause))
+}
+
+/// The names of the entries of `folder`, which need not exist.
+pub fn list(folder: &Path) -> Result<Vec<String>> {
+    let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into());
+    match fs::read_dir(folder).and_then(|entries| entries.map(name).collect()) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        names => names.map_err(|cause| Error::read(folder, cause)),
+    }
+}
+
+fn lock_folder_of(path: &Path) -> Result<File> {
     let folder = path.parent().unwrap_or(Path::new("."));
-    let _lock = lock(folder).map_err(|cause| Error::write(folder, cause))?;
+    let lock = lock(folder).map_err(|cause| Error::write(folder, cause))?;
     remove_leftovers(folder);
-    files::store(path, &contents()?)
+    Ok(lock)
 }
 
 /// The system drops the lock when its holder dies, so a killed writer blocks no one.

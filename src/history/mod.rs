@@ -12,11 +12,13 @@ mod baselines;
 pub mod comparable;
 mod folder;
 mod packed;
+mod repair;
 mod store;
 mod summary;
 
 pub use baseline::{Baseline, Entry};
 pub use baselines::{Baselines, SavedBaseline, Saving};
 pub use comparable::Recorded;
+pub use repair::{CommitToDrop, Dropped};
 pub use store::Store;
 pub use summary::Summary;

@@ -6,10 +6,11 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use super::folder;
-use crate::error::{Code, Result};
+use crate::config::Name;
+use crate::error::{Code, Error, Result};
 use crate::files::{self, Workspace};
 use crate::git::Git;
-use crate::git::data_ref::DataRef;
+use crate::git::data_ref::{DataRef, Edit};
 
 pub const MAX_FILE_BYTES: u64 = 1024 * files::MIB;
 
@@ -75,6 +76,15 @@ impl Store {
         name: &str,
         mut change: impl FnMut(Option<Vec<u8>>) -> Result<Vec<u8>>,
     ) -> Result<()> {
+        self.update_or_remove(name, |old| change(old).map(Some))
+    }
+
+    /// Like [`Self::update`], but the file is removed if `change` returns `None`.
+    pub fn update_or_remove(
+        &self,
+        name: &str,
+        mut change: impl FnMut(Option<Vec<u8>>) -> Result<Option<Vec<u8>>>,
+    ) -> Result<()> {
         match &self.0 {
             Location::Folder { path, workspace } => {
                 let file = confined(path, workspace.as_ref(), name)?;
@@ -83,12 +93,56 @@ impl Store {
             Location::Ref { data, tip, .. } => {
                 let commit = data.update(name, |old| {
                     let old = old.map(|old| data.read(old, name, MAX_FILE_BYTES, false));
-                    change(old.transpose()?.flatten())
+                    Ok(change(old.transpose()?.flatten())?.map_or(Edit::Remove, Edit::Write))
                 })?;
-                tip.replace(Some(Some(commit)));
+                tip.replace(Some(commit));
                 Ok(())
             }
         }
+    }
+
+    /// Renames a file within its folder, in one step. It is refused if `to` exists.
+    pub fn rename(&self, from: &str, to: &str) -> Result<()> {
+        let taken = || Error::new(Code::Usage, format!("{} exists already", self.describe(to)));
+        match &self.0 {
+            Location::Folder { path, workspace } => {
+                // Only the folder is resolved, so that a symlink is renamed and not its target.
+                let folder = confined(
+                    path,
+                    workspace.as_ref(),
+                    from.rsplit_once('/').map_or("", |it| it.0),
+                )?;
+                let [from, to] =
+                    [from, to].map(|name| folder.join(name.rsplit('/').next().unwrap_or(name)));
+                folder::rename(&from, &to)?.then_some(()).ok_or_else(taken)
+            }
+            Location::Ref { data, tip, .. } => {
+                let commit = data.update(from, |old| {
+                    let files = old.map(|old| data.files(old)).transpose()?.unwrap_or_default();
+                    match files.iter().any(|file| file == to) {
+                        true => Err(taken()),
+                        false => Ok(Edit::RenameTo(to.to_owned())),
+                    }
+                })?;
+                tip.replace(Some(commit));
+                Ok(())
+            }
+        }
+    }
+
+    /// The sorted NAMEs of the files `FOLDER/NAME.json`. `folder` is empty, or ends with a slash.
+    pub fn names_in(&self, folder: &str) -> Result<Vec<Name>> {
+        let mut files = match &self.0 {
+            Location::Folder { path, workspace } => {
+                folder::list(&confined(path, workspace.as_ref(), folder)?)?
+            }
+            Location::Ref { data, .. } => {
+                let all = self.tip()?.map(|tip| data.files(&tip)).transpose()?.unwrap_or_default();
+                all.iter().filter_map(|file| file.strip_prefix(folder)).map(str::to_owned).collect()
+            }
+        };
+        files.sort();
+        Ok(files.iter().filter_map(|file| file.strip_suffix(".json")?.parse().ok()).collect())
     }
 
     /// Where the file `name` is, for messages.
@@ -99,6 +153,14 @@ impl Store {
             }
             Location::Folder { path, .. } => path.join(name).display().to_string(),
             Location::Ref { data, .. } => format!("{name} in {}", data.describe()),
+        }
+    }
+
+    /// Where the store is, for messages.
+    pub fn describe_whole(&self) -> String {
+        match &self.0 {
+            Location::Folder { .. } => self.describe("").trim_end_matches(['/', '\\']).to_owned(),
+            Location::Ref { data, .. } => data.describe(),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use super::opened::Location;
 use crate::config::{Amount, Check, Name, Percent, Percentile, Perf};
 use crate::gates::perf::Settings;
 use crate::input::samples::{Column, Direction, TimeUnit};
@@ -12,12 +13,8 @@ use crate::input::samples::{Column, Direction, TimeUnit};
 pub struct Which {
     /// The baseline's name. If the config has a check of that name, its settings apply
     pub name: Name,
-    /// The folder that holds NAME.json [default: the config's history, or .playcal/baselines]
-    #[arg(long, value_name = "DIR")]
-    pub dir: Option<PathBuf>,
-    /// The config file [default: the nearest playcal.yml]
-    #[arg(long, value_name = "FILE")]
-    pub config: Option<PathBuf>,
+    #[command(flatten)]
+    pub location: Location,
 }
 
 #[derive(Debug, clap::Args)]

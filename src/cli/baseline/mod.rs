@@ -1,6 +1,9 @@
-//! `playcal-ci baseline`.
+//! `playcal-ci baseline`: `save`, `check` and `show` are here, and work on one baseline.
+//! [`manage`] has the commands for the history as a whole.
 
 mod flags;
+mod manage;
+mod opened;
 mod text;
 
 use std::io::IsTerminal;
@@ -9,19 +12,19 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use self::flags::{Judging, Reading, Which};
+use self::opened::OpenedHistory;
 use super::Output;
-use crate::config::{Check, HistoryStore};
+use crate::config::Check;
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
 use crate::gates::perf::evidence::NewRuns;
 use crate::gates::perf::sample_files::Loaded;
 use crate::gates::perf::{self, Evidence, Settings, list};
-use crate::history::{Baseline, Baselines, Recorded, SavedBaseline, Saving, Store};
-use crate::job::Context;
+use crate::history::{Baseline, Baselines, Recorded, SavedBaseline, Saving};
 use crate::report::Finding;
 use crate::words::count;
 
-/// Save performance baselines, and check new runs against them
+/// Save performance baselines, check new runs against them, and see or repair the history
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Example:\n  playcal-ci baseline save menu before/*.csv\n  playcal-ci baseline check menu after/*.csv"
@@ -64,64 +67,53 @@ enum Action {
         #[command(flatten)]
         which: Which,
     },
+    #[command(flatten)]
+    Manage(manage::Action),
 }
 
 pub(super) fn run(Args { action }: Args, output: Output) -> Result<Exit> {
-    let (Action::Save { which, .. } | Action::Check { which, .. } | Action::Show { which }) =
-        &action;
-    let context = Context::load(which.config.as_deref())?;
-    let store = match &which.dir {
-        Some(folder) => Store::in_folder(folder, None),
-        None => context.open_history()?,
-    };
-    let baselines = if which.dir.is_some() {
-        Baselines::in_own_folder(&store)
-    } else {
-        Baselines::in_history(&store)
-    };
-    let is_shared = which.dir.is_none() && context.config.history.store == HistoryStore::Git;
-    let check = which.check(&context.config.perf);
     match action {
-        Action::Save { append, reading, .. } => {
-            let check = reading.apply(check);
-            let runs = new_runs(&context, &check, &reading.files, is_shared)?;
-            let entries = runs.into_entries(&context, &check)?;
-            let added = entries.len();
+        Action::Save { which, append, reading } => {
+            let history = which.location.open()?;
+            let check = reading.apply(which.check(&history.context.config.perf));
             let saving = if append { Saving::Append } else { Saving::Replace };
-            let saved = baselines.save(&check, entries, saving)?;
-            print_saved(&baselines, &check, added, &saved, output).map(|()| Exit::Ok)
+            save(&history, &check, &reading.files, saving, output)?;
         }
-        Action::Check { reading, judging, .. } => {
-            let settings = judging.settings(&context.config.perf, &reading.apply(check));
-            judge(&baselines, &settings, &reading.files, output)
+        Action::Check { which, reading, judging } => {
+            let history = which.location.open()?;
+            let perf = &history.context.config.perf;
+            let settings = judging.settings(perf, &reading.apply(which.check(perf)));
+            return judge(&history.baselines(), &settings, &reading.files, output);
         }
-        Action::Show { .. } => {
-            let baseline =
-                baselines.load_as_stored(&check.name)?.ok_or_else(|| absent(&baselines, &check))?;
-            show(&check, &baseline, output).map(|()| Exit::Ok)
+        Action::Show { which } => {
+            let history = which.location.open()?;
+            let (baselines, check) =
+                (history.baselines(), which.check(&history.context.config.perf));
+            let baseline = baselines.load_as_stored(&check.name)?;
+            show(&check, &baseline.ok_or_else(|| absent(&baselines, &check))?, output)?;
         }
+        Action::Manage(action) => manage::run(action, output)?,
     }
+    Ok(Exit::Ok)
 }
 
-fn new_runs(
-    context: &Context,
+fn save(
+    history: &OpenedHistory,
     check: &Check,
     files: &[PathBuf],
-    is_shared: bool,
-) -> Result<NewRuns> {
-    let commit = context.git.as_ref().map(|git| git.commit_id("HEAD")).transpose()?.flatten();
-    let from_ci = context.may_record(commit.as_deref());
-    if is_shared && context.ci.is_some() && !from_ci {
-        return Err(Error::new(
-            Code::Usage,
-            "in CI, only a run of the default branch may write to the shared history",
-        )
-        .with_hint("Pass --dir DIR to keep a baseline for this job alone."));
-    }
+    saving: Saving,
+    output: Output,
+) -> Result<()> {
+    history.check_may_write()?;
+    let commit = history.head()?;
+    let from_ci = history.context.may_record(commit.as_deref());
     let loaded = read(files, check)?;
     loaded.notes.iter().for_each(|note| console::note(note));
     loaded.warnings.iter().for_each(|warning| console::warn(warning));
-    Ok(NewRuns { loaded, commit, from_ci, accepted: Vec::new() })
+    let runs = NewRuns { loaded, commit, from_ci, accepted: Vec::new() };
+    let entries = runs.into_entries(&history.context, check)?;
+    let (baselines, added) = (history.baselines(), entries.len());
+    print_saved(&baselines, check, added, &baselines.save(check, entries, saving)?, output)
 }
 
 fn print_saved(

@@ -30,7 +30,7 @@ pub fn runs(baseline: &Baseline) -> String {
     )
 }
 
-fn table(title: String, columns: &[&str], rows: Vec<Vec<String>>) -> String {
+pub fn table(title: String, columns: &[&str], rows: Vec<Vec<String>>) -> String {
     let columns = columns.iter().map(|&column| column.to_owned()).collect();
     let rows = rows.into_iter().map(|row| row.into_iter().map(Cell::from).collect()).collect();
     Table { title, columns, rows, ..Table::default() }.to_text()

@@ -109,8 +109,8 @@ impl Repository {
         }
     }
 
-    /// Returns whether there was one.
-    fn remove_stale_lock(&self, git_ref: &str) -> bool {
+    /// Removes the lock that a killed git left on `git_ref`. Returns whether there was one.
+    pub(in crate::git) fn remove_stale_lock(&self, git_ref: &str) -> bool {
         let lock = self.common_dir.join(format!("{git_ref}.lock"));
         let age =
             lock.metadata().and_then(|it| it.modified()).ok().and_then(|it| it.elapsed().ok());

@@ -3,6 +3,7 @@
 mod baseline;
 mod gate;
 mod history;
+mod repair;
 mod writers;
 
 /// 200 frames from `level` to 2% above it, as a bare JSON list.
