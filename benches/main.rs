@@ -4,6 +4,7 @@
 mod checkpoint;
 mod difficulty;
 mod harness;
+mod log;
 mod perf;
 mod selection;
 mod whole;
@@ -14,11 +15,12 @@ use harness::{Bench, Row};
 
 type Group = (&'static str, fn(&Bench) -> Vec<Row>);
 
-const GROUPS: [Group; 6] = [
+const GROUPS: [Group; 7] = [
     ("example", whole::example),
     ("growth", whole::growth),
     ("selection", selection::run),
     ("perf", perf::run),
+    ("log", log::run),
     ("checkpoint", checkpoint::run),
     ("difficulty", difficulty::run),
 ];

@@ -1,6 +1,6 @@
 //! The parsers that `.ci/fuzz` feeds. Built only by cargo-fuzz, so they are no public interface.
 
-use crate::input::{playtest, results, samples, text};
+use crate::input::{log, playtest, results, samples};
 use crate::unity::facts::Reader;
 
 /// CSV dialects, JSON shapes, and records embedded in XML.
@@ -14,9 +14,18 @@ pub fn samples(bytes: &[u8]) {
 }
 
 pub fn results(bytes: &[u8]) {
-    if let Ok(Some(results)) = text::decode(bytes).and_then(|text| results::read(&text)) {
+    if let Ok(Some(results)) = results::read_bytes(bytes.to_vec()) {
         assert!(results.cases.iter().all(|case| case.seconds >= 0.0));
     }
+}
+
+/// Unity's log, and the removal of private data from any text.
+pub fn log(bytes: &[u8]) {
+    if let Ok(log) = log::read(bytes, bytes.first().map(|&code| code.into())) {
+        let entry = log::LogEntry::new("fuzz", &log);
+        assert!(entry.outcome != log::RunOutcome::Failed || entry.cause != log::Cause::None);
+    }
+    log::without_private_data(&String::from_utf8_lossy(bytes));
 }
 
 pub fn playtest(bytes: &[u8]) {

@@ -14,6 +14,7 @@ mod completions;
 mod doctor;
 mod init;
 mod integrity;
+mod log;
 mod publish;
 mod replay;
 mod schema;
@@ -63,6 +64,7 @@ enum Command {
     Ci(ci::Args),
     Affected(affected::Args),
     Integrity(integrity::Args),
+    Log(log::Args),
     Baseline(baseline::Args),
     Bisect(bisect::Args),
     Calibrate(calibrate::Args),
@@ -112,6 +114,7 @@ fn dispatch(Cli { command, output }: Cli) -> Result<Exit> {
         Command::Ci(args) => ci::run(args, output),
         Command::Affected(args) => affected::run(args, output),
         Command::Integrity(args) => integrity::run(args, output),
+        Command::Log(args) => log::run(args, output),
         Command::Baseline(args) => baseline::run(args, output),
         Command::Bisect(args) => bisect::run(args, output),
         Command::Calibrate(args) => calibrate::run(args, output),

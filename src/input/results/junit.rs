@@ -3,7 +3,7 @@
 //! The format has no specification, so this accepts what the common writers produce: nested suites,
 //! a `status` attribute in place of a child element, and Maven Surefire's elements for retries.
 
-use super::{Case, Outcome, Results, full_name, seconds};
+use super::{Case, Outcome, Results, counter, full_name, seconds};
 use crate::error::Result;
 use crate::input::xml::{Element, Event, Walker};
 
@@ -12,6 +12,7 @@ pub fn read(root: &Element<'_>, walker: &mut Walker<'_>) -> Result<Results> {
     let mut results = Results::default();
     // The names of the suites that are open, outermost first.
     let mut suites = vec![root.attribute("name").unwrap_or_default()];
+    let mut declared_by_children: usize = 0;
     while let Some(suite) = suites.last() {
         match walker.next_event()? {
             Some(Event::Open(element)) => match element.name.as_str() {
@@ -23,14 +24,26 @@ pub fn read(root: &Element<'_>, walker: &mut Walker<'_>) -> Result<Results> {
                     read_child(&element, &mut failure, walker)?;
                     results.suite_failures.push(failure);
                 }
-                "testsuite" => suites.push(element.attribute("name").unwrap_or_default()),
+                "testsuite" => {
+                    if suites.len() == 1 {
+                        declared_by_children =
+                            declared_by_children.saturating_add(declared_failures(&element));
+                    }
+                    suites.push(element.attribute("name").unwrap_or_default());
+                }
                 _ => drop(text_within(walker)?),
             },
             Some(Event::Text(_)) => {}
             Some(Event::Close) | None => drop(suites.pop()),
         }
     }
+    // Many writers leave the totals off the root.
+    results.declared_failures = declared_failures(root).max(declared_by_children);
     Ok(results)
+}
+
+fn declared_failures(suite: &Element<'_>) -> usize {
+    counter(suite, "failures").saturating_add(counter(suite, "errors"))
 }
 
 fn read_case(element: &Element<'_>, suite: &str, walker: &mut Walker<'_>) -> Result<Case> {
@@ -46,6 +59,7 @@ fn read_case(element: &Element<'_>, suite: &str, walker: &mut Walker<'_>) -> Res
     let mut case = Case {
         full_name: full_name(&class, &name),
         class,
+        suite: suite.to_owned(),
         name,
         outcome,
         seconds,

@@ -2,14 +2,14 @@
 //!
 //! Start at [`read`], which tells the two formats apart by the root element. Both become a flat
 //! list of test cases. Tests are counted from that list, because the totals that these files
-//! declare are often wrong.
+//! declare are often wrong. Only the declared number of failures is kept, to check the list against.
 
 mod junit;
 mod nunit;
 
 use serde::{Deserialize, Serialize};
 
-use super::xml::{Event, Walker};
+use super::xml::{Element, Event, Walker};
 use crate::error::{Code, Error, Result};
 
 pub const MAX_BYTES: u64 = 512 * crate::files::MIB;
@@ -21,6 +21,21 @@ pub struct Results {
     pub cases: Vec<Case>,
     /// Suites that failed although none of their cases did, such as in a `[OneTimeTearDown]`.
     pub suite_failures: Vec<Case>,
+    /// How many failures the file claims in its totals, or 1 if it only calls a suite failed.
+    pub declared_failures: usize,
+    /// When the run ended, in seconds since 1970. Only NUnit gives a time with its zone.
+    pub ended_at: Option<i64>,
+}
+
+impl Results {
+    /// How many of the failures that the file declares are explained by what it lists. A test that
+    /// passed on a retry explains one, because runners leave its first failure in their totals.
+    pub fn listed_failures(&self) -> usize {
+        let of_case = |case: &Case| {
+            case.failed_tries.saturating_add(usize::from(case.outcome == Outcome::Failed))
+        };
+        self.cases.iter().map(of_case).fold(self.suite_failures.len(), usize::saturating_add)
+    }
 }
 
 /// One execution of one test.
@@ -28,6 +43,8 @@ pub struct Results {
 pub struct Case {
     /// The fixture's full name. May be empty.
     pub class: String,
+    /// In JUnit, the name of the suite around the case. Some converters put the fixture there.
+    pub suite: String,
     /// The method's name with its arguments, such as `Hits("axe",1)`.
     pub name: String,
     pub full_name: String,
@@ -56,6 +73,17 @@ pub enum Outcome {
     #[default]
     Passed,
     Skipped,
+}
+
+/// Like [`read`], for the bytes of a file.
+pub fn read_bytes(mut bytes: Vec<u8>) -> Result<Option<Results>> {
+    // Unity copies a test's console output into the file as it is, NUL characters included. They
+    // would make the file look binary. In UTF-16 they are half of every character, and must stay.
+    let start = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii_start();
+    if matches!(start, [b'<', second, ..] if *second != 0) && bytes.contains(&0) {
+        bytes.iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
+    }
+    read(&super::text::decode(&bytes)?)
 }
 
 /// The results in `text`, or `None` if it is XML of another kind, such as a coverage report.
@@ -92,6 +120,8 @@ pub fn read(text: &str) -> Result<Option<Results>> {
         let all = all.get_or_insert_default();
         all.cases.extend(results.cases);
         all.suite_failures.extend(results.suite_failures);
+        all.declared_failures = all.declared_failures.saturating_add(results.declared_failures);
+        all.ended_at = all.ended_at.max(results.ended_at);
     }
     all.map(Some).ok_or_else(|| Error::new(Code::Results, "the file is empty"))
 }
@@ -103,6 +133,11 @@ fn full_name(class: &str, name: &str) -> String {
     } else {
         format!("{class}.{name}")
     }
+}
+
+/// An attribute that counts tests, or 0 if it is absent or no number.
+fn counter(element: &Element<'_>, name: &str) -> usize {
+    element.attribute(name).and_then(|text| text.trim().parse().ok()).unwrap_or(0)
 }
 
 /// A duration attribute in seconds, or 0 if it is absent or absurd.

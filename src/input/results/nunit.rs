@@ -3,7 +3,7 @@
 //! The file is a tree: the run, its assemblies, their namespaces and fixtures, and last the cases.
 //! A case does not name its own assembly or mode, so it inherits them from the suites around it.
 
-use super::{Case, Outcome, Results, full_name, seconds};
+use super::{Case, Outcome, Results, counter, full_name, seconds};
 use crate::error::Result;
 use crate::input::xml::{Element, Event, Walker};
 
@@ -14,6 +14,8 @@ struct OpenElement {
     result: Case,
     /// How many failures had been found when it opened. More at its end means that a child failed.
     failures_before: usize,
+    /// How many cases had been read when it opened. The later ones are inside it.
+    cases_before: usize,
     /// The path from it to the element being read, such as `failure`, `message`.
     inner_path: Vec<String>,
 }
@@ -35,12 +37,13 @@ struct Reader {
 /// Reads up to the end of `root`, which has just been opened.
 pub fn read(root: &Element<'_>, walker: &mut Walker<'_>) -> Result<Results> {
     let mut reader = Reader::default();
-    reader.enter(ElementKind::Suite, suite(root, &Case::default()));
+    reader.results.ended_at = root.attribute("end-time").and_then(|time| seconds_since_1970(&time));
+    reader.enter_suite(root, suite(root, &Case::default()));
     while let Some(current) = reader.open.last_mut() {
         match walker.next_event()? {
             Some(Event::Open(element)) if element.name == "test-suite" => {
                 let suite = suite(&element, &current.result);
-                reader.enter(ElementKind::Suite, suite);
+                reader.enter_suite(&element, suite);
             }
             Some(Event::Open(element)) if element.name == "test-case" => {
                 let case = case(&element, &current.result, walker)?;
@@ -60,10 +63,29 @@ pub fn read(root: &Element<'_>, walker: &mut Walker<'_>) -> Result<Results> {
     Ok(reader.results)
 }
 
+/// From NUnit's `2021-01-19 20:51:34Z`, or from ISO 8601.
+fn seconds_since_1970(time: &str) -> Option<i64> {
+    chrono::DateTime::parse_from_rfc3339(time.trim()).ok().map(|time| time.timestamp())
+}
+
 impl Reader {
+    fn enter_suite(&mut self, element: &Element<'_>, suite: Case) {
+        let is_failed = element.attribute("result").is_some_and(|it| it.starts_with("Failed"));
+        let declared = counter(element, "failed").max(usize::from(is_failed));
+        // A suite's totals include those of the suites inside it.
+        self.results.declared_failures = self.results.declared_failures.max(declared);
+        self.enter(ElementKind::Suite, suite);
+    }
+
     fn enter(&mut self, kind: ElementKind, result: Case) {
-        let failures_before = self.failures;
-        self.open.push(OpenElement { kind, result, failures_before, inner_path: Vec::new() });
+        let (failures_before, cases_before) = (self.failures, self.results.cases.len());
+        self.open.push(OpenElement {
+            kind,
+            result,
+            failures_before,
+            cases_before,
+            inner_path: Vec::new(),
+        });
     }
 
     /// Ends the innermost open element. A failed suite is kept only if no failure inside it
@@ -83,7 +105,22 @@ impl Reader {
                     self.results.suite_failures.push(closed.result);
                 }
             }
-            ElementKind::Suite => {}
+            ElementKind::Suite if closed.result.stack_trace.is_empty() => {}
+            ElementKind::Suite => {
+                share_set_up_trace(&closed.result, &mut self.results.cases[closed.cases_before..]);
+            }
+        }
+    }
+}
+
+/// When a `[OneTimeSetUp]` throws, NUnit fails every case of the suite, but puts the stack trace on
+/// the suite alone. Each of those cases gets a copy of its start.
+fn share_set_up_trace(suite: &Case, cases: &mut [Case]) {
+    const MAX_COPIED_CHARS: usize = 2000;
+    let trace = crate::words::shortened(&suite.stack_trace, MAX_COPIED_CHARS);
+    for case in cases.iter_mut().filter(|case| case.outcome == Outcome::Failed) {
+        if case.stack_trace.trim().is_empty() && case.message.contains("OneTimeSetUp") {
+            case.stack_trace.clone_from(&trace);
         }
     }
 }

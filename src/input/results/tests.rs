@@ -21,6 +21,7 @@ fn nunit_cases_take_assembly_mode_and_fixture_from_their_suites() {
     );
     let expected = Case {
         class: "Game.Axe".into(),
+        suite: String::new(),
         name: "Hits(\"a\",1)".into(),
         full_name: "Game.Axe.Hits(\"a\",1)".into(),
         assembly: Some("Game.Tests".into()),
@@ -33,7 +34,7 @@ fn nunit_cases_take_assembly_mode_and_fixture_from_their_suites() {
         output: "log".into(),
         failed_tries: 0,
     };
-    assert_eq!(read, Results { cases: vec![expected], suite_failures: vec![] });
+    assert_eq!(read, Results { cases: vec![expected], declared_failures: 1, ..Results::default() });
 }
 
 #[test]
@@ -66,6 +67,38 @@ fn a_junit_failure_outranks_a_skip_in_any_order() {
 fn joined_files_are_read_to_the_end() {
     let xml = r#"<testsuite><testcase name="a"/></testsuite><?xml version="1.0"?><testsuite><testcase name="b"><failure/></testcase></testsuite>"#;
     assert_eq!(outcomes(xml), [Outcome::Passed, Outcome::Failed]);
+}
+
+#[test]
+fn declared_failures_are_kept_apart_from_listed_ones() {
+    let retried = r#"<properties><property name="retryIteration" value="1"/></properties>"#;
+    for (xml, declared, listed) in [
+        (r#"<test-run failed="3"><test-case result="Passed"/></test-run>"#.to_owned(), 3, 0),
+        (r#"<test-run><test-suite result="Failed" site="Child"/></test-run>"#.to_owned(), 1, 0),
+        (
+            format!(
+                r#"<test-run result="Failed(Child)"><test-case result="Passed">{retried}</test-case></test-run>"#
+            ),
+            1,
+            1,
+        ),
+        (
+            r#"<testsuites><testsuite failures="1"/><testsuite errors="2"/></testsuites>"#
+                .to_owned(),
+            3,
+            0,
+        ),
+    ] {
+        let read = results(&xml);
+        assert_eq!((read.declared_failures, read.listed_failures()), (declared, listed), "{xml}");
+    }
+}
+
+#[test]
+fn a_nul_in_the_output_and_the_end_time_are_read() {
+    let xml = "<test-run end-time='1970-01-02 00:00:01Z'><test-case result='Passed'><output>a\0b</output></test-case></test-run>";
+    let read = read_bytes(xml.into()).unwrap().unwrap();
+    assert_eq!((&*read.cases[0].output, read.ended_at), ("a b", Some(86_401)));
 }
 
 #[test]
