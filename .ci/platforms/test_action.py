@@ -97,7 +97,7 @@ class Inputs(Case):
         only_affected = {"project": "..", "granularity": "fixture", "shards": "2", "out": "../plan"}
         succeeded, outputs = job.action({"command": "affected", **common, **only_affected})
         self.assertTrue(succeeded, job.log)
-        self.assertEqual((outputs["editmode-assemblies"], outputs["out"]), ("Core.Tests", "plan"))
+        self.assertEqual((outputs["editmode-assemblies"], outputs["out"]), ("Core.Tests;!_", "plan"))
 
         succeeded, outputs = job.action({"plan": "plan/plan.json"})
         self.assertEqual((succeeded, outputs["verdict"], outputs["exit-code"]), (False, "fail", "1"))

@@ -1,7 +1,8 @@
-//! The times that Unity has to start for a plan on one machine.
+//! What a plan asks of Unity: how often it has to start, and which assemblies must give results.
 
-use super::{Mode, ModePlan, Plan, Run, arguments};
+use super::{Mode, ModePlan, Plan, Run, TestAssembly, arguments};
 
+/// One start of Unity.
 #[derive(Clone, Debug)]
 pub struct Launch {
     pub mode: Mode,
@@ -20,15 +21,22 @@ impl Plan {
         self.version == 0
     }
 
-    /// One launch per selected mode, or else one just to compile.
+    /// The selected assemblies that are known to have tests, and so must give results.
+    pub fn awaited_assemblies(&self) -> impl Iterator<Item = &TestAssembly> {
+        self.test_assemblies.iter().filter(|it| it.selected != Run::None && it.has_tests)
+    }
+
+    /// One launch for each mode that has selected tests, or else one only to compile.
     pub fn launches(&self) -> Vec<Launch> {
         let selected = Mode::BOTH.into_iter().filter(|&mode| self.modes.get(mode).run != Run::None);
         let launch = |mode| Launch { mode, filter: self.modes.get(mode).clone() };
         selected.map(launch).chain(self.compile_launch()).collect()
     }
 
-    /// When code changed but no test is selected. No filter can say "nothing" and be told from a
-    /// mistake, so it runs the smallest EditMode assembly.
+    /// The launch for a change of code that selects no test. The scripts still have to compile.
+    ///
+    /// A filter that matches nothing would look the same as a mistaken one, so Unity runs the
+    /// smallest EditMode assembly.
     pub fn compile_launch(&self) -> Option<Launch> {
         if !self.compile || self.runs_tests() {
             return None;

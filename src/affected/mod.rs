@@ -9,6 +9,8 @@ mod plan;
 pub mod replay;
 pub mod shards;
 mod snapshot;
+pub mod suite;
+pub mod test_framework;
 mod triage;
 mod world;
 

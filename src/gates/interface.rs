@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::affected::Plan;
+use crate::config::Granularity;
 use crate::error::{Code, Error, Result};
 use crate::history::Store;
 use crate::job::Context;
@@ -48,6 +49,8 @@ pub struct Inputs<'a> {
     pub project: Option<&'a Comparison>,
     /// The tests and checks that the change selected.
     pub plan: &'a Plan,
+    /// Selects tests for the commits from an earlier one, given by its id, up to the change's head.
+    pub select_since: &'a dyn Fn(&str, Granularity) -> Result<Plan>,
     /// Baselines and past runs.
     pub history: &'a Store,
     /// The folder of the report's files, where a configured command may write too.

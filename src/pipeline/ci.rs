@@ -6,7 +6,7 @@ use super::output::Outputs;
 use super::select::Selection;
 use super::{plan_file, select};
 use crate::affected::Plan;
-use crate::config::OnDamage;
+use crate::config::{Granularity, OnDamage};
 use crate::error::{Code, Error, Result};
 use crate::gates::{self, Inputs, integrity};
 use crate::job::Context;
@@ -66,6 +66,21 @@ fn selection(
     Ok((change, selection))
 }
 
+/// The selection for the commits from `base` up to the head of `change`. In CI, a shallow clone
+/// fetches `base` for it.
+fn select_since(
+    context: &Context,
+    change: &Change,
+    base: &str,
+    granularity: Granularity,
+) -> Result<Plan> {
+    let request = Request::Revisions { base: Some(base.to_owned()), head: change.head.clone() };
+    let options = select::Options { granularity: Some(granularity), ..select::Options::default() };
+    let mut plan = select::plan(context, &change::resolve(context, request)?, options)?;
+    // With `affected.audit`, the plan runs everything and carries the real selection inside.
+    Ok(plan.audit.take().map_or(plan, |selection| *selection))
+}
+
 /// Runs every gate, whatever the ones before it found, unless a damaged project stops the run.
 fn judge(context: &Context, change: &Change, selection: Selection, out: &Path) -> Result<Report> {
     let Selection { plan, comparison } = selection;
@@ -76,6 +91,7 @@ fn judge(context: &Context, change: &Change, selection: Selection, out: &Path) -
         change,
         project: comparison.as_ref(),
         plan: &plan,
+        select_since: &|base, granularity| select_since(context, change, base, granularity),
         history: &history,
         out,
     };

@@ -36,10 +36,11 @@ impl Command {
         self
     }
 
-    /// The command on one short line, for a message.
+    /// The command on one short line, for a message. The value of a flag such as `-password` is hidden.
     pub fn shown(&self) -> String {
         let words = self.argv.join(OsStr::new(" "));
         let words = words.to_string_lossy().replace('\n', " ");
+        let words = crate::input::log::without_private_data(&words);
         crate::words::shortened(&words, 200)
     }
 

@@ -11,6 +11,7 @@ pub mod interrupt;
 mod output;
 mod tokens;
 
+use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
@@ -35,6 +36,11 @@ pub struct Finished {
 }
 
 impl Finished {
+    /// The exit code as a shell would report it: 128 plus the signal's number, if one ended it.
+    pub fn exit_code(&self) -> Option<i32> {
+        shell_exit_code(self.status)
+    }
+
     /// `Ok` if the exit code is one of `codes`. Otherwise an error that quotes the end of the output.
     pub fn accept(&self, codes: &[i32]) -> Result<()> {
         match self.status.code() {
@@ -64,6 +70,11 @@ fn with_tail(error: Error, tail: &str) -> Error {
 /// It is an error if the command cannot start, runs longer than `limit`, or is interrupted. A
 /// failing exit code is not: the caller judges that with [`Finished::accept`].
 pub fn run(command: &Command, limit: Duration) -> Result<Finished> {
+    run_with_copy(command, limit, None)
+}
+
+/// Like [`run`], and writes the command's output to the file `copy` too.
+pub fn run_with_copy(command: &Command, limit: Duration, copy: Option<File>) -> Result<Finished> {
     let _guard = interrupt::Guard::new();
     interrupt::check()?;
     let cannot_start = |cause| command.cannot_start(cause);
@@ -74,7 +85,7 @@ pub fn run(command: &Command, limit: Duration) -> Result<Finished> {
     child.stdout(writer.try_clone().map_err(cannot_start)?);
     child.stderr(writer);
     let running = RunningCommand::spawn(child, Grouping::OwnGroup).map_err(cannot_start)?;
-    let relay = OutputRelay::start(reader);
+    let relay = OutputRelay::start(reader, copy);
     let status = wait_and_clean_up(running, limit);
     let (tail, shown) = (relay.finish(), command.shown());
     interrupt::check()?;
@@ -148,7 +159,9 @@ fn ending_signal(_: ExitStatus) -> Option<i32> {
 pub fn spoken(duration: Duration) -> String {
     match duration.as_secs_f64() {
         seconds if seconds < 120.0 => format!("{seconds:.1} s"),
-        seconds => format!("{:.0} min", seconds / 60.0),
+        seconds if seconds < 3.0 * 3600.0 => format!("{:.0} min", seconds / 60.0),
+        seconds if seconds < 48.0 * 3600.0 => format!("{:.0} hours", seconds / 3600.0),
+        seconds => format!("{:.0} days", seconds / 86_400.0),
     }
 }
 

@@ -1,11 +1,13 @@
 //! Copies a command's output to our standard error, and keeps its last lines for an error message.
 
 use std::collections::VecDeque;
-use std::io::{BufRead, BufReader, PipeReader, Read};
+use std::fs::File;
+use std::io::{BufRead, BufReader, PipeReader, Read, Write};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
 use crate::console;
+use crate::input::log::without_private_data;
 
 const TAIL_LINES: usize = 30;
 const TAIL_LINE_CHARS: usize = 400;
@@ -23,13 +25,16 @@ pub struct OutputRelay {
 }
 
 impl OutputRelay {
-    pub fn start(pipe: PipeReader) -> Self {
+    /// With `copy`, every line is written to that file too.
+    pub fn start(pipe: PipeReader, mut copy: Option<File>) -> Self {
         let tail = Arc::<Mutex<VecDeque<String>>>::default();
         let (open, closed) = mpsc::channel::<()>();
         let kept = tail.clone();
         std::thread::spawn(move || {
             for line in lines(pipe) {
                 console::note(&line);
+                // A full disk must not stop the reading, or the command would block on its output.
+                copy.take_if(|file| file.write_all(format!("{line}\n").as_bytes()).is_err());
                 let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
                 if kept.len() == TAIL_LINES {
                     kept.pop_front();
@@ -41,11 +46,11 @@ impl OutputRelay {
         Self { tail, closed }
     }
 
-    /// The last lines of the output. Call it once the command has ended.
+    /// The last lines of the output, fit to be quoted in a report. Call it once the command has ended.
     pub fn finish(self) -> String {
         let _ = self.closed.recv_timeout(DRAIN);
         let mut tail = self.tail.lock().unwrap_or_else(PoisonError::into_inner);
-        console::redact(tail.make_contiguous().join("\n").trim_end())
+        without_private_data(&console::redact(tail.make_contiguous().join("\n").trim_end()))
     }
 }
 

@@ -1,88 +1,88 @@
-//! Splitting the selected tests over runners.
+//! Splits the selected tests into shards, one for each runner.
+//!
+//! Start at [`split`]. `work` cuts one mode's tests into units and writes each shard's filter,
+//! `pack` spreads the units evenly, and `durations` knows how long they take. Every shard pays for a
+//! start of Unity, so a runner is only used where it shortens the wait enough.
 
 mod durations;
 mod pack;
 mod work;
 
-pub use durations::Durations;
+pub use durations::{Durations, Saving};
 
 use super::{Plan, Shard};
 use crate::config::Granularity;
-use work::{Cut, Work};
+use work::{ModeWork, UnitSize};
 
 /// GitHub's limit on the jobs of a matrix.
 pub const MAX_SHARDS: usize = 256;
 
-/// A runner is spared if the slowest shard then stays this close to the best possible...
-const NEAR_BEST: f64 = 1.09;
-/// ...and the wait grows by less than this share of a start-up.
-const WORTH_A_STARTUP: f64 = 0.25;
+/// Fewer shards are used if the wait, start included, stays within this factor of the best possible,
+/// and also grows by less than [`MAX_EXTRA_WAIT_IN_STARTS`].
+const MAX_WAIT_FACTOR: f64 = 1.09;
+const MAX_EXTRA_WAIT_IN_STARTS: f64 = 0.25;
 
-/// At most `limit` shards, but one for each selected mode, since Unity runs one mode at a time.
+/// At most `limit` shards. But each selected mode gets one, because Unity runs one mode at a time.
 pub fn split(
     plan: &Plan,
     durations: &Durations,
     granularity: Granularity,
     limit: usize,
 ) -> Vec<Shard> {
-    let finer: &[Cut] = match granularity {
-        Granularity::Fixture => &[Cut::Fixtures, Cut::FixturesBesideRest],
-        Granularity::Assembly => &[],
-    };
     let seconds = durations.estimator(plan);
     let launches = plan.launches();
-    let mut cuts: Vec<_> = launches
-        .iter()
-        .map(|_| finer.iter().copied().chain([Cut::Assemblies, Cut::Whole]).peekable())
-        .collect();
-    // A mode whose filters grow too long is cut more coarsely. `Whole` always fits.
+    let mut unit_sizes = vec![UnitSize::finest(granularity); launches.len()];
+    // When a mode's filters come out too long, try again with larger units. A whole mode always fits.
     loop {
-        let current = cuts.iter_mut().map(|cuts| cuts.peek().copied().unwrap_or(Cut::Whole));
-        let modes: Vec<Work<'_>> = launches
-            .iter()
-            .zip(current)
-            .map(|(launch, cut)| Work::new(plan, launch, cut, &seconds))
-            .collect();
-        let counts = allot(&modes, durations.startup(), limit);
+        let sized = launches.iter().zip(&unit_sizes);
+        let modes: Vec<ModeWork<'_>> =
+            sized.map(|(launch, &size)| ModeWork::new(plan, launch, size, &seconds)).collect();
+        let counts = shards_per_mode(&modes, durations.startup(), limit);
         let shards: Vec<Option<Vec<Shard>>> =
             modes.iter().zip(counts).map(|(work, count)| work.shards(count)).collect();
         match shards.iter().position(Option::is_none) {
-            Some(too_long) => drop(cuts[too_long].next()),
+            Some(too_long) => unit_sizes[too_long] = unit_sizes[too_long].larger(),
             None => return shards.into_iter().flatten().flatten().collect(),
         }
     }
 }
 
-/// How many shards each mode gets.
-fn allot(modes: &[Work<'_>], startup: f64, limit: usize) -> Vec<usize> {
+/// How many shards each mode gets: the fewest that keep the wait near the best that `limit` allows.
+fn shards_per_mode(modes: &[ModeWork<'_>], startup: f64, limit: usize) -> Vec<usize> {
     let spare = limit.saturating_sub(modes.len());
-    let slowest: Vec<Vec<f64>> = (modes.iter())
-        .map(|work| {
-            (1..=(spare + 1).min(work.units()).max(1)).map(|count| work.slowest(count)).collect()
-        })
-        .collect();
-    let floors: Vec<Vec<f64>> = (modes.iter().zip(&slowest))
-        .map(|(work, times)| (1..=times.len()).map(|count| work.floor(count)).collect())
-        .collect();
-    let (best, floor) = (least_wait(&slowest, spare), least_wait(&floors, spare));
-    let enough =
-        ((startup + floor) * NEAR_BEST - startup).min(best + startup * WORTH_A_STARTUP).max(best);
-    slowest.iter().map(|times| shards_for(times, enough).unwrap_or(1)).collect()
+    let waits_by = |wait: fn(&ModeWork<'_>, usize) -> f64| -> Vec<Waits> {
+        let of_mode = |work: &ModeWork<'_>| {
+            let counts = 1..=(spare + 1).min(work.most_useful_shards()).max(1);
+            Waits(counts.map(|count| wait(work, count)).collect())
+        };
+        modes.iter().map(of_mode).collect()
+    };
+    let packed = waits_by(|work, count| work.slowest_shard(count));
+    let best_packed = shortest_wait(&packed, spare);
+    let lower_bound = shortest_wait(&waits_by(|work, count| work.lower_bound(count)), spare);
+    let near_best = (startup + lower_bound) * MAX_WAIT_FACTOR - startup;
+    let acceptable =
+        near_best.min(best_packed + startup * MAX_EXTRA_WAIT_IN_STARTS).max(best_packed);
+    packed.iter().map(|waits| waits.shards_needed_for(acceptable).unwrap_or(1)).collect()
 }
 
-/// `times[n - 1]` is a mode's wait with `n` shards.
-fn shards_for(times: &[f64], wait: f64) -> Option<usize> {
-    times.iter().position(|&time| time <= wait).map(|index| index + 1)
+/// The seconds of tests in a mode's slowest shard: with one shard, with two, and so on.
+struct Waits(Vec<f64>);
+
+impl Waits {
+    fn shards_needed_for(&self, wait: f64) -> Option<usize> {
+        self.0.iter().position(|&seconds| seconds <= wait).map(|index| index + 1)
+    }
 }
 
-/// The shortest wait that every mode can meet with `spare` shards beyond one each.
-fn least_wait(modes: &[Vec<f64>], spare: usize) -> f64 {
+/// The shortest wait that every mode can meet, with one shard each and `spare` more to share.
+fn shortest_wait(modes: &[Waits], spare: usize) -> f64 {
     let can_meet = |wait: &f64| {
         let extra: Option<usize> =
-            modes.iter().map(|times| Some(shards_for(times, *wait)? - 1)).sum();
+            modes.iter().map(|it| Some(it.shards_needed_for(*wait)? - 1)).sum();
         extra.is_some_and(|extra| extra <= spare)
     };
-    modes.iter().flatten().copied().filter(can_meet).fold(f64::INFINITY, f64::min)
+    modes.iter().flat_map(|waits| &waits.0).copied().filter(can_meet).fold(f64::INFINITY, f64::min)
 }
 
 #[cfg(test)]

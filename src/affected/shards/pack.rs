@@ -1,6 +1,13 @@
-//! Spreading weights over bins so that the heaviest bin is light.
+//! Spreads weighted items over bins, so that the heaviest bin is as light as possible.
+//!
+//! This is multiway number partitioning. The items are tests, and the bins are shards.
 
-const MAX_IMPROVEMENTS: usize = 200;
+/// Bounds the time. Each trade lightens the heaviest bin, and few are ever needed.
+const MAX_TRADES: usize = 200;
+/// A heaviest bin within this factor of the average is not worth improving.
+const EVEN_ENOUGH: f64 = 1.005;
+/// A trade must gain at least this share, so that rounding errors cannot make items go back and forth.
+const SMALLEST_GAIN: f64 = 0.0001;
 /// Trades are tried among this many items of each bin.
 const TRADE_CANDIDATES: usize = 24;
 
@@ -18,8 +25,8 @@ pub struct Bin {
     pub weight: f64,
 }
 
-/// Longest first into the lightest bin, then trades out of the heaviest bin while any helps.
-/// Longest-first alone can be a third worse than the best.
+/// First puts each item, heaviest first, into the bin that is lightest so far. That alone can be a
+/// third worse than the best, so items are then traded out of the heaviest bin while that helps.
 pub fn pack(items: &[Item], count: usize) -> Vec<Bin> {
     let mut order: Vec<usize> = (0..items.len()).collect();
     order.sort_by(|&a, &b| items[b].weight.total_cmp(&items[a].weight));
@@ -32,7 +39,7 @@ pub fn pack(items: &[Item], count: usize) -> Vec<Bin> {
             bin.weight += items[item].weight;
         }
     }
-    for _ in 0..MAX_IMPROVEMENTS {
+    for _ in 0..MAX_TRADES {
         let Some(trade) = best_trade(items, &bins, allowed) else {
             break;
         };
@@ -50,7 +57,8 @@ pub fn heaviest(bins: &[Bin]) -> f64 {
     bins.iter().map(|bin| bin.weight).fold(0.0, f64::max)
 }
 
-/// Moves of `(item, from, to)`: one item out of the heaviest bin, and up to two back.
+/// The trade that helps most, as moves of `(item, from, to)`. One item leaves the heaviest bin for
+/// another bin, and up to two come back in exchange. `None` if no trade helps.
 fn best_trade(
     items: &[Item],
     bins: &[Bin],
@@ -58,7 +66,7 @@ fn best_trade(
 ) -> Option<Vec<(usize, usize, usize)>> {
     let top = (0..bins.len()).max_by(|&a, &b| bins[a].weight.total_cmp(&bins[b].weight))?;
     let mean = bins.iter().map(|bin| bin.weight).sum::<f64>() / bins.len() as f64;
-    if bins[top].weight <= mean * 1.005 {
+    if bins[top].weight <= mean * EVEN_ENOUGH {
         return None;
     }
     let candidates = |from: usize, to: usize| -> Vec<Option<usize>> {
@@ -66,8 +74,9 @@ fn best_trade(
         movable.take(TRADE_CANDIDATES).map(|&item| Some(item)).collect()
     };
     let weight = |item: Option<usize>| item.map_or(0.0, |item| items[item].weight);
-    let mut best = (bins[top].weight * 0.9999, None);
+    let mut best = (bins[top].weight * (1.0 - SMALLEST_GAIN), None);
     for other in (0..bins.len()).filter(|&other| other != top) {
+        // `None` stands for no item, so that a pair may hold one item or none.
         let back = [candidates(other, top), vec![None, None]].concat();
         let pairs = (0..back.len()).flat_map(|a| (a + 1..back.len()).map(move |b| (a, b)));
         let outgoing = candidates(top, other);

@@ -1,30 +1,9 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
-use regex::Regex;
 
 use super::*;
-use crate::affected::{Fixture, Mode, Run, TestAssembly, arguments};
-
-fn assembly(name: &str, mode: Mode, fixtures: &[String]) -> TestAssembly {
-    let fixture = |name: &String| Fixture {
-        name: name.clone(),
-        tests: 1,
-        selected: true,
-        has_tests: true,
-        file: String::new(),
-        line: 1,
-        explicit: false,
-        chain: Vec::new(),
-    };
-    TestAssembly {
-        name: name.to_owned(),
-        mode,
-        selected: Run::All,
-        has_tests: true,
-        divisible: true,
-        fixtures: fixtures.iter().map(fixture).collect(),
-    }
-}
+use crate::affected::arguments::tests::{assembly, runner};
+use crate::affected::{Mode, Run, TestAssembly, arguments};
 
 fn plan(mut assemblies: Vec<TestAssembly>, everything: bool) -> Plan {
     let mut plan = Plan::default();
@@ -39,34 +18,6 @@ fn plan(mut assemblies: Vec<TestAssembly>, everything: bool) -> Plan {
     plan
 }
 
-/// The Test Framework's rules: a name must match one positive part, if there is any, and no negative one.
-fn runner(shard: &Shard) -> impl Fn(&str, &str) -> bool {
-    let parts = |flag: &str, pattern: fn(&str) -> String| -> Vec<(bool, Regex)> {
-        let value = shard.args.iter().skip_while(|arg| *arg != flag).nth(1);
-        let part = |part: &str| {
-            (part.starts_with('!'), Regex::new(&pattern(part.trim_start_matches('!'))).unwrap())
-        };
-        value.into_iter().flat_map(|value| value.split(';')).map(part).collect()
-    };
-    let assemblies = parts("-assemblyNames", |name| format!("^{}$", regex::escape(name)));
-    let filters = parts("-testFilter", str::to_owned);
-    move |assembly, fixture| {
-        let passes = |parts: &[(bool, Regex)], names: &[&str]| {
-            let hits = |negative: bool| {
-                parts.iter().any(|(is, part)| {
-                    *is == negative && names.iter().any(|name| part.is_match(name))
-                })
-            };
-            !hits(true) && (hits(false) || parts.iter().all(|(negative, _)| *negative))
-        };
-        passes(&assemblies, &[assembly])
-            && passes(
-                &filters,
-                &[&format!("/p/{assembly}.dll"), fixture, &format!("{fixture}.Test")],
-            )
-    }
-}
-
 #[test]
 fn every_selected_test_is_in_exactly_one_shard() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(8);
@@ -79,8 +30,13 @@ fn every_selected_test_is_in_exactly_one_shard() {
             let count = if round % 40 == 0 { 400 } else { 1 + below(8) };
             // Now and then two assemblies use the same names.
             let namespace = if below(6) == 0 { 0 } else { index };
-            let names: Vec<String> =
+            let mut names: Vec<String> =
                 (0..count).map(|n| format!("Game{namespace}.Fixture{n}OfManyLetters")).collect();
+            // Or a class in no namespace is named like the start of its assembly.
+            if below(6) == 0 {
+                names = (0..count).map(|n| format!("Global{index}x{n}")).collect();
+                names[0] = format!("Game{index}");
+            }
             names.iter().for_each(|name| durations.add_fixture(name, below(600) as f64));
             let mut assembly =
                 assembly(&format!("Game{index}.Tests"), Mode::BOTH[below(2)], &names);
@@ -107,7 +63,8 @@ fn every_selected_test_is_in_exactly_one_shard() {
         split_by_fixture += usize::from(
             shards.iter().any(|shard| shard.args.iter().any(|arg| arg.starts_with("!^"))),
         );
-        let runners: Vec<_> = shards.iter().map(|shard| (shard.mode, runner(shard))).collect();
+        let runners: Vec<_> =
+            shards.iter().map(|shard| (shard.mode, runner(&shard.args))).collect();
         let runs = |mode, assembly: &str, fixture: &str| {
             runners.iter().filter(|(own, runs)| *own == mode && runs(assembly, fixture)).count()
         };

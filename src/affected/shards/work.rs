@@ -1,20 +1,43 @@
 //! One mode's tests as units that a shard can take, and the filters that run them.
+//!
+//! When all of a mode runs, it may have tests that are not in the repository, which no filter can
+//! name. Its first shard is then the "catch-all" shard: it excludes what the other shards take, and
+//! so runs those tests too.
 
 use std::collections::{BTreeSet, HashMap};
 
 use super::pack::{self, Bin, Item};
+use crate::affected::arguments::{self, ASSEMBLY_NAMES, TEST_FILTER};
 use crate::affected::launch::Launch;
-use crate::affected::{Fixture, ModePlan, Plan, Run, Shard, TestAssembly, arguments};
+use crate::affected::{Fixture, ModePlan, Plan, Run, Shard, TestAssembly};
+use crate::config::Granularity;
 
-/// How finely a mode is cut. When all of it runs, its first shard is "the rest": it names what
-/// the others take, and so also runs the tests that are not in the repository.
+/// What is handed to a shard as one piece. Smaller units balance better, and need longer filters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cut {
-    Fixtures,
-    /// The rest takes whole assemblies only, so that it need not name fixtures.
-    FixturesBesideRest,
-    Assemblies,
-    Whole,
+pub enum UnitSize {
+    Fixture,
+    /// Fixtures, but the catch-all shard takes whole assemblies only. It then need not list the
+    /// fixtures of the other shards.
+    FixtureOutsideCatchAll,
+    Assembly,
+    WholeMode,
+}
+
+impl UnitSize {
+    pub fn finest(granularity: Granularity) -> Self {
+        match granularity {
+            Granularity::Fixture => Self::Fixture,
+            Granularity::Assembly => Self::Assembly,
+        }
+    }
+
+    pub fn larger(self) -> Self {
+        match self {
+            Self::Fixture => Self::FixtureOutsideCatchAll,
+            Self::FixtureOutsideCatchAll => Self::Assembly,
+            Self::Assembly | Self::WholeMode => Self::WholeMode,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -24,85 +47,95 @@ struct Unit<'a> {
     fixture: Option<&'a Fixture>,
 }
 
-pub struct Work<'a> {
+pub struct ModeWork<'a> {
     launch: &'a Launch,
-    cut: Cut,
+    unit_size: UnitSize,
     units: Vec<Unit<'a>>,
+    /// The duration of each unit, at the same position.
     items: Vec<Item>,
 }
 
-impl<'a> Work<'a> {
+impl<'a> ModeWork<'a> {
     pub fn new(
         plan: &'a Plan,
         launch: &'a Launch,
-        cut: Cut,
+        unit_size: UnitSize,
         seconds: &impl Fn(&Fixture) -> f64,
     ) -> Self {
-        let selected = plan
-            .test_assemblies
-            .iter()
-            .filter(|it| it.mode == launch.mode && it.selected != Run::None);
-        let assemblies: Vec<&TestAssembly> = selected.collect();
-        let tangled = tangled(&assemblies);
-        let by_fixture = matches!(cut, Cut::Fixtures | Cut::FixturesBesideRest);
-        let keeps_rest_whole = cut == Cut::FixturesBesideRest && launch.filter.run == Run::All;
-        let (mut units, mut items) = (Vec::new(), Vec::new());
+        let of_mode = plan.test_assemblies.iter().filter(|it| it.mode == launch.mode);
+        let assemblies: Vec<&TestAssembly> =
+            of_mode.filter(|it| it.selected != Run::None).collect();
+        let with_name_clashes = assemblies_with_name_clashes(&assemblies);
+        let mut work = Self { launch, unit_size, units: Vec::new(), items: Vec::new() };
         for assembly in assemblies {
-            let fixtures = assembly.fixtures.iter().filter(|fixture| fixture.selected);
-            let is_listed = assembly.divisible || assembly.selected == Run::Some;
-            if by_fixture
-                && is_listed
-                && !tangled.contains(assembly.name.as_str())
-                && fixtures.clone().count() > 1
-            {
-                units.extend(
-                    fixtures.clone().map(|fixture| Unit { assembly, fixture: Some(fixture) }),
-                );
-                items.extend(fixtures.map(|fixture| Item {
-                    weight: seconds(fixture),
-                    fits_first: !keeps_rest_whole,
-                }));
+            let fixtures: Vec<&Fixture> =
+                assembly.fixtures.iter().filter(|it| it.selected).collect();
+            let are_all_known = assembly.divisible || assembly.selected == Run::Some;
+            let can_split = are_all_known && !with_name_clashes.contains(assembly.name.as_str());
+            if can_split && fixtures.len() > 1 && work.takes_fixtures() {
+                for fixture in fixtures {
+                    work.add(Unit { assembly, fixture: Some(fixture) }, seconds(fixture));
+                }
             } else {
-                units.push(Unit { assembly, fixture: None });
-                items.push(Item { weight: fixtures.map(seconds).sum(), fits_first: true });
+                work.add(Unit { assembly, fixture: None }, fixtures.into_iter().map(seconds).sum());
             }
         }
-        Self { launch, cut, units, items }
+        work
     }
 
-    /// The most shards that can be of use.
-    pub fn units(&self) -> usize {
-        if self.cut == Cut::Whole { 1 } else { self.units.len() }
+    fn takes_fixtures(&self) -> bool {
+        matches!(self.unit_size, UnitSize::Fixture | UnitSize::FixtureOutsideCatchAll)
+    }
+
+    fn has_catch_all(&self) -> bool {
+        self.launch.filter.run == Run::All
+    }
+
+    fn add(&mut self, unit: Unit<'a>, seconds: f64) {
+        let avoids_catch_all = unit.fixture.is_some()
+            && self.unit_size == UnitSize::FixtureOutsideCatchAll
+            && self.has_catch_all();
+        self.units.push(unit);
+        self.items.push(Item { weight: seconds, fits_first: !avoids_catch_all });
+    }
+
+    pub fn most_useful_shards(&self) -> usize {
+        if self.unit_size == UnitSize::WholeMode { 1 } else { self.units.len() }
     }
 
     /// The seconds of tests in the slowest of `count` shards.
-    pub fn slowest(&self, count: usize) -> f64 {
+    pub fn slowest_shard(&self, count: usize) -> f64 {
         pack::heaviest(&pack::pack(&self.items, count))
     }
 
-    /// What no split into `count` shards can beat.
-    pub fn floor(&self, count: usize) -> f64 {
+    /// No split into `count` shards is faster than an even share, or than the longest unit.
+    pub fn lower_bound(&self, count: usize) -> f64 {
         let weights = self.items.iter().map(|item| item.weight);
         weights.clone().fold(weights.sum::<f64>() / count as f64, f64::max)
     }
 
-    /// `None` when a filter would be too long, or could not be exact.
+    /// `None` when a filter would be too long, or would run another shard's tests too.
     pub fn shards(&self, count: usize) -> Option<Vec<Shard>> {
         if count <= 1 {
             return Some(vec![self.shard(self.launch.filter.clone())]);
         }
         let bins = pack::pack(&self.items, count);
-        let units = |bins: &[Bin]| -> Vec<Unit<'a>> {
-            let positions: BTreeSet<usize> =
-                bins.iter().flat_map(|bin| bin.items.iter().copied()).collect();
-            positions.into_iter().map(|position| self.units[position]).collect()
-        };
-        let has_rest = self.launch.filter.run == Run::All;
-        let (rest, named) = bins.split_at(usize::from(has_rest));
-        let rest = has_rest.then(|| all_but(&units(rest), &units(named)));
-        let named =
-            named.chunks(1).map(units).filter(|units| !units.is_empty()).map(|units| only(&units));
-        rest.into_iter().chain(named).map(|filter| Some(self.shard(filter?))).collect()
+        let (catch_all, others) = bins.split_at(usize::from(self.has_catch_all()));
+        let mut filters = Vec::new();
+        if self.has_catch_all() {
+            filters.push(filter_for_all_but(&self.units_in(others), &self.units_in(catch_all))?);
+        }
+        for bin in others.chunks(1).filter(|bin| !bin[0].items.is_empty()) {
+            filters.push(filter_for_only(&self.units_in(bin))?);
+        }
+        Some(filters.into_iter().map(|filter| self.shard(filter)).collect())
+    }
+
+    /// In the plan's order, so that the units of one assembly are next to each other.
+    fn units_in(&self, bins: &[Bin]) -> Vec<Unit<'a>> {
+        let positions: BTreeSet<usize> =
+            bins.iter().flat_map(|bin| bin.items.iter().copied()).collect();
+        positions.into_iter().map(|position| self.units[position]).collect()
     }
 
     fn shard(&self, filter: ModePlan) -> Shard {
@@ -111,33 +144,32 @@ impl<'a> Work<'a> {
     }
 }
 
-/// Assemblies with a fixture whose name is also a fixture or a namespace of another. A filter cannot
-/// tell those apart, so they stay whole.
-fn tangled<'a>(assemblies: &[&'a TestAssembly]) -> BTreeSet<&'a str> {
-    let fixtures = || {
-        assemblies.iter().flat_map(|it| {
-            it.fixtures.iter().map(|fixture| (fixture.name.as_str(), it.name.as_str()))
-        })
-    };
-    let owners: HashMap<&str, &str> = fixtures().collect();
-    let mut tangled = BTreeSet::new();
-    for (name, assembly) in fixtures() {
-        let prefixes = name.match_indices('.').map(|(dot, _)| &name[..dot]).chain([name]);
-        for other in
-            prefixes.filter_map(|prefix| owners.get(prefix)).filter(|other| **other != assembly)
-        {
-            tangled.extend([assembly, *other]);
+/// The assemblies in which a fixture has the name of a fixture or a namespace of another assembly.
+/// `-testFilter` cannot tell those apart, so such an assembly is never split.
+fn assemblies_with_name_clashes<'a>(assemblies: &[&'a TestAssembly]) -> BTreeSet<&'a str> {
+    let mut fixtures: Vec<(&str, &str)> = Vec::new();
+    for assembly in assemblies {
+        fixtures
+            .extend(assembly.fixtures.iter().map(|it| (it.name.as_str(), assembly.name.as_str())));
+    }
+    let assembly_of: HashMap<&str, &str> = fixtures.iter().copied().collect();
+    let mut clashing = BTreeSet::new();
+    for (name, assembly) in fixtures {
+        let suites = name.match_indices('.').map(|(dot, _)| &name[..dot]).chain([name]);
+        for &other in suites.filter_map(|suite| assembly_of.get(suite)) {
+            if other != assembly {
+                clashing.extend([assembly, other]);
+            }
         }
     }
-    tangled
+    clashing
 }
 
-fn only(units: &[Unit<'_>]) -> Option<ModePlan> {
+fn filter_for_only(units: &[Unit<'_>]) -> Option<ModePlan> {
     let mut assemblies: Vec<TestAssembly> = Vec::new();
     for share in units.chunk_by(|a, b| a.assembly.name == b.assembly.name) {
         let mut assembly = share[0].assembly.clone();
-        let taken: BTreeSet<&str> =
-            share.iter().filter_map(|unit| Some(unit.fixture?.name.as_str())).collect();
+        let taken: BTreeSet<&str> = fixture_names(share).collect();
         if !taken.is_empty() && taken.len() < assembly.fixtures.len() {
             assembly.selected = Run::Some;
             assembly
@@ -150,38 +182,37 @@ fn only(units: &[Unit<'_>]) -> Option<ModePlan> {
     let wanted = assemblies.clone();
     let filter =
         arguments::for_mode(&mut assemblies.iter_mut().collect::<Vec<_>>(), &mut Vec::new());
-    // A filter that had to be widened would run the tests of other shards.
-    let is_shared = units.iter().any(|unit| unit.fixture.is_some());
-    (filter.run == Run::Some && (assemblies == wanted || !is_shared)).then_some(filter)
+    // A filter that had to be widened is fine only if no other shard has a part of these assemblies.
+    let is_exact_enough = assemblies == wanted || fixture_names(units).next().is_none();
+    (filter.run == Run::Some && is_exact_enough).then_some(filter)
 }
 
-fn all_but(own: &[Unit<'_>], others: &[Unit<'_>]) -> Option<ModePlan> {
-    let names = |units: &[Unit<'_>]| -> BTreeSet<String> {
-        units.iter().map(|unit| unit.assembly.name.clone()).collect()
-    };
-    let kept = names(own);
-    let excluded = |parts: Vec<String>| {
-        parts.iter().map(|part| format!("!{part}")).collect::<Vec<_>>().join(";")
-    };
-    let shared = others.iter().filter(|unit| kept.contains(&unit.assembly.name));
-    let filters = [
-        ("-assemblyNames", excluded(names(others).difference(&kept).cloned().collect())),
-        (
-            "-testFilter",
-            excluded(arguments::fixture_patterns(shared.filter_map(|unit| unit.fixture))),
-        ),
-    ];
-    let filters = filters.into_iter().filter(|(_, value)| !value.is_empty());
-    let args: Vec<String> = filters.flat_map(|(flag, value)| [flag.to_owned(), value]).collect();
-    let fixtures: BTreeSet<String> =
-        own.iter().filter_map(|unit| Some(unit.fixture?.name.clone())).collect();
-    (args.iter().map(String::len).sum::<usize>() <= arguments::MAX_ARGUMENT_CHARS).then(|| {
-        ModePlan {
-            run: Run::Some,
-            assemblies: kept.into_iter().collect(),
-            fixtures: fixtures.into_iter().collect(),
-            game_ci_args: arguments::game_ci(&args),
-            args,
-        }
+/// The catch-all shard's filter. It excludes the units of the other shards.
+fn filter_for_all_but(others: &[Unit<'_>], own: &[Unit<'_>]) -> Option<ModePlan> {
+    let own_assemblies: BTreeSet<&str> =
+        own.iter().map(|unit| unit.assembly.name.as_str()).collect();
+    let (in_shared, elsewhere): (Vec<Unit<'_>>, Vec<Unit<'_>>) =
+        others.iter().partition(|unit| own_assemblies.contains(unit.assembly.name.as_str()));
+    let other_assemblies: BTreeSet<String> =
+        elsewhere.iter().map(|it| it.assembly.name.clone()).collect();
+    let args = arguments::to_args([
+        (ASSEMBLY_NAMES, exclusions(other_assemblies)),
+        (TEST_FILTER, exclusions(arguments::fixture_patterns(fixture_names(&in_shared)))),
+    ]);
+    let fixtures: BTreeSet<String> = fixture_names(own).map(str::to_owned).collect();
+    (args.concat().len() <= arguments::MAX_ARGUMENT_CHARS).then(|| ModePlan {
+        run: Run::Some,
+        assemblies: own_assemblies.into_iter().map(str::to_owned).collect(),
+        fixtures: fixtures.into_iter().collect(),
+        game_ci_args: arguments::game_ci(&args),
+        args,
     })
+}
+
+fn fixture_names<'a>(units: &'a [Unit<'_>]) -> impl Iterator<Item = &'a str> {
+    units.iter().filter_map(|unit| Some(unit.fixture?.name.as_str()))
+}
+
+fn exclusions(entries: impl IntoIterator<Item = String>) -> String {
+    entries.into_iter().map(|entry| format!("!{entry}")).collect::<Vec<_>>().join(";")
 }

@@ -1,9 +1,6 @@
 //! Fixture by fixture: each way in which C# can tie a test to a file, and Unity's filter.
 
-use regex::Regex;
-
 use super::*;
-use crate::affected::arguments::MAX_ARGUMENT_CHARS;
 use crate::affected::{Mode, Run};
 
 const LIBRARY: &str = "Assets/Game/Library.cs";
@@ -197,77 +194,9 @@ fn what_reaches_beyond_names_takes_the_whole_assembly_and_says_why() {
     ];
     for (source, why) in cases {
         let plan = game("class Sword {}", source).touch(&[LIBRARY], Granularity::Fixture);
-        assert_eq!(plan.modes.playmode.args, ["-assemblyNames", "Tests"], "{source}");
+        assert_eq!(plan.modes.playmode.args, ["-assemblyNames", "Tests;!_"], "{source}");
         assert!(plan.fallbacks[0].why.contains(why), "{:?}", plan.fallbacks);
     }
-}
-
-/// As the Test Framework matches: any part, against the test's name or that of a suite above it.
-fn runs(filter: &str, names: &[&str]) -> bool {
-    filter.split(';').any(|part| names.iter().any(|name| Regex::new(part).unwrap().is_match(name)))
-}
-
-#[test]
-fn the_filter_matches_exactly_the_selected_fixtures() {
-    let source = "namespace A { class Hit { Sword a; [Test] void A() {} } class Ünï { Sword a; [Test] void A() {} class In { [Test] void A() {} } }
-        class Slow { [Test] void A() {} [Test, Explicit] void B() {} } }";
-    let game =
-        game("class Sword {}", source).lone_test("Whole", "").with("Assets/Whole/data.json", "");
-    let plan = game.touch(&[LIBRARY, "Assets/Whole/data.json"], Granularity::Fixture);
-    let mode = &plan.modes.playmode;
-    assert_eq!(mode.args[..3], ["-assemblyNames", "Tests;Whole", "-testFilter"]);
-    assert_eq!(mode.game_ci_args, mode.args.join(" "));
-    let filter = &mode.args[3];
-    assert!(filter.is_ascii() && !filter.contains([' ', '"', '\'', '*', '?', '[']), "{filter}");
-    for name in [
-        "A.Hit",
-        "A.Hit.A",
-        "A.Hit(1).A",
-        "A.Hit<Int32>.A",
-        "A.Ünï+In.A",
-        "A.Slow",
-        "Whole.A",
-        "Whole.dll",
-        "C:\\Library\\Whole.dll",
-    ] {
-        assert!(runs(filter, &[name]), "{name} {filter}");
-    }
-    for name in [
-        "A.Hits.A",
-        "AxHit.A",
-        "B.A.Hit.A",
-        "A.Hit+Other.A",
-        "A.Slow.B",
-        "Idle.Works",
-        "A",
-        "Tests.dll",
-        "NotWhole.dll",
-    ] {
-        assert!(!runs(filter, &[name]), "{name} {filter}");
-    }
-}
-
-#[test]
-fn a_long_filter_widens_to_namespaces_and_then_to_assemblies() {
-    let many = |namespace: &dyn Fn(usize) -> String| {
-        let class = |it| {
-            format!(
-                "namespace {} {{ class AFixtureWithALongName{it} {{ Sword a; [Test] void A() {{}} }} }}\n",
-                namespace(it)
-            )
-        };
-        let game = game("class Sword {}", &(0..400).map(class).collect::<String>());
-        game.with("Assets/Tests/Near.cs", "namespace N { class Near { [Test] void A() {} } }")
-            .touch(&[LIBRARY], Granularity::Fixture)
-    };
-    let plan = many(&|_| "N".to_owned());
-    assert_eq!((plan.modes.playmode.args[3].as_str(), plan.selected_tests), (r"^N\.", 401));
-    assert!(plan.warnings[0].contains("widened to namespaces"));
-    let plan = many(&|it| format!("N{it}"));
-    assert_eq!((plan.modes.playmode.args.len(), plan.selected_tests), (2, 402));
-    let plan = many(&|it| format!("N{}", it % 10));
-    let length = plan.modes.playmode.game_ci_args.len();
-    assert!((MAX_ARGUMENT_CHARS / 4..MAX_ARGUMENT_CHARS + 30).contains(&length), "{length}");
 }
 
 #[test]
@@ -277,7 +206,7 @@ fn a_name_that_cannot_be_passed_drops_the_filter() {
         .with("Assets/T/T.asmdef", r#"{"name": "My Game.Tests"}"#)
         .plan("Assets/T/T.cs");
     let mode = plan.modes.get(Mode::PlayMode);
-    assert_eq!((&mode.args[1][..], &mode.game_ci_args[..]), ("My Game.Tests", ""));
+    assert_eq!((&mode.args[1][..], &mode.game_ci_args[..]), ("My Game.Tests;!_", ""));
     assert!(plan.warnings[0].contains("game-ci cannot pass the name `My Game.Tests`"));
     let plan = Game::new()
         .lone_test("T", "")

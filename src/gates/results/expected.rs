@@ -1,82 +1,90 @@
 //! Checks that the selected tests have results.
 //!
 //! Unity exits with 0 when its filter matches nothing, so missing results are the only sign of that.
+//! Start at [`check`].
 
 use std::collections::HashSet;
 
-use super::GATE;
-use super::{Evidence, Excuse, ResultFile, fixture_name};
-use crate::affected::{Mode, Plan, Run, Shard, TestAssembly};
-use crate::input::results::Outcome;
-use crate::report::{Finding, Status};
+use super::evidence::Evidence;
+use super::merge::{Origin, ResultFile, fixture_name};
+use crate::affected::{Mode, Plan, Shard, TestAssembly};
+use crate::input::results::{Case, Outcome};
 
-const NEXT_STEP: &str = "Look in Unity's log for a compile error or a crash, and check that `tests.results` matches the files that it wrote.";
-
-struct Gap {
-    name: String,
-    mode: Mode,
-    summary: String,
+/// Something that should have results and has none. It fails the run.
+#[derive(Clone, Debug)]
+pub struct Gap {
+    /// As `tests.missing` of the report lists it.
+    pub name: String,
+    pub mode: Mode,
+    pub kind: GapKind,
 }
 
-/// The names of what is missing, and the findings about it.
-pub fn check(evidence: &Evidence, plan: &Plan) -> (Vec<String>, Vec<Finding>) {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GapKind {
+    /// An assembly, a fixture or a shard.
+    Tests,
+    /// No test was selected, but Unity had to start to show that the scripts compile.
+    CompileCheck,
+    /// There is no Unity project to tell which tests exist, and none was executed.
+    AnyTest,
+}
+
+#[derive(Debug, Default)]
+pub struct Absent {
+    pub gaps: Vec<Gap>,
+    /// Fixtures that have no results although their assembly has some, and was meant to run whole.
+    /// The source cannot show every reason why Unity leaves a fixture out, so these only warn.
+    pub fixtures: Vec<String>,
+}
+
+pub fn check(evidence: &Evidence, plan: &Plan) -> Absent {
     let seen = Seen::of(&evidence.files);
-    let mut gaps = selection_gaps(plan, &seen);
-    gaps.extend(shard_gaps(plan, &seen));
-    if gaps.is_empty() {
-        gaps.extend(launch_gap(plan, &seen));
-    }
-    let (mut missing, mut findings, mut not_run) = (Vec::new(), Vec::new(), Vec::new());
-    for Gap { name, mode, summary } in gaps {
-        match evidence.excused.iter().find(|(excused, _)| *excused == mode) {
-            Some((_, Excuse::NotRun)) => not_run.push(name),
-            Some((_, Excuse::Broken)) => missing.push(name),
-            None => {
-                findings.push(
-                    Finding::new(GATE, Status::Failed, &name, "", summary).with_detail(NEXT_STEP),
-                );
-                missing.push(name);
-            }
+    let mut absent = Absent::default();
+    for assembly in plan.awaited_assemblies() {
+        let gap =
+            |name: &str| Gap { name: name.to_owned(), mode: assembly.mode, kind: GapKind::Tests };
+        if !seen.has_assembly(assembly) {
+            absent.gaps.push(gap(&assembly.name));
+            continue;
+        }
+        let awaited = assembly.fixtures.iter().filter(|it| it.selected && it.has_tests);
+        let unseen = awaited.filter(|it| !seen.has_fixture(assembly, &it.name));
+        // A filter that names fixtures can miss one by a fault of ours, which must not pass.
+        if plan.modes.get(assembly.mode).fixtures.is_empty() {
+            absent.fixtures.extend(unseen.map(|it| it.name.clone()));
+        } else {
+            absent.gaps.extend(unseen.map(|it| gap(&it.name)));
         }
     }
-    if !not_run.is_empty() {
-        let summary = format!("not run: a real run expects results for {}", not_run.join(", "));
-        findings.push(
-            Finding::new(GATE, Status::NotJudged, "tests", "", summary)
-                .with_short_reason("not run"),
-        );
+    absent.gaps.extend(shard_gaps(plan, &seen, evidence.files.len()));
+    if absent.gaps.is_empty() {
+        absent.gaps.extend(start_gap(plan, &evidence.files, &seen));
     }
-    (missing, findings)
+    absent
 }
 
+/// The assemblies and fixtures that the result files name.
 #[derive(Default)]
 struct Seen<'a> {
-    files: usize,
-    any_executed: bool,
-    /// In lower case, as Unity matches them.
+    /// In lower case, because Unity compares assembly names that way.
     assemblies: HashSet<String>,
     fixtures: HashSet<(String, &'a str)>,
-    /// JUnit names no assembly, so an executed test there stands for all of them.
-    unnamed: Vec<Option<Mode>>,
-    unnamed_fixtures: HashSet<&'a str>,
+    /// JUnit names no assembly, so there a class stands for the fixture of the same name. Each comes
+    /// with the mode of its file, if that is known.
+    junit_names: HashSet<(Option<Mode>, String)>,
 }
 
 impl<'a> Seen<'a> {
     fn of(files: &'a [ResultFile]) -> Self {
         let mut seen = Self::default();
-        for file in files.iter().filter(|file| !file.stale) {
-            seen.files += 1;
+        for file in files {
+            let mut junit_classes = HashSet::new();
             for case in &file.results.cases {
-                let executed = case.outcome != Outcome::Skipped;
-                seen.any_executed |= executed;
                 if let Some(assembly) = &case.assembly {
                     seen.assemblies.insert(assembly.to_lowercase());
                     seen.fixtures.insert((assembly.to_lowercase(), fixture_name(case)));
-                    continue;
-                }
-                seen.unnamed_fixtures.insert(fixture_name(case));
-                if executed && !seen.unnamed.contains(&file.mode) {
-                    seen.unnamed.push(file.mode);
+                } else if junit_classes.insert((&case.class, &case.suite)) {
+                    seen.junit_names.extend(junit_names(case).map(|name| (file.mode, name)));
                 }
             }
         }
@@ -85,97 +93,94 @@ impl<'a> Seen<'a> {
 
     fn has_assembly(&self, assembly: &TestAssembly) -> bool {
         self.assemblies.contains(&assembly.name.to_lowercase())
+            || self.has_junit_name(assembly.mode, &assembly.name)
+            || assembly.fixtures.iter().any(|it| self.has_fixture(assembly, &it.name))
     }
 
     fn has_fixture(&self, assembly: &TestAssembly, fixture: &str) -> bool {
+        let class = fixture.rsplit('.').next().unwrap_or(fixture);
         self.fixtures.contains(&(assembly.name.to_lowercase(), fixture))
-            || self.unnamed_fixtures.contains(fixture)
+            || self.has_junit_name(assembly.mode, fixture)
+            || self.has_junit_name(assembly.mode, class)
     }
 
-    fn has_unnamed(&self, mode: Mode) -> bool {
-        self.unnamed.iter().any(|made_for| made_for.is_none_or(|made_for| made_for == mode))
+    fn has_junit_name(&self, mode: Mode, name: &str) -> bool {
+        let name = name.replace('+', ".");
+        [Some(mode), None].into_iter().any(|mode| self.junit_names.contains(&(mode, name.clone())))
     }
 }
 
-fn selection_gaps(plan: &Plan, seen: &Seen<'_>) -> Vec<Gap> {
-    let mut gaps = Vec::new();
-    for assembly in
-        plan.test_assemblies.iter().filter(|it| it.selected != Run::None && it.has_tests)
-    {
-        let mode = assembly.mode;
-        let gap = |name: &str| Gap {
-            name: name.to_owned(),
-            mode,
-            summary: format!("was selected, but no {mode} result names it, so its tests never ran"),
-        };
-        if !seen.has_assembly(assembly) {
-            gaps.extend((!seen.has_unnamed(mode)).then(|| gap(&assembly.name)));
-        } else if !plan.modes.get(mode).fixtures.is_empty() {
-            let expected = assembly.fixtures.iter().filter(|it| it.selected && it.has_tests);
-            gaps.extend(
-                expected.filter(|it| !seen.has_fixture(assembly, &it.name)).map(|it| gap(&it.name)),
-            );
-        }
-    }
-    gaps
+/// The names under which a JUnit case may give its fixture or assembly. Converters differ: one puts
+/// it in `classname`, one in the suite's name, and one writes `Game.Tests.dll.` before it.
+fn junit_names(case: &Case) -> impl Iterator<Item = String> {
+    let suite = case.suite.split(['(', '<', '`']).next().unwrap_or_default();
+    let names = [fixture_name(case), suite].into_iter().flat_map(|name| name.split(".dll"));
+    names.map(|name| name.trim_matches('.').replace('+', ".")).filter(|name| !name.is_empty())
 }
 
-fn shard_gaps(plan: &Plan, seen: &Seen<'_>) -> Vec<Gap> {
-    let mut known = plan.test_assemblies.iter().flat_map(|assembly| &assembly.fixtures);
-    let names_tell =
-        seen.unnamed.is_empty() || known.any(|it| seen.unnamed_fixtures.contains(it.name.as_str()));
-    let reported: Vec<Option<bool>> = (plan.shards.iter())
-        .map(|shard| has_reported(shard, plan, seen).filter(|_| names_tell))
-        .collect();
-    // Where the contents cannot tell, each shard still owes a file.
-    let too_few_files = seen.files < plan.shards.len() && !reported.contains(&Some(false));
-    let total = plan.shards.len();
-    let gap = |(index, (shard, reported)): (usize, (&Shard, &Option<bool>))| {
-        let summary = match reported {
-            Some(false) => format!(
-                "has no results; it runs {} tests of {}",
-                shard.mode,
-                shard.assemblies.join(", ")
-            ),
-            None if too_few_files => {
-                format!("may have no results: {total} shards wrote only {} files", seen.files)
-            }
-            _ => return None,
-        };
-        Some(Gap { name: format!("shard {} of {total}", index + 1), mode: shard.mode, summary })
+fn shard_gaps(plan: &Plan, seen: &Seen<'_>, files: usize) -> Vec<Gap> {
+    let reported: Vec<Option<bool>> =
+        plan.shards.iter().map(|it| has_reported(it, plan, seen)).collect();
+    // A shard that holds no known test cannot be recognised by its cases, but it still owes a file.
+    let lacks_a_file = files < plan.shards.len() && !reported.contains(&Some(false));
+    let shards = plan.shards.iter().zip(reported).zip(1..);
+    let silent = shards.filter(|((_, reported), _)| !reported.unwrap_or(!lacks_a_file));
+    let gap = |((shard, _), number): ((&Shard, _), usize)| Gap {
+        name: format!("shard {number} of {}", plan.shards.len()),
+        mode: shard.mode,
+        kind: GapKind::Tests,
     };
-    plan.shards.iter().zip(&reported).enumerate().filter_map(gap).collect()
+    silent.map(gap).collect()
 }
 
-/// `None` when the shard is not known to hold any test.
+/// Whether the results hold a test that only this shard runs. `None` if it is not known to run any.
 fn has_reported(shard: &Shard, plan: &Plan, seen: &Seen<'_>) -> Option<bool> {
-    let named = |shard: &Shard, assembly: &TestAssembly| shard.assemblies.contains(&assembly.name);
-    let own: HashSet<&str> = shard.fixtures.iter().map(String::as_str).collect();
+    let own_fixtures: HashSet<&str> = shard.fixtures.iter().map(String::as_str).collect();
+    let assemblies = plan.test_assemblies.iter().filter(|it| it.has_tests);
     let mut signs = Vec::new();
-    for assembly in plan.test_assemblies.iter().filter(|it| named(shard, it) && it.has_tests) {
-        let is_split = plan.shards.iter().filter(|other| named(other, assembly)).count() > 1;
-        let fixtures = assembly
-            .fixtures
-            .iter()
-            .filter(|it| it.has_tests && (!is_split || own.contains(it.name.as_str())));
-        signs.extend(fixtures.map(|fixture| seen.has_fixture(assembly, &fixture.name)));
-        signs.extend((!is_split).then(|| seen.has_assembly(assembly)));
+    for assembly in assemblies.filter(|it| shard.assemblies.contains(&it.name)) {
+        let is_split =
+            plan.shards.iter().filter(|it| it.assemblies.contains(&assembly.name)).count() > 1;
+        if is_split {
+            let own = assembly
+                .fixtures
+                .iter()
+                .filter(|it| it.has_tests && own_fixtures.contains(it.name.as_str()));
+            signs.extend(own.map(|fixture| seen.has_fixture(assembly, &fixture.name)));
+        } else {
+            signs.push(seen.has_assembly(assembly));
+        }
     }
     signs.into_iter().max()
 }
 
-/// Even with no test to expect, Unity has to start once to show that the project compiles.
-fn launch_gap(plan: &Plan, seen: &Seen<'_>) -> Option<Gap> {
-    let (name, summary) = if plan.project.is_none() && plan.runs_tests() && !seen.any_executed {
-        ("any test", "no test was executed")
-    } else if seen.files == 0 && (plan.compile || plan.runs_tests()) {
-        (
-            "the compile check",
-            "Unity wrote no results file, so nothing shows that the project compiles",
-        )
-    } else {
-        return None;
-    };
-    let mode = plan.launches().first().map_or(Mode::EditMode, |launch| launch.mode);
-    Some(Gap { name: name.to_owned(), mode, summary: summary.to_owned() })
+/// With no particular test to expect, there must still be a sign that Unity ran.
+fn start_gap(plan: &Plan, files: &[ResultFile], seen: &Seen<'_>) -> Option<Gap> {
+    let mode = plan.launches().first()?.mode;
+    if plan.project.is_none() {
+        // Without a project nothing is known about the tests, so any that was executed will do.
+        let mut cases = files.iter().flat_map(|file| &file.results.cases);
+        let name = "any test".to_owned();
+        return cases.all(|case| case.outcome == Outcome::Skipped).then_some(Gap {
+            name,
+            mode,
+            kind: GapKind::AnyTest,
+        });
+    }
+    let has_unity_run = files.iter().any(is_from_unity)
+        || plan.test_assemblies.iter().any(|assembly| seen.has_assembly(assembly));
+    (!has_unity_run).then(|| Gap {
+        name: "the compile check".to_owned(),
+        mode,
+        kind: GapKind::CompileCheck,
+    })
+}
+
+/// False for the results of another program's tests, such as those of the game's backend.
+fn is_from_unity(file: &ResultFile) -> bool {
+    let cases = &file.results.cases;
+    file.origin != Origin::OtherStep
+        || file.mode.is_some()
+        || cases.is_empty()
+        || cases.iter().any(|case| case.platform.is_some())
 }

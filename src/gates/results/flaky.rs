@@ -6,8 +6,8 @@
 use std::fmt;
 
 use super::history::{AtCommit, TestHistory};
-use super::{Test, TestState};
-use crate::config::FlakyPolicy;
+use super::merge::{Test, TestState};
+use crate::config::{FlakyPolicy, Tests};
 use crate::report::Status;
 
 /// When this many tests fail and none passes, something is down, and chance is no explanation.
@@ -16,46 +16,61 @@ const FAILURES_OF_AN_OUTAGE: usize = 4;
 /// What earlier runs of the default branch say, and what the config wants done about it.
 pub struct Past<'a> {
     pub history: &'a TestHistory,
-    pub policy: FlakyPolicy,
+    pub settings: &'a Tests,
     /// The commit that was tested. `None` when uncommitted work was.
     pub commit: Option<&'a str>,
+    pub base: Option<&'a str>,
     pub on_default_branch: bool,
 }
 
 impl Past<'_> {
-    fn at(&self, test: &Test, commit: Option<&str>) -> AtCommit {
-        commit.map(|commit| self.history.at(&test.key, commit)).unwrap_or_default()
+    fn results_on(&self, test: &Test, commit: Option<&str>) -> AtCommit {
+        commit.map(|commit| self.history.results_on(&test.key, commit)).unwrap_or_default()
     }
 
-    pub fn failed_on_base(&self, test: &Test, base: Option<&str>) -> bool {
-        self.at(test, base).failed && base != self.commit
+    pub fn failed_on_base(&self, test: &Test) -> bool {
+        self.results_on(test, self.base).failed && self.base != self.commit
     }
 }
 
-/// The verdict on a test that has failed at least once on this commit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The verdict on a test that has failed, now or in the run before.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TestVerdict {
     PassedOnRetry,
     /// An earlier job failed it on the same commit.
     PassedOnRerun,
+    /// It failed in the default branch's last run, and no commit since then reaches it.
+    PassedWithoutFix,
     Quarantined,
+    QuarantinedByHand {
+        reason: String,
+    },
     /// It has both a passed and a failed result, and is not quarantined.
     PassedAndFailed,
+    /// It has had both on every recent commit, as when one of two Unity versions always fails it.
+    FailsInOneJob,
     NoLongerFlaky,
-    /// It is known to be flaky, and the config does not quarantine such tests.
+    /// It is known to be flaky, and is not quarantined.
     FailedAndKnownFlaky,
     Failed,
 }
 
-/// `None` for a test that never failed.
+/// `None` for a test that there is nothing to say about.
 pub fn classify(test: &Test, past: &Past<'_>) -> Option<TestVerdict> {
-    let earlier = past.at(test, past.commit);
+    let earlier = past.results_on(test, past.commit);
     if !test.has_failed_result {
         return match test.state {
             TestState::Flaky => Some(TestVerdict::PassedOnRetry),
             TestState::Passed if earlier.failed => Some(TestVerdict::PassedOnRerun),
+            TestState::Passed if test.unreached_since.is_some() => {
+                Some(TestVerdict::PassedWithoutFix)
+            }
             _ => None,
         };
+    }
+    if let Some(entry) = past.settings.quarantine.iter().find(|it| it.covers(&test.case.full_name))
+    {
+        return Some(TestVerdict::QuarantinedByHand { reason: entry.reason.clone() });
     }
     let standing = past.history.standing(&test.key);
     if test.state == TestState::Failed && standing.fails_every_time(test.failures) {
@@ -66,8 +81,11 @@ pub fn classify(test: &Test, past: &Past<'_>) -> Option<TestVerdict> {
         });
     }
     let has_passed_here = test.state == TestState::Flaky || earlier.passed;
+    if past.history.always_fails_in_one_job(&test.key, past.commit, has_passed_here) {
+        return Some(TestVerdict::FailsInOneJob);
+    }
     let is_known_flaky = standing.is_flaky || (has_passed_here && past.on_default_branch);
-    Some(if is_known_flaky && past.policy == FlakyPolicy::Quarantine {
+    Some(if is_known_flaky && past.settings.flaky == FlakyPolicy::Quarantine {
         TestVerdict::Quarantined
     } else if has_passed_here {
         TestVerdict::PassedAndFailed
@@ -78,28 +96,33 @@ pub fn classify(test: &Test, past: &Past<'_>) -> Option<TestVerdict> {
     })
 }
 
-/// Whether so many tests failed, with none passing, that nothing should be quarantined.
+/// Whether so many tests failed, with none passing, that being flaky excuses none of them.
 pub fn is_outage(tests: &[Test]) -> bool {
     tests.iter().filter(|test| test.has_failed_result).count() >= FAILURES_OF_AN_OUTAGE
         && !tests.iter().any(|test| test.has_passed)
 }
 
 impl TestVerdict {
+    /// The verdict in a run that [`is_outage`].
+    pub fn in_outage(self) -> Self {
+        if self == Self::Quarantined { Self::Failed } else { self }
+    }
+
     /// What the test is counted as.
-    pub fn state(self) -> TestState {
+    pub fn state(&self) -> TestState {
         match self {
-            Self::PassedOnRetry
-            | Self::PassedOnRerun
-            | Self::Quarantined
-            | Self::PassedAndFailed => TestState::Flaky,
-            Self::NoLongerFlaky | Self::FailedAndKnownFlaky | Self::Failed => TestState::Failed,
+            Self::FailsInOneJob
+            | Self::NoLongerFlaky
+            | Self::FailedAndKnownFlaky
+            | Self::Failed => TestState::Failed,
+            _ => TestState::Flaky,
         }
     }
 
     /// Whether it fails the run.
-    pub fn status(self) -> Status {
-        match self {
-            Self::PassedOnRetry | Self::PassedOnRerun | Self::Quarantined => Status::Notice,
+    pub fn status(&self) -> Status {
+        match self.state() {
+            TestState::Flaky if *self != Self::PassedAndFailed => Status::Notice,
             _ => Status::Failed,
         }
     }
@@ -109,12 +132,26 @@ impl TestVerdict {
 impl fmt::Display for TestVerdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::PassedOnRetry => "is flaky: it passed on a retry",
-            Self::PassedOnRerun => "is flaky: it passed now, and failed on this commit before",
-            Self::Quarantined => "is quarantined as flaky on the default branch",
+            Self::PassedOnRetry => "is flaky: it failed, and then passed on a retry",
+            Self::PassedOnRerun => "is flaky: it passed now, and failed on this same commit before",
+            Self::PassedWithoutFix => {
+                "is flaky: it failed in the last run and passed now, although no commit since then affects it"
+            }
+            Self::Quarantined => "failed, but is quarantined as flaky on the default branch",
+            Self::QuarantinedByHand { reason } if reason.is_empty() => {
+                "failed, but is quarantined in `tests.quarantine`"
+            }
+            Self::QuarantinedByHand { reason } => {
+                return write!(f, "failed, but is quarantined in `tests.quarantine` ({reason})");
+            }
             Self::PassedAndFailed => "is flaky: it both passed and failed on this commit",
+            Self::FailsInOneJob => {
+                "is broken on one platform or Unity version: on every recent commit, one job passes it and another fails it"
+            }
             Self::NoLongerFlaky => "was flaky, and now fails every time",
-            Self::FailedAndKnownFlaky => "failed, and is known to be flaky (see `tests.flaky`)",
+            Self::FailedAndKnownFlaky => {
+                "failed, and is known to be flaky (`tests.flaky: quarantine` would let it pass)"
+            }
             Self::Failed => "failed",
         })
     }

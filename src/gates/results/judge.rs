@@ -1,23 +1,20 @@
-//! Decides what the results of a run mean: which tests failed, which are flaky, what is missing.
-
-use std::collections::BTreeSet;
+//! Puts the gate's verdicts together: on what is missing, on each test, and on selection.
 
 use serde::{Deserialize, Serialize};
 
-use super::{ResultFile, Test, TestState, audit, expected, merge};
-
-use super::GATE;
-use super::flaky::{self, Past};
+use super::cause::Absences;
+use super::flaky::{self, Past, TestVerdict};
+use super::merge::{Test, TestRun, TestState, UnlistedFailures};
 use super::source_lines::SourceLines;
-use crate::affected::{Mode, Plan};
-use crate::config::FlakyPolicy;
-use crate::input::results::Case;
+use super::warning::{Note, Warning};
+use super::{GATE, audit, test_findings};
+use crate::affected::Plan;
 use crate::report::{Finding, Status};
-
-const GIST_CHARS: usize = 300;
+use crate::words::count;
 
 /// The `tests` part of the report. Each test is counted once, however often it ran.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Summary {
     pub passed: usize,
     pub failed: usize,
@@ -26,119 +23,123 @@ pub struct Summary {
     pub flaky: usize,
     /// Assemblies, fixtures and shards that should have results and have none.
     pub missing: Vec<String>,
-    /// With `affected.audit`, the failing tests that selection would have left out.
-    #[serde(default)]
+    /// The failing tests of a full run that selection would have left out.
     pub audit_misses: Vec<String>,
-    /// Where the results came from.
-    #[serde(default)]
+    /// The Unity time that selection saved, by the durations of the default branch's runs.
+    pub saved_seconds: Option<f64>,
+    /// Whether no test was selected, and Unity only ran to show that the scripts compile.
+    pub compile_only: bool,
+    /// Why the gate failed, as clauses for the report's first line. The cause comes first.
+    pub failures: Vec<String>,
+    /// Sentences that follow the counts.
     pub notes: Vec<String>,
 }
 
-#[derive(Default)]
-pub struct Evidence {
-    pub files: Vec<ResultFile>,
-    /// Modes whose absent results are no failure of the tests.
-    pub excused: Vec<(Mode, Excuse)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Excuse {
-    /// A dry run, in which the results were not made.
-    NotRun,
-    /// The command or the file is broken, which has its own finding.
-    Broken,
-}
-
-#[derive(Default)]
 pub struct JudgedTests {
     pub summary: Summary,
-    pub tests: Vec<Test>,
+    pub run: TestRun,
     pub findings: Vec<Finding>,
+    pub warnings: Vec<Warning>,
+    pub notes: Vec<Note>,
 }
 
-pub fn judge(evidence: Evidence, plan: &Plan, past: &Past<'_>) -> JudgedTests {
-    let (missing, mut findings) = expected::check(&evidence, plan);
-    let suites = evidence.files.iter().flat_map(|file| &file.results.suite_failures);
-    let suites: Vec<Case> = suites.cloned().collect();
-    findings.extend(suites.iter().map(|suite| {
-        let summary = format!("failed outside its tests: {}", gist(suite));
-        let finding = finding(suite, Status::Failed, summary);
-        if finding.subject.is_empty() {
-            Finding { subject: "the test run".to_owned(), ..finding }
-        } else {
-            finding
-        }
-    }));
-    let mut tests = merge::tests(evidence.files, plan);
+pub fn judge(mut run: TestRun, absences: Absences, plan: &Plan, past: &Past<'_>) -> JudgedTests {
+    let Absences { mut findings, causes: mut failures, unexplained, missing, mut warnings } =
+        absences;
+    let compile_only = plan.compile_launch().is_some() && findings.is_empty();
     let sources = SourceLines::of(plan);
-    let past = &Past {
-        policy: if flaky::is_outage(&tests) { FlakyPolicy::Fail } else { past.policy },
-        ..*past
-    };
-    for test in &mut tests {
-        test.finding = flaky::classify(test, past).map(|verdict| {
-            test.state = verdict.state();
-            let mut summary = verdict.to_string();
-            if test.has_failed_result {
-                if past.failed_on_base(test, plan.base.as_deref()) {
-                    summary.push_str(" (it fails on the base commit too)");
-                }
-                summary = format!("{summary}: {}", gist(&test.case));
+    let verdicts = give_verdicts(&mut run.tests, past, &sources);
+    let judged =
+        run.tests.iter().zip(&verdicts).filter_map(|(test, it)| Some((test, it.as_ref()?)));
+    findings.extend(run.failed_suites.iter().map(|it| test_findings::of_suite(&it.case, &sources)));
+    findings.extend(test_findings::grouped(judged));
+
+    let failing_tests =
+        verdicts.iter().flatten().filter(|it| it.status() == Status::Failed).count();
+    match failing_tests + run.failed_suites.len() {
+        // A total that is too high only matters if the run would otherwise pass.
+        0 => {
+            for finding in run.unlisted_failures.iter().map(unlisted_failures) {
+                failures.push(finding.summary.clone());
+                findings.push(finding);
             }
-            let finding = finding(&test.case, verdict.status(), summary);
-            let (file, line) = sources.locate(&test.case).unzip();
-            Finding { file, line, is_about_a_test_case: true, ..finding }
-        });
+        }
+        failing => failures.push(format!("{} failed", count(failing, "test"))),
     }
-    let is_open = |test: &Test| matches!(test.state, TestState::Skipped | TestState::Inconclusive);
-    if !tests.is_empty() && tests.iter().all(is_open) {
-        findings.push(
-            Finding::new(
-                GATE,
-                Status::NotJudged,
-                "tests",
-                "",
-                "not run: every test was skipped or inconclusive",
-            )
-            .with_short_reason("not run"),
-        );
+    failures.extend(unexplained);
+    findings.extend(nothing_executed(&run.tests).filter(|_| !compile_only));
+
+    let audit_misses = audit::misses(&run, plan, |key| past.history.standing(key).is_flaky);
+    findings.extend(audit::finding(&audit_misses, plan).filter(|_| !run.tests.is_empty()));
+    let earlier_misses: Vec<_> = past
+        .history
+        .recent_misses()
+        .filter(|it| !audit_misses.contains(&it.test))
+        .cloned()
+        .collect();
+    warnings.extend((!earlier_misses.is_empty()).then_some(Warning::EarlierMisses(earlier_misses)));
+    if plan.run_all && missing.is_empty() && !run.tests.is_empty() {
+        warnings.extend(unused_quarantine(&run.tests, past));
     }
-    let audit_misses = audit::misses(&tests, &suites, plan);
-    findings.extend(tests.iter().filter_map(|test| test.finding.clone()));
-    findings.extend(audit::finding(&audit_misses, plan).filter(|_| !tests.is_empty()));
-    let count = |state: TestState| tests.iter().filter(|test| test.state == state).count();
+
+    let saving = past.history.durations.saving(plan);
+    let counted = |state| run.tests.iter().filter(|test| test.state == state).count();
     let summary = Summary {
-        passed: count(TestState::Passed),
-        failed: count(TestState::Failed),
-        skipped: count(TestState::Skipped),
-        inconclusive: count(TestState::Inconclusive),
-        flaky: count(TestState::Flaky),
-        missing: missing.into_iter().collect::<BTreeSet<_>>().into_iter().collect(),
+        passed: counted(TestState::Passed),
+        failed: counted(TestState::Failed),
+        skipped: counted(TestState::Skipped),
+        inconclusive: counted(TestState::Inconclusive),
+        flaky: counted(TestState::Flaky),
+        missing,
         audit_misses,
+        saved_seconds: saving.as_ref().map(|it| it.seconds.round()),
+        compile_only,
+        failures,
         notes: Vec::new(),
     };
-    JudgedTests { summary, tests, findings }
+    let ran_to_compile = (compile_only && !run.tests.is_empty()).then_some(Note::RanOnlyToCompile);
+    let notes = ran_to_compile.into_iter().chain(saving.map(Note::TimeSaved)).collect();
+    JudgedTests { summary, run, findings, warnings, notes }
 }
 
-/// The start of the message, on one line.
-fn gist(case: &Case) -> String {
-    let words = case.message.split_whitespace().flat_map(|word| word.chars().chain([' ']));
-    let line: String = words.take(GIST_CHARS).collect();
-    if line.is_empty() { "no message".to_owned() } else { line.trim_end().to_owned() }
+/// Sets the state and the finding of each test, and returns its verdict at the same position.
+fn give_verdicts(
+    tests: &mut [Test],
+    past: &Past<'_>,
+    sources: &SourceLines<'_>,
+) -> Vec<Option<TestVerdict>> {
+    let is_outage = flaky::is_outage(tests);
+    let give_verdict = |test: &mut Test| {
+        let verdict = flaky::classify(test, past)?;
+        let verdict = if is_outage { verdict.in_outage() } else { verdict };
+        test.state = verdict.state();
+        test.finding =
+            Some(test_findings::of_test(test, &verdict, past.failed_on_base(test), sources));
+        Some(verdict)
+    };
+    tests.iter_mut().map(give_verdict).collect()
 }
 
-fn finding(case: &Case, status: Status, summary: String) -> Finding {
-    let group = case.assembly.as_deref().unwrap_or_default();
-    let long_message = if case.message.len() < GIST_CHARS { "" } else { case.message.trim_end() };
-    let detail = [long_message, case.stack_trace.trim_end()].join("\n");
-    Finding {
-        detail_is_output: true,
-        ..Finding::new(GATE, status, group, &case.full_name, summary)
-    }
-    .with_detail(detail.trim_matches('\n'))
+fn unlisted_failures(UnlistedFailures { file, declared, listed }: &UnlistedFailures) -> Finding {
+    let listed = if *listed == 0 { "none".to_owned() } else { format!("only {listed}") };
+    let summary = format!("{file} declares {}, but lists {listed}", count(*declared, "failure"));
+    let advice = "The run was probably cut short, or a tool dropped cases from the file. Read Unity's log for the tests that failed.";
+    Finding::new(GATE, Status::Failed, "tests", "", summary).with_detail(advice)
 }
 
-/// A fixture's name without its type and constructor arguments, as the plan spells it.
-pub fn fixture_name(case: &Case) -> &str {
-    case.class.split(['(', '<', '`']).next().unwrap_or_default()
+fn nothing_executed(tests: &[Test]) -> Option<Finding> {
+    let has_no_verdict =
+        |test: &Test| matches!(test.state, TestState::Skipped | TestState::Inconclusive);
+    (!tests.is_empty() && tests.iter().all(has_no_verdict)).then(|| {
+        let summary = "not run: every test was skipped or inconclusive";
+        Finding::new(GATE, Status::NotJudged, "tests", "", summary).with_short_reason("not run")
+    })
+}
+
+/// Entries of `tests.quarantine` that match no test of a full run, as after a test was renamed.
+fn unused_quarantine(tests: &[Test], past: &Past<'_>) -> Option<Warning> {
+    let entries = past.settings.quarantine.iter();
+    let unused = entries.filter(|entry| !tests.iter().any(|it| entry.covers(&it.case.full_name)));
+    let names: Vec<String> = unused.map(|entry| entry.test.clone()).collect();
+    (!names.is_empty()).then_some(Warning::UnusedQuarantine(names))
 }

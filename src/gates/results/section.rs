@@ -1,6 +1,7 @@
 //! How the results gate appears in the report: its counts, and each test in `junit.xml`.
 
-use super::{Summary, Test, TestState};
+use super::judge::Summary;
+use super::merge::{Test, TestState};
 use crate::report::{
     Count, Explanation, Finding, GateView, Measurement, Overview, Status, TestCase, TestCaseResult,
     Tone, titles_with_status,
@@ -8,10 +9,6 @@ use crate::report::{
 use crate::words::count;
 
 pub fn view(summary: &Summary, findings: &[&Finding]) -> GateView {
-    let passes = [(summary.passed, "passed"), (summary.flaky, "flaky")]
-        .into_iter()
-        .filter(|(number, _)| *number > 0)
-        .map(|(number, state)| format!("{} {state}", count(number, "test")));
     let totals = [
         ("tests_passed", summary.passed),
         ("tests_failed", summary.failed),
@@ -19,16 +16,29 @@ pub fn view(summary: &Summary, findings: &[&Finding]) -> GateView {
         ("tests_skipped", summary.skipped),
     ];
     GateView {
-        failures: failures(findings),
-        passes: passes.collect(),
+        failures: failures(summary, findings),
+        passes: passes(summary),
         overview: Some(overview(summary)),
         sections: Vec::new(),
         measurements: totals.map(|(name, count)| Measurement::Total { name, count }).into(),
     }
 }
 
-fn failures(findings: &[&Finding]) -> Vec<String> {
-    // A finding about missing results has an assembly as its group, and no test as its subject.
+fn passes(summary: &Summary) -> Vec<String> {
+    if summary.compile_only {
+        return vec!["the scripts compile, and the change affects no test".to_owned()];
+    }
+    let passed = (summary.passed > 0).then(|| format!("{} passed", count(summary.passed, "test")));
+    let flaky = (summary.flaky > 0).then(|| format!("{} flaky", count(summary.flaky, "test")));
+    passed.into_iter().chain(flaky).collect()
+}
+
+fn failures(summary: &Summary, findings: &[&Finding]) -> Vec<String> {
+    if !summary.failures.is_empty() {
+        return summary.failures.clone();
+    }
+    // A `report.json` of version 0.2 has only its findings. There, one about missing results has an
+    // assembly as its group, and no test as its subject.
     let (missing, failed): (Vec<&Finding>, Vec<&Finding>) = findings
         .iter()
         .filter(|finding| finding.status == Status::Failed)
@@ -63,7 +73,7 @@ pub fn test_case(test: Test) -> TestCase {
     let least_tries = usize::from(test.state == TestState::Flaky);
     let failed_tries = test.failures.saturating_sub(shown_failures).max(least_tries);
     let case = test.case;
-    let own_message = case.message.lines().next().filter(|_| test.has_failed_result);
+    let own_message = case.message.lines().next().filter(|line| !line.is_empty());
     let suite = case.assembly.or(case.platform).unwrap_or_else(|| "tests".to_owned());
     TestCase {
         class: if case.class.is_empty() { suite.clone() } else { case.class },

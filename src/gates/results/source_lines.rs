@@ -1,11 +1,16 @@
-//! The file and line of a failed test, for annotations.
+//! Finds the file and line in the repository that an annotation should point at.
+//!
+//! Stack traces and compile errors have the paths of the machine or container that ran Unity.
 
 use std::collections::HashMap;
 
-use super::fixture_name;
+use super::merge::fixture_name;
 use crate::affected::{Fixture, Plan};
+use crate::files::paths;
+use crate::input::log::CompileError;
 use crate::input::results::Case;
 
+/// The plan's fixtures, by name.
 pub struct SourceLines<'a>(HashMap<&'a str, &'a Fixture>);
 
 impl<'a> SourceLines<'a> {
@@ -14,16 +19,40 @@ impl<'a> SourceLines<'a> {
         Self(fixtures.map(|fixture| (fixture.name.as_str(), fixture)).collect())
     }
 
-    /// The fixture's file, since a stack trace has the paths of another machine or container.
+    /// The fixture's file, with the line that the stack trace has for it, or else the class's line.
     pub fn locate(&self, case: &Case) -> Option<(String, u32)> {
         let fixture = self.0.get(fixture_name(case))?;
         let file_name = fixture.file.rsplit('/').next()?;
-        let line = case.stack_trace.lines().find_map(|frame| {
-            let (folder, after) = frame.rsplit_once(&format!("{file_name}:"))?;
-            let mut numbers =
-                after.trim_start_matches("line ").split(|c: char| !c.is_ascii_digit());
-            numbers.next().filter(|_| folder.ends_with(['/', '\\']))?.parse().ok()
-        });
+        let mut places = case.stack_trace.lines().filter_map(place_of_frame);
+        let line = places.find(|(name, _)| *name == file_name).map(|(_, line)| line);
         Some((fixture.file.clone(), line.unwrap_or(fixture.line)))
     }
+}
+
+/// The name of the file in which `case` threw, and the line.
+pub fn throw_site(case: &Case) -> Option<(&str, u32)> {
+    case.stack_trace.lines().find_map(place_of_frame)
+}
+
+/// The file name and line of a frame. Mono writes `in /a/B.cs:12`, .NET `in C:\a\B.cs:line 12`, and
+/// Unity's console `(at Assets/B.cs:12)`.
+fn place_of_frame(frame: &str) -> Option<(&str, u32)> {
+    let colon = frame.rfind(".cs:")? + ".cs".len();
+    let file_name = frame[..colon].rsplit(['/', '\\']).next()?;
+    let after = frame[colon + 1..].trim_start_matches("line ");
+    Some((file_name, after.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?))
+}
+
+/// The file of a compile error, from the repository's root. `None` if it is not in the repository.
+pub fn repository_path(plan: &Plan, error: &CompileError) -> Option<String> {
+    let file = error.file.as_str();
+    if file.is_empty() || file.contains("Library/PackageCache/") {
+        return None;
+    }
+    let is_absolute = file.starts_with('/') || file.contains(':');
+    let in_project = match is_absolute {
+        true => &file[file.find("/Assets/").or_else(|| file.find("/Packages/"))? + 1..],
+        false => file,
+    };
+    paths::resolve(plan.project.as_deref().unwrap_or_default(), in_project)
 }

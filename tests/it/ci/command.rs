@@ -18,7 +18,7 @@ const WRITE: &str = "cp ../$PLAYCAL_MODE.xml \"$PLAYCAL_RESULTS\"";
 #[test]
 fn it_runs_once_per_needed_mode_and_exit_code_2_means_judge_the_file() {
     let script = format!(
-        "echo \"$PLAYCAL_ASSEMBLIES|$1|$2|$GITHUB_TOKEN\" >> log; echo from Unity; [ \"$3\" = \"$PLAYCAL_RESULTS\" ] && {WRITE}; exit 2"
+        "echo \"$PLAYCAL_ASSEMBLIES|$1|$2|$GITHUB_TOKEN\" >> log; echo from Unity; [ \"$3\" = \"$PLAYCAL_RESULTS\" ] && {WRITE}; [ $1 = PlayMode ] || exit 2"
     );
     let sandbox = with_command("'{mode}', '{filter}', '{results}'", &script);
     let outcome =
@@ -27,7 +27,7 @@ fn it_runs_once_per_needed_mode_and_exit_code_2_means_judge_the_file() {
     assert!(outcome.stderr.contains("from Unity"));
     assert_eq!(
         sandbox.read("log"),
-        "Arena.Combat.Tests|EditMode|Arena.Combat.Tests|\nArena.PlayTests|PlayMode|Arena.PlayTests|\n"
+        "Arena.Combat.Tests;!_|EditMode|Arena.Combat.Tests;!_|\nArena.PlayTests;!_|PlayMode|Arena.PlayTests;!_|\n"
     );
 }
 
@@ -38,7 +38,7 @@ fn unity_never_gets_an_empty_list() {
         sandbox.run(&["ci"]).exits(0);
         assert_eq!(
             sandbox.read("log").replace("-runTests ", ""),
-            "-assemblyNames Arena.PlayTests\n"
+            "-assemblyNames Arena.PlayTests;!_\n"
         );
         sandbox.run(&["ci", "--all"]).exits(1);
         assert_eq!(sandbox.read("log").replace("-runTests", ""), "\n");
@@ -49,7 +49,7 @@ fn unity_never_gets_an_empty_list() {
 fn an_earlier_runs_results_do_not_stand_in() {
     let sandbox = with_command("", WRITE);
     sandbox.run(&["ci"]).exits(0);
-    sandbox.write("../unity.sh", "true").run(&["ci"]).exits(1).says("its tests never ran");
+    sandbox.write("../unity.sh", "true").run(&["ci"]).exits(1).says("no test results for");
     sandbox
         .write("playcal.yml", "tests: { command: [sh, ../unity.sh], results: [artifacts/*.xml] }");
     sandbox.write("artifacts/old.xml", all_results("Passed")).run(&["ci"]).exits(1);
@@ -58,7 +58,10 @@ fn an_earlier_runs_results_do_not_stand_in() {
 
 #[test]
 fn a_failed_compile_is_a_failed_gate_and_a_broken_command_is_not() {
-    with_command("", "echo error CS1002; exit 3").run(&["ci"]).exits(1).says("error CS1002");
+    with_command("", "echo error CS1002; exit 3")
+        .run(&["ci"])
+        .exits(1)
+        .says("do not compile: CS1002");
     with_command("", "kill -9 $$").run(&["ci"]).exits(5).says("crashed");
     with_command("", &format!("{WRITE}; exit 3")).run(&["ci"]).exits(5).says("exited with code 3");
     branch("tests: { command: [./absent] }", SWORD)
@@ -75,7 +78,7 @@ fn a_dry_run_starts_nothing() {
     sandbox
         .run(&["--dry-run"])
         .exits(0)
-        .says("would run `sh ../unity.sh Arena.PlayTests` for PlayMode")
+        .says("would run `sh ../unity.sh Arena.PlayTests;!_` for PlayMode")
         .says("tests (not run)");
     assert!(!sandbox.path("log").exists());
 }

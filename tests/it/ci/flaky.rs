@@ -137,3 +137,46 @@ fn a_change_that_brings_its_own_record_is_named() {
     sandbox.commit("Excuse");
     fail_in_a_change(&sandbox).says("edits the record of which tests are flaky");
 }
+
+#[test]
+fn a_test_that_flips_across_commits_that_do_not_reach_it_is_flaky() {
+    for (changed, exits) in
+        [("Assets/Scripts/UI/ScoreLabel.cs", [0, 1, 0, 0]), (SWORD, [0, 1, 0, 1])]
+    {
+        let sandbox = quarantine();
+        for (step, (result, exit)) in
+            ["Passed", "Failed", "Passed", "Failed"].into_iter().zip(exits).enumerate()
+        {
+            let source =
+                sandbox.read(changed).replacen('{', &format!("{{ class Step{step} {{ }}"), 1);
+            sandbox.write(changed, source).commit("Edit");
+            main_run(&sandbox, result).exits(exit);
+        }
+    }
+}
+
+#[test]
+fn a_test_that_one_job_always_fails_is_broken() {
+    for (folders, exits) in [(["2022.3", "6000.0"], [1, 1, 1, 1]), (["old", "new"], [0, 0, 1, 1])] {
+        let sandbox = quarantine();
+        sandbox.write(&format!("artifacts/{}/a.xml", folders[0]), all_results("Passed"));
+        sandbox.write(&format!("artifacts/{}/a.xml", folders[1]), all_results("Failed"));
+        for exit in exits {
+            sandbox.commit("Next");
+            run_on_main(&sandbox, "0", &["ci"]).exits(exit);
+        }
+    }
+}
+
+#[test]
+fn a_test_can_be_quarantined_by_hand() {
+    let listing = |test: &str| {
+        arena(&format!("{RESULTS}  quarantine: [{{ test: {test}, reason: Port clash }}]\n"))
+    };
+    for test in [SWORD_TEST, "Arena.Combat.Tests.SwordTests"] {
+        fail_in_a_change(&listing(test)).exits(0).says("(Port clash)");
+    }
+    main_run(&listing("Arena.Combat.Tests.Sword"), "Failed")
+        .exits(1)
+        .says("lists tests that did not run");
+}

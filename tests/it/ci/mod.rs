@@ -8,12 +8,16 @@ mod command;
 mod comment;
 mod example;
 mod flaky;
+mod logs;
 #[cfg(unix)]
 mod paths;
 mod released;
 mod report;
 mod results;
+#[cfg(unix)]
+mod retries;
 mod shards;
+mod stale;
 
 use std::path::Path;
 
@@ -24,6 +28,22 @@ const RESULTS: &str = "tests:\n  results: [\"artifacts/**/*.xml\"]\n";
 /// What a change to the sword selects.
 const SWORD_TEST: &str = "Arena.Combat.Tests.SwordTests.Strikes";
 const PLAY_TEST: &str = "Arena.PlayTests.ArenaTests.Survives";
+
+/// The start of a log, with a serial number and a user's name that no report may repeat.
+const LOG_START: &str = "Unity Editor version:    6000.0.40f1 (157d81624ddf)
+[Licensing::Module] Error: Access token is unavailable; failed to update
+[Licensing::Module] Serial number assigned to: \"F4-AB12-CD34-EF56-GH78-XXXX\"
+Successfully changed project path to: /home/mwangi/game
+DisplayProgressbar: Compiling Scripts
+";
+const NO_LICENCE: &str = "No valid Unity Editor license found. Please activate your license.\n";
+const COMPILE_ERRORS: &str =
+    "Assets/Scripts/UI/ScoreLabel.cs(3,1): error CS0246: The type 'Sword' could not be found
+Assets/Scripts/Combat/Sword.cs(12,9): error CS1002: ; expected
+Assets/Scripts/Combat/Sword.cs(12,9): error CS1002: ; expected
+*** Tundra build failed (0.1 seconds), 2 items updated
+Scripts have compiler errors.
+";
 
 /// The example's Unity project with `config`, committed on `main`.
 pub fn arena(config: &str) -> Sandbox {

@@ -41,7 +41,7 @@ fn a_test_history_still_knows_what_failed_and_for_how_long_tests_ran() {
     let before = sandbox.git(&["rev-parse", "HEAD"]);
     sandbox.commit("Next");
     let report = run_on_main(&sandbox, &before, &["ci", "--json"]).exits(0).json();
-    assert_eq!(report["warnings"], serde_json::json!([]));
+    assert!(!report["warnings"].to_string().contains("history"), "{report}");
 
     let updated = sandbox.read(".playcal/tests/default.json");
     assert_ne!(updated, stored);

@@ -29,7 +29,8 @@ fn with_no_config_it_reports_the_selection_and_says_that_tests_were_not_checked(
     sandbox.remove("playcal.yml").commit("No config");
     edit(&sandbox, SWORD);
     let outcome = sandbox.run(&[]).exits(0).says("Sword.cs -> ").says("Arena.PlayTests");
-    assert!(outcome.stdout.lines().next().unwrap().ends_with("Not judged: tests (not checked)."));
+    let first_line = outcome.stdout.lines().next().unwrap();
+    assert!(first_line.ends_with("Not judged: tests (not checked, as tests.results is not set)."));
 }
 
 #[test]
@@ -47,10 +48,11 @@ fn thousands_of_failures_fit_in_a_comment() {
     let names: Vec<String> = (0..2000)
         .map(|n| format!("{SWORD_TEST}{n}{}", "_<".repeat(50).replace('<', "&lt;")))
         .collect();
-    sandbox.write(
-        "artifacts/a.xml",
-        nunit(&names.iter().map(|name| (name.as_str(), "Failed")).collect::<Vec<_>>()),
-    );
+    // Each throws on a line of its own, so that they are not one entry.
+    let failure = |(line, name): (usize, &String)| {
+        nunit(&[(name, "Failed")]).replace(".cs:14", &format!(".cs:{line}"))
+    };
+    sandbox.write("artifacts/a.xml", names.iter().enumerate().map(failure).collect::<String>());
     sandbox.run(&["ci"]).exits(1);
     let comment = sandbox.read("playcal-out/comment.md");
     assert!(

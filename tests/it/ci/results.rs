@@ -18,7 +18,7 @@ fn the_cases_decide_and_not_the_totals() {
     ]);
     sandbox.write(
         "artifacts/a.xml",
-        skipped.replace("<test-run>", r#"<test-run result="Skipped:Ignored" failed="9">"#),
+        skipped.replace("<test-run>", r#"<test-run result="Skipped:Ignored" passed="9">"#),
     );
     let tests = judge(&sandbox, 0)["tests"].clone();
     assert_eq!(
@@ -72,15 +72,105 @@ fn a_selected_fixture_without_results_fails() {
 }
 
 #[test]
-fn junit_needs_only_some_executed_test() {
+fn junit_counts_only_for_the_fixtures_that_it_names() {
+    let sandbox = branch(RESULTS, SWORD);
+    let junit =
+        |class: &str| format!(r#"<testsuite><testcase classname="{class}" name="a"/></testsuite>"#);
+    sandbox.write("artifacts/a.xml", junit("backend.test_api"));
+    assert_eq!(
+        judge(&sandbox, 1)["tests"]["missing"],
+        json!(["Arena.Combat.Tests", "Arena.PlayTests"])
+    );
+    sandbox.write("artifacts/a.xml", junit("Arena.Combat.Tests.SwordTests"));
+    assert_eq!(judge(&sandbox, 1)["tests"]["missing"], json!(["Arena.PlayTests"]));
+    sandbox.write("artifacts/b.xml", junit("ArenaTests"));
+    judge(&sandbox, 0);
+}
+
+#[test]
+fn failures_that_are_declared_and_not_listed_fail() {
     let sandbox = branch(RESULTS, SWORD);
     sandbox.write(
         "artifacts/a.xml",
-        r#"<testsuite><testcase name="a"><skipped/></testcase></testsuite>"#,
+        sword_results("Passed").replace("<test-run>", r#"<test-run failed="3">"#),
     );
-    judge(&sandbox, 1);
-    sandbox.write("artifacts/a.xml", r#"<testsuite><testcase name="a"/></testsuite>"#);
-    judge(&sandbox, 0);
+    sandbox.run(&["ci"]).exits(1).says("artifacts/a.xml declares 3 failures, but lists none");
+}
+
+#[test]
+fn fixtures_that_are_absent_from_a_whole_assembly_are_named() {
+    let sandbox = branch(RESULTS, SWORD);
+    sandbox.write("artifacts/a.xml", sword_results("Passed"));
+    sandbox.run(&["ci"]).exits(0).says("left no results: Arena.Combat.Tests.ArmourTests");
+}
+
+#[test]
+fn other_files_in_a_folder_of_results_are_ignored() {
+    let sandbox = branch("tests: { results: [artifacts] }", SWORD);
+    sandbox
+        .write("artifacts/results", sword_results("Passed"))
+        .write("artifacts/page.html", "<p><br></p>");
+    sandbox.write("artifacts/shot.png", b"\x89PNG\r\n\x1a\n\0\0").write("artifacts/run.json", "{}");
+    assert_eq!(judge(&sandbox, 0)["tests"]["passed"], 2);
+}
+
+#[test]
+fn cases_that_fail_for_one_reason_are_one_entry_with_its_trace_and_output() {
+    let sandbox = branch(RESULTS, SWORD);
+    let case = |number| {
+        format!(
+            r#"<test-case name="T{number}" result="Failed"><failure><message>OneTimeSetUp: no slot</message></failure>
+            <output>opening\nthe disk is busy</output></test-case>"#
+        )
+    };
+    let fixture = format!(
+        r#"<test-suite type="TestFixture" fullname="Saves" result="Failed" site="SetUp"><failure>
+        <stack-trace>at Saves.Open () in /Users/mwangi/Assets/Saves.cs:12</stack-trace></failure>{}</test-suite></test-run>"#,
+        (0..40).map(case).collect::<String>()
+    );
+    sandbox.write("artifacts/a.xml", sword_results("Failed").replace("</test-run>", &fixture));
+    assert_eq!(judge(&sandbox, 1)["headline"], "41 tests failed.");
+    let comment = sandbox.read("playcal-out/comment.md");
+    for shown in
+        ["OneTimeSetUp", "and 39 more tests", "Saves.cs:12", "the disk is busy", "But was: 75"]
+    {
+        assert_eq!(comment.matches(shown).count(), 1, "{shown} in {comment}");
+    }
+    assert!(!comment.contains("mwangi"));
+    assert_eq!(sandbox.read("playcal-out/junit.xml").matches("<failure").count(), 41);
+}
+
+#[test]
+fn the_time_saved_comes_from_recorded_durations() {
+    let sandbox = arena(RESULTS);
+    run_on_main(sandbox.write("artifacts/a.xml", all_results("Passed")), "0", &["ci"]).exits(0);
+    edit(&sandbox, SWORD);
+    sandbox.write("artifacts/a.xml", sword_results("Passed"));
+    assert_eq!(judge(&sandbox, 0)["tests"]["saved_seconds"], 600.0);
+    sandbox.run(&["ci"]).says("Selection saved about 10 min of Unity time");
+}
+
+#[test]
+fn a_full_run_on_the_default_branch_audits_and_later_reports_say_so() {
+    for (changed, misses) in
+        [("Assets/Scripts/UI/ScoreLabel.cs", json!([SWORD_TEST])), (SWORD, json!([]))]
+    {
+        let sandbox = arena(RESULTS);
+        run_on_main(sandbox.write("artifacts/a.xml", all_results("Passed")), "0", &["ci"]).exits(0);
+        edit(&sandbox, changed);
+        sandbox.commit("Break");
+        // The push's own commit changes nothing: the run before it was cancelled.
+        let before = sandbox.git(&["rev-parse", "HEAD"]);
+        sandbox.commit("Next");
+        sandbox.write("artifacts/a.xml", all_results("Failed"));
+        assert_eq!(
+            run_on_main(&sandbox, &before, &["--json"]).exits(1).json()["tests"]["audit_misses"],
+            misses
+        );
+        sandbox.remove("artifacts").write("README.md", "Docs");
+        let warnings = judge(&sandbox, 0)["warnings"].to_string();
+        assert_eq!(warnings.contains("selection recently missed"), changed != SWORD, "{warnings}");
+    }
 }
 
 #[test]
@@ -187,16 +277,6 @@ fn a_filtered_mode_expects_the_fixtures_of_a_whole_assembly_too() {
     let ran = ["Arena.Combat.Tests.ArmourTests.A", "Arena.Core.Tests.HealthTests.B"];
     sandbox.write("artifacts/a.xml", nunit(&ran.map(|name| (name, "Passed"))));
     assert_eq!(judge(&sandbox, 1)["tests"]["missing"], json!(["Arena.Core.Tests.ScoreTests"]));
-}
-
-#[test]
-fn in_ci_results_from_the_checkout_are_named() {
-    let sandbox = arena(RESULTS);
-    sandbox.write("artifacts/a.xml", all_results("Passed"));
-    assert_eq!(run_on_main(&sandbox, "0", &["--json"]).exits(0).json()["warnings"], json!([]));
-    sandbox.git(&["add", "-f", "artifacts"]);
-    sandbox.commit("Results");
-    run_on_main(&sandbox, "0", &["ci"]).says("may not be from this run: artifacts/a.xml");
 }
 
 #[test]

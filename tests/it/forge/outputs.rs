@@ -35,15 +35,15 @@ fn affected_sets_every_output_of_the_contract() {
     let expected = r#"earlier=kept
 run-editmode=true
 run-playmode=false
-editmode-assemblies=Core.Tests;Save.Tests
+editmode-assemblies=Core.Tests;Save.Tests;!_
 playmode-assemblies=
-editmode-args=-assemblyNames Core.Tests;Save.Tests
+editmode-args=-assemblyNames Core.Tests;Save.Tests;!_
 playmode-args=
 compile=true
 compile-only=false
 compile-args=
 checks=["fight"]
-matrix={"include":[{"args":"-assemblyNames Core.Tests;Save.Tests","mode":"editmode","shard":1}]}
+matrix={"include":[{"args":"-assemblyNames Core.Tests;Save.Tests;!_","mode":"editmode","shard":1}]}
 run-any=true
 out=plan
 "#;
@@ -102,7 +102,7 @@ fn a_name_that_game_ci_would_split_drops_the_filter_and_says_why() {
     let outputs = job.outputs();
     let found =
         ["run-editmode", "editmode-args", "editmode-assemblies"].map(|name| outputs[name].as_str());
-    assert_eq!(found, ["true", "", "My Game.Tests"]);
+    assert_eq!(found, ["true", "", "My Game.Tests;!_"]);
 }
 
 #[test]
@@ -147,7 +147,7 @@ fn gitlab_gets_junit_dotenv_and_metrics_from_a_failing_run() {
     let dotenv = pairs(&job.dir.read("playcal-out/playcal.env"));
     let found = ["PLAYCAL_VERDICT", "PLAYCAL_EDITMODE_ASSEMBLIES", "PLAYCAL_RUN_PLAYMODE"]
         .map(|name| dotenv[name].as_str());
-    assert_eq!(found, ["fail", "Core.Tests", "false"]);
+    assert_eq!(found, ["fail", "Core.Tests;!_", "false"]);
     assert!(dotenv.len() <= 20, "a self-managed server takes twenty variables");
     let metrics = job.dir.read("playcal-out/metrics.txt");
     for line in [
@@ -168,7 +168,7 @@ fn each_launch_has_a_file_of_arguments_and_an_earlier_plan_leaves_none() {
     job.plan(&["--out", "plan", "--changed", "Assets/Core/Core.cs"]);
     assert_eq!(
         job.dir.read("plan/shards/1.args"),
-        "-testPlatform\nEditMode\n-assemblyNames\nCore.Tests\n"
+        "-testPlatform\nEditMode\n-assemblyNames\nCore.Tests;!_\n"
     );
     assert!(!job.dir.path("plan/shards/2.args").exists());
 }
@@ -187,7 +187,7 @@ fn a_parallel_gitlab_job_is_told_only_its_own_shard() {
             .join(",")
     });
     shares.sort();
-    assert_eq!(shares, ["false,,", "true,,Ui.Tests", "true,Core.Tests,"]);
+    assert_eq!(shares, ["false,,", "true,,Ui.Tests;!_", "true,Core.Tests;!_,"]);
     job.set("CI_NODE_INDEX", 0).run(&["affected"]).exits(2).says("CI_NODE_INDEX");
 }
 

@@ -65,7 +65,7 @@ fn an_editor_asmdef_with_tests_needs_no_marker() {
     let plan = game
         .asset("Assets/Tools/WindowTests.cs", fixture("WindowTests", ""))
         .affected(&["--changed", SWORD]);
-    assert_eq!(plan["modes"]["editmode"]["args"], json!(["-assemblyNames", "Core.Tests;Tools"]));
+    assert_eq!(plan["modes"]["editmode"]["args"], json!(["-assemblyNames", "Core.Tests;Tools;!_"]));
 }
 
 #[test]

@@ -13,9 +13,9 @@ fn explain_shows_the_arguments_and_the_shortest_chains() {
     insta::assert_snapshot!(outcome.stdout, @r"
     Selected 2 of 2 test assemblies (3 of 3 tests).
       EditMode: Core.Tests
-        -assemblyNames Core.Tests
+        -assemblyNames Core.Tests;!_
       PlayMode: Ui.Tests
-        -assemblyNames Ui.Tests
+        -assemblyNames Ui.Tests;!_
     Why:
       Assets/Core/Sword.cs -> Core -> Core.Tests
       Assets/Core/Sword.cs -> Knight.prefab -> Menu.unity -> HudTests.cs -> Ui.Tests
@@ -35,7 +35,7 @@ fn the_document_has_the_keys_of_the_contract_and_is_written_to_out() {
         "--changed",
         SWORD,
     ]);
-    let args = json!(["-assemblyNames", "Core.Tests", "-testFilter", r"^(SwordTests)($|\.|\(|<)"]);
+    let args = json!(["-assemblyNames", "Core.Tests;!_", "-testFilter", r"^(SwordTests)($|\(|<)"]);
     let expected = json!({
         "version": 1, "run_all": false, "assemblies": ["Core.Tests"], "changed_assemblies": ["Core"], "unmapped": [],
         "all_tests": ["Core.Tests", "Ui.Tests"], "base": null, "head": null, "checks": [], "compile": true,

@@ -18,6 +18,7 @@ use crate::gates::{Inputs, Judgement};
 use crate::history::{Baselines, Saving, Store};
 use crate::job::Context;
 use crate::job::change::Change;
+use crate::job::freshness;
 use crate::report::Finding;
 use crate::words::count;
 
@@ -27,7 +28,8 @@ pub fn run(inputs: &Inputs<'_>) -> Judgement<Data> {
     let is_recording = context.may_record(change.head.as_deref());
     let mut runner =
         CheckRunner { context, change, store, is_recording, judgement: Judgement::default() };
-    let all = context.config.perf.checks.iter().map(|check| (check, context.find(&check.samples)));
+    let warnings = &mut runner.judgement.warnings;
+    let all = context.config.perf.checks.iter().map(|it| (it, find_samples(inputs, it, warnings)));
     // A check that the change did not select is still judged if its samples exist.
     let is_due = |(check, found): &(&Check, Result<Vec<Found>>)| {
         plan.runs_check(check.name.as_str()) || found.as_ref().is_ok_and(|found| !found.is_empty())
@@ -61,6 +63,22 @@ pub fn run(inputs: &Inputs<'_>) -> Judgement<Data> {
         }
     }
     runner.judgement
+}
+
+/// The sample files of `check`. In CI, those that are not from this run are left out.
+fn find_samples(
+    inputs: &Inputs<'_>,
+    check: &Check,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Found>> {
+    let mut found = inputs.context.find(&check.samples)?;
+    match freshness::screen_samples(inputs.context, inputs.change, &mut found) {
+        Ok(stale) => warnings.extend(stale.map(|warning| format!("{}: {warning}", check.name))),
+        // All of them are stale, which only matters if the check needs samples.
+        Err(error) if inputs.plan.runs_check(check.name.as_str()) => return Err(error),
+        Err(_) => {}
+    }
+    Ok(found)
 }
 
 struct CheckRunner<'a> {

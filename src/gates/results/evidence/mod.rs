@@ -1,183 +1,192 @@
 //! The reading and writing of the results gate.
 //!
-//! Start at [`run`]. It starts `tests.command` if there is one, reads the result files, has them
-//! judged, and on the default branch adds the run to the test history.
+//! Start at [`gather`]. It starts `tests.command` if there is one, and reads the result files and
+//! Unity's logs. Whatever goes wrong on the way becomes part of the [`Evidence`].
 
 mod command;
+mod flips;
 pub mod history_file;
+mod logs;
+mod result_files;
+mod start;
 
-use std::collections::HashMap;
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+pub use flips::mark_unexplained_flips;
+pub use result_files::is_our_junit;
 
-use super::GATE;
-use super::flaky::Past;
-use super::judge;
+use super::merge::ResultFile;
 use super::warning::{Note, Warning};
-use super::{Data, Evidence, Excuse, ResultFile, section};
-use crate::affected::{Mode, Plan};
-use crate::error::Result;
-use crate::files::{self, Found};
-use crate::gates::{Inputs, Judgement};
+use crate::affected::Mode;
+use crate::error::{Error, Result};
+use crate::files::Found;
+use crate::gates::Inputs;
+use crate::git::objects::Network;
 use crate::git::versions;
-use crate::input::{results, text};
-use crate::job::Context;
-use crate::report::junit;
-use crate::report::{Finding, Status};
+use crate::input::log::Log;
+use crate::job::change::Scope;
+use crate::job::freshness::{self, Freshness, StaleFile, StaleWarning, Staleness};
 
-/// As many as a command line surely holds.
-const MAX_CHECKED_NAMES: usize = 20;
+/// Variables in which a job holds Unity's licence. A log may print their values.
+const LICENCE_VARIABLES: [&str; 3] = ["UNITY_SERIAL", "UNITY_PASSWORD", "UNITY_EMAIL"];
 
-/// The evidence so far, and what went wrong in getting it.
 #[derive(Default)]
-struct Gathered {
-    evidence: Evidence,
-    errors: Vec<Finding>,
-    notes: Vec<Note>,
-    warnings: Vec<Warning>,
-    actions: Vec<String>,
-    /// For each launch, the seconds that Unity spent outside tests.
-    startups: Vec<f64>,
+pub struct Evidence {
+    /// The result files that count. A retry's come after those of the start that it repeats.
+    pub files: Vec<ResultFile>,
+    /// Result files that do not count, because they are not from this run.
+    pub stale_files: Vec<StaleFile>,
+    pub unreadable: Vec<Unreadable>,
+    pub logs: Vec<UnityLog>,
+    /// The modes for which `tests.command` did not end normally, even after its retries.
+    pub failed_commands: Vec<FailedCommand>,
+    /// The modes for which `tests.command` exited with Unity's code for failed tests, although no
+    /// result says so.
+    pub unexplained_exits: Vec<Mode>,
+    /// Modes that a dry run did not start, or has no results for.
+    pub not_run: Vec<Mode>,
+    /// The files of the change, from the repository's root. Only read when there are compile errors.
+    pub changed_files: Vec<String>,
+    /// For each mode that the command ran, the seconds that Unity spent outside tests.
+    pub startup_seconds: Vec<f64>,
+    pub warnings: Vec<Warning>,
+    pub notes: Vec<Note>,
+    pub skipped_actions: Vec<String>,
 }
 
-pub fn run(inputs: &Inputs<'_>) -> Judgement<Data> {
-    let Inputs { context, change, plan, history: store, out, .. } = *inputs;
-    let settings = &context.config.tests;
-    if !settings.is_on() {
-        let summary = "not checked: neither tests.results nor tests.command is set";
-        let finding = Finding::new(GATE, Status::NotJudged, "tests", "", summary);
-        let findings = vec![finding.with_short_reason("not checked")];
-        return Judgement { findings, ..Judgement::default() };
-    }
-    let mut gathered = Gathered::default();
-    if let Err(error) = gathered.gather(context, plan, out) {
-        gathered.fail(&error, &Mode::BOTH);
-    }
-    let Gathered { evidence, errors, notes, mut warnings, mut actions, startups } = gathered;
-    let commit = change.head.as_deref().filter(|_| !change.working_tree);
-    let trusted = commit.filter(|&commit| context.may_record(Some(commit)));
-    let record = if evidence.files.is_empty() {
-        Default::default()
-    } else {
-        history_file::load(context, store).map_err(|it| warnings.push(it)).unwrap_or_default()
-    };
-    let past = Past {
-        history: &record,
-        policy: settings.flaky,
-        commit,
-        on_default_branch: trusted.is_some(),
-    };
-    let mut judgement = judge::judge(evidence, plan, &past);
-    judgement.findings.extend(errors);
-    judgement.summary.notes = notes.iter().map(Note::to_string).collect();
-    match trusted.filter(|_| !judgement.tests.is_empty()) {
-        Some(_) if context.dry_run => {
-            actions.push("record the tests' durations and failures".to_owned())
-        }
-        Some(commit) => warnings.extend(
-            history_file::update(context, store, |record| {
-                record.add(commit, &judgement.tests, &judgement.summary.audit_misses);
-                startups.iter().for_each(|&seconds| record.durations.add_startup(seconds));
-            })
-            .err(),
-        ),
-        None => {}
-    }
-    Judgement {
-        data: Data { tests: judgement.summary },
-        findings: judgement.findings,
-        warnings: warnings.iter().map(Warning::to_string).collect(),
-        test_cases: judgement.tests.into_iter().map(section::test_case).collect(),
-        skipped_actions: actions,
-    }
+/// Results that could not be read or searched for.
+pub struct Unreadable {
+    pub error: Error,
+    /// `None` if they may be of either mode.
+    pub mode: Option<Mode>,
 }
 
-impl Gathered {
-    fn gather(&mut self, context: &Context, plan: &Plan, out: &Path) -> Result<()> {
-        let settings = &context.config.tests;
-        // Our own report, in a folder that a broad glob matches, is no evidence.
-        let is_own = |path: &Path| {
-            let is_commands = settings.command.is_some()
-                && Mode::BOTH.iter().any(|&mode| path == command::results_file(out, mode));
-            is_commands || is_our_junit(path)
-        };
-        let find = || -> Result<Vec<Found>> {
-            let found = context.find(&settings.results)?.into_iter();
-            Ok(found.filter(|found| !is_own(&found.path)).collect())
-        };
-        let mut before: HashMap<PathBuf, Option<SystemTime>> = HashMap::new();
-        if let Some(argv) = &settings.command {
-            if !context.dry_run {
-                before.extend(
-                    find()?.into_iter().map(|found| (found.path.clone(), modified(&found.path))),
-                );
-            }
-            command::run(self, context, argv, plan, out)?;
+#[derive(Clone)]
+pub struct UnityLog {
+    pub name: String,
+    /// `None` if it may be of either mode.
+    pub mode: Option<Mode>,
+    /// Whether a later start of the command has made up for the one that wrote this log.
+    pub is_superseded: bool,
+    pub log: Log,
+}
+
+pub struct FailedCommand {
+    pub mode: Mode,
+    /// What the command did, such as "exited with code 3". Its cause quotes the end of the output.
+    pub error: Error,
+    /// `None` if it did not start, or ran out of time.
+    pub exit_code: Option<i32>,
+    /// The log that says most about this start. It is the command's output if there is no other.
+    pub log: Option<Log>,
+}
+
+pub fn gather(inputs: &Inputs<'_>) -> Evidence {
+    for secret in LICENCE_VARIABLES.iter().filter_map(|name| std::env::var(name).ok()) {
+        crate::console::hide_secret(secret.trim());
+    }
+    let mut evidence = Evidence::default();
+    let gathered = match &inputs.context.config.tests.command {
+        Some(argv) if !inputs.context.dry_run => command::run(inputs, argv, &mut evidence),
+        Some(argv) => {
+            command::describe(inputs, argv, &mut evidence);
+            read_existing_files(inputs, &mut evidence)
         }
-        for found in find()? {
-            let stale = before.get(&found.path) == Some(&modified(&found.path));
-            self.read(&found, None, stale);
-            if context.is_local_dry_run() {
-                let age = modified(&found.path).and_then(|time| time.elapsed().ok());
-                self.notes.extend(age.map(|age| Note::FileAge { file: found.name.clone(), age }));
+        None => read_existing_files(inputs, &mut evidence),
+    };
+    evidence.unreadable.extend(gathered.err().map(|error| Unreadable { error, mode: None }));
+    if !evidence.stale_files.is_empty() {
+        let files = evidence.stale_files.clone();
+        evidence.warnings.push(Warning::Stale(StaleWarning { files, are_counted: false }));
+    }
+    if evidence.logs.iter().any(|it| !it.log.diagnosis.errors.is_empty()) {
+        evidence.changed_files = changed_files(inputs);
+    }
+    evidence
+}
+
+/// Reads the results and logs that another step of the job has made.
+fn read_existing_files(inputs: &Inputs<'_>, evidence: &mut Evidence) -> Result<()> {
+    let Inputs { context, change, .. } = *inputs;
+    let (result_files, log_files) = (result_files::find(inputs)?, logs::find(context)?);
+    let freshness = Freshness::of(context, change, &[&result_files[..], &log_files].concat());
+    let refuses_stale = freshness::is_enforced(context);
+    let mut counted_stale = Vec::new();
+    for found in &result_files {
+        let read = result_files::read(found, None, &mut evidence.warnings);
+        let made_at = read.as_ref().ok().and_then(|file| file.as_ref()?.results.ended_at);
+        let Some(read) = read.transpose() else { continue };
+        match freshness.check(found, made_at) {
+            Some(stale) if refuses_stale => {
+                evidence.stale_files.push(stale);
+                continue;
             }
+            stale => counted_stale.extend(stale),
         }
-        self.warnings.extend(committed(context, &self.evidence.files));
+        match read {
+            Ok(file) => evidence.files.push(file),
+            Err(unreadable) => evidence.unreadable.push(unreadable),
+        }
         if context.is_local_dry_run() {
-            let not_run = Mode::BOTH
-                .into_iter()
-                .filter(|&mode| !self.evidence.files.iter().any(|file| file.may_cover(mode)));
-            let not_run: Vec<_> = not_run.map(|mode| (mode, Excuse::NotRun)).collect();
-            self.evidence.excused.extend(not_run);
-        }
-        Ok(())
-    }
-
-    fn read(&mut self, found: &Found, mode: Option<Mode>, stale: bool) {
-        let mut file =
-            ResultFile { name: found.name.clone(), mode, stale, results: Default::default() };
-        match files::read(&found.path, results::MAX_BYTES)
-            .and_then(|bytes| results::read(&text::decode(&bytes)?))
-        {
-            Ok(Some(results)) => {
-                file.results = results;
-                self.evidence.files.push(file);
-            }
-            Ok(None) => self.warnings.push(Warning::NotResults { file: found.name.clone() }),
-            // A folder of artifacts holds Unity's logs too.
-            Err(_) if found.name.ends_with(".log") => {}
-            Err(error) => {
-                let modes = file.likely_mode().map_or(Mode::BOTH.to_vec(), |mode| vec![mode]);
-                self.fail(&error.in_file(&found.name), &modes);
-            }
+            evidence.notes.extend(age_note(found));
         }
     }
-
-    /// Reports `error` in place of the results that it cost.
-    fn fail(&mut self, error: &crate::error::Error, modes: &[Mode]) {
-        self.errors.push(Finding::error(GATE, "tests", error));
-        self.evidence.excused.extend(modes.iter().map(|&mode| (mode, Excuse::Broken)));
+    for found in &log_files {
+        let stale = freshness.check(found, None);
+        if stale.is_some() && refuses_stale {
+            continue;
+        }
+        if let Some(log) = logs::read(context, found, None, &mut evidence.warnings) {
+            evidence.logs.push(log);
+            counted_stale.extend(stale);
+        }
     }
+    if !counted_stale.is_empty() {
+        evidence
+            .warnings
+            .push(Warning::Stale(StaleWarning { files: counted_stale, are_counted: true }));
+    }
+    if context.is_local_dry_run() {
+        let has_file = |mode| evidence.files.iter().any(|file| file.may_cover(mode));
+        let has_log = |mode| evidence.logs.iter().any(|log| log.explains_absent(mode));
+        let absent: Vec<Mode> =
+            Mode::BOTH.into_iter().filter(|&mode| !has_file(mode) && !has_log(mode)).collect();
+        evidence.not_run.extend(absent);
+    }
+    Ok(())
 }
 
-/// In CI, a warning about results that came with the checkout, and would be there if Unity never ran.
-fn committed(context: &Context, files: &[ResultFile]) -> Option<Warning> {
-    let git = context.git.as_ref().filter(|_| context.ci.is_some())?;
-    let fresh = files.iter().filter(|file| !file.stale && file.mode.is_none());
-    let names: Vec<&str> = fresh.map(|file| file.name.as_str()).take(MAX_CHECKED_NAMES).collect();
-    let committed = versions::as_committed(git, &names).ok().filter(|it| !it.is_empty())?;
-    Some(Warning::CommittedResults { files: committed })
+fn age_note(found: &Found) -> Option<Note> {
+    let age = freshness::modified(&found.path)?.elapsed().ok()?;
+    Some(Note::FileAge { file: found.name.clone(), age })
 }
 
-/// Whether the file at `path` is a `junit.xml` that playcal-ci wrote, and so is no test result.
-pub fn is_our_junit(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(128).read_to_end(&mut start));
-    read.is_ok() && junit::is_our_own(&start)
+fn left_over(found: &Found) -> StaleFile {
+    StaleFile { name: found.name.clone(), why: Staleness::LeftOver }
 }
 
-fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata().and_then(|metadata| metadata.modified()).ok()
+/// Only the order of the compile errors depends on this, so what git cannot tell is left out.
+fn changed_files(inputs: &Inputs<'_>) -> Vec<String> {
+    let Inputs { context, change, plan, .. } = *inputs;
+    // Each of the plan's reasons starts at a changed file, which may be one that git does not track.
+    let mut files: Vec<String> =
+        plan.reasons.iter().filter_map(|it| it.chain.first().cloned()).collect();
+    if let Scope::Paths(paths) = &change.scope {
+        files.extend(paths.iter().cloned());
+    }
+    let Some(git) = &context.git else { return files };
+    if let (Some(base), Some(head)) = (&change.base, &change.head) {
+        files.extend(
+            versions::changed(git, Network::Forbidden, [base, head], &[]).unwrap_or_default(),
+        );
+    }
+    if change.working_tree {
+        files.extend(versions::edited(git, Network::Forbidden, &[]).unwrap_or_default());
+    }
+    files
+}
+
+/// The mode in a file's path, if it names exactly one. game-ci names its files after the mode.
+fn mode_in_name(name: &str) -> Option<Mode> {
+    let name = name.to_lowercase();
+    let mut named = Mode::BOTH.into_iter().filter(|mode| name.contains(mode.key()));
+    named.next().filter(|_| named.next().is_none())
 }
