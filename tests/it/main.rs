@@ -9,6 +9,7 @@ mod docs;
 mod forge;
 mod formats;
 mod html;
+mod integrity;
 #[cfg(target_os = "linux")]
 mod limits;
 mod measure;

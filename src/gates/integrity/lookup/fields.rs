@@ -1,6 +1,6 @@
 //! Which fields Unity serializes, and which of them a change removes or renames.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classes::{Declaration, Lineage};
 use super::{BothRevisions, Revision};
@@ -179,8 +179,10 @@ fn compare<'a>(
         return Vec::new();
     }
     gone.retain(|field| !is.reads(&field.key));
-    let is_new =
-        |field: &SerializedField| !was.serialized_fields().any(|old| field.reads(&old.key));
+    let former_keys: FxHashSet<String> = was.serialized_fields().map(|it| it.key).collect();
+    let is_new = |field: &SerializedField| {
+        !former_keys.contains(&field.key) && !former_keys.iter().any(|key| field.reads(key))
+    };
     let added: Vec<SerializedField> = SerializedField::all_in(after).filter(is_new).collect();
     let replacements = pair_by_name(&gone, &added);
     let describe = |(old, replacement)| GoneField { old, class: after, replacement };

@@ -113,7 +113,7 @@ fn lost_earlier(both: &BothRevisions, past: &PastAsset) -> LostAsset {
     let head = both.head.index;
     let is_there = head.find(&past.path).is_some() || !head.below(&past.path).is_empty();
     let was_in_assets = head.project.place(paths::parent(&past.path)).0 == Place::Assets;
-    let may_be_in_package = past.packages_changed_since || !was_in_assets;
+    let may_be_in_package = !is_there && (past.packages_changed_since || !was_in_assets);
     LostAsset {
         path: past.path.clone(),
         guid: past.guid,

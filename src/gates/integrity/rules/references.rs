@@ -82,7 +82,8 @@ fn dead_reference(both: &BothRevisions, lost: &LostAssets, site: &Site) -> Optio
     let mut damage = Damage::new(problem, &site.file.path, age);
     damage.related.push(target.path.as_str().into());
     if let Fate::GuidChanged(path) = &target.fate {
-        damage.related.push(format!("{path}.meta").into());
+        let meta = both.head.index.find(&format!("{path}.meta"));
+        damage = damage.involving(meta.map(|it| &both.head.index.files[it]));
     }
     Some(damage.caused_by(Cause::Asset(target.guid)).with_fix(fix.clone()))
 }
