@@ -40,9 +40,18 @@ pub fn run(bench: &Bench) -> Vec<Row> {
     let real = std::env::var_os("PLAYCAL_BENCH_PROJECTS");
     for project in real.iter().flat_map(std::env::split_paths) {
         let root = project.ancestors().find(|it| it.join(".git").exists()).unwrap();
-        let cost = in_turns(ROUNDS, within(&project, bench.playcal(&LAST_COMMIT)), within(root, bench.git(&PEER)));
+        let cost = in_turns(
+            ROUNDS,
+            within(&project, bench.playcal(&LAST_COMMIT)),
+            within(root, bench.git(&PEER)),
+        );
         let name = format!("`integrity`, {}", root.file_name().unwrap().to_string_lossy());
-        rows.push(Row::new(&name, "`git grep`", cost, &[Target::Ratio(2.5), Target::Megabytes(500.0)]));
+        rows.push(Row::new(
+            &name,
+            "`git grep`",
+            cost,
+            &[Target::Ratio(2.5), Target::Megabytes(500.0)],
+        ));
     }
     rows
 }
@@ -60,7 +69,10 @@ fn generate(bench: &Bench, folder: &str, assets: &[String]) {
     for (number, content) in std::iter::once(&deleted).chain(assets).enumerate() {
         let path = format!("{folder}/Assets/{number}.prefab");
         bench.write(&path, format!("%YAML 1.1\n{content}"));
-        bench.write(&format!("{path}.meta"), format!("fileFormatVersion: 2\nguid: {}\n", guid(number)));
+        bench.write(
+            &format!("{path}.meta"),
+            format!("fileFormatVersion: 2\nguid: {}\n", guid(number)),
+        );
     }
     git(&["init", "-q"]);
     git(&["add", "-A"]);
@@ -79,11 +91,16 @@ fn pointer(file_id: usize, asset: usize) -> String {
 }
 
 fn component(file_id: usize, target: &str) -> String {
-    format!("--- !u!114 &{file_id}\nMonoBehaviour:\n  m_Enabled: 1\n  m_Name: N{file_id}\n  target: {target}\n")
+    format!(
+        "--- !u!114 &{file_id}\nMonoBehaviour:\n  m_Enabled: 1\n  m_Name: N{file_id}\n  target: {target}\n"
+    )
 }
 
 fn instance(file_id: usize, source: usize) -> String {
-    format!("--- !u!1001 &{file_id}\nPrefabInstance:\n  m_SourcePrefab: {}\n", pointer(100_100_000, source))
+    format!(
+        "--- !u!1001 &{file_id}\nPrefabInstance:\n  m_SourcePrefab: {}\n",
+        pointer(100_100_000, source)
+    )
 }
 
 fn many_prefabs(count: usize) -> Vec<String> {
@@ -96,7 +113,9 @@ fn many_prefabs(count: usize) -> Vec<String> {
 
 /// Half of its pointers lead to no object, and each of those is a finding's worth of work.
 fn one_scene(count: usize) -> Vec<String> {
-    let pair = |it: usize| component(2 * it, &format!("{{fileID: {}}}", 4 * it)) + &instance(2 * it + 1, DELETED);
+    let pair = |it: usize| {
+        component(2 * it, &format!("{{fileID: {}}}", 4 * it)) + &instance(2 * it + 1, DELETED)
+    };
     vec![(1..=count / 2).map(pair).collect()]
 }
 
@@ -105,8 +124,11 @@ fn one_scene(count: usize) -> Vec<String> {
 fn nested(count: usize, width: usize) -> Vec<String> {
     let prefab = |number: usize| {
         let sources = (number..number + width).filter(|&it| width > 1 || it < count);
-        let instances = sources.enumerate().map(|(slot, it)| instance(1024 << slot, it % count + 1));
-        component(1, &pointer(7, number)) + &component(2, &pointer(1, DELETED)) + &instances.collect::<String>()
+        let instances =
+            sources.enumerate().map(|(slot, it)| instance(1024 << slot, it % count + 1));
+        component(1, &pointer(7, number))
+            + &component(2, &pointer(1, DELETED))
+            + &instances.collect::<String>()
     };
     (1..=count).map(prefab).collect()
 }

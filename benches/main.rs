@@ -4,6 +4,7 @@
 mod checkpoint;
 mod difficulty;
 mod harness;
+mod integrity;
 mod log;
 mod perf;
 mod selection;
@@ -15,10 +16,11 @@ use harness::{Bench, Row};
 
 type Group = (&'static str, fn(&Bench) -> Vec<Row>);
 
-const GROUPS: [Group; 7] = [
+const GROUPS: [Group; 8] = [
     ("example", whole::example),
     ("growth", whole::growth),
     ("selection", selection::run),
+    ("integrity", integrity::run),
     ("perf", perf::run),
     ("log", log::run),
     ("checkpoint", checkpoint::run),

@@ -1,7 +1,7 @@
 //! The parsers that `.ci/fuzz` feeds. Built only by cargo-fuzz, so they are no public interface.
 
 use crate::input::{log, playtest, results, samples};
-use crate::unity::facts::Reader;
+use crate::unity::facts::{Facts, Reader};
 
 /// CSV dialects, JSON shapes, and records embedded in XML.
 pub fn samples(bytes: &[u8]) {
@@ -51,9 +51,18 @@ pub fn csharp(bytes: &[u8]) {
 }
 
 pub fn assets(bytes: &[u8]) {
-    for reader in
-        [Reader::Meta, Reader::Definition, Reader::Serialized, Reader::Linked, Reader::Data]
+    for reader in [Reader::Meta, Reader::Definition, Reader::Linked, Reader::Data, Reader::Imported]
     {
         reader.read(bytes);
     }
+    let Facts::Asset(asset) = Reader::Serialized.read(bytes) else {
+        return;
+    };
+    // The tables of an asset refer to each other by index, and every index must be valid.
+    let objects = &asset.objects;
+    for (object, field) in asset.references.iter().filter_map(|it| it.holder) {
+        assert!(!objects.field_path(field).is_empty());
+        objects.overrides_of(objects.get(object));
+    }
+    assert!(objects.dangling.iter().all(|it| objects.find(it.file_id).is_none()));
 }

@@ -14,6 +14,7 @@ use super::damage::Fix;
 use super::evidence::{MAX_TEXT_BYTES, Source, digest};
 use super::judge::Judged;
 use super::lookup::named_guids;
+use crate::config::DamageKind;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::job::Context;
@@ -73,10 +74,13 @@ pub fn plan(context: &Context, comparison: &Comparison, judged: &Judged) -> Resu
         _ => None,
     };
     let former_metas: FxHashSet<String> = judged.fixes.iter().filter_map(former_meta).collect();
+    let lost_names = names_of_lost_assets(judged);
     let mut repairs = Vec::new();
     for fix in &judged.fixes {
         repairs.extend(match fix {
             Fix::RestoreGuid { base, head } => planner.restore_guid(*base, *head)?,
+            // It may be that asset, moved in an earlier commit. A new GUID would hide that.
+            Fix::WriteMeta { path, .. } if lost_names.contains(paths::name(path)) => None,
             Fix::WriteMeta { path, is_folder } => (planner.exists(path)
                 && !planner.exists(&format!("{path}.meta")))
             .then(|| Repair::WriteMeta { path: path.to_string(), is_folder: *is_folder }),
@@ -88,6 +92,17 @@ pub fn plan(context: &Context, comparison: &Comparison, judged: &Judged) -> Resu
         });
     }
     Ok(repairs)
+}
+
+/// The file names that the findings about lost GUIDs involve.
+fn names_of_lost_assets(judged: &Judged) -> FxHashSet<&str> {
+    use DamageKind::*;
+    let kinds =
+        [GuidChanged, MissingPrefab, MissingScript, MissingAsset, MissingAddressable, OrphanMeta];
+    let findings = judged.report.findings.iter().filter(|it| kinds.contains(&it.kind));
+    let involved = findings
+        .flat_map(|it| it.related.iter().chain((it.kind == OrphanMeta).then_some(&it.path)));
+    involved.map(|path| paths::name(path).trim_end_matches(".meta")).collect()
 }
 
 struct Planner<'a> {

@@ -43,8 +43,10 @@ pub fn judge(
 
     // 2. Drop what the config switches off, and tell new damage from old.
     let in_base: FxHashSet<_> = in_base.iter().filter_map(identity).collect();
+    let project_moved = both.project_moved();
     let is_new = |damage: &Damage| match damage.age {
         _ if listing == Listing::All || is_in_listed_file(comparison, damage) => true,
+        _ if project_moved => false,
         Age::New => true,
         Age::Old => false,
         Age::OldIfInBase(_) => identity(damage).is_some_and(|it| !in_base.contains(&it)),

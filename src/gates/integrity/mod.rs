@@ -90,33 +90,25 @@ impl Gate for IntegrityGate {
     fn run(inputs: &Inputs<'_>) -> Judgement<Data> {
         let on_damage = inputs.context.config.integrity.damage;
         let mut judgement = Judgement::<Data>::default();
-        let checked = match inputs.project {
-            _ if on_damage == OnDamage::Off => return judgement,
-            Some(project) => check(inputs.context, inputs.change, project, OldDamage::Counted),
-            None => {
-                judgement.findings.extend(not_judged(
-                    on_damage,
-                    "no project",
-                    "this job has no Unity project to check",
-                ));
-                return judgement;
-            }
-        };
-        match checked {
-            Ok(Judged { report, .. }) => {
-                judgement.findings = view::findings(&report, on_damage);
-                let no_base = missing_base(inputs.change).map(|note| note.to_string());
+        let project = inputs.project.filter(|_| on_damage != OnDamage::Off);
+        let checked =
+            project.map(|it| check(inputs.context, inputs.change, it, OldDamage::Counted));
+        match checked.transpose() {
+            Ok(judged) => {
+                let report = judged.map(|it| it.report);
                 judgement
                     .findings
-                    .extend(no_base.and_then(|why| not_judged(on_damage, "no base", &why)));
-                judgement.data.integrity = Some(report);
+                    .extend(report.iter().flat_map(|it| view::findings(it, on_damage)));
+                if on_damage == OnDamage::Fail {
+                    judgement.findings.extend(why_nothing_failed(report.as_ref(), inputs.change));
+                }
+                judgement.data.integrity = report;
             }
             Err(error) if on_damage == OnDamage::Fail => {
                 judgement.findings.push(Finding::error(GATE, view::GROUP, &error));
             }
-            Err(error) => {
-                judgement.warnings.push(Note::CheckFailed(error.describe()).to_string());
-            }
+            // A gate that only warns must not fail a run with its own trouble.
+            Err(error) => judgement.warnings.push(Note::CheckFailed(error.describe()).to_string()),
         }
         judgement
     }
@@ -126,8 +118,18 @@ impl Gate for IntegrityGate {
     }
 }
 
-/// A team that asked for `damage: fail` must be told in the first line that nothing could fail.
-fn not_judged(on_damage: OnDamage, short_reason: &str, summary: &str) -> Option<Finding> {
-    let finding = Finding::new(GATE, Status::NotJudged, view::GROUP, "", summary);
-    (on_damage == OnDamage::Fail).then(|| finding.with_short_reason(short_reason))
+/// A team that relies on `damage: fail` is told whether the change passed, or could not be judged.
+/// `None` if there is an error to show instead.
+fn why_nothing_failed(report: Option<&Report>, change: &Change) -> Option<Finding> {
+    let finding = |status, summary: &str| Finding::new(GATE, status, view::GROUP, "", summary);
+    match (report, missing_base(change)) {
+        (None, _) => {
+            let summary = "This job has no Unity project to check for damage.";
+            Some(finding(Status::NotJudged, summary).with_short_reason("no project"))
+        }
+        (Some(_), Some(note)) => {
+            Some(finding(Status::NotJudged, &note.to_string()).with_short_reason("no base"))
+        }
+        (Some(report), None) => report.ok.then(|| finding(Status::Passed, view::NO_DAMAGE)),
+    }
 }

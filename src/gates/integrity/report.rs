@@ -82,6 +82,7 @@ impl From<Obstacle> for Unchecked {
 pub enum Note {
     Files(Unchecked, Vec<String>),
     NoMetas,
+    ProjectMoved,
     /// `Library/PackageCache` lacks these packages, or has other versions of them.
     StalePackageCache(Vec<String>),
     /// Why there is no base to compare with.
@@ -123,6 +124,7 @@ impl fmt::Display for Note {
                 };
                 write!(f, "Not checked for damage: {files} {why} ({names}).")
             }
+            Self::ProjectMoved => f.write_str("The change moves the whole project, so all damage counts as old."),
             Self::NoMetas => f.write_str(
                 "The project has no .meta files in git, so its references were not checked. Commit them, or each machine invents its own GUIDs.",
             ),

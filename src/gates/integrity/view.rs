@@ -8,6 +8,9 @@ use crate::words::{count, listed};
 
 pub const GROUP: &str = "integrity";
 
+/// The clause for the first line of a run that passes this gate.
+pub const NO_DAMAGE: &str = "the change does not damage the project";
+
 /// How many of a finding's other files are named. `report.json` has them all.
 const MAX_RELATED: usize = 5;
 
@@ -57,6 +60,9 @@ pub fn gate_view(report: Option<&Report>, findings: &[&Finding]) -> GateView {
             0,
             "To fail a run on such damage, set `integrity.damage` to `fail`.".to_owned(),
         );
+    }
+    if findings.iter().any(|finding| finding.status == Status::Passed) {
+        view.passes.push(NO_DAMAGE.to_owned());
     }
     view.overview = Some(Overview { title: "Integrity", notes, ..Overview::default() });
     view

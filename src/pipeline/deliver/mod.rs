@@ -82,7 +82,7 @@ pub fn integrity(
     github::annotate(&findings, &[]);
     let mut view = integrity::view::gate_view(Some(result), &findings.iter().collect::<Vec<_>>());
     if view.passes.is_empty() {
-        view.passes.push("the change does no certain damage".to_owned());
+        view.passes.push(integrity::view::NO_DAMAGE.to_owned());
     }
     let mut report = Report::new(&context.config.report, Plan::unknown());
     (report.findings, report.views) = (findings, vec![view]);

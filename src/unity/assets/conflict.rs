@@ -9,14 +9,14 @@ use super::LineCounter;
 /// The line of the first conflict marker, if the text holds a conflict.
 ///
 /// Git writes seven characters, or more for a renamed file or a nested conflict. Unity's YAML never
-/// starts a line that way, so there one marker is proof, even if the others were removed by hand.
+/// starts a line that way, so there either end is proof, even if the others were removed by hand.
 /// Other text may use such a line as decoration, so it needs an opening and a closing marker.
 pub fn conflict_marker(text: &[u8]) -> Option<u32> {
     static OPEN: LazyLock<Finder> = LazyLock::new(|| Finder::new("<<<<<<<"));
     static MIDDLE: LazyLock<Finder> = LazyLock::new(|| Finder::new("======="));
     static CLOSE: LazyLock<Finder> = LazyLock::new(|| Finder::new(">>>>>>>"));
     let at = if text.starts_with(b"%YAML") || text.starts_with(b"fileFormatVersion") {
-        [&OPEN, &MIDDLE, &CLOSE].into_iter().filter_map(|it| find_marker(text, 0, it)).min()?
+        [&OPEN, &CLOSE].into_iter().filter_map(|it| find_marker(text, 0, it)).min()?
     } else {
         let open = find_marker(text, 0, &OPEN)?;
         find_marker(text, find_marker(text, open, &MIDDLE)?, &CLOSE)?;

@@ -28,7 +28,8 @@ fn each_certain_repair_is_made_and_can_be_undone() {
     assert!(game.read("Assets/Blade.cs.meta").contains(SWORD_GUID));
     assert!(game.read("Assets/New.meta").contains("folderAsset: yes"));
 
-    let undo: Vec<&str> = report["undo"].as_str().unwrap().split(' ').skip(1).collect();
+    let undo: Vec<&str> =
+        report["undo"].as_str().unwrap().split(' ').skip(1).chain(["--yes"]).collect();
     game.run(&undo).exits(0);
     assert_eq!(game.git(&["status", "--porcelain", "-uall"]), damaged);
 }
@@ -71,4 +72,13 @@ fn what_is_not_certain_is_left_alone() {
             .says("Nothing could be repaired");
         assert_eq!(game.git(&["status", "--porcelain"]), before);
     }
+}
+
+#[test]
+fn a_file_that_an_earlier_commit_moved_gets_no_new_guid() {
+    let game = arena("");
+    game.write("Assets/Sword.cs", game.read(SWORD));
+    delete(&game, SWORD);
+    game.commit("Move");
+    game.run(&["integrity", "--fix", "--all"]).exits(1).says("Nothing could be repaired");
 }

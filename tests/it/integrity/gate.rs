@@ -85,6 +85,7 @@ fn a_later_job_checks_the_change_of_its_plan() {
 #[test]
 fn with_no_base_old_damage_fails_nothing_and_the_first_line_says_so() {
     let game = arena("integrity: {damage: fail}");
-    game.write("Assets/New.cs", "").commit("Add");
+    game.run(&["ci", "--base", "HEAD"]).exits(0).says("does not damage the project");
+    game.write("Assets/New.cs", "").remove(".git");
     game.run(&["ci", "--all"]).exits(0).says("Not judged: integrity (no base)");
 }

@@ -90,3 +90,23 @@ fn a_folder_that_is_no_repository_has_all_its_damage_listed() {
     game.remove(".git").write("Assets/New.cs", "");
     game.run(&["integrity"]).exits(1).says("New.cs: it has no .meta").says("not a git repository");
 }
+
+#[test]
+fn a_new_use_of_an_asset_that_an_earlier_commit_deleted_is_a_warning() {
+    let game = arena("");
+    let knight = game.read(KNIGHT);
+    delete(game.write(KNIGHT, knight.replace(SWORD_GUID, &"1".repeat(32))), SWORD);
+    assert_eq!(commit_and_check(&game), "");
+    assert_eq!(
+        commit_and_check(game.write(KNIGHT, knight)),
+        "warning missing_script Knight.prefab"
+    );
+}
+
+#[test]
+fn old_damage_stays_old_when_the_whole_project_moves() {
+    let game = arena("");
+    game.write("Assets/New.cs", "").write("Game/README.md", "").commit("Add");
+    game.git(&["mv", "Assets", "Packages", "ProjectSettings", "Game"]);
+    assert_eq!(commit_and_check(&game), "");
+}

@@ -13,6 +13,8 @@ mod prefabs;
 use std::cell::OnceCell;
 use std::hash::Hash;
 
+use rustc_hash::FxHashSet;
+
 pub use classes::{Classes, Declaration};
 pub use fields::{GoneFields, SerializedField, property_names};
 pub use lost::{LostAssets, packages_are_known};
@@ -42,6 +44,7 @@ pub struct Revision<'a> {
     earlier: Option<(&'a ProjectIndex, &'a Origins)>,
     classes: OnceCell<Classes<'a>>,
     knows_every_guid: OnceCell<bool>,
+    used_guids: OnceCell<FxHashSet<Guid>>,
 }
 
 impl<'a> Revision<'a> {
@@ -59,6 +62,7 @@ impl<'a> Revision<'a> {
             earlier,
             classes: OnceCell::new(),
             knows_every_guid: OnceCell::new(),
+            used_guids: OnceCell::new(),
         }
     }
 
@@ -108,6 +112,12 @@ impl<'a> Revision<'a> {
         let file = &self.index.files[meta];
         let before = self.earlier.and_then(|(base, _)| Some(&base.files[base.find(&file.path)?]));
         before.and_then(|it| it.as_meta()?.guid) == file.as_meta().and_then(|it| it.guid)
+    }
+
+    /// Whether any file that could be read names `guid`.
+    pub fn uses(&self, guid: Guid) -> bool {
+        let all = || self.files().flat_map(|(_, file)| named_guids(file)).collect();
+        self.used_guids.get_or_init(all).contains(&guid)
     }
 
     /// Whether every `.meta` could be read, so that a GUID is known not to be in the repository.
@@ -219,6 +229,14 @@ impl<'a> BothRevisions<'a> {
         changed.filter_map(|head| Some((self.origins.of(head)?, head)))
     }
 
+    /// Whether the change moves the whole project. The base has nothing in the project's folder
+    /// then, so none of its damage can be recognised.
+    pub fn project_moved(&self) -> bool {
+        let mut deleted = self.comparison.changes.iter().filter(|it| it.head.is_none());
+        self.base.files().next().is_none()
+            && deleted.any(|it| it.path.ends_with("ProjectSettings/ProjectVersion.txt"))
+    }
+
     pub fn gone_fields(&self) -> &GoneFields<'a> {
         self.gone_fields.get_or_init(|| GoneFields::new(self))
     }
@@ -249,8 +267,10 @@ impl<'a> BothRevisions<'a> {
         let has_assets = self.head.files().any(|(_, file)| file.location.imported);
         let no_metas = (has_assets && !self.head.keeps_metas()).then_some(Note::NoMetas);
         let stale = self.evidence.installed.iter().filter(|it| !it.lacking.is_empty());
+        let moved = self.project_moved().then_some(Note::ProjectMoved);
         no_metas
             .into_iter()
+            .chain(moved)
             .chain(stale.map(|it| Note::StalePackageCache(it.lacking.clone())))
             .collect()
     }

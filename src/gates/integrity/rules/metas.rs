@@ -1,12 +1,11 @@
 //! Files and folders without a `.meta`, `.meta` files without a file, and faulty GUIDs.
 
-use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::gates::integrity::damage::{Age, Cause, Damage, Fix};
-use crate::gates::integrity::lookup::{Revision, named_guids};
+use crate::gates::integrity::lookup::Revision;
 use crate::gates::integrity::problem::{MetaHolder, Problem};
 use crate::project::{File, FileId};
 use crate::unity::assets::Guid;
@@ -139,11 +138,10 @@ fn top_folder(bare_folders: &FxHashSet<&str>, path: &str) -> Cause {
 }
 
 fn meta_holder(revision: &Revision, file: &File) -> MetaHolder {
-    let in_root = revision.index.project.place(&file.path).1;
-    let is_for_tools = file.location.kind != Kind::Script
-        && !in_root.contains('/')
-        && kind::is_housekeeping(in_root)
-        && file.location.place != Place::Assets;
+    // A package's own folder also holds its manifest, and often its repository's files.
+    let (place, in_root) = revision.index.project.place(&file.path);
+    let is_for_tools = file.location.package_manifest
+        || (place != Place::Assets && !in_root.contains('/') && kind::is_housekeeping(in_root));
     if file.link.is_some() {
         MetaHolder::Folder
     } else if revision.git_ignore.ignores(&format!("{}.meta", file.path)) {
@@ -159,7 +157,11 @@ fn meta_holder(revision: &Revision, file: &File) -> MetaHolder {
 }
 
 fn check_orphans(revision: &Revision, lone: LoneMetas, found: &mut Vec<Damage>) {
-    let used = OnceCell::new();
+    // A scene or prefab that cannot be read may use any GUID.
+    let is_unreadable = |file: &File| {
+        file.obstacle().is_some() && matches!(file.location.kind, Kind::Scene | Kind::Prefab)
+    };
+    let uses_are_known = !revision.files().any(|(_, file)| is_unreadable(file));
     for (id, meta) in lone.into_values().flatten() {
         let described = paths::split_extension(&meta.path).0;
         // Git keeps no empty folder, and it keeps no file that it is told to ignore.
@@ -169,9 +171,7 @@ fn check_orphans(revision: &Revision, lone: LoneMetas, found: &mut Vec<Damage>) 
         {
             continue;
         }
-        let used: &Option<FxHashSet<Guid>> = used.get_or_init(|| used_guids(revision));
-        let is_unused =
-            used.as_ref().is_some_and(|used| meta.guid.is_none_or(|it| !used.contains(&it)));
+        let is_unused = uses_are_known && meta.guid.is_none_or(|it| !revision.uses(it));
         let fix = is_unused.then(|| Fix::RemoveMeta(meta.path.clone()));
         let damage =
             Damage::new(Problem::OrphanMeta, &meta.path, revision.age(id, ())).with_fix(fix);
@@ -180,18 +180,6 @@ fn check_orphans(revision: &Revision, lone: LoneMetas, found: &mut Vec<Damage>) 
             None => damage,
         });
     }
-}
-
-/// Every GUID that some file names. `None` if a scene or prefab could not be read.
-fn used_guids(revision: &Revision) -> Option<FxHashSet<Guid>> {
-    let mut used = FxHashSet::default();
-    for (_, file) in revision.files() {
-        if file.obstacle().is_some() && matches!(file.location.kind, Kind::Scene | Kind::Prefab) {
-            return None;
-        }
-        used.extend(named_guids(file));
-    }
-    Some(used)
 }
 
 fn check_guids(revision: &Revision, found: &mut Vec<Damage>) {

@@ -8,7 +8,7 @@ use crate::gates::integrity::damage::{Age, Cause, Damage};
 use crate::gates::integrity::lookup::{
     BothRevisions, LostAssets, Resolved, object_name, packages_are_known, property_names,
 };
-use crate::gates::integrity::problem::{Fate, Problem, Role, Usage};
+use crate::gates::integrity::problem::{Doubt, Fate, Problem, Role, Usage};
 use crate::gates::integrity::report::Level;
 use crate::project::{File, FileId};
 use crate::unity::assets::{Asset, Guid, Pointer, Reference, ReferenceKind, class};
@@ -43,7 +43,6 @@ struct Site<'a> {
 }
 
 pub fn check(both: &BothRevisions, lost: &LostAssets, found: &mut Vec<Damage>) {
-    let base_uses = OnceCell::new();
     for (holder, file, asset) in both.head.assets() {
         // One error for each target is enough, and a large scene may use a target thousands of times.
         let mut reported: FxHashSet<Guid> = FxHashSet::default();
@@ -54,7 +53,7 @@ pub fn check(both: &BothRevisions, lost: &LostAssets, found: &mut Vec<Damage>) {
                 _ if reported.contains(&reference.guid) || !is_followed(reference.kind) => None,
                 _ if lost.get(reference.guid).is_some() => dead_reference(both, lost, &site),
                 Some(target) => missing_object(both, &site, target, &base_pointers),
-                None => unknown_guid(both, &site, &base_uses),
+                None => unknown_guid(both, &site),
             };
             if let Some(damage) = damage {
                 if damage.problem.level() == Level::Error {
@@ -77,7 +76,13 @@ fn dead_reference(both: &BothRevisions, lost: &LostAssets, site: &Site) -> Optio
     // UXML and USS name a path beside the GUID, and Unity falls back on that.
     usage.may_be_unused |= site.file.location.kind == Kind::Linked
         && target.fate == Fate::GuidChanged(target.path.clone());
-    let age = if target.commit.is_some() { Age::Old } else { Age::New };
+    let mut target = target.clone();
+    let age = if target.commit.is_some() { age_of_use(both, site) } else { Age::New };
+    if target.commit.is_some() && age == Age::New && !packages_are_known(both) {
+        // One branch may start to use an asset that another has deleted. But its author may just as
+        // well have picked the asset from the package that it moved into.
+        target.doubt.get_or_insert(Doubt::MayBeInPackage);
+    }
     let problem = Problem::DeadReference { usage, target: target.clone() };
     let mut damage = Damage::new(problem, &site.file.path, age);
     damage.related.push(target.path.as_str().into());
@@ -88,12 +93,13 @@ fn dead_reference(both: &BothRevisions, lost: &LostAssets, site: &Site) -> Optio
     Some(damage.caused_by(Cause::Asset(target.guid)).with_fix(fix.clone()))
 }
 
-/// `base_uses` holds every GUID that the base refers to, once it has been needed.
-fn unknown_guid(
-    both: &BothRevisions,
-    site: &Site,
-    base_uses: &OnceCell<FxHashSet<Guid>>,
-) -> Option<Damage> {
+/// The age of a reference to a GUID that neither revision has. It is old if the base used that GUID.
+fn age_of_use(both: &BothRevisions, site: &Site) -> Age {
+    let base_is_unreadable = both.head.age_of_content(site.holder, ()) == Age::Old;
+    if base_is_unreadable || both.base.uses(site.reference.guid) { Age::Old } else { Age::New }
+}
+
+fn unknown_guid(both: &BothRevisions, site: &Site) -> Option<Damage> {
     let installed = both.evidence.installed.as_ref().filter(|_| packages_are_known(both))?;
     let Reference { guid, file_id, kind, .. } = *site.reference;
     let only_on_disk = installed.outside_git.get(&guid).cloned();
@@ -102,17 +108,15 @@ fn unknown_guid(
     if installed.in_packages.contains(&guid) || is_kept_out || !both.head.knows_every_guid() {
         return None;
     }
-    let base_uses =
-        base_uses.get_or_init(|| both.base.assets().flat_map(|it| &it.2.guids).copied().collect());
-    let is_old = base_uses.contains(&guid) || both.head.age_of_content(site.holder, ()) == Age::Old;
     let problem = Problem::UnknownGuid {
         usage: usage(both, site, "a prefab instance")?,
         guid,
         only_on_disk,
         may_ship_with_unity: kind == ReferenceKind::Script && file_id != SCRIPT_FILE_ID,
     };
-    let age = if is_old { Age::Old } else { Age::New };
-    Some(Damage::new(problem, &site.file.path, age).caused_by(Cause::Asset(guid)))
+    Some(
+        Damage::new(problem, &site.file.path, age_of_use(both, site)).caused_by(Cause::Asset(guid)),
+    )
 }
 
 /// `base_pointers` holds the pointers of the holder's copy in the base, once they have been needed.

@@ -22,7 +22,7 @@ impl<'a> Reader<'a> {
             }
             (_, b"propertyPath") => self.start_override(entry),
             (_, b"value") if self.property.is_some() => self.read_override_value(entry),
-            (b"m_Calls", _) => self.read_event_call(entry),
+            (_, b"m_MethodName" | b"m_CallState") => self.read_event_call(entry),
             (b"m_Scenes", _) if self.fields.script.is_none() => self.read_build_scene(entry),
 
             (_, b"") if self.fields.key(0) == b"m_SerializedLabels" => {
@@ -56,7 +56,7 @@ impl<'a> Reader<'a> {
             let (field, method) = (self.fields.current(objects), add_text(objects, entry.value));
             let (line, target) = (entry.line, self.target);
             objects.calls.push(EventCall { object, field, line, target, method, is_off: false });
-        } else if entry.key == b"m_CallState" {
+        } else {
             let own = objects.calls.last_mut().filter(|it| it.target == self.target);
             if let Some(call) = own.filter(|it| it.object == object) {
                 call.is_off = entry.value == b"0";

@@ -1,185 +1,55 @@
-//! Editor API in code that players include. The editor compiles it, and every player build fails.
+//! Finds where a script uses the editor's API, from its tokens alone. Start at [`uses_in`].
+//!
+//! There is no compiler here to resolve a name. So a word counts only where it cannot be anything else.
 
-use std::cell::OnceCell;
+use rustc_hash::FxHashSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::gates::integrity::damage::{Cause, Damage};
 use crate::gates::integrity::lookup::Revision;
-use crate::gates::integrity::problem::Problem;
-use crate::project::File;
 use crate::unity::csharp::{MemberKind, Script, Source, UsingKind};
-use crate::unity::kind::Kind;
-use crate::unity::paths;
 
-const ROOT: &str = "UnityEditor";
+pub const ROOT: &str = "UnityEditor";
 
 /// Namespaces below `UnityEditor` that players do not have. They do have `UnityEditor` itself, and
 /// packages add others to them, so a `using` of any other is only a warning.
+#[rustfmt::skip]
 const EDITOR_NAMESPACES: &[&str] = &[
-    "AddressableAssets",
-    "Animations",
-    "AssetImporters",
-    "Build",
-    "Callbacks",
-    "Compilation",
-    "EditorTools",
-    "Events",
-    "Experimental.AssetImporters",
-    "Experimental.GraphView",
-    "Experimental.SceneManagement",
-    "IMGUI",
-    "Overlays",
-    "PackageManager",
-    "Presets",
-    "ProjectWindowCallback",
-    "SceneManagement",
-    "Search",
-    "ShortcutManagement",
-    "UIElements",
+    "AddressableAssets", "Animations", "AssetImporters", "Build", "Callbacks", "Compilation",
+    "EditorTools", "Events", "Experimental.AssetImporters", "Experimental.GraphView",
+    "Experimental.SceneManagement", "IMGUI", "Overlays", "PackageManager", "Presets",
+    "ProjectWindowCallback", "SceneManagement", "Search", "ShortcutManagement", "UIElements",
     "VersionControl",
 ];
 
 /// Types of `UnityEditor` that are recognised without their namespace.
+#[rustfmt::skip]
 const EDITOR_TYPES: &[&str] = &[
-    "AssemblyReloadEvents",
-    "AssetDatabase",
-    "AssetImporter",
-    "AssetModificationProcessor",
-    "AssetPostprocessor",
-    "AssetPreview",
-    "BuildOptions",
-    "BuildPipeline",
-    "BuildTarget",
-    "BuildTargetGroup",
-    "CanEditMultipleObjects",
-    "CustomEditor",
-    "CustomPropertyDrawer",
-    "DecoratorDrawer",
-    "DragAndDrop",
-    "DrawGizmo",
-    "Editor",
-    "EditorApplication",
-    "EditorBuildSettings",
-    "EditorGUI",
-    "EditorGUILayout",
-    "EditorGUIUtility",
-    "EditorJsonUtility",
-    "EditorPrefs",
-    "EditorSettings",
-    "EditorStyles",
-    "EditorUserBuildSettings",
-    "EditorUtility",
-    "EditorWindow",
-    "GameObjectUtility",
-    "GenericMenu",
-    "HandleUtility",
-    "Handles",
-    "InitializeOnEnterPlayMode",
-    "InitializeOnLoad",
-    "InitializeOnLoadMethod",
-    "Lightmapping",
-    "MaterialEditor",
-    "MenuCommand",
-    "MenuItem",
-    "ModelImporter",
-    "MonoScript",
-    "ObjectNames",
-    "PlayModeStateChange",
-    "PlayerSettings",
-    "PrefabUtility",
-    "PropertyDrawer",
-    "SceneAsset",
-    "SceneView",
-    "ScriptableWizard",
-    "Selection",
-    "SerializedObject",
-    "SerializedProperty",
-    "SessionState",
-    "ShaderGUI",
-    "ShaderUtil",
-    "TextureImporter",
-    "TypeCache",
-    "Undo",
+    "AssemblyReloadEvents", "AssetDatabase", "AssetImporter", "AssetModificationProcessor",
+    "AssetPostprocessor", "AssetPreview", "BuildOptions", "BuildPipeline", "BuildTarget",
+    "BuildTargetGroup", "CanEditMultipleObjects", "CustomEditor", "CustomPropertyDrawer",
+    "DecoratorDrawer", "DragAndDrop", "DrawGizmo", "Editor", "EditorApplication",
+    "EditorBuildSettings", "EditorGUI", "EditorGUILayout", "EditorGUIUtility",
+    "EditorJsonUtility", "EditorPrefs", "EditorSettings", "EditorStyles",
+    "EditorUserBuildSettings", "EditorUtility", "EditorWindow", "GameObjectUtility",
+    "GenericMenu", "HandleUtility", "Handles", "InitializeOnEnterPlayMode", "InitializeOnLoad",
+    "InitializeOnLoadMethod", "Lightmapping", "MaterialEditor", "MenuCommand", "MenuItem",
+    "ModelImporter", "MonoScript", "ObjectNames", "PlayModeStateChange", "PlayerSettings",
+    "PrefabUtility", "PropertyDrawer", "SceneAsset", "SceneView", "ScriptableWizard", "Selection",
+    "SerializedObject", "SerializedProperty", "SessionState", "ShaderGUI", "ShaderUtil",
+    "TextureImporter", "TypeCache", "Undo",
 ];
 
-struct Use {
+pub struct Use {
     /// The position of its first token.
-    at: usize,
-    api: String,
-    is_certain: bool,
-}
-
-pub fn check(revision: &Revision, found: &mut Vec<Damage>) {
-    let declared = OnceCell::new();
-    let definitions = revision.files().filter(|(_, it)| it.location.kind == Kind::Definition);
-    let definitions: FxHashMap<&str, &File> =
-        definitions.map(|(_, it)| (paths::parent(&it.path), it)).collect();
-    for (id, file) in revision.files() {
-        let Some(script) = file.script().filter(|_| is_player_code(revision, file)) else {
-            continue;
-        };
-        if !script.source.words().any(|word| word.starts_with(ROOT)) {
-            continue;
-        }
-        let uses = uses_in(script, declared.get_or_init(|| Declared::new(revision)));
-        let in_players =
-            uses.into_iter().filter(|it| is_compiled_for_players(&script.source, it.at));
-        let Some(Use { at, api, is_certain }) = in_players.min_by_key(|it| (!it.is_certain, it.at))
-        else {
-            continue;
-        };
-        let assembly = file.assembly.map(|it| revision.index.assemblies.all[it].name.clone());
-        let problem =
-            Problem::EditorInPlayer { api, assembly: assembly.unwrap_or_default(), is_certain };
-        let damage = Damage::new(problem, &file.path, revision.age_of_content(id, ()))
-            .at_line(script.source.line(at));
-        found.push(match definition_over_editor_folder(&definitions, file) {
-            Some(definition) => {
-                damage.caused_by(Cause::Named(definition.path.clone())).involving([definition])
-            }
-            None => damage,
-        });
-    }
-}
-
-fn is_player_code(revision: &Revision, file: &File) -> bool {
-    let assemblies = &revision.index.assemblies;
-    let is_in_players = |id: usize| {
-        let assembly = &assemblies.all[id];
-        !(assembly.editor_only
-            || assembly.is_for_tests()
-            || assembly.is_post_processor()
-            || assemblies.is_outside(id))
-            && assembly.definition.as_ref().is_none_or(|it| it.is_always_in_players())
-    };
-    // The scripts of a definition that Unity refuses are wrongly counted to the assembly above it.
-    let mut refused = assemblies.problems.iter().map(|(path, _)| paths::parent(path));
-    file.compiled_into().is_some_and(is_in_players)
-        && !revision.is_copied_as_it_is(file)
-        && !refused.any(|folder| paths::below(&file.path, folder).is_some())
-}
-
-/// Code under a symbol that is not known, such as `#if DEBUG`, may never reach a player.
-fn is_compiled_for_players(source: &Source, at: usize) -> bool {
-    source.is_compiled(at, |symbol| symbol.starts_with("UNITY_EDITOR").then_some(false))
-        == Some(true)
-}
-
-/// Under an assembly definition, a folder named `Editor` means nothing. If the script is in such a
-/// folder, that definition is the cause for all of its neighbours too.
-fn definition_over_editor_folder<'a>(
-    definitions: &FxHashMap<&str, &'a File>,
-    file: &File,
-) -> Option<&'a File> {
-    let is_editor = |folder: &&str| paths::name(folder).eq_ignore_ascii_case("Editor");
-    paths::upwards(paths::parent(&file.path)).find(is_editor)?;
-    paths::upwards(paths::parent(&file.path)).find_map(|folder| definitions.get(folder).copied())
+    pub at: usize,
+    /// Such as `UnityEditor.AssetDatabase`.
+    pub api: String,
+    /// Whether it is known that players lack it.
+    pub is_certain: bool,
 }
 
 /// The names that the project's own player code declares, which then do not mean Unity's.
 #[derive(Default)]
-struct Declared<'a> {
+pub struct Declared<'a> {
     /// Of types, fields and properties.
     names: FxHashSet<&'a str>,
     /// What follows `UnityEditor.` in the names of namespaces.
@@ -189,7 +59,7 @@ struct Declared<'a> {
 }
 
 impl<'a> Declared<'a> {
-    fn new(revision: &Revision<'a>) -> Self {
+    pub fn new(revision: &Revision<'a>) -> Self {
         let mut declared = Self::default();
         let assemblies = &revision.index.assemblies.all;
         let files = revision
@@ -223,7 +93,7 @@ fn is_editor_type(word: &str) -> bool {
     EDITOR_TYPES.binary_search(&word).is_ok()
 }
 
-fn uses_in(script: &Script, declared: &Declared) -> Vec<Use> {
+pub fn uses_in(script: &Script, declared: &Declared) -> Vec<Use> {
     let (source, outline) = (&script.source, &script.outline);
     let mut uses = Vec::new();
     let mut imports_root =
