@@ -9,4 +9,4 @@ perf:
 difficulty:
   human: ["playtest/panel*"]
   bot: ["playtest/bots.csv"]
-  targets: { "1": [70, 95], "4": [40, 60], "9": [45, 70], "10": [15, 35] }
+  targets: { "1": [65, 90], "4": [40, 60], "9": [45, 70], "10": [15, 35] }

@@ -43,7 +43,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
         targets: &targets.unwrap_or_default(),
         min_attempts: args.min_attempts,
         fail_on: args.fail_on,
-        newest_only: false,
+        judged_version: None,
     };
     let (report, findings) =
         evidence::judge_files(&named(args.human), &named(args.bot), &settings)?;

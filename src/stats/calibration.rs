@@ -8,6 +8,9 @@
 //! itself may be harder for humans than it is for bots. The second is a random effect with the
 //! variance tau². It is estimated by the method of DerSimonian and Laird (1986), as in a
 //! meta-regression.
+//!
+//! There are two intervals. [`Fit::predict`] gives the textbook one, which takes the bots' rate and
+//! tau² as exact. [`Fit::predict_from_counts`] allows for the error in both, and is the one to judge by.
 
 use super::{quantile, t_for};
 
@@ -21,6 +24,13 @@ pub struct Interval {
     pub estimate: f64,
     pub low: f64,
     pub high: f64,
+}
+
+impl Interval {
+    /// For an interval of logits.
+    fn as_rates(self) -> Self {
+        Self { estimate: expit(self.estimate), low: expit(self.low), high: expit(self.high) }
+    }
 }
 
 /// The logit of a pass rate and its sampling variance. Half a pass and half a failure are added,
@@ -93,6 +103,7 @@ pub struct Fit {
     line: Line,
     /// The variance of the levels' true human logits about the line.
     tau2: f64,
+    tau2_standard_error: f64,
     /// The t quantile of a 95% interval.
     t: f64,
 }
@@ -108,8 +119,8 @@ impl Fit {
         if points.iter().all(|it| (it.x - points[0].x).abs() < 1e-9) {
             return None;
         }
-        let tau2 = between_level_variance(points);
-        Some(Self { line: Line::through(points, tau2), tau2, t })
+        let (tau2, tau2_standard_error) = between_level_variance(points);
+        Some(Self { line: Line::through(points, tau2), tau2, tau2_standard_error, t })
     }
 
     pub fn intercept(&self) -> f64 {
@@ -118,7 +129,7 @@ impl Fit {
 
     /// With its 95% interval.
     pub fn slope(&self) -> Interval {
-        self.around(self.line.slope, 1.0 / self.line.spread)
+        self.interval(self.line.slope, 1.0 / self.line.spread)
     }
 
     /// How far a level's true logit lies from the line, as a standard deviation.
@@ -126,26 +137,36 @@ impl Fit {
         self.tau2.sqrt()
     }
 
-    /// The human pass rate of a level whose bot logit is `x`, with its 95% interval.
+    /// The human pass rate of a level whose bot logit is exactly `x`, with its 95% interval.
     pub fn predict(&self, x: f64) -> Interval {
-        let logit = self.logit_at(x, 0.0);
-        Interval { estimate: expit(logit.estimate), low: expit(logit.low), high: expit(logit.high) }
+        self.logit_at(x, 0.0).as_rates()
     }
 
-    fn logit_at(&self, x: f64, sampling_variance: f64) -> Interval {
-        let variance = self.line.variance_at(x) + self.tau2 + sampling_variance;
-        self.around(self.line.at(x), variance)
+    /// The human pass rate of a level that the bots passed this often, with its 95% interval.
+    ///
+    /// The estimate is that of [`Self::predict`], and the interval is wider by two terms. One is
+    /// the sampling error of the bots' rate. The other is one standard error of tau²: with few
+    /// human attempts, sampling error hides the real scatter, and tau² often comes out as zero.
+    pub fn predict_from_counts(&self, bot_passed: u64, bot_attempts: u64) -> Interval {
+        let (x, x_variance) = logit(bot_passed, bot_attempts);
+        let added_variance = self.line.slope.powi(2) * x_variance + self.tau2_standard_error;
+        self.logit_at(x, added_variance).as_rates()
     }
 
-    fn around(&self, estimate: f64, variance: f64) -> Interval {
+    fn logit_at(&self, x: f64, added_variance: f64) -> Interval {
+        let variance = self.line.variance_at(x) + self.tau2 + added_variance;
+        self.interval(self.line.at(x), variance)
+    }
+
+    fn interval(&self, estimate: f64, variance: f64) -> Interval {
         let half_width = self.t * variance.sqrt();
         Interval { estimate, low: estimate - half_width, high: estimate + half_width }
     }
 }
 
 /// The DerSimonian-Laird estimate of tau²: how much more the points scatter about a line than their
-/// sampling error explains.
-fn between_level_variance(points: &[Point]) -> f64 {
+/// sampling error explains. Also returns the standard error that the estimate has when tau² is zero.
+fn between_level_variance(points: &[Point]) -> (f64, f64) {
     let line = Line::through(points, 0.0);
     // Cochran's Q. With sampling error alone, it would be about the degrees of freedom.
     let q: f64 = points.iter().map(|it| (it.y - line.at(it.x)).powi(2) / it.variance).sum();
@@ -153,7 +174,11 @@ fn between_level_variance(points: &[Point]) -> f64 {
     // How much Q grows with each unit of tau²: sum(w) - trace((X'WX)⁻¹ X'W²X).
     let trace: f64 = points.iter().map(|it| line.variance_at(it.x) / it.variance.powi(2)).sum();
     let growth = line.weight - trace;
-    if growth > 0.0 { ((q - freedom) / growth).max(0.0) } else { 0.0 }
+    if growth <= 0.0 {
+        return (0.0, 0.0);
+    }
+    // Q then has a chi-squared distribution, whose variance is twice its degrees of freedom.
+    (((q - freedom) / growth).max(0.0), (2.0 * freedom).sqrt() / growth)
 }
 
 /// How well each level is predicted by a fit to all the others.
@@ -222,42 +247,74 @@ mod tests {
         assert_eq!(leave_one_out(&points).unwrap().levels, 3);
     }
 
-    /// The share of new levels whose true human rate lies inside the predicted interval.
-    /// docs/difficulty.md describes this world and quotes the figures.
-    fn coverage(levels: usize, [bot_attempts, human_attempts]: [u64; 2]) -> f64 {
+    /// One row of the table of coverage in docs/difficulty.md.
+    #[derive(Clone, Copy, Debug)]
+    struct Study {
+        bot_attempts: u64,
+        human_attempts: u64,
+        /// The bots' attempts at a level that the panel never played.
+        new_bot_attempts: u64,
+        true_tau: f64,
+    }
+
+    /// The share of new levels whose true human rate lies inside the interval of `predict`, and
+    /// inside that of `predict_from_counts`.
+    fn coverage(study: Study, levels: usize) -> [f64; 2] {
         const GAMES: usize = 1000;
         const NEW_LEVELS: usize = 5;
         let mut random = Xoshiro256PlusPlus::seed_from_u64(levels as u64);
-        let mut level = || {
-            let [bot, own]: [f64; 2] = [(); 2].map(|()| random.sample(StandardNormal));
-            let (bot, human) = (expit(1.2 * bot), expit(-0.4 + 0.9 * 1.2 * bot + 0.5 * own));
-            let mut play = |rate: f64, attempts: u64| {
-                (random.sample(Binomial::new(attempts, rate).unwrap()), attempts)
-            };
-            let x = logit(play(bot, bot_attempts).0, bot_attempts).0;
-            (point(x, play(human, human_attempts)), human)
+        // Gives the bots' passes, the humans' passes and the true human rate.
+        let mut play_level = |bot_attempts: u64| {
+            let [difficulty, own]: [f64; 2] = [(); 2].map(|()| random.sample(StandardNormal));
+            let bot_logit = 1.2 * difficulty;
+            let human_rate = expit(-0.4 + 0.9 * bot_logit + study.true_tau * own);
+            let mut passes = |attempts, rate| random.sample(Binomial::new(attempts, rate).unwrap());
+            let bot_passes = passes(bot_attempts, expit(bot_logit));
+            (bot_passes, passes(study.human_attempts, human_rate), human_rate)
         };
-        let mut inside = 0;
+        let mut inside = [0; 2];
         for _ in 0..GAMES {
-            let points: Vec<Point> = (0..levels).map(|_| level().0).collect();
-            let fit = Fit::new(&points).unwrap();
-            for (point, truth) in (0..NEW_LEVELS).map(|_| level()) {
-                let rate = fit.predict(point.x);
-                inside += usize::from((rate.low..=rate.high).contains(&truth));
+            let panel = (0..levels).map(|_| play_level(study.bot_attempts));
+            let points = panel.map(|(bot, human, _)| {
+                point(logit(bot, study.bot_attempts).0, (human, study.human_attempts))
+            });
+            let fit = Fit::new(&points.collect::<Vec<_>>()).unwrap();
+            for _ in 0..NEW_LEVELS {
+                let attempts = study.new_bot_attempts;
+                let (passed, _, truth) = play_level(attempts);
+                let textbook = fit.predict(logit(passed, attempts).0);
+                let intervals = [textbook, fit.predict_from_counts(passed, attempts)];
+                for (count, rate) in inside.iter_mut().zip(intervals) {
+                    *count += usize::from((rate.low..=rate.high).contains(&truth));
+                }
             }
         }
-        inside as f64 / (GAMES * NEW_LEVELS) as f64
+        inside.map(|count| count as f64 / (GAMES * NEW_LEVELS) as f64)
     }
 
     #[test]
     fn intervals_hold_the_true_rate() {
-        // With few human attempts, tau is too often estimated near zero.
-        for (attempts, wanted) in [([500, 200], 0.92..=0.99), ([60, 30], 0.85..=0.99)] {
+        for (bot_attempts, human_attempts, new_bot_attempts, true_tau, least) in [
+            (500, 200, 500, 0.5, 0.93),
+            (60, 30, 60, 0.5, 0.93),
+            (60, 30, 60, 0.15, 0.93),
+            (500, 200, 10, 0.5, 0.93),
+            (20, 10, 20, 0.5, 0.88),
+        ] {
+            let study = Study { bot_attempts, human_attempts, new_bot_attempts, true_tau };
             for levels in [6, 10, 20, 30] {
-                let share = coverage(levels, attempts);
-                println!("{attempts:?} attempts, {levels} levels: {:.1}%", share * 100.0);
-                assert!(wanted.contains(&share));
+                let [textbook, judged] = coverage(study, levels).map(|share| share * 100.0);
+                println!("{study:?}, {levels} levels: interval {judged:.1}%, ci {textbook:.1}%");
+                assert!(judged >= least * 100.0 && judged > textbook);
             }
         }
+    }
+
+    #[test]
+    fn with_plenty_of_attempts_the_two_intervals_agree() {
+        let at = |x, y| Point { x, y, variance: 1e-6 };
+        let fit = Fit::new(&[at(-1.0, -1.0), at(0.0, 1.0), at(1.0, 0.0), at(2.0, 2.0)]).unwrap();
+        let judged = fit.predict_from_counts(500_000, 1_000_000);
+        assert!((judged.low - fit.predict(0.0).low).abs() < 1e-4);
     }
 }

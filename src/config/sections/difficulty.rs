@@ -15,7 +15,7 @@ use crate::files::Glob;
 pub struct Difficulty {
     /// The human panel's events or counts.
     pub human: Vec<Glob>,
-    /// The bots' events or counts.
+    /// The bots' events or counts. The last pattern is for the runs of this job, which are judged.
     pub bot: Vec<Glob>,
     /// The pass rate band of each level, in percent.
     pub targets: BTreeMap<String, Band>,

@@ -9,7 +9,7 @@ use std::io;
 use std::path::Path;
 
 use super::warning::Warning;
-use super::{GATE, GROUP, MIN_ATTEMPTS, Report, Settings, judge};
+use super::{GATE, GROUP, MIN_ATTEMPTS, Report, Settings, builds, judge};
 use crate::affected::Plan;
 use crate::config::Difficulty;
 use crate::error::{Code, Error, Result};
@@ -45,15 +45,20 @@ fn judge_configured(
     let (humans, bots) = read_both(&human_files, &bot_files.all)?;
     bot_files.refuse_patterns_without_data(&bots)?;
 
+    let last_pattern = bot_files.patterns.last();
+    let is_in_last_pattern = |build: &Build| last_pattern.is_some_and(|it| it.has_runs_of(build));
+    let judged = builds::choose(&bots, &humans, is_in_last_pattern);
     let settings = Settings {
         targets: &config.targets,
         min_attempts: config.min_attempts.unwrap_or(MIN_ATTEMPTS),
         fail_on: config.fail_on,
-        newest_only: true,
+        judged_version: judged.map(|build| build.version.as_str()),
     };
     let (mut report, findings) = judge(&humans, &bots, &settings)?;
-    let judged = bots.builds.iter().find(|it| report.gated_version.as_ref() == Some(&it.version));
-    report.warn(judged.and_then(|build| bot_files.pooled_with_the_panels_build(build, &humans)));
+    if let Some(judged) = judged {
+        report.warn(builds::overlooked(&bots, &humans, judged));
+        report.warn(bot_files.pooled_with_the_panels_build(judged, &humans));
+    }
     Ok((Some(report), findings))
 }
 
@@ -112,7 +117,7 @@ impl<'a> BotFiles<'a> {
     fn pooled_with_the_panels_build(&self, judged: &Build, humans: &Playtest) -> Option<Warning> {
         let patterns = self.patterns.iter().filter(|pattern| pattern.has_runs_of(judged));
         let patterns: Vec<String> = patterns.map(|it| it.glob.as_str().to_owned()).collect();
-        let panel_played_it = humans.builds.iter().any(|it| it.version == judged.version);
+        let panel_played_it = builds::is_played_by(humans, judged);
         (patterns.len() > 1 && panel_played_it).then_some(Warning::PooledRuns { patterns })
     }
 }

@@ -1,13 +1,14 @@
 //! Compares each level's predicted human pass rate with its band. Start at [`judge`].
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU64;
 
 use super::warning::Warning;
-use super::{Level, Report, Verdict, builds, findings, predict};
+use super::{Level, Report, Verdict, findings, predict};
 use crate::config::{Band, FailOn};
 use crate::error::Result;
-use crate::input::playtest::Playtest;
+use crate::input::playtest::{Build, Players, Playtest, level_name};
 use crate::report::{Finding, Status};
 use crate::stats::calibration::{Fit, expit};
 
@@ -22,8 +23,8 @@ pub struct Settings<'a> {
     /// The human attempts that a level needs to take part in the fit.
     pub min_attempts: NonZeroU64,
     pub fail_on: FailOn,
-    /// Set by `ci`, where older builds only calibrate the model. `calibrate` judges every build.
-    pub newest_only: bool,
+    /// The one build that `ci` judges. With `None`, as in `calibrate`, every build is judged.
+    pub judged_version: Option<&'a str>,
 }
 
 /// Gives one finding for each band in each judged build.
@@ -33,58 +34,98 @@ pub fn judge(
     settings: &Settings,
 ) -> Result<(Report, Vec<Finding>)> {
     let (mut report, fit) = predict::predict(humans, bots, settings.min_attempts.get())?;
-    if settings.newest_only {
-        let newest = builds::newest(&bots.builds);
-        report.gated_version = newest.map(|build| build.version.clone());
-        report.warn(newest.and_then(|build| builds::played_later(&bots.builds, build)));
+    if let Some(version) = settings.judged_version {
+        report.gated_version = Some(version.to_owned());
         report.curve = curve(&fit);
     }
-    let mut findings = judge_levels(&mut report, settings);
-    report.unplayed = unplayed_levels(&report, settings);
+    let bands =
+        settings.targets.iter().map(|(level, band)| (level_name(level).into_owned(), *band));
+    let bands: BTreeMap<String, Band> = bands.collect();
+    let mut findings = judge_levels(&mut report, &bands, settings.fail_on);
+    report.unplayed = unplayed_levels(&report, &bands);
     findings.extend(report.unplayed.iter().map(|it| findings::of_unplayed_level(it, &report)));
+    report.warn(unfinished_attempts(Players::Humans, humans.builds.iter()));
+    report.warn(unfinished_attempts(Players::Bots, builds_in_use(bots, &report)));
     report.warn(doubts_about_the_fit(&report, &fit));
     report.ok = findings.iter().all(|finding| finding.status != Status::Failed);
     Ok((report, findings))
 }
 
 /// Fills in the band and the verdict of each judged level that has a band.
-fn judge_levels(report: &mut Report, settings: &Settings) -> Vec<Finding> {
+fn judge_levels(
+    report: &mut Report,
+    bands: &BTreeMap<String, Band>,
+    fail_on: FailOn,
+) -> Vec<Finding> {
     let with_version = report.spans_builds();
     let mut findings = Vec::new();
     for level in &mut report.levels {
         if report.gated_version.as_ref().is_none_or(|version| *version == level.game_version)
-            && let Some(&band) = settings.targets.get(&level.level)
+            && let Some(&band) = bands.get(&level.level)
         {
-            let verdict = verdict(level, band, settings.fail_on);
+            let verdict = verdict(level, band, fail_on);
             (level.target, level.verdict) = (Some([band.low, band.high]), Some(verdict));
-            findings.push(findings::of_level(level, verdict, with_version));
+            findings.push(findings::of_level(level, verdict, &report.model, with_version));
         }
     }
     findings
 }
 
+/// `fail_on` decides how much it takes to fail. To be on target always takes the whole interval.
 fn verdict(level: &Level, band: Band, fail_on: FailOn) -> Verdict {
-    let (low, high) = (band.low / 100.0, band.high / 100.0);
-    let [least, most] = match fail_on {
-        FailOn::Interval => level.ci,
+    let wanted = band.low / 100.0..=band.high / 100.0;
+    let interval = level.interval_ends();
+    let [lowest, highest] = match fail_on {
+        FailOn::Interval => interval,
         FailOn::Estimate => [level.predicted; 2],
     };
-    if most < low {
+    if highest < *wanted.start() {
         Verdict::TooHard
-    } else if least > high {
+    } else if lowest > *wanted.end() {
         Verdict::TooEasy
-    } else if (low..=high).contains(&level.predicted) {
+    } else if interval.iter().all(|end| wanted.contains(end)) {
         Verdict::OnTarget
     } else {
         Verdict::Inconclusive
     }
 }
 
+/// The bots' builds that are judged, or that calibrate the model.
+fn builds_in_use<'a>(
+    bots: &'a Playtest,
+    report: &Report,
+) -> impl Iterator<Item = &'a Build> + use<'a> {
+    let calibrating = report.levels.iter().filter(|level| level.calibration);
+    let calibrating: BTreeSet<String> = calibrating.map(|it| it.game_version.clone()).collect();
+    let judged = report.gated_version.clone();
+    bots.builds.iter().filter(move |build| {
+        judged.as_ref().is_none_or(|it| *it == build.version)
+            || calibrating.contains(&build.version)
+    })
+}
+
+fn unfinished_attempts<'a>(
+    players: Players,
+    builds: impl Iterator<Item = &'a Build>,
+) -> Option<Warning> {
+    let (mut by_level, mut finished) = (BTreeMap::<&str, u64>::new(), 0_u64);
+    for build in builds {
+        finished = build.levels.iter().fold(finished, |sum, it| sum.saturating_add(it.1.attempts));
+        for (level, attempts) in &build.unfinished {
+            *by_level.entry(level).or_default() += attempts;
+        }
+    }
+    let mut levels: Vec<(String, u64)> =
+        by_level.into_iter().map(|(it, n)| (it.to_owned(), n)).collect();
+    levels.sort_by_key(|(_, attempts)| Reverse(*attempts));
+    (!levels.is_empty()).then_some(Warning::UnfinishedAttempts { players, finished, levels })
+}
+
 /// The levels that have a band, and that no bot finished in a judged build.
-fn unplayed_levels(report: &Report, settings: &Settings) -> Vec<String> {
+fn unplayed_levels(report: &Report, bands: &BTreeMap<String, Band>) -> Vec<String> {
     let played: BTreeSet<&String> = report.gated_levels().map(|it| &it.level).collect();
     let mut unplayed: Vec<String> =
-        settings.targets.keys().filter(|name| !played.contains(name)).cloned().collect();
+        bands.keys().filter(|name| !played.contains(name)).cloned().collect();
     alphanumeric_sort::sort_str_slice(&mut unplayed);
     unplayed
 }

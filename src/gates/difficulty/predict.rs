@@ -21,6 +21,7 @@ struct PlayedLevel<'a> {
     version: &'a str,
     level: &'a str,
     bot: Count,
+    bot_unfinished: u64,
     human: Option<Count>,
 }
 
@@ -36,6 +37,16 @@ impl PlayedLevel<'_> {
         Some(Point { x: self.bot_logit(), y, variance })
     }
 
+    /// An attempt that never ends may be a log that was cut off, which says nothing about the level.
+    /// It may also be a bot that got stuck, which is a failure. The interval covers both readings.
+    fn interval(&self, fit: &Fit) -> [f64; 2] {
+        let Count { attempts, passed } = self.bot;
+        let left_out = fit.predict_from_counts(passed, attempts);
+        let as_failures =
+            fit.predict_from_counts(passed, attempts.saturating_add(self.bot_unfinished));
+        [left_out.low.min(as_failures.low), left_out.high.max(as_failures.high)]
+    }
+
     /// `fitted_range` holds the bot logits of the calibration levels.
     fn predicted(&self, fit: &Fit, fitted_range: &RangeInclusive<f64>, min_attempts: u64) -> Level {
         let rate = fit.predict(self.bot_logit());
@@ -44,8 +55,10 @@ impl PlayedLevel<'_> {
             level: self.level.to_owned(),
             bot_pass_rate: self.bot.rate(),
             bot_attempts: self.bot.attempts,
+            bot_unfinished: self.bot_unfinished,
             predicted: rate.estimate,
             ci: [rate.low, rate.high],
+            interval: Some(self.interval(fit)),
             calibration: self.calibration_point(min_attempts).is_some(),
             human_pass_rate: self.human.map(Count::rate),
             human_attempts: self.human.map(|human| human.attempts),
@@ -129,6 +142,7 @@ fn join<'a>(human: &'a Playtest, bot: &'a Playtest) -> Vec<PlayedLevel<'a>> {
             version: &build.version,
             level,
             bot: *count,
+            bot_unfinished: build.unfinished.get(level).copied().unwrap_or(0),
             human: humans.get(&(version_key(&build.version), level)).copied(),
         }));
     }

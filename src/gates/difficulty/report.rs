@@ -49,9 +49,16 @@ pub struct Level {
     pub level: String,
     pub bot_pass_rate: f64,
     pub bot_attempts: u64,
-    /// The predicted human pass rate, and in `ci` the ends of its 95% interval.
+    /// Attempts by bots that started and never ended. They are not among `bot_attempts`.
+    #[serde(default)]
+    pub bot_unfinished: u64,
+    /// The predicted human pass rate.
     pub predicted: f64,
+    /// Its 95% interval if the bots' rate and `tau` were exact.
     pub ci: [f64; 2],
+    /// The 95% interval that is judged and shown. A report of version 0.2.0 has only `ci`.
+    #[serde(default)]
+    pub interval: Option<[f64; 2]>,
     /// Whether the model was fitted to this level.
     pub calibration: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -117,8 +124,13 @@ impl Level {
         }
     }
 
-    pub fn interval(&self) -> String {
-        format!("{} to {}", percent(self.ci[0]), percent(self.ci[1]))
+    pub fn interval_ends(&self) -> [f64; 2] {
+        self.interval.unwrap_or(self.ci)
+    }
+
+    pub fn interval_text(&self) -> String {
+        let [low, high] = self.interval_ends().map(percent);
+        format!("{low} to {high}")
     }
 
     pub fn band(&self) -> Option<String> {

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::input::text::listed;
+use crate::input::playtest::Players;
+use crate::input::text::{excerpt, listed};
 use crate::stats::calibration::Interval;
 
 #[derive(Clone, Debug)]
@@ -12,14 +13,20 @@ pub enum Warning {
         count: usize,
         total: usize,
     },
-    /// The bots played another build after the one that was judged.
-    OtherBuildPlayedLater {
+    /// One of the `others` may be what this job's bots played.
+    OtherBuildsNotJudged {
         judged: String,
-        later: String,
+        others: Vec<String>,
     },
     /// These patterns all have runs of the judged build, and the panel played that build too.
     PooledRuns {
         patterns: Vec<String>,
+    },
+    /// `levels` has the attempts that never ended at each level, the most first.
+    UnfinishedAttempts {
+        players: Players,
+        finished: u64,
+        levels: Vec<(String, u64)>,
     },
     SlopeNotPositive(Interval),
     /// The bots' pass rate at these levels is outside the range that the line was fitted on.
@@ -34,31 +41,50 @@ impl fmt::Display for Warning {
             Self::PanelLevelsWithoutBots { count, total } => write!(
                 f,
                 "no bot played {count} of the panel's {total} levels in the same game version, \
-                 so those calibrate nothing"
+                 so the panel's results for those are not used"
             ),
-            Self::OtherBuildPlayedLater { judged, later } => write!(
+            Self::OtherBuildsNotJudged { judged, others } => write!(
                 f,
-                "build {judged} was judged for its higher version, although the bots played \
-                 {later} later"
+                "build {} was judged, and the bots' runs of {} were not; give this job's runs a \
+                 pattern of their own at the end of `difficulty.bot`, and leave out builds that \
+                 the panel never played",
+                excerpt(or_unnamed(judged)),
+                listed(others.iter().map(|version| or_unnamed(version)))
             ),
             Self::PooledRuns { patterns } => write!(
                 f,
-                "the bot runs of {} are pooled, since all have the `game_version` that the panel \
-                 played, and that hides a change; give each build a version of its own",
+                "the bot runs of {} are pooled, because all have the `game_version` that the panel \
+                 played; the old runs can hide a change, so give each build a version of its own",
                 listed(patterns)
             ),
+            Self::UnfinishedAttempts { players, finished, levels } => {
+                let unfinished: u64 = levels.iter().map(|(_, attempts)| attempts).sum();
+                let at_level = |(level, n): &(String, u64)| format!("{n} at level {level}");
+                write!(
+                    f,
+                    "{unfinished} of {} {players} attempts started and never ended, and are not in \
+                     the pass rates: {}",
+                    finished.saturating_add(unfinished),
+                    listed(levels.iter().map(at_level))
+                )
+            }
             Self::SlopeNotPositive(Interval { estimate, low, high }) => write!(
                 f,
-                "the slope is not clearly positive ({estimate:.2}, 95% interval {low:.2} to \
-                 {high:.2}), so the bots may say little about humans"
+                "the levels that bots find harder are not clearly harder for people, so the \
+                 predictions may mean little: the slope is not clearly positive ({estimate:.2}, \
+                 95% interval {low:.2} to {high:.2})"
             ),
             Self::Extrapolated { levels } => write!(
                 f,
-                "the bots' pass rate is outside the calibrated range in {} {}, where the \
-                 prediction is an extrapolation",
+                "at {} {}, the bots pass more or less often than at any level that the panel \
+                 played, so the prediction is an extrapolation",
                 if levels.len() == 1 { "level" } else { "levels" },
                 listed(levels)
             ),
         }
     }
+}
+
+fn or_unnamed(version: &str) -> &str {
+    if version.is_empty() { "(no version)" } else { version }
 }

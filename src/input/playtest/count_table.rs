@@ -22,9 +22,6 @@ pub fn read(
     let mut table = Table::open(stream, Code::Events)?;
     let columns = take_header(&mut table)?;
     refuse_three_decimals(&table, &columns)?;
-    // Where `1.0` stands beside `1.1` it is a level's name. Otherwise it is a formatted 1.
-    let mut levels = table.first_rows.iter().filter_map(|row| number(row.cell(columns.level)));
-    let levels_are_whole = levels.all(|level| level.fract() == 0.0);
     let mut row = Row::default();
     while table.next_row(&mut row)? {
         match columns.kind_of(&row) {
@@ -36,7 +33,7 @@ pub fn read(
             RowKind::Counts => {
                 let count = columns.count(&row)?;
                 let version = with_decimal_point(columns.version.map_or("", |it| row.cell(it)));
-                let level = level_name(row.cell(columns.level), levels_are_whole);
+                let level = with_decimal_point(row.cell(columns.level));
                 tally.add_count(&version, &level, count).map_err(|it| it.at_line(row.line))?;
             }
         }
@@ -145,23 +142,12 @@ fn bad_row(row: &Row, message: impl Into<String>) -> Error {
     Error::new(Code::Events, message).at_line(row.line)
 }
 
-fn level_name(cell: &str, levels_are_whole: bool) -> String {
-    match number(cell) {
-        Some(whole) if levels_are_whole && cell.contains(['.', ',']) => whole.to_string(),
-        _ => with_decimal_point(cell),
-    }
-}
-
 /// A spreadsheet takes the version `1.2` for a number, and may save it as `1,2`.
 fn with_decimal_point(cell: &str) -> String {
     match cell.matches(',').count() {
         1 if Cell::is_number(cell) => cell.replace(',', "."),
         _ => cell.to_owned(),
     }
-}
-
-fn number(cell: &str) -> Option<f64> {
-    cell.replace(',', ".").parse().ok()
 }
 
 /// Counts are whole, so both `1,200` and `1.200` are twelve hundred.

@@ -15,15 +15,15 @@ pub struct Event<'a> {
     pub version: Cow<'a, str>,
     /// Microseconds since 1970.
     pub time: i64,
-    /// `None` for an event that ends no attempt.
-    pub end: Option<AttemptEnd<'a>>,
+    /// `None` for an event that neither starts nor ends an attempt.
+    pub attempt: Option<AttemptEvent<'a>>,
 }
 
-pub struct AttemptEnd<'a> {
+pub struct AttemptEvent<'a> {
     pub level: Cow<'a, str>,
     /// A hash of the player and the attempt's number.
-    pub attempt: u64,
-    pub passed: bool,
+    pub id: u64,
+    pub step: AttemptStep,
 }
 
 /// Fields stay raw JSON until they are checked, so that a wrong one can be named.
@@ -83,7 +83,8 @@ fn text<'a>(field: Field<'a>, name: &'static str) -> Result<Cow<'a, str>, Defect
 
 fn whole_number(field: Field, name: &'static str) -> Result<u64, Defect> {
     let text = text(field, name)?;
-    let number = text.strip_suffix(".0").unwrap_or(&text).parse();
+    // An attempt's number can be formatted as `1.0` just as a level's can.
+    let number = super::level_name(&text).parse();
     number.map_err(|_| Defect::Wrong(name, "a whole number"))
 }
 
@@ -97,16 +98,14 @@ impl<'a> Event<'a> {
         let player = text(fields.install_id, "install_id")?;
         // The session is not used, but the format requires it.
         text(fields.session_id, "session_id")?;
-        let mut end = None;
+        let mut attempt = None;
         if let Some(step) = AttemptStep::of(&text(fields.r#type, "type")?) {
             let level = text(fields.level, "level")?;
-            let attempt = attempt_hash(&player, whole_number(fields.attempt, "attempt")?);
-            if let AttemptStep::Ended { passed } = step {
-                end = Some(AttemptEnd { level, attempt, passed });
-            }
+            let id = attempt_hash(&player, whole_number(fields.attempt, "attempt")?);
+            attempt = Some(AttemptEvent { level, id, step });
         }
         let game = text(fields.game, "game")?;
-        Ok(Self { game, version: text(fields.game_version, "game_version")?, time, end })
+        Ok(Self { game, version: text(fields.game_version, "game_version")?, time, attempt })
     }
 }
 

@@ -9,7 +9,8 @@ mod event;
 mod tally;
 mod warning;
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::io::Read;
 
@@ -62,6 +63,8 @@ pub struct Build {
     pub files: Vec<usize>,
     /// The levels that have a finished attempt, in no particular order.
     pub levels: Vec<(String, Count)>,
+    /// For each level that has any, the attempts that started and never ended.
+    pub unfinished: BTreeMap<String, u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,6 +77,20 @@ impl Count {
     pub fn rate(self) -> f64 {
         self.passed as f64 / self.attempts as f64
     }
+}
+
+/// The name under which a level is counted. Spreadsheets and JSON libraries write the number 1 as
+/// `1.0`, `1,00` or `1E+00`, and each of those is level `1`. Other names stay as they are, so `1.10`
+/// is not `1.1`, and `2E1` is not 20.
+pub fn level_name(written: &str) -> Cow<'_, str> {
+    if written.contains(['.', ',', 'e', '+'])
+        && let Ok(number) = written.replace(',', ".").parse::<f64>()
+        && number.fract() == 0.0
+        && number.abs() < 1e15
+    {
+        return Cow::Owned(number.to_string());
+    }
+    Cow::Borrowed(written)
 }
 
 /// Reads several files together, because an attempt may start in one file and end in the next.

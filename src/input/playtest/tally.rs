@@ -7,8 +7,8 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::event::Event;
-use super::{Build, Count};
+use super::event::{AttemptStep, Event};
+use super::{Build, Count, level_name};
 use crate::error::{Code, Error, Result};
 use crate::input::text::excerpt;
 
@@ -46,10 +46,13 @@ struct LevelTally {
 
 /// When an attempt ended, and in the lowest bit whether it passed. Packing both into eight bytes
 /// matters because there can be millions.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Ending(i64);
 
 impl Ending {
+    /// For an attempt that has only started. Its time is before that of any real ending.
+    const NOT_YET: Self = Self(i64::MIN);
+
     fn new(time: i64, passed: bool) -> Self {
         Self(time << 1 | i64::from(passed))
     }
@@ -73,12 +76,15 @@ impl Tally {
         let build = get_or_add(&mut self.builds, &event.version, &mut self.names)?;
         build.mentioned_in(self.file, self.names);
         build.last_played = build.last_played.max(Some(event.time));
-        let Some(end) = &event.end else {
+        let Some(attempt) = &event.attempt else {
             return Ok(());
         };
-        let ending = Ending::new(event.time, end.passed);
-        let level = get_or_add(&mut build.levels, &end.level, &mut self.names)?;
-        match level.endings.entry(end.attempt) {
+        let ending = match attempt.step {
+            AttemptStep::Started => Ending::NOT_YET,
+            AttemptStep::Ended { passed } => Ending::new(event.time, passed),
+        };
+        let level = get_or_add(&mut build.levels, &level_name(&attempt.level), &mut self.names)?;
+        match level.endings.entry(attempt.id) {
             Entry::Occupied(known) if known.get().time() > ending.time() => {}
             Entry::Occupied(mut known) => drop(known.insert(ending)),
             Entry::Vacant(_) if self.attempts >= MAX_ATTEMPTS => {
@@ -97,7 +103,8 @@ impl Tally {
     pub fn add_count(&mut self, version: &str, level: &str, count: Count) -> Result<()> {
         let build = get_or_add(&mut self.builds, version, &mut self.names)?;
         build.mentioned_in(self.file, self.names);
-        let total = &mut get_or_add(&mut build.levels, level, &mut self.names)?.from_tables;
+        let total =
+            &mut get_or_add(&mut build.levels, &level_name(level), &mut self.names)?.from_tables;
         total.attempts = total.attempts.saturating_add(count.attempts);
         total.passed = total.passed.saturating_add(count.passed);
         Ok(())
@@ -122,21 +129,30 @@ impl BuildTally {
     }
 
     fn into_build(self, version: String) -> Build {
+        let unfinished = self.levels.iter().map(|(name, level)| (name.clone(), level.unfinished()));
+        let unfinished = unfinished.filter(|(_, attempts)| *attempts > 0).collect();
         let levels = self.levels.into_iter().map(|(name, level)| (name, level.count()));
         Build {
             version,
             last_played: self.last_played,
             files: self.files,
+            unfinished,
             levels: levels.filter(|(_, count)| count.attempts > 0).collect(),
         }
     }
 }
 
 impl LevelTally {
+    fn unfinished(&self) -> u64 {
+        self.endings.values().filter(|&&ending| ending == Ending::NOT_YET).count() as u64
+    }
+
+    /// Counts the attempts that ended.
     fn count(&self) -> Count {
         let passed = self.endings.values().filter(|ending| ending.passed()).count();
+        let ended = self.endings.len() as u64 - self.unfinished();
         Count {
-            attempts: self.from_tables.attempts.saturating_add(self.endings.len() as u64),
+            attempts: self.from_tables.attempts.saturating_add(ended),
             passed: self.from_tables.passed.saturating_add(passed as u64),
         }
     }

@@ -60,7 +60,7 @@ fn bad_lines_are_counted_and_the_first_shown_without_their_player() {
         good.replace("2026-01-01T", ""),
     ];
     let playtest = read(&[&lines.join("\n")]).unwrap();
-    let expected = "passed over 6 bad lines in the human files: f0:1: the line is not a JSON object; \
+    let expected = "skipped 6 bad lines in the human files: f0:1: the line is not a JSON object; \
         f0:3: the JSON ends early; f0:4: `v` is not 0, the only version that is read; \
         f0:5: `attempt` is not a whole number; f0:6: `level` is missing; and more";
     assert_eq!((playtest.bad_lines, &playtest.warnings[0].to_string()[..]), (6, expected));
@@ -100,4 +100,26 @@ fn a_wrong_table_names_the_line_and_the_cause() {
     assert_eq!(list, "f0: the file is one JSON list, not an event a line");
     let error = read(&["player,level\nsecret,1\n"]).unwrap_err().to_string();
     assert!(error.contains("neither event lines nor a table") && !error.contains("secret"));
+}
+
+#[test]
+fn an_attempt_that_only_starts_is_counted_apart() {
+    let lines = [
+        event(5, "a", 1, "level_complete"),
+        event(9, "a", 1, "level_start"),
+        event(1, "a", 2, "level_start"),
+        event(2, "a", 2, "level_start"),
+    ];
+    assert_eq!(counts(&[&lines.join("\n")]), "1.0/4=1/1");
+    let build = read(&[&lines.join("\n")]).unwrap().builds.remove(0);
+    assert_eq!(build.unfinished, [("4".to_owned(), 1)].into());
+}
+
+#[test]
+fn a_whole_number_is_the_same_level_however_it_is_formatted() {
+    let at = |attempt, level: &str| event(1, "a", attempt, "level_fail").replace(":4,", level);
+    let events = [at(1, ":4.0,"), at(2, ":\"4E+00\","), at(3, ":4e0,")].join("\n");
+    let table =
+        "version;level;attempts;passed\n1.0;4,00;1;1\n1.0;4.10;1;0\n1.0;4,1;1;0\n1.0;4E1;1;0\n";
+    assert_eq!(counts(&[&events, table]), "1.0/4.10=0/1 1.0/4.1=0/1 1.0/4=1/4 1.0/4E1=0/1");
 }

@@ -44,7 +44,7 @@ impl fmt::Display for Warning {
                 write!(f, "{file} is among both the human and the bot files")
             }
             Self::SummaryRow { file, line, label } => {
-                write!(f, "{file}:{line}: passed over the row `{label}` as a summary")
+                write!(f, "{file}:{line}: skipped the row `{label}` as a summary")
             }
             Self::BadLines { players, count, first } => {
                 let shown =
@@ -52,7 +52,7 @@ impl fmt::Display for Warning {
                 let shown = shown.collect::<Vec<_>>().join("; ");
                 let lines = crate::words::count(*count, "bad line");
                 let more = if *count > first.len() { "; and more" } else { "" };
-                write!(f, "passed over {lines} in the {players} files: {shown}{more}")
+                write!(f, "skipped {lines} in the {players} files: {shown}{more}")
             }
             Self::SeveralGames { players, games } => {
                 write!(f, "the {players} files mix several games: {}", listed(games))

@@ -62,13 +62,15 @@ fn the_model_matches_the_formulas_worked_with_matrices() {
 fn a_band_fails_only_when_the_whole_interval_is_outside() {
     let sandbox = Sandbox::new();
     playtest(&sandbox);
-    // Level 3 is predicted at 50%, from 45% to 55%.
+    // Level 3 is predicted at 50%, from about 37% to 63%.
     for (band, fail_on, exit, said) in [
-        ("[40, 60]", "interval", 0, "on target"),
+        ("[30, 70]", "interval", 0, "on target"),
+        ("[45, 55]", "interval", 0, "level 3: may be too hard or too easy"),
+        ("[45, 70]", "estimate", 0, "level 3: may be too hard:"),
         ("[52, 70]", "interval", 0, "inconclusive"),
         ("[52, 70]", "estimate", 1, "level 3: too hard"),
-        ("[60, 70]", "interval", 1, "below the band of 60% to 70%"),
-        ("[10, 40]", "interval", 1, "level 3: too easy"),
+        ("[70, 80]", "interval", 1, "below the band of 70% to 80%"),
+        ("[10, 30]", "interval", 1, "level 3: too easy"),
         ("[60, 40]", "interval", 2, "targets.json:1"),
     ] {
         sandbox.write("targets.json", format!("\u{feff}{{\"3\": {band}}}"));
@@ -100,13 +102,13 @@ fn evidence_that_cannot_carry_a_model_is_refused_or_doubted() {
 }
 
 const CONFIG: &str = "difficulty:\n  human: [panel.csv]\n  bot: [bots/*]\n  \
-    targets: { 1: [60, 90], 3: [40, 60], 9: [90, 100] }\n";
+    targets: { 1: [20, 99], 3: [70, 90], 9: [90, 100] }\n";
 
 #[test]
 fn ci_judges_the_newest_build_alone() {
     let sandbox = Sandbox::new();
     let bad_line = "{\"v\": 0, \"install_id\": \"secret-player\"}\n";
-    let newest = [events("1.10", 1, 8), events("1.10", 3, 2), bad_line.to_owned()];
+    let newest = [events("1.10", 1, 8), events("1.10", 3, 0), bad_line.to_owned()];
     playtest(&sandbox).write("playcal.yml", CONFIG).write("bots/new.jsonl", newest.concat());
     let outcome = sandbox.run(&["ci", "--all", "--json"]).exits(1);
     let report = outcome.json();
@@ -162,7 +164,44 @@ fn the_panels_build_never_stands_in_for_the_new_one_unannounced() {
     ci().says("are pooled");
     sandbox.write("artifacts/new", "level,attempts,passed\n3,200,10\n");
     ci().exits(1).says("off target in level 3");
-    sandbox.write("bots/more", events("1.9", 1, 9).replace("2026", "2025"));
-    sandbox.write("artifacts/new", events("0.0.0-dev", 3, 1));
-    ci().says("although the bots played 0.0.0-dev later");
+}
+
+#[test]
+fn this_jobs_runs_are_judged_whatever_their_version_or_the_report_says_why_not() {
+    for (patterns, version, judged, is_doubted) in [
+        ("bots/*, artifacts/*", "0.0.0-dev", "0.0.0-dev", false),
+        ("bots/*, artifacts/*", "0.1", "0.1", false),
+        ("artifacts/*, bots/*", "2.0", "2.0", false),
+        ("artifacts/*, bots/*", "0.1", "1.9", true),
+        ("\"{artifacts,bots}/*\"", "0.0.0", "0.0.0", false),
+        ("\"{artifacts,bots}/*\"", "abc1234", "1.9", true),
+    ] {
+        let sandbox = Sandbox::new();
+        playtest(&sandbox).write("playcal.yml", CONFIG.replace("bots/*", patterns));
+        sandbox
+            .write("artifacts/new", format!("version,level,attempts,passed\n{version},3,200,90\n"));
+        let report = sandbox.run(&["ci", "--all", "--json"]).json();
+        assert_eq!(report["difficulty"]["gated_version"], judged, "{patterns} {version}");
+        let doubt = format!("the bots' runs of {version} were not");
+        assert_eq!(report["warnings"].to_string().contains(&doubt), is_doubted, "{report}");
+    }
+}
+
+#[test]
+fn attempts_that_never_end_are_counted_and_keep_a_level_from_being_on_target() {
+    let sandbox = Sandbox::new();
+    // The level is written as a spreadsheet might, in the config too.
+    let config = "difficulty: { human: [panel.csv], bot: [bots/*], targets: { 3.0: [25, 75] } }";
+    playtest(&sandbox).write("playcal.yml", config);
+    sandbox.write("bots/new.csv", "version,level,attempts,passed\n2.0,3E+00,100,60\n");
+    sandbox.run(&["ci", "--all"]).exits(0).says("1 level on target");
+
+    let started = events("2.0", 3, 0).replace("level_fail", "level_start");
+    let stuck: String = (0..30).map(|bot| started.replace("player", &bot.to_string())).collect();
+    let outcome = sandbox.write("bots/new.jsonl", stuck).run(&["ci", "--all", "--json"]).exits(0);
+    let level = &outcome.says("300 at level 3").json()["difficulty"]["levels"][6];
+    assert_eq!(
+        (&level["verdict"], &level["bot_unfinished"]),
+        (&json!("inconclusive"), &json!(300))
+    );
 }

@@ -71,7 +71,9 @@ fn a_file_too_large_to_hold_is_read_to_its_end() {
 #[test]
 fn bare_numbers_in_a_file_named_after_fps_are_not_taken_as_milliseconds() {
     let sandbox = Sandbox::new();
-    sandbox.write("fps_log.csv", "120\n118\n").write("slow/fps_log.csv", "60\n59\n");
+    sandbox
+        .write("fps_log.csv", "120\n118\n".repeat(80))
+        .write("slow/fps_log.csv", "60\n59\n".repeat(80));
     sandbox.run(&["baseline", "save", "a", "fps_log.csv"]).exits(2).says("suggests frame rates");
     sandbox.run(&["baseline", "save", "a", "fps_log.csv", "--column", "fps=1"]).exits(0);
     let check = ["baseline", "check", "a", "slow/fps_log.csv", "--column", "fps=1"];

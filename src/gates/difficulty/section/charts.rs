@@ -36,7 +36,7 @@ fn bands(report: &Report) -> Option<Strips> {
             name: format!("level {}", level.level),
             tone: tone(verdict),
             zone: band.map(|end| end / 100.0),
-            interval: level.ci,
+            interval: level.interval_ends(),
             estimate: level.predicted,
             text: verdict.words().to_owned(),
         })
@@ -70,6 +70,6 @@ fn fit(report: &Report) -> Chart {
     chart.key("new", "played by the panel");
     chart.key("hollow", "predicted");
     chart.key("base", "fit");
-    chart.key("zone", "95% interval");
+    chart.key("zone", "95% interval of the fit");
     chart
 }

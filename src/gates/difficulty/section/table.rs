@@ -17,7 +17,7 @@ pub fn table(report: &Report) -> Table {
             played((level.bot_pass_rate, level.bot_attempts)).into(),
             humans.map(played).unwrap_or_default().into(),
             percent(level.predicted).into(),
-            level.interval().into(),
+            level.interval_text().into(),
             level.band().unwrap_or_default().into(),
             level.verdict.map(|it| Cell::verdict(it.words(), tone(it))).unwrap_or_default(),
         ]
@@ -49,23 +49,19 @@ fn title(report: &Report) -> String {
 }
 
 fn notes(report: &Report) -> Vec<String> {
-    let model = report.model;
     let fit = format!(
-        "Fitted on {} levels: human logit = {:.2} {} {:.2} × bot logit, tau {:.2}.",
-        model.calibration_levels,
-        model.a,
-        if model.b < 0.0 { '-' } else { '+' },
-        model.b.abs(),
-        model.tau
+        "Predicted is the share of human attempts that should pass. It follows from the bots' rate, \
+         by a fit to {} levels that both played.",
+        report.model.calibration_levels
     );
-    let held_out = report.leave_one_out.map(|held| {
+    let check = report.leave_one_out.map(|check| {
         format!(
-            "Left out in turn, {} of {} levels fell inside their interval, with a median error \
-             of {:.1} points.",
-            held.inside_interval,
-            held.levels,
-            held.median_abs_error * 100.0
+            "As a check, each of those was predicted from the others: {} of {} fell inside their \
+             interval, and the median error was {:.1} percentage points.",
+            check.inside_interval,
+            check.levels,
+            check.median_abs_error * 100.0
         )
     });
-    [fit].into_iter().chain(held_out).collect()
+    [fit].into_iter().chain(check).collect()
 }
