@@ -139,7 +139,13 @@ impl<'a> CsvFile<'a> {
 
     /// The names of the columns of numbers that are not among those that are `read`.
     fn unread_columns(&self, read: &[MetricColumn]) -> Vec<String> {
-        let is_unread = |index: &usize| !read.iter().any(|column| column.index == *index);
+        // Afterburner can log one sensor twice. The copy of a column that is read is not missed.
+        let is_unread = |index: &usize| {
+            !read.iter().any(|it| {
+                it.index == *index
+                    || self.headings.get(*index).is_some_and(|heading| heading.text == it.name)
+            })
+        };
         // Below a header, a column without a name holds a row's number or its type.
         let is_named = |index: &usize| match self.headings.get(*index) {
             Some(heading) => self.header.is_none() || !heading.text.is_empty(),

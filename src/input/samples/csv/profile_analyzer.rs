@@ -15,11 +15,11 @@ const MEDIAN: &str = "Median Time";
 const MAX_MARKERS: usize = 100_000;
 
 pub fn recognises(file: &CsvFile) -> bool {
-    file.column("Name") == Some(0) && file.has_column(MEDIAN)
+    file.has_column("Name") && file.has_column(MEDIAN)
 }
 
 pub fn read(mut file: CsvFile, options: &ReadOptions) -> Result<Capture> {
-    let index = file.column(MEDIAN).unwrap_or_default();
+    let [name, index] = ["Name", MEDIAN].map(|header| file.column(header).unwrap_or_default());
     // The package writes decimal points even between semicolons. `1.250` is never a thousand.
     file.decimal_marks[index].get_or_insert(DecimalMark::Point);
     let median = MetricColumn::new(&file, index, MEDIAN);
@@ -33,8 +33,8 @@ pub fn read(mut file: CsvFile, options: &ReadOptions) -> Result<Capture> {
             column: Some(MEDIAN.to_owned()),
             ..Series::default()
         };
-        if run.metrics.insert(format!("{MARKER_PREFIX}{}", row.cell(0)), series).is_some() {
-            let message = format!("the marker `{}` has a second row", excerpt(row.cell(0)));
+        if run.metrics.insert(format!("{MARKER_PREFIX}{}", row.cell(name)), series).is_some() {
+            let message = format!("the marker `{}` has a second row", excerpt(row.cell(name)));
             return Err(Error::new(Code::Samples, message)
                 .at_line(row.line)
                 .with_hint("Give each export a file of its own."));
