@@ -14,25 +14,27 @@ use crate::affected::Plan;
 use crate::config::Difficulty;
 use crate::error::{Code, Error, Result};
 use crate::files::{Found, Glob};
+use crate::gates::Inputs;
 use crate::input::playtest::{self, Build, Players, Playtest, Reader};
 use crate::input::text::listed;
 use crate::job::Context;
+use crate::job::freshness::{self, Freshness};
 use crate::report::{Finding, Status};
 
 /// The report is `None` when the gate is off, or had nothing that it could judge.
-pub fn run(context: &Context, plan: &Plan) -> (Option<Report>, Vec<Finding>) {
-    let Some(config) = &context.config.difficulty else {
+pub fn run(inputs: &Inputs<'_>) -> (Option<Report>, Vec<Finding>) {
+    let Some(config) = &inputs.context.config.difficulty else {
         return (None, Vec::new());
     };
-    judge_configured(context, config, plan)
+    judge_configured(inputs, config)
         .unwrap_or_else(|error| (None, vec![Finding::error(GATE, GROUP, &error)]))
 }
 
 fn judge_configured(
-    context: &Context,
+    inputs: &Inputs<'_>,
     config: &Difficulty,
-    plan: &Plan,
 ) -> Result<(Option<Report>, Vec<Finding>)> {
+    let Inputs { context, plan, .. } = *inputs;
     let human_files = context.find(&config.human)?;
     let bot_files = BotFiles::find(context, &config.bot)?;
     if let Some(pattern) = bot_files.patterns.iter().find(|it| it.files.is_empty()) {
@@ -57,6 +59,7 @@ fn judge_configured(
     let (mut report, findings) = judge(&humans, &bots, &settings)?;
     if let Some(judged) = judged {
         report.warn(builds::overlooked(&bots, &humans, judged));
+        report.warn(bot_files.not_from_this_job(judged, inputs));
         report.warn(bot_files.pooled_with_the_panels_build(judged, &humans));
     }
     Ok((Some(report), findings))
@@ -110,6 +113,18 @@ impl<'a> BotFiles<'a> {
         let (glob, reasons) = (pattern.glob.as_str(), reasons.join("; "));
         let message = format!("the bot files {glob} hold no valid event or count; {reasons}");
         Err(Error::new(Code::Events, message))
+    }
+
+    /// In CI, runs that were committed or left over say nothing about the change that is judged.
+    fn not_from_this_job(&self, judged: &Build, inputs: &Inputs<'_>) -> Option<Warning> {
+        if !inputs.plan.reaches_game || !freshness::is_enforced(inputs.context) {
+            return None;
+        }
+        let files: Vec<Found> =
+            judged.files.iter().filter_map(|&it| self.all.get(it)).cloned().collect();
+        let freshness = Freshness::of(inputs.context, inputs.change, &files);
+        let stale: Option<Vec<_>> = files.iter().map(|file| freshness.check(file, None)).collect();
+        stale.map(Warning::NotFromThisJob)
     }
 
     /// Runs are added up by version. If this job's runs have the version that the panel played,

@@ -37,7 +37,7 @@ impl Gate for DifficultyGate {
     type Data = Data;
 
     fn run(inputs: &Inputs<'_>) -> Judgement<Data> {
-        let (difficulty, findings) = evidence::run(inputs.context, inputs.plan);
+        let (difficulty, findings) = evidence::run(inputs);
         let warnings = difficulty.iter().flat_map(|report| report.warnings.clone()).collect();
         Judgement { data: Data { difficulty }, findings, warnings, ..Judgement::default() }
     }

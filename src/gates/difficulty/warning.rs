@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::input::playtest::Players;
 use crate::input::text::{excerpt, listed};
+use crate::job::freshness::StaleFile;
 use crate::stats::calibration::Interval;
 
 #[derive(Clone, Debug)]
@@ -28,6 +29,8 @@ pub enum Warning {
         finished: u64,
         levels: Vec<(String, u64)>,
     },
+    /// Every file of the judged build is older than this job.
+    NotFromThisJob(Vec<StaleFile>),
     SlopeNotPositive(Interval),
     /// The bots' pass rate at these levels is outside the range that the line was fitted on.
     Extrapolated {
@@ -68,6 +71,12 @@ impl fmt::Display for Warning {
                     listed(levels.iter().map(at_level))
                 )
             }
+            Self::NotFromThisJob(files) => write!(
+                f,
+                "the bot runs that were judged are not from this job, so they say nothing about this \
+                 change: {}",
+                crate::words::listed(files, 3)
+            ),
             Self::SlopeNotPositive(Interval { estimate, low, high }) => write!(
                 f,
                 "the levels that bots find harder are not clearly harder for people, so the \

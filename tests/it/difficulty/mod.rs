@@ -205,3 +205,14 @@ fn attempts_that_never_end_are_counted_and_keep_a_level_from_being_on_target() {
         (&json!("inconclusive"), &json!(300))
     );
 }
+
+#[test]
+fn in_ci_committed_runs_are_not_passed_off_as_this_jobs() {
+    let sandbox = Sandbox::repo();
+    playtest(&sandbox).write("playcal.yml", CONFIG).commit("Add the playtest");
+    let in_ci = || Outcome::of(sandbox.playcal(&["ci", "--all"]).env("BUILDKITE", "true"));
+    in_ci().says("are not from this job");
+    sandbox.write("bots/new.jsonl", events("2.0", 3, 8));
+    let outcome = in_ci();
+    assert!(!(outcome.stdout + &outcome.stderr).contains("are not from this job"));
+}
