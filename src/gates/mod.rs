@@ -13,6 +13,7 @@ pub mod integrity;
 mod interface;
 pub mod perf;
 pub mod results;
+mod size;
 
 pub use interface::{AnyGate, Gate, Inputs, Judgement};
 
@@ -21,5 +22,6 @@ pub const ALL: &[&dyn AnyGate] = &[
     &integrity::IntegrityGate,
     &results::ResultsGate,
     &perf::PerfGate,
+    &size::SizeGate,
     &difficulty::DifficultyGate,
 ];

@@ -13,6 +13,7 @@ pub mod comparable;
 mod folder;
 mod packed;
 mod repair;
+mod sizes;
 mod store;
 mod summary;
 
@@ -20,5 +21,6 @@ pub use baseline::{Baseline, Entry};
 pub use baselines::{Baselines, SavedBaseline, Saving};
 pub use comparable::Recorded;
 pub use repair::{CommitToDrop, Dropped};
+pub use sizes::{BuildContents, RecordedSize, SizeHistory};
 pub use store::Store;
 pub use summary::Summary;

@@ -17,3 +17,4 @@ mod perf;
 mod sandbox;
 mod selection;
 mod setup;
+mod size;

@@ -11,6 +11,7 @@ mod integrity;
 mod perf;
 mod report;
 mod results;
+mod size;
 
 use std::path::PathBuf;
 
@@ -25,6 +26,7 @@ pub use self::integrity::*;
 pub use self::perf::*;
 pub use self::report::*;
 pub use self::results::*;
+pub use self::size::*;
 use super::{KeyPath, Minutes, Problem};
 
 /// The time limit of a configured command, unless the config sets one.
@@ -43,6 +45,8 @@ pub struct Config {
     pub integrity: Integrity,
     pub tests: Tests,
     pub perf: Perf,
+    /// The builds whose size is judged.
+    pub size: Vec<SizeCheck>,
     pub difficulty: Option<Difficulty>,
     pub history: History,
     pub report: Report,
@@ -57,6 +61,7 @@ impl Config {
         self.affected.check()?;
         self.tests.check()?;
         self.perf.check()?;
+        SizeCheck::check_all(&self.size)?;
         self.difficulty.as_ref().map_or(Ok(()), Difficulty::check)?;
         self.history.check()
     }

@@ -17,8 +17,9 @@ use crate::report::{Finding, GateName, Status};
 
 const TOLD_EDITS: usize = 8;
 /// The history's folders, and what a change to each is a change of.
-const STORED: [(&str, &str); 2] = [
+const STORED: [(&str, &str); 3] = [
     ("baselines", "the baselines that it is compared with"),
+    ("sizes", "the build sizes that it is compared with"),
     ("tests", "the record of which tests are flaky"),
 ];
 
