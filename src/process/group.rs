@@ -1,7 +1,8 @@
 //! Waits for a command, and ends it together with the processes that it started.
 //!
 //! Unity starts helpers such as shader compilers and import workers. If they outlive a failed run,
-//! they keep the project locked. On Unix they are ended through the command's process group.
+//! they keep the project locked. They are ended through the command's process group on Unix, and
+//! through a job object on Windows.
 
 use std::io;
 use std::process::{Child, Command, ExitStatus};
@@ -22,6 +23,9 @@ pub enum Grouping {
 pub struct RunningCommand {
     child: Child,
     grouping: Grouping,
+    /// Holds every process that the command starts. `None` if Windows refused to make one.
+    #[cfg(windows)]
+    job: Option<win32job::Job>,
 }
 
 impl RunningCommand {
@@ -33,7 +37,12 @@ impl RunningCommand {
             std::os::unix::process::CommandExt::process_group(&mut command, 0);
         }
         let child = command.spawn()?;
-        Ok(Self { child, grouping })
+        Ok(Self {
+            #[cfg(windows)]
+            job: job_for(&child),
+            child,
+            grouping,
+        })
     }
 
     /// The exit status, or `None` if `give_up` returned true while the command was still running.
@@ -78,11 +87,17 @@ impl RunningCommand {
     }
 
     /// Kills the command and its descendants.
-    #[cfg(not(unix))]
+    #[cfg(windows)]
     pub fn end(&mut self, signal: Option<i32>) {
         // A command that shares our console has received the Ctrl-C too, so let it clean up.
         if signal.is_some() && self.grouping == Grouping::SharedWithUs {
             self.wait_for_clean_up();
+        }
+        // `taskkill` finds descendants through their parent, so it misses those of a command that has
+        // crashed. Closing the job ends them too.
+        if let Some(job) = self.job.take() {
+            let mut limits = win32job::ExtendedLimitInfo::new();
+            let _ = job.set_extended_limit_info(limits.limit_kill_on_job_close());
         }
         if matches!(self.child.try_wait(), Ok(None)) {
             let pid = self.child.id().to_string();
@@ -101,4 +116,11 @@ impl RunningCommand {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+#[cfg(windows)]
+fn job_for(child: &Child) -> Option<win32job::Job> {
+    let job = win32job::Job::create().ok()?;
+    job.assign_process(std::os::windows::io::AsRawHandle::as_raw_handle(child) as isize).ok()?;
+    Some(job)
 }

@@ -31,7 +31,12 @@ impl<'a> SourceLines<'a> {
 
 /// The name of the file in which `case` threw, and the line.
 pub fn throw_site(case: &Case) -> Option<(&str, u32)> {
-    case.stack_trace.lines().find_map(place_of_frame)
+    case.stack_trace.lines().filter(|frame| is_own_frame(frame)).find_map(place_of_frame)
+}
+
+/// False for a frame of the runtime or NUnit, which names no source file, or of the Test Framework.
+pub fn is_own_frame(frame: &str) -> bool {
+    frame.contains(".cs:") && !frame.contains("com.unity.test-framework")
 }
 
 /// The file name and line of a frame. Mono writes `in /a/B.cs:12`, .NET `in C:\a\B.cs:line 12`, and

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use super::GATE;
 use super::flaky::TestVerdict;
 use super::merge::{Test, fixture_name};
-use super::source_lines::{SourceLines, throw_site};
+use super::source_lines::{SourceLines, is_own_frame, throw_site};
 use crate::input::log::without_private_data;
 use crate::input::results::Case;
 use crate::report::{Finding, Status};
@@ -87,12 +87,11 @@ fn detail(case: &Case) -> String {
     lines.join("\n")
 }
 
-/// The first frames. Those of NUnit and the runtime, which name no source file, are left out when
-/// there are others.
+/// The first frames of the project's own code, or of any code if it has none.
 fn top_frames(trace: &str) -> Vec<String> {
     let frames = trace.lines().filter(|frame| !frame.trim().is_empty());
-    let has_source = |frame: &&str| frame.contains(".cs:");
-    let mut shown: Vec<&str> = frames.clone().filter(has_source).take(TRACE_LINES).collect();
+    let mut shown: Vec<&str> =
+        frames.clone().filter(|frame| is_own_frame(frame)).take(TRACE_LINES).collect();
     if shown.is_empty() {
         shown.extend(frames.take(TRACE_LINES));
     }
