@@ -5,6 +5,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use super::comments::encode;
 use super::variables::{self, var};
 use super::{JobIdentity, github, gitlab};
 use crate::error::Result;
@@ -21,6 +22,19 @@ impl Platform {
         match self {
             Self::GitHub => "GITHUB_TOKEN",
             Self::GitLab => "GITLAB_TOKEN",
+        }
+    }
+
+    /// Where a reader gets a file that a job uploads. `run_url` is [`CiRun::url`], and `file` is the
+    /// path from the job's folder. GitHub has no address for a file, so there it is the run's list.
+    pub fn artifact_url(self, run_url: &str, file: &str) -> String {
+        match self {
+            Self::GitHub => format!("{run_url}#artifacts"),
+            Self::GitLab => {
+                let parts: Vec<String> =
+                    file.split('/').map(|part| encode(part).to_string()).collect();
+                format!("{run_url}/artifacts/file/{}", parts.join("/"))
+            }
         }
     }
 }

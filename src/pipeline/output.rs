@@ -83,6 +83,7 @@ impl<'a> Outputs<'a> {
     /// A failure in any of this becomes one more finding.
     pub fn publish(mut self, report: &mut Report) -> String {
         report.pull_request = deliver::pull_request(self.context);
+        report.html_url = deliver::html_url(self.context, &self.folder).filter(|_| self.writes);
         // The files come first, so that they exist even if the forge hangs and the job is cancelled.
         let comment = self.write(report);
         let written = (report.findings.len(), report.warnings.len());

@@ -96,7 +96,7 @@ pub fn code_block(text: &str) -> String {
 
 /// `url` as a link's target, if it is a web address.
 pub fn link_target(url: &str) -> Option<String> {
-    let is_plain = url.chars().all(|c| c.is_ascii_alphanumeric() || "-._~:/?=%".contains(c));
+    let is_plain = url.chars().all(|c| c.is_ascii_alphanumeric() || "-._~:/?=%#".contains(c));
     (is_plain && (url.starts_with("https://") || url.starts_with("http://")))
         .then(|| url.to_owned())
 }

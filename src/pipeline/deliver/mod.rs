@@ -101,6 +101,13 @@ pub fn pull_request(context: &Context) -> Option<PullRequest> {
     Some(PullRequest { number: review.number, head: review.head.clone() })
 }
 
+/// Where the platform will offer the `report.html` in `out`, once the job has uploaded that folder.
+pub fn html_url(context: &Context, out: &Path) -> Option<String> {
+    let ci = context.ci.as_ref()?;
+    let file = format!("{}/report.html", folder_for_later_steps(context, out));
+    Some(ci.platform.artifact_url(ci.url.as_deref()?, &file))
+}
+
 /// For `ci`, before it starts a long command: replaces the last run's verdict in the comment by a
 /// notice. If this job is killed, that verdict would otherwise stay, and pass for this commit's.
 pub fn mark_as_running(context: &Context) {

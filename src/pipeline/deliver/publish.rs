@@ -13,7 +13,7 @@ use crate::error::{Code, Error, Result};
 use crate::files::{self, VersionedJson};
 use crate::forge::github::SourceRun;
 use crate::forge::sticky::{self, Posted};
-use crate::forge::{CiRun, Review};
+use crate::forge::{CiRun, Platform, Review};
 use crate::gates;
 use crate::input::text;
 use crate::job::Context;
@@ -53,6 +53,10 @@ pub fn run(context: &Context, file: &Path) -> Result<Published> {
         report.comment = CommentPolicy::Never;
     }
     report.run_url = origin.as_ref().and_then(Origin::url);
+    // On GitLab the address of `report.html` names the job that made it, which we do not know.
+    let on_github = context.ci.as_ref().is_some_and(|ci| ci.platform == Platform::GitHub);
+    let run_url = report.run_url.as_deref().filter(|_| on_github);
+    report.html_url = run_url.map(|url| Platform::GitHub.artifact_url(url, "report.html"));
     let text = render(context, &report)?;
     let posting = match origin {
         _ if context.dry_run => Ok(None),

@@ -201,3 +201,18 @@ fn a_later_job_judges_by_the_plan_and_refuses_another_commits() {
     job.dir.git(&["checkout", "-q", &pull.source]);
     job.run(&["ci", "--plan", "plan/plan.json"]).exits(2).says("PLAYCAL_E_PLAN");
 }
+
+#[test]
+fn the_comment_links_to_the_html_report() {
+    for (flavour, link) in [
+        (Flavour::GitHub, "(https://ci.invalid/studio/game/actions/runs/100#artifacts)"),
+        (Flavour::GitLab, "(https://ci.invalid/jobs/5/artifacts/file/my%20out/report.html)"),
+    ] {
+        let server = Server::start(flavour);
+        let (mut job, _) = Job::reviewing(&server);
+        job.set("GITHUB_SERVER_URL", "https://ci.invalid")
+            .set("CI_JOB_URL", "https://ci.invalid/jobs/5");
+        job.run(&["ci", "--out", "my out"]).exits(0);
+        assert!(server.only_comment().body.contains(link), "{:?}", server.only_comment());
+    }
+}
