@@ -4,19 +4,14 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use serde_yaml::Value as Yaml;
 
-use crate::error::{Code, Error, Result};
+use super::{yaml, yaml_errors};
+use crate::error::Result;
 
 /// The file's last document, as JSON. A GitLab file may have a header document before its jobs.
 /// Merge keys are applied, and tags such as GitLab's `!reference` are dropped.
 pub fn parse_other_yaml(text: &str) -> Result<Json> {
-    super::yaml::check_nesting(text)?;
-    let invalid = |cause: serde_yaml::Error| {
-        let line = cause.location().map(|location| location.line());
-        Error::new(Code::Config, "the file is not valid YAML")
-            .at_line(line)
-            .caused_by(cause)
-            .with_hint("Check the indentation, brackets and quotes there.")
-    };
+    yaml::check_limits(text)?;
+    let invalid = |error| yaml_errors::in_syntax(&error, text);
     let mut last = Yaml::Null;
     for document in serde_yaml::Deserializer::from_str(text) {
         last = Yaml::deserialize(document).map_err(invalid)?;

@@ -8,7 +8,10 @@ use std::collections::HashSet;
 use std::fmt;
 
 use serde::Deserializer;
-use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde::de::{
+    self, DeserializeOwned, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess,
+    Visitor,
+};
 
 use super::key_path::CheckedKey;
 use super::yaml_errors;
@@ -34,9 +37,23 @@ pub fn read<T: DeserializeOwned + Default>(text: &str) -> Result<T> {
         .map_err(|error| yaml_errors::in_value(&error).into_error(text))
 }
 
+/// Applies the config's limits on nesting and on aliases to YAML that may have tags, and several
+/// documents.
+pub(super) fn check_limits(text: &str) -> Result<()> {
+    check_nesting(text)?;
+    let pass = FirstPass { allows_tags: true, ..FirstPass::default() };
+    let mut documents = serde_yaml::Deserializer::from_str(text);
+    match documents.try_for_each(|document| (&pass).deserialize(document)) {
+        Err(error) if pass.expanded_bytes.get() > MAX_EXPANDED_BYTES => {
+            Err(yaml_errors::too_large(&error))
+        }
+        other => other.map_err(|error| yaml_errors::in_syntax(&error, text)),
+    }
+}
+
 /// Refuses deeply nested brackets before the parser sees them. Its time grows with the square of
 /// their depth, so a small file could otherwise hang the job.
-pub(super) fn check_nesting(text: &str) -> Result<()> {
+fn check_nesting(text: &str) -> Result<()> {
     let mut depth = 0_usize;
     for (index, line) in
         text.lines().enumerate().filter(|(_, line)| !line.trim_start().starts_with('#'))
@@ -73,6 +90,7 @@ fn apply_merges(text: &str) -> serde_yaml::Result<String> {
 /// that expand past the limit.
 #[derive(Default)]
 struct FirstPass {
+    allows_tags: bool,
     expanded_bytes: Cell<usize>,
     has_merge_key: Cell<bool>,
     has_content: Cell<bool>,
@@ -135,6 +153,14 @@ impl<'de> Visitor<'de> for &FirstPass {
 
     fn visit_none<E: de::Error>(self) -> Result<(), E> {
         self.visit_unit()
+    }
+
+    /// serde_yaml presents a tagged value as an enum.
+    fn visit_enum<A: EnumAccess<'de>>(self, tagged: A) -> Result<(), A::Error> {
+        if !self.allows_tags {
+            return Err(de::Error::invalid_type(de::Unexpected::Enum, &self));
+        }
+        tagged.variant::<de::IgnoredAny>()?.1.newtype_variant_seed(self)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {

@@ -70,7 +70,7 @@ fn too_many_metrics_are_refused() {
 }
 
 #[test]
-fn a_full_disk_leaves_the_baseline_and_the_last_report_whole() {
+fn a_full_disk_leaves_the_baseline_whole_and_no_report_of_an_earlier_run() {
     let sandbox = Sandbox::new();
     let frames: Vec<f64> = (0..2000).map(|n| 10.0 + f64::from(n) / 1000.0).collect();
     sandbox.write("run.json", serde_json::to_string(&frames).unwrap());
@@ -79,13 +79,13 @@ fn a_full_disk_leaves_the_baseline_and_the_last_report_whole() {
         .write("playcal.yml", "perf: { checks: [{ name: a, samples: [run.json] }] }")
         .run(&["ci"])
         .exits(0);
-    let stored =
-        || [".playcal/baselines/a.json", "playcal-out/report.html"].map(|name| sandbox.read(name));
+    let stored = || sandbox.read(".playcal/baselines/a.json");
     let before = stored();
     for args in [&["baseline", "save", "a", "run.json", "--append"][..], &["ci"]] {
         limited(&sandbox, "-f 1", args).exits(2).says("PLAYCAL_E_WRITE");
     }
     assert_eq!(stored(), before);
+    assert!(!sandbox.path("playcal-out/report.html").exists());
     assert!(
         !walkdir::WalkDir::new(sandbox.root()).into_iter().any(|entry| entry
             .unwrap()
