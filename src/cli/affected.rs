@@ -47,7 +47,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let granularity = args.granularity.unwrap_or(context.config.affected.granularity);
     let options = select::Options { project: args.project, granularity: Some(granularity) };
     let mut plan = select::plan(&context, &change, options)?;
-    plan.warnings.splice(0..0, change.warnings);
+    plan.warnings.splice(0..0, change.warnings.iter().map(ToString::to_string));
     if let Some(limit) = args.shards {
         shards::apply(&context, &mut plan, limit, granularity)?;
     }

@@ -8,7 +8,8 @@ mod event;
 mod paths;
 mod warning;
 
-use warning::{Remedy, Warning};
+use warning::Remedy;
+pub use warning::Warning;
 
 use super::Context;
 use crate::config::{DefaultBranch, OnDamage};
@@ -39,7 +40,7 @@ pub struct Change {
     /// Whether the head is the working tree, with its uncommitted and untracked files.
     pub working_tree: bool,
     pub scope: Scope,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// Which files count as changed.
@@ -109,7 +110,6 @@ fn from_paths(context: &Context, listed: &[String]) -> Result<Change> {
         Some(git) => git.commit_id("HEAD")?,
         None => None,
     };
-    let warnings = warnings.iter().map(Warning::to_string).collect();
     Ok(Change { base: None, head, working_tree: true, scope: Scope::Paths(paths), warnings })
 }
 
@@ -161,7 +161,6 @@ fn from_revisions(context: &Context, named: Named, why_everything: Option<&str>)
         }
     };
     let working_tree = named.head.is_none() && context.ci.is_none();
-    let warnings = warnings.iter().map(Warning::to_string).collect();
     Ok(Change { base, head: Some(head), working_tree, scope, warnings })
 }
 

@@ -52,7 +52,7 @@ impl<'a> PlanFile<&'a Plan> {
 /// or with other selection settings is refused.
 pub fn read(context: &Context, path: &Path, request: Request) -> Result<(Change, Plan)> {
     let bytes = files::read_or_stdin(path, MAX_BYTES)?;
-    let PlanFile::<Plan> { plan, settings } = text::decode(&bytes)
+    let PlanFile::<Plan> { mut plan, settings } = text::decode(&bytes)
         .and_then(|json| FORMAT.parse(json.as_bytes()))
         .map_err(|error| error.in_file(path.display()))?;
     let named_head = match &request {
@@ -101,10 +101,11 @@ pub fn read(context: &Context, path: &Path, request: Request) -> Result<(Change,
         scope: Scope::Everything("the plan's base is not in this job's repository".to_owned()),
         warnings: Vec::new(),
     });
+    // The plan already has the warnings about its base.
     change.warnings.clear();
     if plan.runs_tests() && !context.config.tests.is_on() {
         let warning = "The plan selects tests, but no `tests.results` is set, so a failed one would pass. Set it in playcal.yml, or name the config with --config.";
-        change.warnings.push(warning.to_owned());
+        plan.warnings.push(warning.to_owned());
     }
     Ok((change, plan))
 }

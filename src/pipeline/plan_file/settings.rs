@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::config::{Config, DefaultBranch, Granularity};
+use crate::config::{Config, DefaultBranch, Granularity, TestMode};
 use crate::files::Glob;
 
 const GRANULARITY: &str = "affected.granularity";
@@ -31,6 +31,8 @@ impl SelectionSettings {
             DefaultBranch::All => "all",
             DefaultBranch::Affected => "affected",
         };
+        let modes = [("EditMode", TestMode::EditMode), ("PlayMode", TestMode::PlayMode)];
+        let modes = modes.into_iter().filter(|(_, mode)| config.tests.modes.contains(mode));
         let mut settings = vec![
             (GRANULARITY.to_owned(), json!(granularity)),
             ("affected.default_branch".to_owned(), json!(default_branch)),
@@ -38,6 +40,9 @@ impl SelectionSettings {
             ("affected.ignore".to_owned(), globs(&affected.ignore)),
             ("affected.run_all".to_owned(), globs(&affected.run_all)),
             ("affected.rules".to_owned(), rules.collect()),
+            ("tests.modes".to_owned(), modes.map(|(name, _)| name).collect()),
+            ("tests.exclude".to_owned(), globs(&config.tests.exclude)),
+            ("tests.categories".to_owned(), json!(config.tests.categories)),
         ];
         // A check that the plan does not know would never be expected to have samples.
         let checks = config.perf.checks.iter();

@@ -111,6 +111,10 @@ fn a_plan_that_was_made_with_other_selection_settings_is_refused() {
     ] {
         job.configure(setting).run(&ci).exits(2).says("PLAYCAL_E_PLAN").says(key);
     }
+    for setting in ["modes: [EditMode]", "exclude: [Ui.Tests]", "categories: ['!Slow']"] {
+        job.dir.write("playcal.yml", format!("tests: {{ results: [results.xml], {setting} }}"));
+        job.run(&ci).exits(2).says(&format!("tests.{}", setting.split(':').next().unwrap()));
+    }
     // Neither a setting that selects nothing, nor the flag --granularity, is a difference.
     job.configure("report: { id: other }").run(&ci).exits(0);
     job.run(&["affected", "--out", "../plan", "--granularity", "fixture"]).exits(0);
