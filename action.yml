@@ -1,12 +1,12 @@
 name: playcal-ci
-description: Select the Unity tests that a change can break, judge the results, and keep one pull request comment.
+description: Find broken references in a Unity project, select the tests that a change can break, judge the results, and keep one pull request comment.
 branding:
   icon: check-circle
   color: green
 
 inputs:
   command:
-    description: "`ci` judges and reports, `affected` only selects, `publish` posts another run's report."
+    description: "`ci` judges and reports, `affected` only selects tests, `integrity` only checks the project's files, and `publish` posts another run's report."
     default: ci
   config:
     description: The config file. By default the nearest playcal.yml.
@@ -23,13 +23,15 @@ inputs:
     description: "`true` selects everything."
     default: "false"
   project:
-    description: For `affected`, the Unity project's folder. By default `project` in the config.
+    description: For `affected` and `integrity`, the Unity project's folder. By default `project` in the config.
   granularity:
     description: For `affected`, `assembly` or `fixture`. By default `affected.granularity` in the config.
   shards:
     description: For `affected`, the most jobs to split the tests over.
   plan:
     description: For `ci`, the plan.json that `affected` wrote for this commit.
+  report-id:
+    description: For `ci`, the name of the comment to keep. Give each leg of a matrix its own. By default `report.id` in the config.
   report:
     description: For `publish`, the report.json to post.
   dry-run:
@@ -111,7 +113,7 @@ runs:
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/build.sh"
 
-    # Saved here, since a post step would not run once the gate has failed.
+    # actions/cache would save in a post step, which is skipped when the gate fails. So save here.
     - name: Keep the build
       if: steps.find.outputs.found != 'true' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -126,6 +128,7 @@ runs:
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
         PLAYCAL_COMMENT_AUTHOR: ${{ inputs.comment-author }}
+        PLAYCAL_MATRIX_INDEX: ${{ strategy.job-index }}
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_OUT: ${{ inputs.out }}
@@ -136,6 +139,7 @@ runs:
         INPUT_GRANULARITY: ${{ inputs.granularity }}
         INPUT_SHARDS: ${{ inputs.shards }}
         INPUT_PLAN: ${{ inputs.plan }}
+        INPUT_REPORT_ID: ${{ inputs.report-id }}
         INPUT_REPORT: ${{ inputs.report }}
         INPUT_DRY_RUN: ${{ inputs.dry-run }}
       run: bash "$GITHUB_ACTION_PATH/action/run.sh"

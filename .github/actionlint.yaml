@@ -1,3 +1,3 @@
 self-hosted-runner:
-  # The label in examples/workflows/github-self-hosted.yml.
+  # The label that the examples give a runner with Unity.
   labels: [unity]

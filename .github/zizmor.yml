@@ -5,4 +5,5 @@ rules:
         # Workflows that people copy stay readable with tags. action.yml pins by commit all the same.
         "actions/*": ref-pin
         "game-ci/*": ref-pin
+        "webfactory/ssh-agent": ref-pin
         "OWNER/playcal-ci": ref-pin

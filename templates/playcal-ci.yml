@@ -22,12 +22,15 @@ spec:
       description: The most jobs to split the tests over. With 0 there is one launch for each needed mode.
       type: number
       default: 0
+    report-id:
+      description: The name of the comment to keep. By default `report.id` in the config.
+      default: ""
     name:
       description: What the jobs' names and folders start with, for a pipeline that has several projects.
       default: playcal
       regex: ^[A-Za-z0-9_-]+$
     select-stage:
-      description: The stage that selects the tests.
+      description: The stage that checks the project and selects the tests.
       default: .pre
     report-stage:
       description: The stage that judges the artifacts of all earlier ones.
@@ -42,6 +45,7 @@ spec:
     PLAYCAL_JOB_CONFIG: $[[ inputs.config ]]
     PLAYCAL_JOB_GRANULARITY: $[[ inputs.granularity ]]
     PLAYCAL_JOB_SHARDS: "$[[ inputs.shards ]]"
+    PLAYCAL_JOB_REPORT_ID: $[[ inputs.report-id ]]
     PLAYCAL_JOB_NAME: $[[ inputs.name ]]
   cache:
     key: playcal-ci-$[[ inputs.version ]]
@@ -79,18 +83,30 @@ spec:
           --git "$PLAYCAL_JOB_REPOSITORY" --tag "v$PLAYCAL_JOB_VERSION" playcal-ci
         hash -r
       fi
+    # The arguments that every command gets. A merge request can be merged on the result of a branch
+    # pipeline, so such a pipeline judges the whole branch, and not just the last push.
+    - |
+      set --
+      if [ -n "$PLAYCAL_JOB_CONFIG" ]; then set -- --config "$PLAYCAL_JOB_CONFIG"; fi
+      if [ "$CI_PIPELINE_SOURCE" = push ] && [ "${CI_COMMIT_BRANCH:-$CI_DEFAULT_BRANCH}" != "$CI_DEFAULT_BRANCH" ]; then
+        set -- "$@" --base "$CI_DEFAULT_BRANCH"
+      fi
 
 $[[ inputs.name ]]-select:
   extends: .$[[ inputs.name ]]-job
   stage: $[[ inputs.select-stage ]]
   script:
     - |
-      set -- --out "$PLAYCAL_JOB_NAME-plan"
-      if [ -n "$PLAYCAL_JOB_CONFIG" ]; then set -- "$@" --config "$PLAYCAL_JOB_CONFIG"; fi
-      if [ -n "$PLAYCAL_JOB_GRANULARITY" ]; then set -- "$@" --granularity "$PLAYCAL_JOB_GRANULARITY"; fi
-      if [ "$PLAYCAL_JOB_SHARDS" != 0 ]; then set -- "$@" --shards "$PLAYCAL_JOB_SHARDS"; fi
-      playcal-ci affected "$@"
+      select_tests() {
+        if [ -n "$PLAYCAL_JOB_GRANULARITY" ]; then set -- "$@" --granularity "$PLAYCAL_JOB_GRANULARITY"; fi
+        if [ "$PLAYCAL_JOB_SHARDS" != 0 ]; then set -- "$@" --shards "$PLAYCAL_JOB_SHARDS"; fi
+        playcal-ci affected --out "$PLAYCAL_JOB_NAME-plan" "$@"
+      }
+      select_tests "$@"
+    # With `integrity.damage: fail`, a damaged project fails this job, and no later stage starts Unity.
+    - playcal-ci integrity --gate "$@"
   artifacts:
+    when: always
     paths: ["$[[ inputs.name ]]-plan"]
     reports:
       dotenv: $[[ inputs.name ]]-plan/playcal.env
@@ -100,14 +116,16 @@ $[[ inputs.name ]]-report:
   stage: $[[ inputs.report-stage ]]
   when: always
   script:
+    # If the select job left no plan, `ci` selects again, and so reports what went wrong there.
     - |
-      set -- --out "$PLAYCAL_JOB_NAME-out" --plan "$PLAYCAL_JOB_NAME-plan/plan.json"
-      if [ -n "$PLAYCAL_JOB_CONFIG" ]; then set -- "$@" --config "$PLAYCAL_JOB_CONFIG"; fi
-      playcal-ci ci "$@"
+      if [ -f "$PLAYCAL_JOB_NAME-plan/plan.json" ]; then set -- "$@" --plan "$PLAYCAL_JOB_NAME-plan/plan.json"; fi
+      if [ -n "$PLAYCAL_JOB_REPORT_ID" ]; then set -- "$@" --report-id "$PLAYCAL_JOB_REPORT_ID"; fi
+      playcal-ci ci --out "$PLAYCAL_JOB_NAME-out" "$@"
   artifacts:
     when: always
     paths: ["$[[ inputs.name ]]-out"]
     reports:
       junit: $[[ inputs.name ]]-out/junit.xml
       dotenv: $[[ inputs.name ]]-out/playcal.env
+      codequality: $[[ inputs.name ]]-out/code-quality.json
       metrics: $[[ inputs.name ]]-out/metrics.txt

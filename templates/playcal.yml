@@ -2,16 +2,23 @@
 version: 1
 project: .
 
+# A change that breaks a reference, a .meta file or an assembly definition fails. Old damage does not.
+integrity:
+  damage: fail
+
+affected:
+  granularity: fixture # select single test classes, and not whole assemblies
+  # audit: true        # for a trial: run everything, and report what selection would have missed
+
 tests:
   results: ["artifacts/**/*-results.xml"]
+  logs: ["artifacts/**/*.log"]
+  # modes: [EditMode]
+  # categories: ["!Performance"]
 
 # Runs of the default branch keep baselines and test durations on the branch playcal-history.
 history:
   store: git
-
-# affected:
-#   audit: true            # run everything, and report what selection would have missed
-#   granularity: fixture   # select test classes rather than whole assemblies
 
 # perf:
 #   checks:

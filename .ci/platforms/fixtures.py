@@ -20,9 +20,12 @@ VERSION: str = re.findall(r'^version = "(.*)"', (ROOT / "Cargo.toml").read_text(
 CONFIG = """\
 tests:
   results: ["artifacts/**/*-results.xml"]
+  logs: ["artifacts/**/*.log"]
 history:
   store: git
 """
+LICENCE = {"UNITY_SERIAL": "made-up", "UNITY_EMAIL": "test@example.invalid", "UNITY_PASSWORD": "made-up"}
+YAML_HEADER = "%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n"
 
 
 class Case(unittest.TestCase):
@@ -65,7 +68,7 @@ class Case(unittest.TestCase):
         return self.git(game, "rev-parse", "HEAD")
 
     def new_game(self) -> Path:
-        """Core and Save have EditMode tests, Ui has PlayMode tests, and Untested has none."""
+        """Core and Save have EditMode tests, Ui has PlayMode tests, and Untested has none. Cave.prefab uses Rock.mat."""
         game = self.top / "game"
         write(game / "ProjectSettings/ProjectVersion.txt", "m_EditorVersion: 6000.0.1f1\n")
         write(game / "Packages/manifest.json", '{"dependencies": {}}')
@@ -80,6 +83,12 @@ class Case(unittest.TestCase):
                 write(folder / "Tests" / f"{name}.Tests.asmdef", json.dumps(definition))
                 test = f"public class {name}Tests {{ [Test] public void Works() {{ new {name}(); }} }}\n"
                 write(folder / "Tests" / f"{name}Tests.cs", "using NUnit.Framework;\n" + test)
+        write(game / "Assets/Rock.mat", f"{YAML_HEADER}--- !u!21 &2100000\nMaterial:\n  m_Name: Rock\n")
+        material = f"{{fileID: 2100000, guid: {guid('Rock.mat')}, type: 2}}"
+        write(game / "Assets/Cave.prefab", f"{YAML_HEADER}--- !u!23 &1\nMeshRenderer:\n  m_Materials:\n  - {material}\n")
+        for asset in list((game / "Assets").rglob("*")):
+            name = asset.relative_to(game / "Assets").as_posix()
+            write(Path(f"{asset}.meta"), f"fileFormatVersion: 2\nguid: {guid(name)}\n")
         self.git(game, "init", "-q", "-b", "main")
         self.commit(game)
         return game
@@ -116,6 +125,16 @@ def run(command: list[str], folder: Path, env: dict[str, str]) -> tuple[int, str
         command, cwd=folder, env=env, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
     )
     return done.returncode, done.stdout
+
+
+def guid(asset: str) -> str:
+    return hashlib.sha256(asset.encode()).hexdigest()[:32]
+
+
+def config_in_header(example: Path) -> str:
+    """The config that an example workflow says it expects, with the stand-in as the editor."""
+    lines = [line.removeprefix("#   ") for line in example.read_text().splitlines() if line.startswith("#   ")]
+    return "\n".join(lines).replace("/opt/unity/Editor/Unity", "unity-editor") + "\n"
 
 
 def write(path: Path, text: str) -> Path:

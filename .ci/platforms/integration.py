@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from fixtures import ROOT, Case, run, write
+from fixtures import LICENCE, ROOT, Case, config_in_header, run, write
 from gitea import Gitea
 
 
@@ -72,9 +72,10 @@ class GitLabExamples(WithGitea):
     def adopt(self, example: str) -> None:
         """As pasted, but with the component included from a file rather than from the web."""
         text = (ROOT / "examples/workflows" / example).read_text()
-        text = re.sub(r"remote: .*", "local: component.yml", text)
-        # gitlab-ci-local resets an isolated job's folder before `after_script`, and loses its artifacts.
-        text = re.sub(r"  after_script:\n.*\n", "", text)
+        text = re.sub(r"remote: .*", "local: component.yml", text).replace("/opt/unity/Editor/Unity", "unity-editor")
+        config = re.findall(r"config: (.*)", text)[0]
+        write(self.game / config, config_in_header(ROOT / "examples/workflows" / example))
+        self.name = "".join(re.findall(r"      name: (.*)", text)) or "playcal"
         write(self.game / ".gitlab-ci.yml", re.sub(r"repository: .*", 'repository: ""', text))
         shutil.copy(ROOT / "templates/playcal-ci.yml", self.game / "component.yml")
         self.commit(self.game)
@@ -85,13 +86,14 @@ class GitLabExamples(WithGitea):
         clone = self.shallow_clone(branch)
         # The tool's own defaults would point at a public server.
         variables |= {"GITLAB_CI": "true", "CI_DEFAULT_BRANCH": "main", "CI_API_V4_URL": f"{self.gitea.url}/api/v4"}
+        variables |= LICENCE
         command = ["gitlab-ci-local", "--force-shell-executor", "--shell-isolation", "--no-color"]
         command += [f"--variable={name}={value}" for name, value in variables.items()]
         _, self.log = run(command, clone, self.env)
-        verdicts: list[str] = re.findall(r"(PASS|FAIL) +playcal-report", self.log)
+        verdicts: list[str] = re.findall(rf"(PASS|FAIL) +{self.name}-report", self.log)
         self.assertEqual(len(verdicts), 1, self.log)
-        for file in ("junit.xml", "playcal.env", "metrics.txt"):
-            self.assertTrue((clone / "playcal-out" / file).exists(), self.log)
+        for file in ("junit.xml", "playcal.env", "metrics.txt", "code-quality.json"):
+            self.assertTrue((clone / f"{self.name}-out" / file).exists(), self.log)
         return verdicts[0]
 
     def merge_request(self, files: list[str], line: str = "// changed") -> str:
@@ -125,3 +127,24 @@ class GitLabExamples(WithGitea):
 
         verdict = self.merge_request(["Assets/Core/Core.cs", "Assets/Save/Save.cs"])
         self.assertEqual((verdict, self.launches()), ("PASS", ["Core.Tests", "Save.Tests"]), self.log)
+
+    def test_damage_stops_the_pipeline_before_unity(self) -> None:
+        for example in ("gitlab.yml", "gitlab-no-unity.yml"):
+            self.git(self.game, "checkout", "-q", "main")
+            self.adopt(example)
+            write(self.game / "playcal.yml", "integrity: { damage: fail }\naffected: { run_all: ['**'] }\n")
+            self.commit(self.game)
+            self.push("main")
+            self.assertEqual((self.merge_request(["Assets/Cave.prefab"], "<<<<<<< HEAD\n=======\n>>>>>>> other"), self.launches()), ("FAIL", []), self.log)
+            self.assertIn("Cave.prefab", (self.top / "clone/playcal-out/code-quality.json").read_text())
+
+    def test_the_player_example_finds_a_slowdown(self) -> None:
+        self.adopt("gitlab-player.yml")
+        for line, verdict in [("// fine", "PASS"), ("// SLOW", "FAIL")]:
+            self.assertEqual(self.merge_request(["Assets/Core/Core.cs"], line), verdict, self.log)
+        self.assertIn("frame_ms", (self.top / "clone/player-out/comment.md").read_text())
+
+    def test_the_nightly_example_keeps_a_history(self) -> None:
+        self.adopt("gitlab-nightly.yml")
+        self.assertEqual(self.run_pipeline("main", CI_PIPELINE_SOURCE="schedule"), "PASS", self.log)
+        self.assertIn("playcal-history", self.git(self.game, "ls-remote", self.gitea.remote), self.log)

@@ -73,6 +73,8 @@ class Inputs(Case):
         text = "-x \"a b\" $(touch ran) `touch ran` *;'"
         for inputs, expected in [
             ({"plan": text, "dry-run": "true"}, f"<ci><--plan={text}><--dry-run>"),
+            ({"report-id": text}, f"<ci><--report-id={text}>"),
+            ({"command": "integrity", "config": text}, f"<integrity><--gate><--config={text}>"),
             ({"command": "publish", "report": text}, f"<publish><--><{text}>"),
             ({"command": "affected", "shards": "4"}, "<affected><--out=playcal-plan><--shards=4>"),
         ]:

@@ -18,16 +18,23 @@ def scripts(jobs: dict[str, Any]) -> list[str]:
 
 
 class Component(Case):
-    def run_select_job(self, repository: str) -> str:
+    def run_select_job(self, repository: str, **pipeline: str) -> str:
         script = "\n".join(scripts(JOBS)[:2])
         variables = {"REPOSITORY": repository, "VERSION": VERSION, "NAME": "playcal", "CONFIG": "a b", "SHARDS": "0"}
-        env = self.env | {f"PLAYCAL_JOB_{name}": value for name, value in variables.items()}
+        env = self.env | pipeline | {f"PLAYCAL_JOB_{name}": value for name, value in variables.items()}
         return run(["sh", "-ec", script], self.top, env)[1]
 
     def test_the_release_is_fetched_once_and_run(self) -> None:
         repository = self.serve_release(ASSET, echoing_binary("release")) + "/tools/playcal-ci"
         for source in (repository, ""):
-            self.assertEqual(self.run_select_job(source), "<release><affected><--out><playcal-plan><--config><a b>")
+            select = "<release><affected><--out><playcal-plan><--config><a b>"
+            self.assertEqual(self.run_select_job(source), select + "<release><integrity><--gate><--config><a b>")
+
+    def test_a_branch_pipeline_judges_the_whole_branch(self) -> None:
+        self.program("playcal-ci", echoing_binary("path"))
+        for branch, count in [("feature", 2), ("main", 0), ("", 0)]:
+            log = self.run_select_job("", CI_PIPELINE_SOURCE="push", CI_COMMIT_BRANCH=branch, CI_DEFAULT_BRANCH="main")
+            self.assertEqual(log.count("<--base><main>"), count, log)
 
     def test_a_wrong_checksum_stops_the_job(self) -> None:
         server = self.serve_release(ASSET, echoing_binary("release"), checksum="1" * 64)

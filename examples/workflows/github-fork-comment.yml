@@ -17,12 +17,14 @@ jobs:
       github.event.workflow_run.head_repository.full_name != github.repository &&
       contains(fromJSON('["success", "failure"]'), github.event.workflow_run.conclusion)
     runs-on: ubuntu-latest
+    timeout-minutes: 30
     permissions:
       actions: read # the other run's artifact
       contents: read
       pull-requests: write # the comment
     steps:
-      # The default branch's playcal.yml, and its comment template if you list its folder.
+      # This checks out the files at the default branch's root. If your playcal.yml or your comment
+      # template is in a folder, add that folder to `sparse-checkout`.
       - uses: actions/checkout@v6
         with:
           sparse-checkout: .github
@@ -36,4 +38,5 @@ jobs:
       - uses: OWNER/playcal-ci@v0.2.0
         with:
           command: publish
+          config: playcal.yml
           report: ${{ runner.temp }}/playcal-report/report.json

@@ -1,7 +1,9 @@
-# Splits the selected tests over up to four runners by their recorded durations. Each needs a licence seat.
+# As github-game-ci.yml, but splits the selected tests over up to four runners by their recorded
+# durations. Each runner needs a licence seat.
 # It expects this in playcal.yml:
 #   tests:
 #     results: ["artifacts/**/*-results.xml"]
+#     logs: ["artifacts/**/*.log"]
 #   history:
 #     store: git
 name: unity
@@ -16,7 +18,7 @@ on:
 permissions:
   contents: read
 
-# A new push replaces a pull request's run. Every other run finishes, so the history has no gaps.
+# A new push cancels the pull request's earlier run. All other runs finish, so the history has no gaps.
 concurrency:
   group: ${{ github.workflow }}-${{ github.event.pull_request.number || github.run_id }}
   cancel-in-progress: true
@@ -27,17 +29,22 @@ env:
 jobs:
   select:
     runs-on: ubuntu-latest
+    timeout-minutes: 30
     outputs:
       run-any: ${{ steps.plan.outputs.run-any }}
       matrix: ${{ steps.plan.outputs.matrix }}
     steps:
       - uses: actions/checkout@v6
         with:
+          lfs: true
+          submodules: recursive
           persist-credentials: true # to fetch the base commit
-      - id: plan
+      - name: Select the tests
+        id: plan
         uses: OWNER/playcal-ci@v0.2.0
         with:
           command: affected
+          config: playcal.yml
           granularity: fixture
           shards: 4
       - uses: actions/upload-artifact@v7
@@ -45,15 +52,24 @@ jobs:
           name: playcal-plan
           path: ${{ steps.plan.outputs.out }}
           overwrite: true
+      # With `integrity.damage: fail`, a damaged project fails this job, and Unity does not start.
+      - name: Check references and .meta files
+        uses: OWNER/playcal-ci@v0.2.0
+        with:
+          command: integrity
+          config: playcal.yml
 
+  # A shard's job fails when Unity does, so that "Re-run failed jobs" runs just that shard again.
+  # The Unity step has a time limit of its own, after which its log is still uploaded.
   unity:
     needs: select
-    if: needs.select.outputs.run-any == 'true' # an empty matrix is an error
+    if: needs.select.outputs.run-any == 'true' # GitHub refuses an empty matrix
     name: unity (${{ matrix.shard }}, ${{ matrix.mode }})
     strategy:
       fail-fast: false
       matrix: ${{ fromJSON(needs.select.outputs.matrix) }}
     runs-on: ubuntu-latest
+    timeout-minutes: 120
     env:
       UNITY_LICENSE: ${{ secrets.UNITY_LICENSE }}
       UNITY_EMAIL: ${{ secrets.UNITY_EMAIL }}
@@ -63,54 +79,87 @@ jobs:
       - uses: actions/checkout@v6
         with:
           lfs: true
+          submodules: recursive
           persist-credentials: false
+      # Without the secrets, game-ci stops before Unity starts and leaves no log for the report to quote.
+      # attempt.txt makes sure that a re-run uploads something, which replaces the earlier results.
+      - name: Check the licence secrets
+        id: licence
+        run: |
+          mkdir -p artifacts
+          echo "$GITHUB_RUN_ATTEMPT" > artifacts/attempt.txt
+          if [ -z "$UNITY_LICENSE$UNITY_SERIAL" ] || [ -z "$UNITY_EMAIL" ] || [ -z "$UNITY_PASSWORD" ]; then
+            echo "No valid Unity Editor license found: the licence secrets are not set, so Unity was not started." |
+              tee artifacts/licence.log
+            exit 1
+          fi
       - uses: actions/cache@v5
         with:
           path: ${{ env.PROJECT_PATH }}/Library
           key: library-${{ hashFiles('**/Packages/packages-lock.json', '**/ProjectVersion.txt') }}
           restore-keys: library-
-      # A failed test does not fail this job: the report job judges the results, and their absence.
       - name: Tests
-        continue-on-error: true
+        timeout-minutes: 90
         uses: game-ci/unity-test-runner@v4
         with:
           projectPath: ${{ env.PROJECT_PATH }}
           testMode: ${{ matrix.mode }}
           customParameters: ${{ matrix.args }}
-      - uses: actions/upload-artifact@v7
+          coverageEnabled: false # coverage is slow, and crashes PlayMode on Unity 6000.3
+      - name: Upload the results and Unity's logs
+        if: always()
+        uses: actions/upload-artifact@v7
         with:
           name: results-shard-${{ matrix.shard }}
           path: artifacts
           overwrite: true
 
-  # Make this the required check. It always runs, because a skipped job counts as passed.
+  # Make this job the required check. It always runs, because GitHub counts a skipped job as passed.
   report:
     needs: [select, unity]
     if: always()
     runs-on: ubuntu-latest
+    timeout-minutes: 30
     permissions:
       contents: write # runs on the default branch push the history
       pull-requests: write # the comment
     steps:
       - uses: actions/checkout@v6
         with:
+          lfs: true
+          submodules: recursive
           persist-credentials: true # to fetch and push the history
-      - uses: actions/download-artifact@v8
+      # An earlier job may have failed before it uploaded anything. The report says so.
+      - id: plan
+        continue-on-error: true
+        uses: actions/download-artifact@v8
         with:
           name: playcal-plan
           path: playcal-plan
-      - uses: actions/download-artifact@v8
+      - if: needs.unity.result != 'skipped'
+        continue-on-error: true
+        uses: actions/download-artifact@v8
         with:
           pattern: results-*
           path: artifacts
-      - id: gate
+      # A run that a newer push cancelled leaves the comment to the newer run. Any other cancelled
+      # run must replace the comment, which would otherwise still show the last result.
+      - name: Look for a newer push
+        id: newer
+        if: github.event_name == 'pull_request' && contains(needs.*.result, 'cancelled')
+        env:
+          PULL_REF: refs/pull/${{ github.event.pull_request.number }}/head
+          TESTED: ${{ github.event.pull_request.head.sha }}
+        run: |
+          latest=$(git ls-remote origin "$PULL_REF" | cut -f 1)
+          if [ "${latest:-$TESTED}" != "$TESTED" ]; then echo found=true >> "$GITHUB_OUTPUT"; fi
+      - name: Judge and report
+        id: gate
         uses: OWNER/playcal-ci@v0.2.0
         with:
-          # Named, so that its absence is an error.
           config: playcal.yml
-          plan: playcal-plan/plan.json
-          # A run that a new push cancelled still fails, but posts no comment.
-          dry-run: ${{ needs.unity.result == 'cancelled' }}
+          plan: ${{ steps.plan.outcome == 'success' && 'playcal-plan/plan.json' || '' }}
+          dry-run: ${{ steps.newer.outputs.found == 'true' }}
       - if: always() && steps.gate.outputs.out != ''
         uses: actions/upload-artifact@v7
         with:

@@ -9,9 +9,9 @@ use crate::console;
 use crate::error::{Code, Exit, Result};
 use crate::pipeline::setup::doctor::{self, Health};
 
-/// Check the config, git, the base, the project, the globs and the token
+/// Check the config, the workflow and the project, and say how to fix each problem
 ///
-/// The exit code is 0 unless something would stop `ci`. Nothing is written or fetched.
+/// The exit code is 0 unless something cannot work in CI. Nothing is written or fetched.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:
   playcal-ci doctor --config Game/playcal.yml")]

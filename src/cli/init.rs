@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use super::Output;
-use crate::console;
 use crate::error::{Exit, Result};
 use crate::forge::Platform;
 use crate::job::Context;
-use crate::pipeline::setup::init::{self, Options};
+use crate::pipeline::setup::init::{self, Options, Summary, WorkflowKind};
+use crate::{console, words};
 
 /// Write a playcal.yml and a CI workflow for this repository, overwriting nothing
+///
+/// If a workflow already runs Unity's tests, this prints the lines to add to it instead.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:
   playcal-ci init --forge gitlab --project Game")]
@@ -20,6 +22,9 @@ pub struct Args {
     /// Whose workflow to write [default: from the remote's address]
     #[arg(long)]
     forge: Option<Forge>,
+    /// What kind of workflow [default: from the project's tests and the workflows that are there]
+    #[arg(long, value_enum, value_name = "KIND")]
+    workflow: Option<WorkflowKind>,
     /// The GitHub repository that the workflow gets playcal-ci from
     #[arg(long, value_name = "OWNER/NAME", value_parser = repository)]
     repository: Option<String>,
@@ -39,26 +44,35 @@ fn repository(text: &str) -> Result<String, String> {
 }
 
 pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
-    let context = Context { dry_run: true, ..Context::load(None)? };
+    let mut context = Context { dry_run: true, ..Context::load(None)? };
     let platform = args.forge.map(|forge| match forge {
         Forge::Github => Platform::GitHub,
         Forge::Gitlab => Platform::GitLab,
     });
-    let outcome = init::run(
-        &context,
-        Options { project: args.project, platform, repository: args.repository },
-    )?;
+    let Args { project, workflow, repository, .. } = args;
+    let summary = init::run(&mut context, Options { project, platform, workflow, repository })?;
     if output.json {
-        return console::json(&outcome).map(|()| Exit::Ok);
+        console::json(&summary)?;
+    } else {
+        console::out(&as_text(&summary))?;
     }
-    let mut lines = vec![format!(
-        "The project is `{}`, with {}.",
-        outcome.project,
-        crate::words::count(outcome.test_assemblies, "test assembly")
-    )];
-    lines.extend(outcome.wrote.iter().map(|file| format!("Wrote {file}.")));
-    lines.extend(outcome.kept.iter().map(|file| format!("Kept {file}, which exists.")));
+    Ok(Exit::Ok)
+}
+
+fn as_text(summary: &Summary) -> String {
+    let assemblies = words::count(summary.test_assemblies, "test assembly");
+    let mut lines = vec![format!("The project is `{}`, with {assemblies}.", summary.project)];
+    lines.extend(summary.found.iter().cloned());
+    lines.extend(summary.wrote.iter().map(|file| format!("Wrote {file}.")));
+    lines.extend(summary.kept.iter().map(|file| format!("Kept {file}, which exists.")));
+    for additions in summary.add.chunk_by(|one, next| one.file == next.file) {
+        lines.push(format!("\nLines for {}:", additions[0].file));
+        for addition in additions {
+            lines.push(format!("\n{}:\n", addition.position));
+            lines.extend(addition.lines.lines().map(|line| format!("    {line}")));
+        }
+    }
     lines.push("\nNext:".to_owned());
-    lines.extend(outcome.next.iter().zip(1..).map(|(step, number)| format!("  {number}. {step}")));
-    console::out(&lines.join("\n")).map(|()| Exit::Ok)
+    lines.extend(summary.next.iter().zip(1..).map(|(step, number)| format!("  {number}. {step}")));
+    lines.join("\n")
 }

@@ -1,26 +1,14 @@
-//! Setting a repository up, and checking the setup.
+//! Sets a repository up for playcal-ci, and checks the setup.
+//!
+//! [`init`] writes a config and a workflow, and [`doctor`] checks those that are there. Both start
+//! from the same two readings: `repository` finds what a CI job needs in order to open the Unity
+//! project, and `workflow` finds what the repository's CI jobs already do.
 
 pub mod doctor;
 pub mod init;
+mod remote;
+mod repository;
+mod workflow;
 
-use crate::error::Result;
-use crate::forge::Platform;
-use crate::git::origin;
-use crate::job::Context;
-
-/// GitHub, unless something points to GitLab.
-fn platform(context: &Context) -> Result<Platform> {
-    let url = context.git.as_ref().map(origin::url).transpose()?.flatten().unwrap_or_default();
-    let after_scheme = url.split_once("://").map_or(url.as_str(), |(_, rest)| rest);
-    let host =
-        after_scheme.split('/').next().unwrap_or_default().rsplit('@').next().unwrap_or_default();
-    let host = host.split(':').next().unwrap_or_default().to_lowercase();
-    let has_pipeline = context.workspace.root().join(".gitlab-ci.yml").exists();
-    Ok(match &context.ci {
-        Some(ci) => ci.platform,
-        None if host.contains("gitlab") || (has_pipeline && !host.contains("github")) => {
-            Platform::GitLab
-        }
-        None => Platform::GitHub,
-    })
-}
+/// What the shipped workflows call the repository that holds playcal-ci, until a user fills it in.
+const PLACEHOLDER_REPOSITORY: &str = "OWNER/playcal-ci";

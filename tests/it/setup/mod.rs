@@ -1,5 +1,8 @@
 //! `init`, `doctor`, `schema` and `completions`.
 
+mod repository;
+mod workflow;
+
 use serde_json::{Value, json};
 
 use crate::ci::arena;

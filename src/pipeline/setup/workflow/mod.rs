@@ -1,0 +1,335 @@
+//! Reads the repository's CI files, to find out how they check out, start Unity and run playcal-ci.
+//!
+//! Start at [`read_all`]. `github` and `gitlab` turn each platform's YAML into the same [`Job`]s,
+//! and `script` looks into shell commands. Nothing is run. A value that only a run would tell,
+//! such as another step's output, is `None` here, and callers must assume nothing about it.
+
+mod github;
+mod gitlab;
+mod script;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::PLACEHOLDER_REPOSITORY;
+use super::repository::read_text;
+use crate::affected::Mode;
+use crate::config;
+use crate::error::{Error, Result};
+use crate::files::paths;
+use crate::forge::Platform;
+use crate::job::Context;
+
+pub const GITLAB_FILE: &str = ".gitlab-ci.yml";
+
+/// One GitHub workflow, or GitLab's pipeline with the local files that it includes.
+#[derive(Debug, Default)]
+pub struct Workflow {
+    /// From the repository's root.
+    pub file: String,
+    /// The other files that a GitLab pipeline includes.
+    pub included_files: Vec<String>,
+    pub runs_for_pull_requests: bool,
+    /// Whether it runs only for some paths, or only for some of a pull request's pushes.
+    pub skips_some_pull_requests: bool,
+    /// A GitLab pipeline's `stages`, if it lists its own.
+    pub stages: Option<Vec<String>>,
+    /// The files that still name `OWNER/playcal-ci`.
+    pub files_with_placeholder: Vec<String>,
+    /// Whether it uses a Unity licence, for a build perhaps, which shows that the team has one.
+    pub uses_licence: bool,
+    pub jobs: Vec<Job>,
+}
+
+#[derive(Debug, Default)]
+pub struct Job {
+    pub name: String,
+    /// The file that defines it.
+    pub file: String,
+    /// `None` if the job has no checkout that we can recognise.
+    pub checkout: Option<Checkout>,
+    /// Whether it runs once for each entry of a matrix.
+    pub is_matrix: bool,
+    /// Whether it waits for other jobs, and is skipped when one of them fails.
+    pub is_skipped_after_failure: bool,
+    /// Whether the job, or else each of its Unity steps, has a time limit.
+    pub has_time_limit: bool,
+    /// A GitHub job's permissions, if the workflow lists any.
+    pub permissions: Option<BTreeMap<String, String>>,
+    /// A GitLab job's stage.
+    pub stage: Option<String>,
+    /// The folders that it downloads artifacts into.
+    pub downloads: Vec<Option<String>>,
+    /// Whether it uses an artifact action of version 4 or later.
+    pub uses_new_artifact_actions: bool,
+    pub playcal_steps: Vec<PlaycalStep>,
+    pub test_steps: Vec<TestStep>,
+}
+
+#[derive(Debug, Default)]
+pub struct Checkout {
+    pub has_lfs: bool,
+    pub has_submodules: bool,
+    /// The folder of the workspace that the repository is put in. Empty for the workspace itself.
+    pub folder: String,
+    /// The `ref` input as it is written, if the job does not check out the event's own commit.
+    pub git_ref: Option<String>,
+}
+
+/// A run of playcal-ci.
+#[derive(Debug)]
+pub struct PlaycalStep {
+    pub command: PlaycalCommand,
+    pub config: ConfigArgument,
+    /// The folder that it runs in, from the workspace.
+    pub folder: String,
+    pub takes_plan: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlaycalCommand {
+    Ci,
+    Affected,
+    Integrity,
+    Publish,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ConfigArgument {
+    /// The step uses the nearest config, if there is one.
+    NotGiven,
+    Path(String),
+    /// Only a run would tell.
+    Unknown,
+}
+
+/// The config that a step will read.
+#[derive(Debug, PartialEq, Eq)]
+pub enum StepConfig {
+    /// From the repository's root. If the step names it, it may not exist.
+    File(String),
+    NoneFound,
+    /// Only a run would tell.
+    Unknown,
+}
+
+/// A step that runs Unity's tests.
+#[derive(Debug)]
+pub struct TestStep {
+    /// Its place among the job's steps, from 1.
+    pub number: usize,
+    /// `None` if only a run would tell.
+    pub modes: Option<Vec<Mode>>,
+    /// If a GitHub matrix chooses the mode, the expression for it, such as `matrix.testMode`.
+    pub mode_expression: Option<String>,
+    /// The entries of its own `-testCategory`.
+    pub categories: Vec<String>,
+    /// A glob for the result files that it writes, from the workspace.
+    pub results: Option<String>,
+    /// `None` if the step starts Unity from a script.
+    pub game_ci: Option<GameCiInputs>,
+}
+
+/// The inputs of `game-ci/unity-test-runner` that matter here.
+#[derive(Debug)]
+pub struct GameCiInputs {
+    /// From the workspace.
+    pub project_path: Option<String>,
+    /// From the repository's root, wherever the job has checked that out.
+    pub project: Option<String>,
+    /// As it is written.
+    pub artifacts_path: Option<String>,
+    /// `customParameters` as it is written, without `-testCategory` and its value.
+    pub other_parameters: String,
+    /// Whether Unity gets an SSH agent or a token with which to clone packages.
+    pub has_credentials: bool,
+    pub is_package_mode: bool,
+    /// With `githubToken`, game-ci creates a check, which takes a permission of its own.
+    pub creates_check: bool,
+    /// The step's `if`.
+    pub condition: Option<String>,
+}
+
+/// The workflows of a repository, and an error for each file that could not be read.
+#[derive(Debug, Default)]
+pub struct Workflows {
+    pub readable: Vec<Workflow>,
+    pub unreadable: Vec<Unreadable>,
+}
+
+#[derive(Debug)]
+pub struct Unreadable {
+    pub error: Error,
+    pub mentions_playcal: bool,
+}
+
+pub fn read_all(context: &Context, platform: Platform, project: &str) -> Result<Workflows> {
+    let mut reader = FileReader { context, project, unreadable: Vec::new() };
+    let readable = match platform {
+        Platform::GitHub => github::read_all(&mut reader)?,
+        Platform::GitLab => gitlab::read(&mut reader).into_iter().collect(),
+    };
+    Ok(Workflows { readable, unreadable: reader.unreadable })
+}
+
+impl Workflow {
+    pub fn runs_playcal(&self) -> bool {
+        self.jobs.iter().any(|job| !job.playcal_steps.is_empty())
+    }
+
+    pub fn test_steps(&self) -> impl Iterator<Item = &TestStep> {
+        self.jobs.iter().flat_map(|job| &job.test_steps)
+    }
+
+    /// The modes in which it runs tests. `None` if only a run would tell.
+    pub fn modes(&self) -> Option<Vec<Mode>> {
+        let of_steps: Option<Vec<_>> = self.test_steps().map(|step| step.modes.clone()).collect();
+        let all = of_steps?.concat();
+        Some(Mode::BOTH.into_iter().filter(|mode| all.contains(mode)).collect())
+    }
+
+    /// The categories by which it filters. `None` if its steps differ in them.
+    pub fn categories(&self) -> Option<&[String]> {
+        let first = self.test_steps().next().map_or(&[][..], |step| &step.categories);
+        self.test_steps().all(|step| step.categories == first).then_some(first)
+    }
+
+    /// Takes from one of its files what does not depend on the file's structure.
+    fn note_contents(&mut self, file: &str, document: &Value) {
+        // The parsed document is searched, and not the text, so that comments do not count.
+        let contents = document.to_string();
+        if contents.contains(PLACEHOLDER_REPOSITORY) {
+            self.files_with_placeholder.push(file.to_owned());
+        }
+        let licence_variables = ["UNITY_LICENSE", "UNITY_SERIAL", "unityLicensingServer"];
+        self.uses_licence |= licence_variables.iter().any(|name| contents.contains(name));
+    }
+}
+
+impl Job {
+    pub fn config_of(&self, context: &Context, step: &PlaycalStep) -> StepConfig {
+        let file = match &step.config {
+            ConfigArgument::Unknown => return StepConfig::Unknown,
+            ConfigArgument::Path(path) => paths::resolve(&step.folder, path),
+            ConfigArgument::NotGiven => paths::resolve(&step.folder, "."),
+        };
+        let Some(in_repository) = file.and_then(|path| self.path_in_repository(&path)) else {
+            return StepConfig::Unknown;
+        };
+        if step.config != ConfigArgument::NotGiven {
+            return StepConfig::File(in_repository);
+        }
+        let nearest = context.find_config(&context.workspace.root().join(in_repository));
+        nearest
+            .map_or(StepConfig::NoneFound, |file| StepConfig::File(context.workspace.name(&file)))
+    }
+
+    /// Whether the job runs `ci` with `config`, or with no config if that is `None`.
+    pub fn judges_with(&self, context: &Context, config: Option<&str>) -> bool {
+        let mut judging =
+            self.playcal_steps.iter().filter(|step| step.command == PlaycalCommand::Ci);
+        judging.any(|step| match self.config_of(context, step) {
+            StepConfig::File(file) => config == Some(&file),
+            StepConfig::NoneFound => config.is_none(),
+            StepConfig::Unknown => false,
+        })
+    }
+
+    /// A path from the workspace as one from the repository's root. `None` if it is outside.
+    fn path_in_repository(&self, from_workspace: &str) -> Option<String> {
+        let checkout = self.checkout.as_ref().map_or("", |checkout| &checkout.folder);
+        Path::new(from_workspace).strip_prefix(checkout).ok().map(paths::slashed)
+    }
+}
+
+impl StepConfig {
+    pub fn file(&self) -> Option<&str> {
+        match self {
+            Self::File(file) => Some(file),
+            Self::NoneFound | Self::Unknown => None,
+        }
+    }
+}
+
+impl TestStep {
+    /// False only if the step is known to open another project than the one in `folder`.
+    pub fn may_open(&self, folder: &str) -> bool {
+        self.game_ci.as_ref().and_then(|it| it.project.as_deref()).is_none_or(|it| it == folder)
+    }
+}
+
+impl PlaycalCommand {
+    /// `None` for a command that is no part of the gate, such as `baseline`.
+    fn named(name: &str) -> Option<Self> {
+        match name {
+            "ci" => Some(Self::Ci),
+            "affected" => Some(Self::Affected),
+            "integrity" => Some(Self::Integrity),
+            "publish" => Some(Self::Publish),
+            _ => None,
+        }
+    }
+}
+
+impl ConfigArgument {
+    /// `value` has had its known variables filled in.
+    fn of(value: Option<&str>) -> Self {
+        match value {
+            None | Some("") => Self::NotGiven,
+            Some(path) if path.contains('$') => Self::Unknown,
+            Some(path) => Self::Path(path.to_owned()),
+        }
+    }
+}
+
+struct FileReader<'a> {
+    context: &'a Context,
+    /// The Unity project's folder.
+    project: &'a str,
+    unreadable: Vec<Unreadable>,
+}
+
+impl FileReader<'_> {
+    /// `None` for a file that is missing. One that cannot be read is also added to `unreadable`.
+    fn yaml(&mut self, file: &str) -> Option<Value> {
+        let text = read_text(self.context, file).transpose()?;
+        let mentions_playcal = text.as_ref().is_ok_and(|text| text.contains("playcal-ci"));
+        let parsed = text.and_then(|text| config::parse_other_yaml(&text));
+        let note = |error: Error| {
+            self.unreadable.push(Unreadable { error: error.in_file(file), mentions_playcal });
+        };
+        parsed.map_err(note).ok()
+    }
+
+    /// `commands`, followed by the text of each of the repository's scripts that they name.
+    fn with_called_scripts(&self, commands: &str) -> String {
+        let called = script::called_files(commands);
+        let texts = called.iter().filter_map(|file| read_text(self.context, file).ok()?);
+        texts.fold(commands.to_owned(), |all, text| all + "\n" + &text)
+    }
+}
+
+/// A string, number or boolean as the text that a job would see.
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+/// Many keys take either one value or a list of them. This gives the values in both cases.
+fn one_or_many(value: &Value) -> Vec<&Value> {
+    match value {
+        Value::Null => Vec::new(),
+        Value::Array(items) => items.iter().flat_map(one_or_many).collect(),
+        one => vec![one],
+    }
+}
+
+/// A mapping's entries. Anything else has none.
+fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
