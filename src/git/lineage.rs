@@ -10,6 +10,8 @@ use super::{Git, Invocation, Network};
 use crate::error::Result;
 
 const MAX_ANCESTORS: usize = 50_000;
+/// A longer range of commits is not listed: nobody would read it.
+const MAX_RANGE: usize = 200;
 
 /// A commit's time and first parent. Both are in the commit itself, so a shallow clone has them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,4 +58,31 @@ pub fn beyond<'a>(
 
 fn ids(command: Invocation) -> Result<HashSet<String>> {
     Ok(command.text()?.lines().map(str::to_owned).collect())
+}
+
+/// One commit of a range.
+pub struct LogEntry {
+    pub id: String,
+    pub author: String,
+    pub subject: String,
+}
+
+/// The commits after `good` up to `bad` along first parents, oldest first. A merged pull request
+/// is therefore one commit. `None` if the clone's history of `bad` does not lead back to `good`.
+pub fn between(git: &Git, good: &str, bad: &str) -> Result<Option<Vec<LogEntry>>> {
+    if !is_full_id(good) || !is_full_id(bad) {
+        return Ok(None);
+    }
+    if git.command(["merge-base", "--is-ancestor", good, bad]).offline().text_if_ok()?.is_none() {
+        return Ok(None);
+    }
+    let (most, range) = (format!("--max-count={MAX_RANGE}"), format!("{good}..{bad}"));
+    let args = ["rev-list", "--first-parent", "--format=%H%x00%aN%x00%s", &most, &range, "--"];
+    let entry = |line: &str| {
+        let mut fields = line.splitn(3, '\0').map(str::to_owned);
+        Some(LogEntry { id: fields.next()?, author: fields.next()?, subject: fields.next()? })
+    };
+    let entries: Vec<LogEntry> =
+        git.command(args).offline().text()?.lines().rev().filter_map(entry).collect();
+    Ok(Some(entries).filter(|entries| entries.len() < MAX_RANGE))
 }

@@ -11,6 +11,9 @@ use crate::stats::quantile;
 
 /// How many runs are kept for one device or key. The oldest are dropped first.
 pub const MAX_RUNS_OF_KEY: usize = 200;
+/// That limit spares the runs of this many of the latest jobs. A check with a file for each of
+/// fifty scenes would otherwise keep only four jobs.
+const LEAST_JOBS: usize = 40;
 /// How many runs are kept in all.
 pub const MAX_RUNS: usize = 1000;
 /// Past this many samples, the oldest runs are thinned to [`THINNED_SAMPLES`] evenly spaced
@@ -37,8 +40,6 @@ pub struct Entry {
     pub parent: Option<String>,
     /// Frames that were dropped before the run was stored.
     pub warmup_frames: usize,
-    /// Whether only an even selection of its samples is left.
-    pub thinned: bool,
 }
 
 impl Entry {
@@ -153,7 +154,7 @@ impl Baseline {
             {
                 samples -= series.values.len() - THINNED_SAMPLES;
                 series.values = quantile::thin(&series.values, THINNED_SAMPLES);
-                entry.thinned = true;
+                entry.recorded.thinned = true;
             }
         }
     }
@@ -165,11 +166,14 @@ impl Baseline {
         for entry in &self.entries {
             *of_key.entry(entry.recorded.describe()).or_default() += 1;
         }
+        let jobs = self.entries.chunk_by(|a, b| a.recorded.job == b.recorded.job);
+        let old_runs: usize = jobs.rev().skip(LEAST_JOBS).map(<[Entry]>::len).sum();
         let (mut runs, mut indices) = (self.entries.len(), 0..);
         self.entries.retain(|entry| {
-            let is_added = indices.next().is_some_and(|index| added.contains(&index));
+            let index = indices.next().unwrap_or_default();
+            let is_added = added.contains(&index);
             let alike = of_key.entry(entry.recorded.describe()).or_default();
-            let is_surplus = *alike > MAX_RUNS_OF_KEY
+            let is_surplus = (*alike > MAX_RUNS_OF_KEY && index < old_runs)
                 || runs > MAX_RUNS
                 || (samples > MAX_SAMPLES && runs > LEAST_RUNS);
             if is_surplus && !is_added {

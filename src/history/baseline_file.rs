@@ -171,12 +171,12 @@ impl From<StoredRun<'_>> for Entry {
                 from_ci: stored.from_ci,
                 key: stored.key,
                 accepted: stored.accepted,
+                thinned: stored.thinned,
             },
             saved_at: stored.saved_at,
             commit_time: stored.commit_time,
             parent: stored.parent,
             warmup_frames: stored.warmup_frames,
-            thinned: stored.thinned,
         }
     }
 }
@@ -209,7 +209,7 @@ impl<'a> From<&'a Entry> for StoredRun<'a> {
             environment: recorded.run.environment.clone(),
             accepted: recorded.accepted.clone(),
             warmup_frames: entry.warmup_frames,
-            thinned: entry.thinned,
+            thinned: recorded.thinned,
             metrics: recorded.run.metrics.iter().map(series).collect(),
         }
     }

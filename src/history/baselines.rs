@@ -61,7 +61,7 @@ impl<'a> Baselines<'a> {
         };
         baseline.entries.retain_mut(|entry| {
             let more = check.warmup_frames.saturating_sub(entry.warmup_frames);
-            entry.thinned || entry.recorded.run.drop_warmup(more).is_ok()
+            entry.recorded.thinned || entry.recorded.run.drop_warmup(more).is_ok()
         });
         Ok(Some(baseline))
     }
@@ -77,8 +77,7 @@ impl<'a> Baselines<'a> {
         mut runs: Vec<Entry>,
         saving: Saving,
     ) -> Result<SavedBaseline> {
-        let accepts: Vec<(String, f64)> =
-            check.accept.iter().map(|entry| (entry.metric.clone(), entry.up_to.0)).collect();
+        let accepts = check.accept_limits();
         let mut saved = SavedBaseline { baseline: Baseline::default(), replaced_ci_runs: 0 };
         let mut added: Range<usize> = 0..0;
         self.store.update(&self.file(&check.name), |old| {

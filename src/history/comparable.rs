@@ -1,4 +1,4 @@
-//! Which runs may be compared: those of one device, platform and Unity version, or of one key.
+//! A recorded run, and which runs may be compared: those of one device and platform, or of one key.
 
 use crate::input::samples::{Environment, Run};
 
@@ -17,6 +17,8 @@ pub struct Recorded {
     pub key: Option<String>,
     /// The metric and `up_to` of each `accept` entry that had taken effect by then.
     pub accepted: Vec<(String, f64)>,
+    /// Whether only an even selection of its samples is left.
+    pub thinned: bool,
 }
 
 impl Recorded {
@@ -28,64 +30,38 @@ impl Recorded {
     pub fn matches(&self, key: Option<&str>, environment: &Environment) -> bool {
         match (self.key.as_deref(), key) {
             (Some(own), Some(key)) => own == key,
-            _ => agree(&self.run.environment, environment),
+            _ => is_same_device(&self.run.environment, environment),
         }
     }
 }
 
-fn parts(environment: &Environment) -> [Option<&str>; 3] {
-    let Environment { device, platform, unity_version, .. } = environment;
-    [device, platform, unity_version]
-        .map(|part| part.as_deref().map(str::trim).filter(|part| !part.is_empty()))
+fn stated(part: &Option<String>) -> Option<&str> {
+    part.as_deref().map(str::trim).filter(|part| !part.is_empty())
 }
 
-/// Whether two runs may be from one setup. Many formats name no device, so a part that only one
-/// of the runs states does not count as a difference.
-fn agree(a: &Environment, b: &Environment) -> bool {
-    let mut both = parts(a).into_iter().zip(parts(b)).filter_map(|(a, b)| a.zip(b));
-    both.all(|(a, b)| a.eq_ignore_ascii_case(b))
+/// Whether two runs may be from one device and platform. Many formats name no device, so a part
+/// that only one of the runs states does not count as a difference.
+pub fn is_same_device(a: &Environment, b: &Environment) -> bool {
+    let differs = |a: &Option<String>, b: &Option<String>| {
+        stated(a).zip(stated(b)).is_some_and(|(a, b)| !a.eq_ignore_ascii_case(b))
+    };
+    // A device's name includes its graphics card's, which each graphics API spells its own way.
+    let is_only_renamed = differs(&a.graphics_api, &b.graphics_api)
+        && a.processor.is_some()
+        && a.processor == b.processor;
+    !differs(&a.platform, &b.platform) && (!differs(&a.device, &b.device) || is_only_renamed)
 }
 
 pub fn describe(key: Option<&str>, environment: &Environment) -> Option<String> {
-    let said: Vec<&str> = parts(environment).into_iter().flatten().collect();
+    let Environment { device, platform, unity_version, .. } = environment;
+    let said: Vec<&str> =
+        [device, platform, unity_version].into_iter().filter_map(stated).collect();
     key.map(str::to_owned).or_else(|| (!said.is_empty()).then(|| said.join(", ")))
 }
 
-/// The runs to compare: of the new ones, the largest group that has a baseline.
-pub struct Chosen<'a> {
-    pub past: Vec<&'a Recorded>,
-    pub new: Vec<&'a Run>,
-    pub key: Option<String>,
-}
-
-pub fn choose<'a>(key: Option<&str>, past: &'a [Recorded], new: &'a [Run]) -> Chosen<'a> {
-    let mut groups: Vec<Vec<&Run>> = Vec::new();
-    for run in new {
-        let fits = |group: &&mut Vec<&Run>| {
-            key.is_some() || group.iter().all(|other| agree(&other.environment, &run.environment))
-        };
-        match groups.iter_mut().find(fits) {
-            Some(group) => group.push(run),
-            None => groups.push(vec![run]),
-        }
-    }
-    let with_past = |new: Vec<&'a Run>| {
-        let said = new.iter().map(|run| &run.environment);
-        let fullest = said
-            .max_by_key(|said| parts(said).iter().flatten().count())
-            .cloned()
-            .unwrap_or_default();
-        let mut past: Vec<&Recorded> =
-            past.iter().filter(|run| run.matches(key, &fullest)).collect();
-        // If the new runs name no device, they match the past runs of every device. Mixing those
-        // would be noise, so only the runs that are like the latest one are kept.
-        if let Some(&latest) = past.last() {
-            let latest_key = key.or(latest.key.as_deref());
-            past.retain(|run| run.matches(latest_key, &latest.run.environment));
-        }
-        Chosen { past, new, key: describe(key, &fullest) }
-    };
-    let choices = groups.into_iter().rev().map(with_past);
-    let best = choices.max_by_key(|chosen| (!chosen.past.is_empty(), chosen.new.len()));
-    best.unwrap_or(Chosen { past: Vec::new(), new: Vec::new(), key: None })
+/// The scene that a run belongs to when its check is split by file: the name of the file `source`,
+/// without its folder and its extension.
+pub fn scene_of(source: &str) -> &str {
+    let name = source.rsplit(['/', '\\']).next().unwrap_or(source);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }

@@ -5,12 +5,19 @@
 //! figure is tabulated against a normal deviate `z`, and a bootstrap round is one look-up.
 
 use super::dependence::{share_and_effective_size, wilson};
-use super::quantile;
 use super::scale::Scale;
+use super::{mean, quantile};
 
 const MAX_Z: f64 = 6.0;
 const POINTS: usize = 25;
 const Z_STEP: f64 = 2.0 * MAX_Z / (POINTS - 1) as f64;
+
+/// [`Estimate::typical`] leaves out this share of the samples at each end.
+const TRIMMED_SHARE: f64 = 0.1;
+/// It looks at no more samples than this, spread over the run. More would not change the result.
+const TYPICAL_SAMPLES: usize = 8192;
+/// Its error is found from the means of this many blocks of consecutive samples.
+const TYPICAL_BLOCKS: usize = 16;
 
 /// The values of a figure from `MAX_Z` standard errors below its estimate to as many above.
 #[derive(Clone, Copy, Debug)]
@@ -67,6 +74,43 @@ impl Estimate {
         }
     }
 
+    /// The geometric mean of the middle 80% of `values`, which are not empty.
+    ///
+    /// A median would not do for frame times. Under vsync it stays at 16.7 ms until half of all
+    /// frames are missed, and then doubles. This mean moves with every frame, and ignores hitches.
+    pub fn typical(values: &[f64]) -> Self {
+        let stride = values.len().div_ceil(TYPICAL_SAMPLES);
+        // The place within each stride varies, so that a pattern in the frames is not hit every time.
+        let pick = |(index, chunk): (usize, &[f64])| chunk[((index * 40_503) >> 8) % chunk.len()];
+        let picked = values.chunks(stride).enumerate().map(pick);
+        let logs: Vec<f64> = picked.map(|value| value.clamp(1e-6, 1e100).ln()).collect();
+        let mut sorted = logs.clone();
+        sorted.sort_unstable_by(f64::total_cmp);
+        let trimmed = (TRIMMED_SHARE * sorted.len() as f64) as usize;
+        let middle = &sorted[trimmed..sorted.len() - trimmed];
+        let level = mean(middle);
+
+        // A scene's phases are not noise. The start of a phase is one large move between two
+        // blocks, which the median of all such moves ignores.
+        let clamped: Vec<f64> =
+            logs.iter().map(|it| it.clamp(middle[0], middle[middle.len() - 1])).collect();
+        let blocks: Vec<f64> =
+            clamped.chunks(logs.len().div_ceil(TYPICAL_BLOCKS)).map(mean).collect();
+        let moves: Vec<f64> = blocks.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let error = quantile::robust_deviation(&moves)
+            / (2.0 * blocks.len() as f64).sqrt()
+            / (1.0 - 2.0 * TRIMMED_SHARE);
+        let distribution = SamplingDistribution::new(|z| (level + z * error).min(700.0).exp());
+        Self {
+            value: level.exp(),
+            median: Some(level.exp()),
+            effective_size: values.len() as f64,
+            samples: values.len(),
+            independent: distribution,
+            clustered: distribution,
+        }
+    }
+
     /// The percent of `values` that are above `limit`.
     pub fn percent_above(values: &[f64], limit: f64) -> Self {
         let (share, size) = share_and_effective_size(values, |frame| frame > limit);
@@ -98,6 +142,19 @@ impl Estimate {
     /// The figure at `z` standard errors from `value`, given how clustered the samples are.
     pub fn clustered(&self, z: f64) -> f64 {
         self.clustered.at(z)
+    }
+
+    /// The same estimate with `offset` added to every figure.
+    pub fn shifted(&self, offset: f64) -> Self {
+        let shift =
+            |SamplingDistribution(points)| SamplingDistribution(points.map(|it| it + offset));
+        Self {
+            value: self.value + offset,
+            median: self.median.map(|median| median + offset),
+            independent: shift(self.independent),
+            clustered: shift(self.clustered),
+            ..*self
+        }
     }
 
     /// The same estimate with every figure converted to `scale`.
@@ -142,6 +199,18 @@ mod tests {
         };
         assert!(covered(Estimate::clustered) >= 130, "{}", covered(Estimate::clustered));
         assert!(covered(Estimate::independent) < 115);
+    }
+
+    #[test]
+    fn the_typical_frame_follows_missed_frames_and_ignores_hitches() {
+        let typical = |count: usize, every: usize, ms: f64| {
+            let frame = |index: usize| if index.is_multiple_of(every) { ms } else { 16.0 };
+            Estimate::typical(&(0..count).map(frame).collect::<Vec<f64>>()).value
+        };
+        assert!((typical(1000, 20, 500.0) - 16.0).abs() < 1e-9);
+        for count in [1000, 2 * TYPICAL_SAMPLES] {
+            assert!((typical(count, 2, 32.0) - 16.0 * 2_f64.sqrt()).abs() < 0.3);
+        }
     }
 
     #[test]

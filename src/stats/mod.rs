@@ -2,7 +2,9 @@
 //!
 //! For the performance gate, start at [`estimate`], which sums up one run. [`compare`] then
 //! compares two sets of runs, and [`paired`] does so for runs that took turns on one machine.
-//! [`trend`] finds steps and drift in a history. [`calibration`] serves the difficulty gate.
+//! [`shares`] compares rates of rare frames, [`regression`] relates a metric to its control, and
+//! [`trend`] finds steps and drift in a history.
+//! [`calibration`] serves the difficulty gate.
 
 pub mod calibration;
 pub mod compare;
@@ -12,7 +14,9 @@ pub mod estimate;
 pub mod noise_model;
 pub mod paired;
 pub mod quantile;
+pub mod regression;
 pub mod scale;
+pub mod shares;
 pub mod trend;
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};

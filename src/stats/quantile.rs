@@ -38,6 +38,12 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     of(values, 0.5)
 }
 
+/// The median of `values`, or for a long series that of about a thousand evenly spaced ones.
+pub fn rough_median(values: &[f64]) -> f64 {
+    // An odd step does not keep hitting the same one of two alternating values.
+    median(values.iter().copied().step_by((values.len() / 1000) | 1))
+}
+
 /// A standard deviation that outliers do not inflate: the scaled median absolute deviation.
 pub fn robust_deviation(values: &[f64]) -> f64 {
     const NORMAL_CONSISTENCY: f64 = 1.4826;

@@ -13,13 +13,27 @@ const MIN_DRIFT_POINTS: usize = 8;
 /// The z score that Mann and Kendall's test must reach. It is high because several windows are tried.
 const DRIFT_Z: f64 = 3.3;
 
+/// The standard deviation of the noise, from the moves between neighbours. Steps do not inflate it.
+pub fn noise(points: &[f64]) -> f64 {
+    let moves: Vec<f64> = points.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    quantile::robust_deviation(&moves) / std::f64::consts::SQRT_2
+}
+
+/// Replaces each point with the median of itself and its two neighbours. That removes a single
+/// outlier, and leaves a step as it is.
+pub fn without_spikes(points: &[f64]) -> Vec<f64> {
+    let mut smooth = points.to_vec();
+    for (index, three) in points.windows(3).enumerate() {
+        smooth[index + 1] = three[1].clamp(three[0].min(three[2]), three[0].max(three[2]));
+    }
+    smooth
+}
+
 /// Cuts `points` into segments of one level each, by optimal partitioning (Jackson and others,
 /// 2005). An outlier becomes a segment of its own. If a straight line fits as well as the segments
-/// do, nothing is cut. The noise is taken to be at least `least_deviation`.
-pub fn segments(points: &[f64], least_deviation: f64) -> Vec<Range<usize>> {
-    let moves: Vec<f64> = points.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    let deviation = quantile::robust_deviation(&moves) / std::f64::consts::SQRT_2;
-    let penalty = PENALTY * deviation.max(least_deviation).max(1e-9).powi(2);
+/// do, nothing is cut. `deviation` is the standard deviation of the noise.
+pub fn segments(points: &[f64], deviation: f64) -> Vec<Range<usize>> {
+    let penalty = PENALTY * deviation.max(1e-9).powi(2);
     // `best[end]` holds the least cost of the first `end` points, and where their last segment starts.
     let mut best = vec![(-penalty, 0)];
     for end in 1..=points.len() {
@@ -110,13 +124,13 @@ mod tests {
             12..20 => 0.3,
             _ => 0.0,
         };
-        assert_eq!(segments(&noisy(1, level), 0.02), [0..5, 5..6, 6..12, 12..20, 20..30]);
+        assert_eq!(segments(&noisy(1, level), 0.025), [0..5, 5..6, 6..12, 12..20, 20..30]);
     }
 
     #[test]
     fn a_slope_is_a_rise_and_no_step() {
         let points = noisy(2, |at| 0.01 * at as f64);
-        assert_eq!(segments(&points, 0.01).len(), 1);
+        assert_eq!(segments(&points, noise(&points)).len(), 1);
         let found = rise(&points).unwrap();
         assert!((found.to - found.from - 0.29).abs() < 0.05, "{found:?}");
     }

@@ -4,7 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::opened::Location;
-use crate::config::{Amount, Check, Name, Percent, Percentile, Perf};
+use crate::config::{Amount, Check, Name, Percent, Percentile, Perf, Split};
+use crate::files::Glob;
 use crate::gates::perf::Settings;
 use crate::input::samples::{Column, Direction, TimeUnit};
 
@@ -34,7 +35,7 @@ pub struct Reading {
     /// Frames to drop from the start of each run
     #[arg(long, value_name = "N", help_heading = "Reading")]
     warmup_frames: Option<usize>,
-    /// Marks comparable runs [default: the device, platform and Unity version in the files]
+    /// Marks comparable runs [default: the device and platform in the files]
     #[arg(long, help_heading = "Reading")]
     key: Option<String>,
 }
@@ -63,6 +64,15 @@ pub struct Judging {
     /// Judge only these metrics [default: all that both sides have]
     #[arg(long, value_name = "METRIC")]
     metric: Vec<String>,
+    /// A metric that no change can affect. The others are corrected for the machine by it
+    #[arg(long, value_name = "METRIC")]
+    control: Vec<String>,
+    /// Metrics that are never judged, but ranked to explain a slowdown, as in 'marker/*'
+    #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
+    marker: Vec<Glob>,
+    /// Judge each file's name as a scenario of its own, instead of one more run
+    #[arg(long, value_name = "BY")]
+    split: Option<Split>,
     /// A frame longer than this is a hitch [default: derived from the baseline]
     #[arg(long, value_name = "MS")]
     hitch_ms: Option<Amount>,
@@ -109,6 +119,9 @@ impl Judging {
         for (name, better) in self.better {
             check.metrics.entry(name).or_default().better = Some(better);
         }
+        check.control.extend(self.control);
+        check.markers.extend(self.marker);
+        check.split = self.split.or(check.split);
         check.hitch_ms = self.hitch_ms.or(check.hitch_ms);
         check.hitches =
             self.no_hitches.then_some(false).or(self.hitch_ms.map(|_| true)).or(check.hitches);

@@ -147,7 +147,12 @@ fn judge(
     let loaded = read(files, check)?;
     let mut report = perf::judge(
         settings,
-        Evidence::History { past: &past, new: &loaded.runs, is_proposed: false },
+        Evidence::History {
+            past: &past,
+            new: &loaded.runs,
+            sources: &loaded.sources,
+            is_proposed: false,
+        },
     );
     loaded.annotate(&mut report);
     report.warnings.iter().for_each(|warning| console::warn(warning));

@@ -46,6 +46,9 @@ pub fn print_check(report: &CheckReport, findings: &[Finding]) -> Result<()> {
     told.sort_by_key(|finding| finding.status);
     for finding in &told {
         console::out(&format!("{}: {}", finding.title(), finding.summary))?;
+        if finding.detail_is_output {
+            console::out(&format!("  {}", finding.detail))?;
+        }
     }
     let is_slower = report.verdict == crate::gates::perf::CheckVerdict::Slower;
     let (style, verdict) = match told.first().map(|finding| finding.status) {

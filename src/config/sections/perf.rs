@@ -25,6 +25,9 @@ pub struct Perf {
     pub inconclusive: Severity,
     /// What a check with no baseline does to the run. Default: warn.
     pub missing_baseline: Severity,
+    /// What a slowdown on the default branch does to that branch's runs, for as long as it is
+    /// neither fixed nor accepted. Default: warn.
+    pub unaccepted: Severity,
     pub checks: Vec<Check>,
 }
 
@@ -36,6 +39,7 @@ impl Default for Perf {
             noise: Percent(5.0),
             inconclusive: Severity::Warn,
             missing_baseline: Severity::Warn,
+            unaccepted: Severity::Warn,
             checks: Vec::new(),
         }
     }
@@ -57,10 +61,12 @@ pub struct Check {
     /// Sample files, each one run.
     #[serde(default)]
     pub samples: Vec<Glob>,
+    /// Makes each file's name a scenario of its own, instead of one more run.
+    pub split: Option<Split>,
     /// Samples are expected only if one of these assemblies is affected.
     #[serde(default)]
     pub when: Vec<String>,
-    /// Marks comparable runs. Default: the device, platform and Unity version in the files.
+    /// Marks comparable runs. Default: the device and platform in the files.
     pub key: Option<String>,
     /// Frames to drop from the start of each run.
     #[serde(default)]
@@ -76,11 +82,35 @@ pub struct Check {
     /// The metrics to judge. Default: every metric that both sides have.
     #[serde(default)]
     pub metrics: BTreeMap<String, Metric>,
-    /// Whether the hitch rate of `frame_ms` is judged. Default: true.
+    /// Metrics that no change can affect. They show the machine's speed, and the others are corrected for it.
+    #[serde(default)]
+    pub control: Vec<String>,
+    /// Metrics that are never judged, but ranked to explain a slowdown.
+    #[serde(default)]
+    pub markers: Vec<Glob>,
+    /// The new name of each metric or test that was renamed, by its old name.
+    #[serde(default)]
+    pub renamed: BTreeMap<String, String>,
+    /// Whether the hitch rate of frame times is judged. Default: true.
     pub hitches: Option<bool>,
     /// A frame longer than this many milliseconds is a hitch. Default: derived from the baseline.
     pub hitch_ms: Option<Amount>,
     pub measure: Option<Measure>,
+}
+
+impl Check {
+    /// The metric and the `up_to` of everything that `accept` covers.
+    pub fn accept_limits(&self) -> Vec<(String, f64)> {
+        let each = self.accept.iter().flat_map(Accept::one_for_each_metric);
+        each.map(|entry| (entry.metric, entry.up_to.0)).collect()
+    }
+}
+
+/// What divides a check's samples into scenarios.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Split {
+    File,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -89,8 +119,23 @@ pub struct Accept {
     pub metric: String,
     /// The worst value that is accepted, in the metric's unit.
     pub up_to: Amount,
+    /// Further metrics that the same change makes worse, each with its worst accepted value.
+    #[serde(default)]
+    pub also: BTreeMap<String, Amount>,
     /// Shown to reviewers.
     pub reason: String,
+}
+
+impl Accept {
+    /// The same as entries that have no `also`.
+    pub fn one_for_each_metric(&self) -> impl Iterator<Item = Self> {
+        [(&self.metric, &self.up_to)].into_iter().chain(&self.also).map(|(metric, up_to)| Self {
+            metric: metric.clone(),
+            up_to: *up_to,
+            also: BTreeMap::new(),
+            reason: self.reason.clone(),
+        })
+    }
 }
 
 /// Settings of one metric, over those of `perf`.
@@ -162,6 +207,11 @@ fn check_source(check: &Check, at: &str) -> Result<(), Problem> {
         check.samples.is_empty() == check.measure.is_some(),
         at,
         "set exactly one of `samples` and `measure`",
+    )?;
+    require(
+        check.split.is_none() || check.measure.is_none(),
+        &format!("{at}.split"),
+        "this needs `samples`: a `measure` command writes one file a run",
     )?;
     for (index, accept) in check.accept.iter().enumerate() {
         let at = format!("{at}.accept.{index}.reason");

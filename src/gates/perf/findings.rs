@@ -1,84 +1,144 @@
-//! What a check's report means for the run: one finding for each metric, passed ones too.
+//! Turns a check's report into findings, which decide the exit code. Start at [`findings`].
 
 use super::GATE;
+use super::not_judged::NotJudged;
 use super::report::{BudgetVerdict, CheckReport, MetricReport, Verdict};
 use super::settings::Settings;
 use crate::config::Severity;
 use crate::error::Code;
 use crate::report::{Finding, Status};
 
+/// One finding for each metric, passed ones too, and one for each thing that was not judged.
 pub fn findings(report: &CheckReport, settings: &Settings) -> Vec<Finding> {
-    let finding = |status, subject: &str, summary: String| Finding {
-        blocking: status == Status::Inconclusive && settings.inconclusive == Severity::Fail,
-        ..Finding::new(GATE, status, &report.name, subject, summary)
-    };
-    let mut findings = Vec::new();
-    let in_part = report.partly_judged.iter().filter(|_| report.not_judged.is_none());
-    for why in report.not_judged.iter().chain(in_part) {
-        let unjudged =
-            finding(Status::NotJudged, "", why.to_string()).with_short_reason(why.short_reason());
-        let hint = format!(
-            "A CI run on the default branch records a baseline, and so does `playcal-ci baseline save {} FILE... --append`.",
-            report.name
-        );
-        findings.push(match settings.missing_baseline {
-            None => unjudged,
-            Some(Severity::Warn) => unjudged.with_detail(hint),
-            Some(Severity::Fail) => Finding {
-                status: Status::Error,
-                code: Some(Code::BaselineMissing),
-                ..unjudged.with_detail(hint)
-            },
-        });
+    // When nothing was compared, the baselines of single metrics are not worth a mention.
+    let in_part = report
+        .partly_judged
+        .iter()
+        .filter(|why| report.not_judged.is_none() || !why.is_for_want_of_a_baseline());
+    let mut findings: Vec<Finding> = report
+        .not_judged
+        .iter()
+        .chain(in_part)
+        .map(|why| not_judged(&report.name, why, settings))
+        .collect();
+
+    // The one `accept` entry goes with the first finding that it would settle.
+    let mut accept_entry = report.accept_entry.as_deref();
+    let mut rows: Vec<(&String, &MetricReport)> = report.metrics.iter().collect();
+    rows.sort_by_key(|(_, row)| row.rank());
+    for (name, row) in &rows {
+        let is_slower = row.verdict == Verdict::Slower && row.accepted.is_none();
+        let finding = of_metric(&report.name, name, row, settings);
+        findings.push(with_accept_entry(finding, accept_entry.take_if(|_| is_slower)));
     }
-    for (name, metric) in &report.metrics {
-        let (status, summary) = status_and_summary(metric);
-        let step = metric.step_sentence().map(|step| format!("It {step}."));
-        findings.push(finding(status, name, summary).with_detail(step.unwrap_or_default()));
-        let drift = metric.drift_sentence().map(|drift| format!("It {drift}."));
-        findings
-            .extend(drift.map(|drift| finding(Status::Notice, &format!("{name} (drift)"), drift)));
-    }
-    for name in &report.missing {
-        findings.push(if settings.asks_for(name) {
-            let absent = finding(
-                Status::Error,
-                name,
-                "This metric was asked for, and the new runs lack it.".to_owned(),
+    for (name, row) in rows {
+        let status =
+            if settings.fails_open_regressions() { Status::Failed } else { Status::Notice };
+        for step in &row.open_regressions {
+            let subject = format!("{name} (open regression)");
+            let finding = Finding::new(
+                GATE,
+                status,
+                &report.name,
+                &subject,
+                row.open_regression_sentence(step),
             );
-            let hint = "Correct its name, or find out why it was not recorded.";
-            Finding { code: Some(Code::SamplesMissing), ..absent.with_detail(hint) }
-        } else {
-            finding(
-                Status::NotJudged,
-                name,
-                "vanished: the baseline has this metric, and the new runs do not".to_owned(),
-            )
-            .with_short_reason("vanished")
-        });
+            findings.push(with_accept_entry(finding, accept_entry.take()));
+        }
+        if let Some(drift) = row.drift_sentence() {
+            let subject = format!("{name} (drift)");
+            findings.push(Finding::new(
+                GATE,
+                Status::Notice,
+                &report.name,
+                &subject,
+                format!("It {drift}."),
+            ));
+        }
     }
+    findings.extend(report.missing.iter().map(|name| missing(&report.name, name, settings)));
     findings
 }
 
-/// The worse of the comparison and the budget, with its sentence first.
-fn status_and_summary(metric: &MetricReport) -> (Status, String) {
-    let compared = metric.levels.base.map(|_| match metric.verdict {
-        _ if metric.accepted.is_some() => Status::Notice,
-        Verdict::Slower => Status::Failed,
-        Verdict::Inconclusive => Status::Inconclusive,
-        Verdict::Faster | Verdict::Same => Status::Passed,
+fn not_judged(check: &str, why: &NotJudged, settings: &Settings) -> Finding {
+    let finding = Finding::new(GATE, Status::NotJudged, check, "", why.to_string())
+        .with_short_reason(why.short_reason());
+    let hint = format!(
+        "A CI run on the default branch records a baseline, and so does `playcal-ci baseline save {check} FILE... --append`."
+    );
+    match settings.missing_baseline.filter(|_| why.is_for_want_of_a_baseline()) {
+        None => finding,
+        Some(Severity::Warn) => finding.with_detail(hint),
+        Some(Severity::Fail) => Finding {
+            status: Status::Error,
+            code: Some(Code::BaselineMissing),
+            ..finding.with_detail(hint)
+        },
+    }
+}
+
+/// The status is the worse of the comparison's and the budget's, whose sentence comes first.
+fn of_metric(check: &str, name: &str, row: &MetricReport, settings: &Settings) -> Finding {
+    let comparison = row.levels.base.map(|_| {
+        let status = match row.verdict {
+            _ if row.accepted.is_some() => Status::Notice,
+            Verdict::Slower => Status::Failed,
+            Verdict::Inconclusive => Status::Inconclusive,
+            Verdict::Faster | Verdict::Same => Status::Passed,
+        };
+        let onset = row
+            .onset
+            .as_ref()
+            .filter(|it| it.commit.is_some())
+            .map(|it| format!("It began {}.", it.place()));
+        let sentences: Vec<String> =
+            [row.why.clone()].into_iter().chain(row.markers_sentence()).chain(onset).collect();
+        (status, sentences.join(" "))
     });
-    let budget = metric.budget.map(|budget| match budget.verdict {
+    let budget = row.budget.map(|budget| match budget.verdict {
         BudgetVerdict::Over => Status::Failed,
         BudgetVerdict::Inconclusive => Status::Inconclusive,
         BudgetVerdict::Within => Status::Passed,
     });
-    let mut parts: Vec<(Status, String)> = compared
-        .map(|status| (status, metric.why.clone()))
-        .into_iter()
-        .chain(budget.zip(metric.budget_sentence()))
-        .collect();
+    let mut parts: Vec<(Status, String)> =
+        comparison.into_iter().chain(budget.zip(row.budget_sentence())).collect();
     parts.sort_by_key(|(status, _)| *status);
     let status = parts.first().map_or(Status::NotJudged, |(status, _)| *status);
-    (status, parts.into_iter().map(|(_, sentence)| sentence).collect::<Vec<String>>().join(" "))
+    let sentences: Vec<String> = parts.into_iter().map(|(_, sentence)| sentence).collect();
+    Finding {
+        blocking: status == Status::Inconclusive && settings.inconclusive == Severity::Fail,
+        ..Finding::new(GATE, status, check, name, sentences.join(" "))
+    }
+}
+
+fn with_accept_entry(finding: Finding, entry: Option<&str>) -> Finding {
+    let Some(entry) = entry else {
+        return finding;
+    };
+    Finding {
+        summary: format!(
+            "{} If that is intended, add this entry under the check's `accept:`",
+            finding.summary
+        ),
+        detail: entry.to_owned(),
+        detail_is_output: true,
+        ..finding
+    }
+}
+
+fn missing(check: &str, metric: &str, settings: &Settings) -> Finding {
+    if !settings.requires(metric) {
+        let summary = "vanished: the baseline has this metric, and the new runs do not";
+        return Finding::new(GATE, Status::NotJudged, check, metric, summary)
+            .with_short_reason("vanished");
+    }
+    let finding = Finding::new(
+        GATE,
+        Status::Error,
+        check,
+        metric,
+        "This metric was asked for, and the new runs lack it.",
+    );
+    let hint = "Correct its name, or find out why it was not recorded.";
+    Finding { code: Some(Code::SamplesMissing), ..finding.with_detail(hint) }
 }

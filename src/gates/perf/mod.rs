@@ -5,24 +5,15 @@
 //! start reading. [`findings()`] and [`section`] turn its [`CheckReport`] into the gate's part of
 //! the report.
 
-mod advice;
-mod budget;
-mod change;
-mod difference;
+mod check;
 pub mod evidence;
-mod family;
 mod findings;
-mod hitches;
-mod judge;
-mod kind;
-mod level;
 pub mod measure;
 mod metric;
-mod pictures;
-mod reason;
+mod names;
+mod not_judged;
 mod remarks;
 mod report;
-mod runs;
 pub mod sample_files;
 pub mod section;
 mod settings;
@@ -30,9 +21,9 @@ mod settings;
 mod tests;
 mod wording;
 
+pub use check::{Evidence, Trend, judge, trends};
 pub use findings::findings;
-pub use judge::{Evidence, judge};
-pub use remarks::NotJudged;
+pub use not_judged::NotJudged;
 pub use report::*;
 pub use settings::Settings;
 pub use wording::{amount, list, percent, short_commit};

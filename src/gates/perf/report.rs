@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::remarks::NotJudged;
+use super::not_judged::NotJudged;
 use crate::input::samples::{Direction, Unit};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +29,15 @@ pub struct CheckReport {
     /// What the comparable runs have in common.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
+    /// The new runs that look broken. The warnings say how.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub implausible: Vec<String>,
+    /// The check's `markers`, the largest rise first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub markers: Vec<MarkerChange>,
+    /// An `accept` entry, as one line of YAML, that would accept what fails or is still open.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accept_entry: Option<String>,
     /// Sentences for below the table: what was read, assumed or left out.
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
@@ -90,6 +99,9 @@ pub struct MetricReport {
     pub better: Direction,
     /// A fraction, like `change`.
     pub tolerance: f64,
+    /// The frame times that this metric is computed from. Their accepted slowdown covers it too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub derived_from: Option<String>,
     /// The verdict's reason, as a sentence.
     pub why: String,
     /// About how many more runs, in the baseline and new, would settle an inconclusive verdict.
@@ -99,6 +111,15 @@ pub struct MetricReport {
     pub budget: Option<Budget>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepted: Option<Accepted>,
+    /// Where the slowdown began, for a metric that fails on the default branch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub onset: Option<Shift>,
+    /// The steps for the worse that are neither fixed nor accepted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub open_regressions: Vec<Shift>,
+    /// The markers that account for most of a slowdown.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub explained_by: Vec<MarkerChange>,
     /// The latest lasting step in the history.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub step: Option<Shift>,
@@ -121,6 +142,11 @@ impl MetricReport {
         self.is_over_budget() || (self.verdict == Verdict::Slower && self.accepted.is_none())
     }
 
+    /// The steps whose cause someone may want to find.
+    pub fn shifts_mut(&mut self) -> impl Iterator<Item = &mut Shift> {
+        self.onset.iter_mut().chain(&mut self.open_regressions).chain(&mut self.step)
+    }
+
     /// Sorts the worst first.
     pub fn rank(&self) -> impl Ord + use<> {
         let is_near_budget =
@@ -139,6 +165,8 @@ pub enum Statistic {
     Percentile(f64),
     /// The percent of frames that are longer than this many milliseconds.
     FramesOver(f64),
+    /// The geometric mean of the middle 80% of the frames.
+    TypicalFrame,
 }
 
 /// The compared values, under keys that follow the percentile: `p95_base` and `p95_new`.
@@ -197,19 +225,68 @@ pub enum BudgetVerdict {
 /// The `accept` entry that lets a slowdown pass.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Accepted {
+    /// The metric, as the entry names it.
+    #[serde(default)]
+    pub metric: String,
     pub up_to: f64,
     pub reason: String,
 }
 
 /// A change of level within the history.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Shift {
-    /// Where it began. `None` for runs that were saved outside a repository.
+    /// The first commit that was measured at the new level. `None` for runs that were saved
+    /// outside a repository.
     pub commit: Option<String>,
+    /// The last commit that was measured before that. The cause lies after it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_good: Option<String>,
+    /// The commits after `last_good` up to `commit`, oldest first. Empty if git could not list them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub commits: Vec<SuspectCommit>,
+    pub status: StepStatus,
     pub from: f64,
     pub to: f64,
     /// Runs since it began.
     pub runs: usize,
+}
+
+/// What became of a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StepStatus {
+    /// A step for the better.
+    Gain,
+    /// Not a step past the tolerance.
+    #[default]
+    Minor,
+    /// A regression that is still there.
+    Open,
+    Fixed,
+    Accepted,
+}
+
+/// A commit that may have caused a step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SuspectCommit {
+    pub id: String,
+    pub author: String,
+    pub subject: String,
+}
+
+/// A profiler marker's mean sample in the baseline and in the new runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MarkerChange {
+    pub name: String,
+    pub base: f64,
+    pub new: f64,
+}
+
+impl MarkerChange {
+    pub fn rise(&self) -> f64 {
+        self.new - self.base
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

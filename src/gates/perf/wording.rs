@@ -1,13 +1,12 @@
-//! Numbers with their units, and the sentence that goes with each verdict.
+//! How the gate writes numbers, and the sentences that can be made from a report alone.
 
-use super::change::MetricChange;
-use super::difference::Design;
-use super::reason::Reason;
-use super::report::{BudgetVerdict, MetricReport, Shift, Statistic};
-use crate::input::samples::{Direction, Unit};
+use super::report::{BudgetVerdict, MarkerChange, MetricReport, Shift, Statistic, SuspectCommit};
+use crate::input::samples::{Direction, MARKER_PREFIX, Unit};
 use crate::words::{self, count};
 
 const LISTED_NAMES: usize = 5;
+const LISTED_COMMITS: usize = 6;
+const SUBJECT_CHARACTERS: usize = 50;
 
 /// Three or four significant digits, and the unit.
 pub fn amount(value: f64, unit: Unit) -> String {
@@ -25,7 +24,7 @@ pub fn amount(value: f64, unit: Unit) -> String {
     }
 }
 
-fn number(value: f64) -> String {
+pub(super) fn number(value: f64) -> String {
     let decimals = match value.abs() {
         0.0 => 0,
         size if !(1e-4..1e12).contains(&size) => return format!("{value:.2e}"),
@@ -59,21 +58,41 @@ pub fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     words::listed(names.into_iter().map(|name| format!("`{}`", name.as_ref())), LISTED_NAMES)
 }
 
-impl MetricReport {
-    /// A value of this metric, with its unit.
-    pub fn amount(&self, value: f64) -> String {
-        match self.statistic {
-            Statistic::Percentile(_) => amount(value, self.unit),
-            Statistic::FramesOver(_) => format!("{}%", number(value)),
+/// `text` as a YAML value: bare if that is safe, and otherwise in quotes.
+pub fn yaml_string(text: &str) -> String {
+    let is_word = text.starts_with(|it: char| it.is_ascii_alphabetic())
+        && text.chars().all(|it| it.is_ascii_alphanumeric() || "_./".contains(it))
+        && !["true", "false", "null"].contains(&text.to_lowercase().as_str());
+    if is_word { text.to_owned() } else { serde_json::Value::from(text).to_string() }
+}
+
+impl Statistic {
+    /// A value of this statistic, with its unit.
+    pub fn amount(self, value: f64, unit: Unit) -> String {
+        match self {
+            Self::Percentile(_) | Self::TypicalFrame => amount(value, unit),
+            Self::FramesOver(_) => format!("{}%", number(value)),
         }
     }
 
-    /// What the levels are: `p95`, or `frames over 26 ms`.
-    pub fn label(&self) -> String {
-        match self.statistic {
-            Statistic::Percentile(percentile) => format!("p{percentile}"),
-            Statistic::FramesOver(limit) => format!("frames over {}", amount(limit, Unit::Ms)),
+    /// Such as `p95`, or `frames over 26 ms`.
+    pub fn label(self) -> String {
+        match self {
+            Self::Percentile(percentile) => format!("p{percentile}"),
+            Self::FramesOver(limit) => format!("frames over {}", amount(limit, Unit::Ms)),
+            Self::TypicalFrame => "middle 80%".to_owned(),
         }
+    }
+}
+
+impl MetricReport {
+    /// A value of this metric, with its unit.
+    pub fn amount(&self, value: f64) -> String {
+        self.statistic.amount(value, self.unit)
+    }
+
+    pub fn label(&self) -> String {
+        self.statistic.label()
     }
 
     pub fn budget_sentence(&self) -> Option<String> {
@@ -84,29 +103,53 @@ impl MetricReport {
             BudgetVerdict::Over => format!("{now}, {side} the budget of {limit}."),
             BudgetVerdict::Within => format!("{now}, within the budget of {limit}."),
             BudgetVerdict::Inconclusive => format!(
-                "{now}, {side} the budget of {limit} by less than the noise. About {} should settle it.",
-                count(self.runs[1].max(3), "more run")
+                "{now}, {side} the budget of {limit}, but by less than the noise. A few more runs should settle it."
             ),
         })
     }
 
+    /// Completes "frame_ms ...".
     pub fn step_sentence(&self) -> Option<String> {
-        let step = self.step.as_ref()?;
+        // An open regression has a finding of its own.
+        let step = self.step.as_ref().filter(|step| !self.open_regressions.contains(step))?;
         Some(format!(
-            "stepped {} at {}, and is compared with that level",
+            "stepped {} {}, and is compared with that level",
             self.span(step),
-            start(step)
+            step.place()
         ))
     }
 
+    /// Completes "frame_ms ...".
     pub fn drift_sentence(&self) -> Option<String> {
         let drift = self.drift.as_ref()?;
-        let runs = count(drift.runs, "run");
+        let since =
+            drift.commit.as_deref().map(|it| format!(", since commit {}", short_commit(it)));
         Some(format!(
-            "has drifted {} over {runs} since {}, with no one step to blame",
+            "has drifted {} over the last {}{}. No single commit made the difference",
             self.span(drift),
-            start(drift)
+            count(drift.runs, "run"),
+            since.unwrap_or_default()
         ))
+    }
+
+    pub fn open_regression_sentence(&self, step: &Shift) -> String {
+        format!(
+            "{} went {} on the default branch {}. That has been neither fixed nor accepted.",
+            self.subject(),
+            self.span(step),
+            step.place()
+        )
+    }
+
+    /// Such as "+3.1 ms, of which AI.Update +2.9 ms."
+    pub fn markers_sentence(&self) -> Option<String> {
+        let added = |ms: f64| format!("+{}", amount(ms, Unit::Ms));
+        let part = |marker: &MarkerChange| {
+            format!("{} {}", marker_label(&marker.name), added(marker.rise()))
+        };
+        let parts: Vec<String> = self.explained_by.iter().map(part).collect();
+        let total = self.levels.new - self.levels.base?;
+        (!parts.is_empty()).then(|| format!("{}, of which {}.", added(total), parts.join(", ")))
     }
 
     fn span(&self, shift: &Shift) -> String {
@@ -120,117 +163,52 @@ impl MetricReport {
         )
     }
 
-    fn subject(&self) -> String {
+    /// The figure, as the start of a sentence.
+    pub(super) fn subject(&self) -> String {
         match self.statistic {
             Statistic::Percentile(_) => self.label(),
             Statistic::FramesOver(_) => format!("The share of {}", self.label()),
+            Statistic::TypicalFrame => "The typical frame".to_owned(),
         }
     }
 
-    fn stands_at(&self) -> String {
+    pub(super) fn stands_at(&self) -> String {
         format!("{} is {}", self.subject(), self.amount(self.levels.new))
     }
 }
 
-fn start(shift: &Shift) -> String {
-    match &shift.commit {
-        Some(commit) => format!("commit {}", short_commit(commit)),
-        None => format!("the save {} ago", count(shift.runs, "run")),
+impl Shift {
+    /// Where the step happened, such as "at commit 1a2b3c4d by Ada (Add fog)".
+    pub fn place(&self) -> String {
+        let describe = |commit: &SuspectCommit| {
+            let subject = words::shortened(&commit.subject, SUBJECT_CHARACTERS);
+            format!("{} by {} ({subject})", short_commit(&commit.id), commit.author)
+        };
+        match (&self.commits[..], &self.last_good, &self.commit) {
+            ([only], ..) => format!("at commit {}", describe(only)),
+            ([_, ..], Some(good), Some(bad)) => format!(
+                "in one of the {} commits {}..{}: {}",
+                self.commits.len(),
+                short_commit(good),
+                short_commit(bad),
+                words::listed(self.commits.iter().map(describe), LISTED_COMMITS)
+            ),
+            (_, Some(good), Some(bad)) if good != bad => {
+                format!(
+                    "at commit {} or before it, but after {}",
+                    short_commit(bad),
+                    short_commit(good)
+                )
+            }
+            (_, _, Some(bad)) => format!("at commit {}", short_commit(bad)),
+            (_, _, None) => format!("{} ago", count(self.runs, "run")),
+        }
     }
 }
 
-pub fn without_baseline(report: &MetricReport) -> String {
-    format!("{}, and there is no baseline to compare it with.", report.stands_at())
-}
-
-/// `exceeded` is the `up_to` of an `accept` entry that did not reach far enough.
-pub fn why(
-    report: &MetricReport,
-    reason: &Reason,
-    change: &MetricChange,
-    exceeded: Option<f64>,
-) -> String {
-    let (base, new) =
-        (report.amount(report.levels.base.unwrap_or(0.0)), report.amount(report.levels.new));
-    let mut text = format!("{} went from {base} to {new}", report.subject());
-    if let (Some(change), Some([low, high]), Statistic::Percentile(_)) =
-        (report.change, report.ci95, report.statistic)
-    {
-        text +=
-            &format!(" ({}, 95% interval {} to {})", percent(change), percent(low), percent(high));
-    }
-    if let Some(accepted) = &report.accepted {
-        return format!(
-            "{text}, which is accepted up to {}: {}",
-            report.amount(accepted.up_to),
-            accepted.reason
-        );
-    }
-    text += &format!(", {}.", clause(report, reason, change));
-    if let Some(up_to) = exceeded {
-        text += &format!(" The `accept` entry allows only {}.", report.amount(up_to));
-    }
-    if reason.verdict() == super::Verdict::Inconclusive {
-        text += &format!(" {}", remedy(report.more_runs, &change.difference.design));
-    }
-    text
-}
-
-fn clause(
-    report: &MetricReport,
-    reason: &Reason,
-    MetricChange { rule, family, difference }: &MetricChange,
-) -> String {
-    let tolerance = format!("the {}% tolerance", number(rule.tolerance * 100.0));
-    let at = |commit: &Option<String>| {
-        commit
-            .as_deref()
-            .map_or_else(String::new, |it| format!(", at commit {},", short_commit(it)))
-    };
-    match reason {
-        Reason::PastTolerance if report.change.is_none() => "worse than a baseline of zero by more than the noise".to_owned(),
-        Reason::PastTolerance => format!("past {tolerance} by more than the noise"),
-        Reason::Faster => format!("better by more than {tolerance}"),
-        Reason::WithinTolerance => format!("no worse than {tolerance} allows"),
-        Reason::WithinFloor => format!("within the floor of {}", report.amount(rule.floor)),
-        Reason::NoClearRise => "which is no clear rise".to_owned(),
-        Reason::TooFewSamples if difference.comparison().is_none() => format!("but {} is too few to tell from noise", count(report.runs[0], "pair")),
-        Reason::TooFewSamples => format!("but {} against {} is too few to tell from noise", count(report.n[0], "sample"), report.n[1]),
-        Reason::NoiseTooLarge => format!("and the noise leaves it open whether that is past {tolerance}"),
-        Reason::AssumedNoise => format!("past {tolerance}, but not by more than the assumed {}% noise between runs", number(rule.noise * 100.0)),
-        Reason::ManyMetrics => {
-            let others = match family.checks {
-                1 => count(family.metrics, "metric"),
-                checks => format!("the metrics of {checks} checks"),
-            };
-            format!("past {tolerance}, but chance now and then does that to one of {others}")
-        }
-        Reason::SeenBefore => format!("past {tolerance}, but several of the baseline's own runs were like this"),
-        Reason::AlreadyOnBase(commit) => format!("past {tolerance}, but the default branch's latest run{} was already like this", at(commit)),
-        Reason::UndoesGain(commit) => format!("within {tolerance}, but the default branch's latest runs{} were far better", at(commit)),
-        Reason::Borderline => "but the baseline has as many frames just short of that length; set `hitch_ms` further from them".to_owned(),
-        Reason::NearAccepted(up_to) => format!("past the accepted {} by less than the noise", report.amount(*up_to)),
-    }
-}
-
-fn remedy(more_runs: Option<[usize; 2]>, design: &Design) -> String {
-    match (more_runs, design) {
-        (None, _) => {
-            "It is so near the tolerance that even 1000 more runs would not settle it.".to_owned()
-        }
-        (Some([_, pairs]), Design::Paired { .. }) => {
-            format!("About {} should settle it.", count(pairs, "more pair"))
-        }
-        (Some([base, 0]), _) => {
-            format!("About {} of the default branch should settle it.", count(base, "more run"))
-        }
-        (Some([0, new]), _) => {
-            format!("About {} of this change should settle it.", count(new, "more run"))
-        }
-        (Some([_, each]), _) => {
-            format!("About {} on each side should settle it.", count(each, "more run"))
-        }
-    }
+/// A marker's name without the `marker/` that sample files put before it.
+pub fn marker_label(name: &str) -> String {
+    name.replacen(MARKER_PREFIX, "", 1)
 }
 
 #[cfg(test)]

@@ -44,7 +44,7 @@ use crate::error::{Code, Error, Result};
 pub const FRAME_MS: &str = "frame_ms";
 const FPS: &str = "fps";
 /// What the name of a profiler marker's metric starts with. Its values are milliseconds.
-const MARKER_PREFIX: &str = "marker/";
+pub const MARKER_PREFIX: &str = "marker/";
 
 /// The most samples that one file may hold, over all of its metrics.
 pub const MAX_VALUES: usize = 100_000_000;

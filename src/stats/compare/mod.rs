@@ -4,17 +4,18 @@
 //! With one run a side, the only evidence about noise is in the frames, so the interval is a
 //! bootstrap of them. With more runs, each run is one observation in a t interval. All runs share
 //! one standard deviation. A run with a [burst](bursts) of slow frames has a further error of its
-//! own, and the runs of one [job](jobs) share the error of their machine.
+//! own, and the runs of one [job](jobs) share the error of their machine. Runs at another
+//! [speed](speeds) than most are set apart, and the caller decides what they mean.
 
 mod bursts;
 mod jobs;
-mod outliers;
 mod run_set;
+mod speeds;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
-pub use run_set::RunSet;
+pub use run_set::{RunSet, SpeedGroup};
 
 use super::estimate::Estimate;
 use super::{ALPHA, Z95, quantile, t_for, z_for};
@@ -41,6 +42,9 @@ pub struct Observation {
 pub struct Comparison {
     pub base: RunSet,
     pub new: RunSet,
+    /// The other speeds that recurred before the baseline's last step, moved by that step. A step
+    /// in the game does not change which kinds of machine there are.
+    pub earlier_speeds: Vec<SpeedGroup>,
     /// The standard deviation between runs of one build.
     pub deviation: f64,
     /// The degrees of freedom of `deviation`, without the prior. Zero with one run a side.
@@ -78,11 +82,15 @@ impl Comparison {
             variance =
                 variance_with_prior(squares, freedom, prior).max(sampling_variance).max(1e-24);
         }
-        let [base, new, _] = sets;
+        let [base, new, earlier] = sets;
+        let mut earlier_speeds = earlier.other_speeds;
+        earlier_speeds.retain(|group| group.runs.len() > 1);
+        earlier_speeds.iter_mut().for_each(|group| group.level += base.level - earlier.level);
         let jobs = jobs::effect(&base.jobs(), &new.jobs());
         Self {
             base,
             new,
+            earlier_speeds,
             deviation: variance.sqrt(),
             freedom: jobs.map_or(freedom, |jobs| freedom.min(jobs.freedom)),
             job_variance: jobs.map_or(0.0, |jobs| jobs.variance),
@@ -99,18 +107,17 @@ impl Comparison {
         self.freedom < 1e-9
     }
 
-    /// Some baselines have a bad run now and then, from a burst or a slow machine. This is the
-    /// chance that every new run is such a run. It is zero unless at least two baseline runs were
-    /// about as bad as the new ones.
-    pub fn chance_of_repeat(&self) -> f64 {
-        let (base, new, margin) = (&self.base, &self.new, self.change() / 3.0);
-        let all_have_bursts =
-            new.runs.iter().all(|run| bursts::margin(&run.estimate, &base.calm, Z95) > margin);
-        let as_bad = base.runs.iter().filter(|run| run.estimate.value >= new.level - 2.0 * margin);
-        let outliers = base.outliers.iter().filter(|&run| (run - new.level).abs() <= margin);
-        let alike = outliers.count() + if all_have_bursts { as_bad.count() } else { 0 };
-        let share = (alike + 1) as f64 / (base.runs.len() + base.outliers.len() + 2) as f64;
-        if alike < 2 { 0.0 } else { share.powf(new.runs.len() as f64) }
+    /// Whether the baseline's jobs differ by more than their runs do, so that more runs in one job
+    /// would not narrow the interval much.
+    pub fn jobs_differ(&self) -> bool {
+        self.job_variance > 0.0
+    }
+
+    /// How far the new level may be from a `group` of baseline runs by noise alone.
+    pub fn noise_margin(&self, group: &SpeedGroup) -> f64 {
+        let of_group = self.deviation.powi(2) / group.runs.len() as f64;
+        let variance = of_group + self.new.variance(|_| self.deviation) + self.job_variance;
+        t_for(ALPHA, self.freedom.max(MIN_FREEDOM)) * variance.sqrt()
     }
 
     /// The 95% interval of [`Self::change`].

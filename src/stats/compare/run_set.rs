@@ -1,21 +1,35 @@
 //! The runs of one build, and their weighted mean.
 
-use super::{Observation, bursts, outliers};
+use super::{Observation, bursts, speeds};
 use crate::stats::estimate::Estimate;
+use crate::stats::{Z95, mean, sum_of_squares};
+
+/// A slow run stays with the usual ones if it is within this many of its own burst margins of them.
+const BURST_MARGINS: f64 = 2.5;
 
 #[derive(Clone, Debug)]
 pub struct RunSet {
-    /// The weighted mean of the runs.
+    /// The weighted mean of the runs at the most common speed.
     pub level: f64,
-    /// The values of runs so far from the rest that they were left out.
-    pub outliers: Vec<f64>,
+    /// The runs at [other speeds](speeds). They have no part in `level`.
+    pub other_speeds: Vec<SpeedGroup>,
+    /// The runs at the most common speed.
     pub(super) runs: Vec<Observation>,
     /// A run without a burst, to tell bursts from what the scene does in every run.
     pub(super) calm: Estimate,
-    /// For each run, the variance that a burst adds to it.
+    /// For each of `runs`, the variance that a burst adds to it.
     burst_variances: Vec<f64>,
-    /// For each run, from 0 to 1. A run with a burst weighs less.
+    /// For each of `runs`, from 0 to 1. A run with a burst weighs less.
     weights: Vec<f64>,
+}
+
+/// Runs that agree with each other, and are far from the set's level. One alone is an outlier.
+#[derive(Clone, Debug)]
+pub struct SpeedGroup {
+    pub level: f64,
+    /// Ascending indices into the runs that the set was made from.
+    pub runs: Vec<usize>,
+    squares: f64,
 }
 
 /// How far a set's runs scatter around its level.
@@ -28,15 +42,36 @@ pub(super) struct Scatter {
 impl RunSet {
     /// The level and the weights are not set until [`Self::fit`] is called.
     pub(super) fn new(runs: &[Observation], calm: &Estimate, prior: f64) -> Self {
-        let (runs, outliers) = outliers::split(runs, prior);
-        let burst_variances =
-            runs.iter().map(|run| bursts::variance(&run.estimate, calm)).collect();
+        let values = |group: &[usize]| -> Vec<f64> {
+            group.iter().map(|&index| runs[index].estimate.value).collect()
+        };
+        let mut groups = speeds::groups(runs, prior);
+        // Of two equally common speeds this takes the slower, against which fewer builds fail.
+        let most_common = (0..groups.len()).max_by_key(|&number| groups[number].len());
+        let mut usual = groups.remove(most_common.unwrap_or(0));
+        let usual_level = mean(&values(&usual));
+        let is_burst = |index: &mut usize| {
+            let run = &runs[*index].estimate;
+            (0.0..BURST_MARGINS * bursts::margin(run, calm, Z95))
+                .contains(&(run.value - usual_level))
+        };
+        for group in &mut groups {
+            usual.extend(group.extract_if(.., is_burst));
+        }
+        usual.sort_unstable();
+        let speed_group = |runs: Vec<usize>| {
+            let values = values(&runs);
+            SpeedGroup { level: mean(&values), squares: sum_of_squares(&values), runs }
+        };
+        let other_speeds =
+            groups.into_iter().filter(|it| !it.is_empty()).map(speed_group).collect();
+        let runs: Vec<Observation> = usual.iter().map(|&index| runs[index].clone()).collect();
         Self {
             level: 0.0,
-            outliers,
+            other_speeds,
+            burst_variances: runs.iter().map(|run| bursts::variance(&run.estimate, calm)).collect(),
             runs,
             calm: calm.clone(),
-            burst_variances,
             weights: Vec::new(),
         }
     }
@@ -55,10 +90,15 @@ impl RunSet {
         let squares =
             self.weighted().map(|(weight, run)| (weight * (run.value - self.level)).powi(2));
         let freedom: f64 = self.weights.iter().map(|weight| weight * (1.0 - weight / total)).sum();
-        Scatter {
+        let mut scatter = Scatter {
             squares: squares.sum(),
             freedom: if self.runs.len() > 1 { freedom.max(1e-6) } else { 0.0 },
+        };
+        for group in &self.other_speeds {
+            scatter.squares += group.squares;
+            scatter.freedom += group.runs.len() as f64 - 1.0;
         }
+        scatter
     }
 
     /// The variance of the level, if each run has the standard deviation that `error` gives for it.

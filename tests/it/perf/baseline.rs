@@ -135,8 +135,42 @@ fn columns_and_warm_up_come_from_flags_or_from_the_configs_check() {
 fn a_longer_warm_up_applies_to_the_stored_runs_too() {
     let loading = |level| frames(level).replacen('[', &format!("[{}", "50,".repeat(30)), 1);
     let dir = with(&loading(10.0), &loading(15.0));
-    baseline(&dir, "check menu new").exits(0);
-    baseline(&dir, "check menu new --warmup-frames 30").exits(1);
+    let p95 = |flags: &str| {
+        let report = baseline(&dir, &format!("check menu new --json{flags}")).json();
+        report["metrics"]["frame_ms"]["verdict"].clone()
+    };
+    assert_eq!([p95(""), p95(" --warmup-frames 30")], ["same", "slower"]);
+}
+
+#[test]
+fn a_control_and_markers_come_from_flags() {
+    let run = |frame: f64, probe: f64, ai: f64| {
+        let (frame, probe, ai) = (frames(frame), frames(probe), frames(ai));
+        format!(
+            r#"{{"frame_ms": {frame}, "probe_ms": {probe}, "marker/AI": {ai}, "marker/UI": [1]}}"#
+        )
+    };
+    let dir = with(&run(10.0, 2.0, 1.0), &run(14.0, 2.8, 1.4));
+    let check = |flags: &str| baseline(&dir, &format!("check menu new --marker marker/*{flags}"));
+    check("").exits(1);
+    check(" --control probe_ms").exits(0).says("is corrected");
+
+    dir.write("new", run(14.0, 2.0, 4.9));
+    check(" --control probe_ms").exits(1).says("of which AI +3.94 ms").says("- { metric: frame_ms");
+    let markers = check(" --json").json()["markers"].clone();
+    assert_eq!(markers[0]["name"], "marker/AI");
+    assert_eq!(markers[1], json!({ "name": "marker/UI", "base": 1.0, "new": 1.0 }));
+}
+
+#[test]
+fn split_finds_the_scenes_of_a_baseline_that_was_saved_without_it() {
+    let dir = Sandbox::new();
+    dir.write("menu.json", frames(8.0)).write("boss.json", frames(20.0));
+    baseline(&dir, "save game menu.json boss.json").exits(0);
+    dir.write("menu.json", frames(16.0));
+    baseline(&dir, "check game menu.json boss.json --split file")
+        .exits(1)
+        .says("menu/frame_ms: p95");
 }
 
 #[test]

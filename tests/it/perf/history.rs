@@ -217,3 +217,51 @@ fn a_dry_run_in_a_partial_clone_says_how_to_get_the_baseline() {
     clone.git(&["cat-file", "-s", &file]);
     clone.run(&dry_run).exits(1);
 }
+
+#[test]
+fn a_regression_names_its_commits_and_stays_open_until_the_printed_entry_is_pasted() {
+    let game = remote();
+    let strict = |check: &str| {
+        configure(&game, check);
+        game.write(
+            "playcal.yml",
+            game.read("playcal.yml").replacen("perf: {", "perf: { unaccepted: fail,", 1),
+        );
+    };
+    strict("");
+    for _ in 0..3 {
+        land(&game, 10.0, 0);
+    }
+    // One push brings three commits, and only the last is measured, in a shallow clone.
+    let pushed = ["Core", "Ui", "Save"].map(|assembly| edit(&game, assembly));
+    let first = frame_ms(push_job(&game, &pushed[2], 15.0).run(&["ci", "--json"]).exits(1));
+    let suspects = first["onset"]["commits"].as_array().unwrap();
+    assert_eq!(suspects.iter().map(|it| it["id"].as_str().unwrap()).collect::<Vec<&str>>(), pushed);
+    assert_eq!(suspects[1]["author"], game.git(&["log", "-1", "--format=%an"]));
+
+    land(&game, 15.0, 1);
+    let latest = land(&game, 15.0, 1);
+    let (outcome, comment) = propose(&game, &latest, 15.0);
+    assert!(
+        comment.contains("neither fixed nor accepted") && comment.contains(&pushed[1][..8]),
+        "{comment}"
+    );
+    let entry = outcome.exits(0).json()["perf"][0]["accept_entry"].as_str().unwrap().to_owned();
+    assert!(comment.contains(&entry), "{comment}");
+
+    strict(&format!("accept: [{}]", entry.trim_start_matches("- ")));
+    land(&game, 15.0, 0);
+    strict("");
+    land(&game, 15.0, 0);
+}
+
+#[test]
+fn a_run_that_was_cut_short_is_recorded_with_a_warning_and_is_no_baseline() {
+    let game = remote();
+    land(&game, 10.0, 0);
+    let commit = edit(&game, "Core");
+    let job = push_job(&game, &commit, 10.0);
+    job.dir.write("run.json", "[5, 5, 5]");
+    job.run(&["ci"]).exits(0).says("much shorter").says("will stay out of the baseline");
+    assert_eq!(frame_ms(propose(&game, &commit, 10.0).0.exits(0))["runs"], json!([1, 1]));
+}

@@ -3,17 +3,21 @@
 
 mod new_runs;
 mod past;
+mod processor;
 mod self_edits;
+mod suspects;
 
 pub use new_runs::NewRuns;
+pub use suspects::add_suspects;
 
 use super::Data;
 use super::GATE;
+use super::remarks::Warning;
 use super::sample_files::{self, Loaded};
 use crate::config::{Check, Severity};
 use crate::error::{Code, Error, Result};
 use crate::files::Found;
-use crate::gates::perf::{self, CheckReport, Evidence, NotJudged, Settings};
+use crate::gates::perf::{self, CheckReport, Evidence, MetricReport, NotJudged, Settings};
 use crate::gates::{Inputs, Judgement};
 use crate::history::{Baselines, Saving, Store};
 use crate::job::Context;
@@ -97,6 +101,8 @@ impl CheckRunner<'_> {
         } else if self.is_recording {
             // A missing baseline must not fail the very run that records the first one.
             settings.missing_baseline = Some(Severity::Warn);
+            // Only here: an open regression is never the fault of a pull request.
+            settings.unaccepted = self.context.config.perf.unaccepted;
         }
         match &settings.check.measure {
             Some(_) => self.measure(settings),
@@ -136,15 +142,30 @@ impl CheckRunner<'_> {
         let baseline = baselines.load(check)?.unwrap_or_default();
         let stored = baseline.entries.len();
         let past = past::before(context, self.change, self.is_recording, baseline)?;
-        let loaded = Loaded::read(
+        let mut loaded = Loaded::read(
             found.iter().map(|file| (file.path.as_path(), file.name.as_str())),
             check,
         )?;
+        if context.config.tests.command.is_some() && !context.dry_run {
+            processor::name_this_machine_in(&mut loaded.runs);
+        }
         let mut report = perf::judge(
             settings,
-            Evidence::History { past: &past, new: &loaded.runs, is_proposed: !self.is_recording },
+            Evidence::History {
+                past: &past,
+                new: &loaded.runs,
+                sources: &loaded.sources,
+                is_proposed: !self.is_recording,
+            },
         );
         loaded.annotate(&mut report);
+        for onset in report.metrics.values_mut().filter_map(|row| row.onset.as_mut()) {
+            // A slowdown that begins with the new runs has no commit in the history yet.
+            if onset.runs == 0 {
+                onset.commit = self.change.head.clone();
+            }
+        }
+        add_suspects(context, report.metrics.values_mut().flat_map(MetricReport::shifts_mut));
         if past.is_empty() && stored > 0 {
             report.not_judged = Some(NotJudged::NothingBeforeBase);
         }
@@ -155,13 +176,13 @@ impl CheckRunner<'_> {
             report.notes.extend(sample_files::age(found));
         }
         if self.is_recording {
-            self.record(check, loaded, &report);
+            self.record(check, loaded, &mut report);
         }
         Ok(report)
     }
 
     /// Slower runs are recorded too. Leaving them out would hide a step, and understate the noise.
-    fn record(&mut self, check: &Check, loaded: Loaded, report: &CheckReport) {
+    fn record(&mut self, check: &Check, loaded: Loaded, report: &mut CheckReport) {
         let baselines = Baselines::in_history(self.store);
         let what = format!(
             "{} of {} in {}",
@@ -172,10 +193,8 @@ impl CheckRunner<'_> {
         if self.context.dry_run {
             return self.judgement.skipped_actions.push(format!("record {what}"));
         }
-        let accepted = report
-            .metrics
-            .iter()
-            .filter_map(|(name, metric)| Some((name.clone(), metric.accepted.as_ref()?.up_to)));
+        let used = report.metrics.values().filter_map(|row| row.accepted.as_ref());
+        let accepted = used.map(|entry| (entry.metric.clone(), entry.up_to));
         let runs = NewRuns {
             commit: self.change.head.clone(),
             from_ci: true,
@@ -184,7 +203,12 @@ impl CheckRunner<'_> {
         };
         let entries = runs.into_entries(self.context, check);
         match entries.and_then(|entries| baselines.save(check, entries, Saving::Record)) {
-            Ok(_) => crate::console::note(&format!("Recorded {what}.")),
+            Ok(_) => {
+                crate::console::note(&format!("Recorded {what}."));
+                if !report.implausible.is_empty() {
+                    report.warn(Warning::RecordedImplausible(report.implausible.clone()));
+                }
+            }
             Err(error) => self.judgement.warnings.push(format!(
                 "cannot record {what}: {} {}",
                 error.describe(),

@@ -36,12 +36,12 @@ impl NewRuns {
                 from_ci: self.from_ci,
                 key: check.key.clone(),
                 accepted: self.accepted.clone(),
+                thinned: false,
             },
             saved_at: saved_at.clone(),
             commit_time: stamp.as_ref().map(|stamp| stamp.time),
             parent: stamp.as_ref().and_then(|stamp| stamp.first_parent.clone()),
             warmup_frames: check.warmup_frames,
-            thinned: false,
         };
         Ok(self.loaded.runs.into_iter().zip(self.loaded.sources).map(entry).collect())
     }

@@ -1,5 +1,6 @@
 //! The pictures of a performance check.
 
+use super::markers;
 use super::table::{table, tone};
 use crate::gates::perf::{
     CheckReport, MetricReport, Picture, Pictures, Statistic, percent, short_commit,
@@ -17,6 +18,9 @@ pub fn section(check: &CheckReport) -> Option<Section> {
     metrics.sort_by_key(|(name, metric)| (metric.rank(), *name != FRAME_MS));
     let cards = metrics.iter().filter_map(|(name, metric)| card(name, metric));
     let mut cards: Vec<Card> = cards.take(MAX_CARDS).collect();
+    if let Some(markers) = markers::card(check) {
+        cards.insert(if markers.is_open { 0 } else { cards.len() }, markers);
+    }
     if let Some(first) = cards.first_mut() {
         first.is_open = true;
     }

@@ -1,6 +1,7 @@
 //! How the performance gate appears in the report: a table and charts for each check.
 
 mod charts;
+mod markers;
 mod table;
 
 pub use table::table;

@@ -61,7 +61,8 @@ fn a_change_is_not_blamed_for_what_just_landed_on_its_base() {
     assert_eq!(inherited.verdict, Verdict::Inconclusive);
     assert!(inherited.why.contains("commit c10"), "{}", inherited.why);
     assert_eq!(judged("", &past, 18.0).verdict, Verdict::Slower);
-    let on_branch = Evidence::History { past: &past, new: &runs([14.0]), is_proposed: false };
+    let on_branch =
+        Evidence::History { past: &past, new: &runs([14.0]), sources: &[], is_proposed: false };
     assert_eq!(judge(&settings(""), on_branch).verdict, CheckVerdict::Slower);
 }
 

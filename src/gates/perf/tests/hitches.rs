@@ -2,7 +2,7 @@
 
 use super::super::Verdict;
 use super::shapes::{compare, report, spiked};
-use super::steady;
+use super::{remarks, steady};
 use crate::stats::noise_model::{Noise, QUIET};
 
 #[test]
@@ -63,4 +63,73 @@ fn one_stretch_of_mildly_long_frames_is_not_a_failure() {
     busy[200..225].fill(35.0);
     let base: Vec<Vec<f64>> = (0..10).map(|seed| steady(seed, 12.0)).collect();
     assert!(report("", "frame_ms", &base, &[busy]).ok);
+}
+
+/// 1,800 frames at 60 Hz, of which the share `missed` take two refreshes.
+fn under_vsync(noise: &mut Noise, missed: f64) -> Vec<f64> {
+    let mut frame =
+        |_| (if noise.uniform() < missed { 33.33 } else { 16.67 }) + 0.05 * noise.normal();
+    (0..1800).map(&mut frame).collect()
+}
+
+#[test]
+fn the_typical_frame_shows_what_the_percentile_hides() {
+    let mut noise = Noise::new(7);
+    let base: Vec<Vec<f64>> = (0..5).map(|_| under_vsync(&mut noise, 0.08)).collect();
+    for missed in [0.45, 1.0] {
+        let found = report("", "frame_ms", &base, &[under_vsync(&mut noise, missed)]);
+        let verdicts = ["frame_ms", "typical_frame_ms"].map(|name| found.metrics[name].verdict);
+        assert_eq!(verdicts, [Verdict::Same, Verdict::Slower], "{missed}");
+    }
+    let unchanged = report("", "frame_ms", &base, &[under_vsync(&mut noise, 0.08)]);
+    assert!(unchanged.ok && !unchanged.metrics.contains_key("typical_frame_ms"));
+
+    let with_heavy_phase =
+        |seed, light| [steady(seed, light), steady(seed, 30.0)[..150].to_vec()].concat();
+    for count in [1, 5] {
+        let base: Vec<Vec<f64>> = (0..count).map(|seed| with_heavy_phase(seed, 8.0)).collect();
+        assert!(
+            report("", "frame_ms", &base, &[with_heavy_phase(9, 11.5)]).metrics["typical_frame_ms"]
+                .fails()
+        );
+    }
+}
+
+#[test]
+fn a_unity_test_has_its_own_hitch_rate_and_the_general_budget() {
+    let (base, new) = ([steady(1, 12.0)], [spiked(steady(2, 12.0), 33, 100.0)]);
+    let found =
+        report("metrics: { hitch_rate: { budget: 1 } }", "Crowd.Walk/FrameTime", &base, &new);
+    let hitches = &found.metrics["Crowd.Walk/hitch_rate"];
+    assert!(hitches.verdict == Verdict::Slower && hitches.is_over_budget());
+    assert_eq!(found.partly_judged, []);
+}
+
+#[test]
+fn a_budget_for_hitches_is_judged_or_the_report_says_why_not() {
+    let budget = "metrics: { hitch_rate: { budget: 1 } }";
+    let hitchy = spiked(steady(2, 9.0), 25, 80.0);
+    let base = [steady(1, 9.0)[..50].to_vec(), steady(3, 9.0)];
+    assert!(
+        report(budget, "frame_ms", &base, std::slice::from_ref(&hitchy)).metrics["hitch_rate"]
+            .is_over_budget()
+    );
+
+    let short = report(budget, "frame_ms", &base[..1], &[hitchy[..50].to_vec()]);
+    assert!(remarks(&short).contains("not checked, because no new run has 100 frame times"));
+    let off = report(&format!("{budget}, hitches: false"), "frame_ms", &base, &[hitchy]);
+    assert!(remarks(&off).contains("not checked, because hitches are switched off"));
+}
+
+#[test]
+fn rare_allocations_that_stay_rare_are_the_same() {
+    let mut noise = Noise::new(8);
+    let mut allocating = |share: f64| -> Vec<f64> {
+        (0..600).map(|_| if noise.uniform() < share { 4096.0 } else { 0.0 }).collect()
+    };
+    let base: Vec<Vec<f64>> = (0..10).map(|_| allocating(0.03)).collect();
+    let same =
+        (0..20).filter(|_| compare("gc", &base, &[allocating(0.03)]).verdict == Verdict::Same);
+    assert!(same.count() >= 19);
+    assert_eq!(compare("gc", &base, &[allocating(0.3)]).verdict, Verdict::Slower);
 }

@@ -1,5 +1,8 @@
+mod captures;
+mod explanations;
 mod history;
 mod hitches;
+mod machines;
 mod rates;
 mod shapes;
 
@@ -21,6 +24,28 @@ fn run(metric: &str, values: Vec<f64>) -> Run {
     Run { metrics: [(metric.to_owned(), series)].into(), ..Run::default() }
 }
 
+/// A run whose metrics are each steady at their level.
+fn run_at(seed: u64, levels: &[(&str, f64)]) -> Run {
+    let mut all = Run::default();
+    for (metric, level) in levels {
+        all.metrics.extend(run(metric, steady(seed, *level)[..120].to_vec()).metrics);
+    }
+    all
+}
+
+/// Everything that the report says besides its verdicts.
+fn remarks(report: &CheckReport) -> String {
+    let unjudged = report.not_judged.iter().chain(&report.partly_judged).map(ToString::to_string);
+    let all: Vec<String> =
+        report.notes.iter().chain(&report.warnings).cloned().chain(unjudged).collect();
+    all.join("\n")
+}
+
+/// Judges `new` as the next job of the default branch.
+fn check_on_branch(keys: &str, past: &[Recorded], new: &[Run]) -> CheckReport {
+    judge(&settings(keys), Evidence::History { past, new, sources: &[], is_proposed: false })
+}
+
 /// 600 independent frames within 5% of `level`.
 fn steady(seed: u64, level: f64) -> Vec<f64> {
     let mut noise = Noise::new(seed);
@@ -40,5 +65,5 @@ fn recorded(runs: impl IntoIterator<Item = Run>) -> Vec<Recorded> {
 }
 
 fn check(keys: &str, past: &[Recorded], new: &[Run]) -> CheckReport {
-    judge(&settings(keys), Evidence::History { past, new, is_proposed: true })
+    judge(&settings(keys), Evidence::History { past, new, sources: &[], is_proposed: true })
 }

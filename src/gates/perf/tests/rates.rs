@@ -35,7 +35,7 @@ impl Experiment {
     }
 
     /// For each profile, the percent of reports that fail.
-    fn percent_red(self) -> [f64; 4] {
+    fn percent_red(self) -> [f64; 6] {
         let rates = PROFILES.map(|profile| {
             let mut noise = Noise::new(*SEED);
             let red = (0..self.trials).filter(|_| self.is_red(&mut noise, profile)).count();
@@ -51,6 +51,9 @@ impl Experiment {
     }
 
     fn is_red(self, noise: &mut Noise, profile: Profile) -> bool {
+        // Each baseline run is a job of its own. The new runs are one job, on one machine.
+        let new_machine = noise.machine(profile);
+        let machines: Vec<f64> = (0..self.runs[0]).map(|_| noise.machine(profile)).collect();
         let mut make_run = |factor| {
             let mut all = run(FRAME_MS, noise.run(profile, factor));
             for index in 1..self.metrics {
@@ -58,9 +61,14 @@ impl Experiment {
             }
             all
         };
-        let past = recorded((0..self.runs[0]).map(|_| make_run(1.0)));
-        let new: Vec<Run> = (0..self.runs[1]).map(|_| make_run(self.factor)).collect();
-        !judge(&settings(""), Evidence::History { past: &past, new: &new, is_proposed: true }).ok
+        let past = recorded(machines.into_iter().map(&mut make_run));
+        let new: Vec<Run> =
+            (0..self.runs[1]).map(|_| make_run(self.factor * new_machine)).collect();
+        !judge(
+            &settings(""),
+            Evidence::History { past: &past, new: &new, sources: &[], is_proposed: true },
+        )
+        .ok
     }
 }
 
@@ -84,7 +92,7 @@ fn unchanged_builds_are_seldom_slower() {
 fn a_quarter_slower_is_caught() {
     let caught = Experiment::new([10, 5], 1.25).percent_red();
     assert!(
-        caught.iter().zip([97.0, 70.0, 85.0, 45.0]).all(|(&rate, least)| rate >= least),
+        caught.iter().zip([97.0, 70.0, 85.0, 45.0, 0.0, 40.0]).all(|(&rate, least)| rate >= least),
         "{caught:?}"
     );
     if is_full_table() {

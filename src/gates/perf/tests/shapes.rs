@@ -123,8 +123,18 @@ fn an_outlying_run_neither_blinds_the_gate_nor_fails_a_build() {
         assert!(slower.notes[0].contains("1 outlying baseline run"));
         assert_eq!(compare("frame_ms", &base, &[steady(50, 10.0)]).verdict, Verdict::Same);
     }
-    let new = [runs_at(10.0, 4), runs_at(30.0, 1)].concat();
-    assert_eq!(compare("frame_ms", &runs_at(10.0, 5), &new).verdict, Verdict::Same);
+}
+
+#[test]
+fn an_outlying_new_run_is_named_and_a_slow_one_is_no_clean_pass() {
+    for (outlier, verdict) in
+        [(30.0, CheckVerdict::Inconclusive), (5.0, CheckVerdict::SameOrFaster)]
+    {
+        let new = [runs_at(10.0, 4), runs_at(outlier, 1)].concat();
+        let found = report("", "frame_ms", &runs_at(10.0, 5), &new);
+        assert_eq!((found.verdict, found.ok), (verdict, true));
+        assert!(found.warnings[0].contains("leaves out `run 5`"), "{:?}", found.warnings);
+    }
 }
 
 #[test]

@@ -72,7 +72,7 @@ impl Question {
         let mut settings = self.settings.clone();
         settings.listed = [name.clone()].into();
         let own = settings.check.metrics.entry(name.clone()).or_default();
-        if matches!(metric.statistic, Statistic::Percentile(_)) {
+        if !matches!(metric.statistic, Statistic::FramesOver(_)) {
             settings.check.hitches = Some(false);
             let configured = check_settings.check.metrics.get(name).and_then(|it| it.tolerance);
             let tolerance = configured.map_or(check_settings.tolerance, Percent::fraction);
@@ -136,7 +136,7 @@ impl Question {
             metric.levels.base.is_some() && self.metric.as_ref().is_none_or(|it| it == *name)
         };
         let order = |(name, metric): &(&String, &MetricReport)| {
-            let is_rate = !matches!(metric.statistic, Statistic::Percentile(_));
+            let is_rate = matches!(metric.statistic, Statistic::FramesOver(_));
             let size = metric.change.map_or(f64::MAX, f64::abs);
             ((metric.verdict.min(Verdict::Faster), *name != FRAME_MS, is_rate), -size)
         };

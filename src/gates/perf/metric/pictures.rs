@@ -1,7 +1,9 @@
 //! Reduces a run to the few hundred numbers from which report.html draws its trace and its
 //! percentile curve.
 
-use super::report::Picture;
+use super::samples::RunSamples;
+use crate::gates::perf::report::Picture;
+use crate::stats::estimate::Estimate;
 use crate::stats::quantile;
 
 const STRETCHES: usize = 240;
@@ -10,8 +12,17 @@ const PERCENTILES: [f64; 29] = [
     75.0, 80.0, 85.0, 90.0, 92.5, 95.0, 97.0, 98.0, 99.0, 99.5, 99.9, 100.0,
 ];
 
+/// The picture of the run whose figure is nearest to `level`.
+pub fn of_nearest<'a>(
+    runs: impl Iterator<Item = (&'a RunSamples<'a>, &'a Estimate)>,
+    level: f64,
+) -> Option<Picture> {
+    let distance = |estimate: &Estimate| (estimate.value - level).abs();
+    runs.min_by(|a, b| distance(a.1).total_cmp(&distance(b.1))).map(|(run, _)| of(run.values))
+}
+
 /// `values` are not empty.
-pub fn of(values: &[f64]) -> Picture {
+fn of(values: &[f64]) -> Picture {
     let stretches = STRETCHES.min(values.len());
     let edge = |index: usize| (index as u64 * values.len() as u64 / stretches as u64) as usize;
     let extremes = |index: usize| {

@@ -1,7 +1,7 @@
 //! Judges new runs against a fixed limit: a `budget`, or the `up_to` of an `accept` entry.
 
-use super::report::BudgetVerdict;
-use super::settings::Rule;
+use crate::gates::perf::report::BudgetVerdict;
+use crate::gates::perf::settings::Rule;
 use crate::input::samples::Direction;
 use crate::stats::estimate::Estimate;
 use crate::stats::{ALPHA, Z95, mean, sum_of_squares, t_for};

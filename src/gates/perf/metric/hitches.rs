@@ -3,14 +3,14 @@
 //! Spikes in 3% of the frames leave p95 where it was, so frame times bring a second metric, the
 //! hitch rate. [`HitchLimit`] says which frames count.
 
+use super::samples::RunSamples;
+use crate::stats::dependence::share_and_effective_size;
 use crate::stats::estimate::Estimate;
 use crate::stats::quantile;
 
-pub const HITCH_RATE: &str = "hitch_rate";
-/// The hitch rate's default tolerance and assumed noise, as fractions. Hitches are few, and vary
-/// far more between runs than a percentile does.
+/// The hitch rate's default tolerance, as a fraction. Hitches are few, and vary far more between
+/// runs than a percentile does.
 pub const TOLERANCE: f64 = 0.5;
-pub const NOISE: f64 = 0.25;
 /// The hitch rate's default floor, in percent of frames.
 pub const FLOOR: f64 = 0.1;
 /// A shorter run says nothing about rare frames.
@@ -29,6 +29,9 @@ const BORDERLINE_FACTOR: f64 = 1.25;
 /// fewer clusters than this, only those of `SEVERE` times the limit are surely the game's own.
 const FEW_CLUSTERS: f64 = 4.0;
 const SEVERE: f64 = 1.6;
+/// Frames look capped by vsync if the middle half of them agree within this fraction, or if the
+/// long ones are twice the median within it.
+const VSYNC_PRECISION: f64 = 0.03;
 
 /// The length above which a frame is a hitch.
 #[derive(Clone, Copy, Debug)]
@@ -50,20 +53,24 @@ impl HitchLimit {
         Self { ms: configured.unwrap_or_else(derive), is_configured: configured.is_some() }
     }
 
-    /// A run that is slow throughout does not hitch any more for that, so a derived limit is also
-    /// kept well above the run's own `median` frame.
-    fn for_run(self, median: f64) -> f64 {
-        if self.is_configured { self.ms } else { self.ms.max(TIMES_MEDIAN * median) }
+    /// The limit for one run. A run that is slow throughout does not hitch any more for that, so a
+    /// derived limit is also kept well above the run's own median frame.
+    pub fn for_frames(self, frames: &[f64]) -> f64 {
+        match self.is_configured {
+            true => self.ms,
+            false => self.ms.max(TIMES_MEDIAN * quantile::rough_median(frames)),
+        }
     }
 
-    /// The hitch rate of one run, whose median frame is `median`.
-    pub fn rate(self, frames: &[f64], median: f64) -> Estimate {
-        let rate = Estimate::percent_above(frames, self.for_run(median));
+    /// The hitch rate of one run.
+    pub fn rate(self, frames: &[f64]) -> Estimate {
+        let limit = self.for_frames(frames);
+        let rate = Estimate::percent_above(frames, limit);
         let clusters = rate.value / 100.0 * rate.effective_size;
         if clusters >= FEW_CLUSTERS || rate.effective_size > frames.len() as f64 / 4.0 {
             return rate;
         }
-        rate.widened_down_to(&Estimate::percent_above(frames, SEVERE * self.for_run(median)))
+        rate.widened_down_to(&Estimate::percent_above(frames, SEVERE * limit))
     }
 
     /// Whether the new hitches are frames that the baseline has too, just short of the limit: the
@@ -72,13 +79,13 @@ impl HitchLimit {
     /// `is_worse` compares a new rate with a baseline's rate.
     pub fn is_borderline(
         self,
-        base: &[&[f64]],
-        new: &[&[f64]],
+        base: &[RunSamples],
+        new: &[RunSamples],
         is_worse: impl Fn(f64, f64) -> bool,
     ) -> bool {
-        let rate = |runs: &[&[f64]], factor: f64| {
-            quantile::median(runs.iter().map(|frames| {
-                let limit = factor * self.for_run(quantile::median(frames.iter().copied()));
+        let rate = |runs: &[RunSamples], factor: f64| {
+            quantile::median(runs.iter().map(|&RunSamples { values: frames, .. }| {
+                let limit = factor * self.for_frames(frames);
                 100.0 * frames.iter().filter(|&&frame| frame > limit).count() as f64
                     / frames.len() as f64
             }))
@@ -86,4 +93,21 @@ impl HitchLimit {
         !is_worse(rate(new, BORDERLINE_FACTOR), rate(base, 1.0))
             && !is_worse(rate(new, 1.0), rate(base, 1.0 / BORDERLINE_FACTOR))
     }
+}
+
+/// Whether the frames for which `is_long` is true look like missed vsyncs of a game that is near
+/// its deadline. Their number then depends strongly on the machine's speed.
+///
+/// Such frames are one refresh longer than the rest, and come in clusters. Spikes from the game's
+/// own work, such as garbage collection, come singly or are much longer.
+pub fn are_missed_vsyncs(frames: &[f64], is_long: impl Fn(f64) -> bool) -> bool {
+    let mut usual = frames.to_vec();
+    let [low, median, high] = [0.25, 0.5, 0.75].map(|share| quantile::select(&mut usual, share));
+    let long = quantile::median(frames.iter().copied().filter(|&frame| is_long(frame)));
+    // The frames may also be frame rates, of which the long ones are the lower.
+    let factor = (long / median).max(median / long);
+    let is_capped =
+        high - low <= VSYNC_PRECISION * median || (factor / 2.0 - 1.0).abs() <= VSYNC_PRECISION;
+    let is_clustered = share_and_effective_size(frames, is_long).1 < frames.len() as f64 / 2.0;
+    is_capped && is_clustered && factor < 2.5
 }

@@ -3,11 +3,11 @@
 //! The runs come either from separate jobs ([`Difference::separate`]) or from turns on one machine
 //! ([`Difference::paired`]). The rest of the gate need not know which.
 
-use super::settings::Rule;
+use crate::gates::perf::settings::Rule;
 use crate::stats::compare::{Comparison, MIN_FREEDOM, Observation};
 use crate::stats::paired::{self, Pair, RunFigure};
 use crate::stats::scale::Scale;
-use crate::stats::{ALPHA, Z95, mean, quantile};
+use crate::stats::{ALPHA, Z95, mean, quantile, z_for};
 
 /// With fewer samples on a side, and too few runs to make up for it, the noise is unknown.
 const MIN_SAMPLES: usize = 5;
@@ -29,11 +29,13 @@ pub struct Difference {
     /// The number of samples in those runs.
     pub samples: [usize; 2],
     pub has_too_few_samples: bool,
-    pub design: Design,
+    /// A standard error that comes on top of the design's own.
+    further_error: f64,
+    design: Design,
 }
 
 /// How the runs were made.
-pub enum Design {
+enum Design {
     Separate(Box<Comparison>),
     Paired { pairs: Vec<Pair>, max_pairs: usize },
 }
@@ -62,6 +64,7 @@ impl Difference {
             runs: [base.len(), new.len()],
             samples,
             has_too_few_samples,
+            further_error: 0.0,
             design: Design::Separate(Box::new(comparison)),
         }
     }
@@ -91,6 +94,25 @@ impl Difference {
         }
     }
 
+    /// For runs that agree exactly on each side, so that the interval is a single point.
+    pub fn exact(rule: &Rule, scale: Scale, [base, new]: [&[Observation]; 2]) -> Self {
+        let noisy = Self::separate(rule, scale, [base, new, &[]]);
+        Self { low: noisy.change, high: noisy.change, has_too_few_samples: false, ..noisy }
+    }
+
+    /// Widens the interval by an independent `error`, which is a standard deviation.
+    pub fn with_further_error(self, error: f64) -> Self {
+        if error == 0.0 {
+            return self;
+        }
+        Self {
+            low: self.change - (self.change - self.low).hypot(Z95 * error),
+            high: self.change + (self.high - self.change).hypot(Z95 * error),
+            further_error: error,
+            ..self
+        }
+    }
+
     /// `None` for paired runs.
     pub fn comparison(&self) -> Option<&Comparison> {
         match &self.design {
@@ -112,7 +134,10 @@ impl Difference {
     /// A lower bound of the change that misses with the chance `alpha`.
     pub fn low_at(&self, alpha: f64) -> f64 {
         match &self.design {
-            Design::Separate(comparison) => comparison.bounds(alpha).0,
+            Design::Separate(comparison) => {
+                let margin = self.change - comparison.bounds(alpha).0;
+                self.change - margin.hypot(z_for(alpha) * self.further_error)
+            }
             Design::Paired { pairs, max_pairs } => {
                 paired::difference(pairs, *max_pairs, alpha).map_or(f64::MIN, |found| found.low)
             }

@@ -3,7 +3,9 @@
 //! Each metric that is judged is one more chance of a false alarm. In statistics, the tests that
 //! share one such chance are called a family.
 
+use super::Metric;
 use super::difference::Difference;
+use super::kind::Kind;
 use crate::stats::{mean, quantile};
 
 /// With fewer metrics, their changes say too little about the noise.
@@ -11,9 +13,12 @@ const MIN_METRICS_FOR_SPREAD: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Family {
-    /// How many of this check's metrics could raise a false alarm.
+    /// How many of this check's percentiles could raise a false alarm. A typical frame moves with
+    /// its percentile, and is not counted again.
     pub metrics: usize,
-    /// How many checks the report has.
+    /// How many rates this check has.
+    pub rates: usize,
+    /// How many checks the report has. Each scene of a split check counts as one.
     pub checks: usize,
     /// With one run a side, the standard deviation of a change from noise alone, as far as the
     /// metrics' changes show it. Otherwise zero.
@@ -21,11 +26,19 @@ pub struct Family {
 }
 
 impl Family {
-    pub fn new<'a>(differences: impl Iterator<Item = &'a Difference>, checks: usize) -> Self {
+    pub fn new(metrics: &[Metric], checks: usize) -> Self {
+        let rates = metrics.iter().filter(|it| matches!(it.rule.kind, Kind::Rate(_))).count();
+        let percentiles = metrics.iter().filter(|it| matches!(it.rule.kind, Kind::Percentile));
+        let differences = percentiles.filter_map(|metric| metric.difference.as_ref());
         // A metric that never moves cannot raise a false alarm.
         let moving: Vec<&Difference> =
             differences.filter(|it| it.change != 0.0 || it.high - it.low > 1e-9).collect();
-        Self { metrics: moving.len().max(1), checks: checks.max(1), spread: spread(&moving) }
+        Self {
+            metrics: moving.len().max(1),
+            rates: rates.max(1),
+            checks: checks.max(1),
+            spread: spread(&moving),
+        }
     }
 }
 

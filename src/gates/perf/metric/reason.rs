@@ -1,6 +1,6 @@
-//! Why a metric got its verdict. [`super::wording`] turns a reason into a sentence.
+//! Why a metric got its verdict. [`super::why`] turns a reason into a sentence.
 
-use super::report::Verdict;
+use crate::gates::perf::report::Verdict;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reason {
@@ -17,8 +17,21 @@ pub enum Reason {
     AssumedNoise,
     /// Past the tolerance, but not by enough to stand out among this many metrics.
     ManyMetrics,
-    /// Several of the baseline's own runs were as bad.
+    /// Some of the baseline's own runs were as bad.
     SeenBefore,
+    /// The new runs were made on this processor, and no baseline run was.
+    OtherProcessor(String),
+    /// The percentile jumped a gap in the samples, but there are not clearly more samples beyond it.
+    CrossedGap,
+    /// A new capture looks broken.
+    Implausible,
+    /// These new runs were left out as outliers, and had this much worse figure.
+    SlowOutlier {
+        runs: Vec<String>,
+        figure: f64,
+    },
+    /// Slower than this vanished metric, which may be the same one under its old name.
+    MaybeRenamed(String),
     /// The default branch's latest job, at this commit, was already as bad.
     AlreadyOnBase(Option<String>),
     /// The default branch's latest job, at this commit, was far better than both its own baseline

@@ -1,0 +1,64 @@
+//! Writes the one `accept` entry that would accept what a check found, for the team to paste.
+
+use crate::gates::perf::metric::difference::tidy;
+use crate::gates::perf::metric::samples::Origin;
+use crate::gates::perf::names;
+use crate::gates::perf::report::{CheckReport, MetricReport, Verdict};
+use crate::gates::perf::wording::yaml_string;
+use crate::input::samples::Direction;
+
+/// The entry for the metrics that are slower. If none is, the entry for the open regressions.
+///
+/// A pull request's own entry leaves the open regressions out, since they are not its doing.
+pub fn for_report(report: &CheckReport, origin: Origin) -> Option<String> {
+    let is_slower = |row: &MetricReport| row.verdict == Verdict::Slower && row.accepted.is_none();
+    let has_failure = report.metrics.values().any(is_slower);
+    let covers_open = !has_failure || origin == Origin::DefaultBranch;
+    let level_to_accept = |row: &MetricReport| {
+        // A metric that is only probably slower today would fail on the next run.
+        let is_probably_slower = has_failure
+            && row.verdict == Verdict::Inconclusive
+            && row.accepted.is_none()
+            && row.change.is_some_and(|change| change * sign(row) > row.tolerance);
+        let own = (is_slower(row) || is_probably_slower).then_some(row.levels.new);
+        let open = row.open_regressions.iter().filter(|_| covers_open).map(|step| step.to);
+        own.into_iter().chain(open).max_by(|a, b| (a * sign(row)).total_cmp(&(b * sign(row))))
+    };
+    let mut rows: Vec<(&String, &MetricReport, f64)> = report
+        .metrics
+        .iter()
+        .filter_map(|(name, row)| Some((name, row, level_to_accept(row)?)))
+        .collect();
+    let covered: Vec<&String> = rows.iter().map(|(name, ..)| *name).collect();
+    rows.retain(|(_, row, _)| {
+        !row.derived_from.as_ref().is_some_and(|frames| covered.contains(&frames))
+    });
+    rows.sort_by_key(|(name, row, _)| (row.rank(), !names::is_frame_time(name)));
+
+    let ((metric, row, level), others) = rows.split_first()?;
+    let mut entry = format!("- {{ metric: {}, up_to: {}", yaml_string(metric), up_to(row, *level));
+    if !others.is_empty() {
+        let limit = |(name, row, level): &(&String, &MetricReport, f64)| {
+            format!("{}: {}", yaml_string(name), up_to(row, *level))
+        };
+        entry += &format!(
+            ", also: {{ {} }}",
+            others.iter().map(limit).collect::<Vec<String>>().join(", ")
+        );
+    }
+    Some(entry + ", reason: \"Why this is worth it\" }")
+}
+
+/// 1 where a higher value is worse, and -1 where it is better.
+fn sign(row: &MetricReport) -> f64 {
+    if row.better == Direction::Lower { 1.0 } else { -1.0 }
+}
+
+/// The measured `level` with the tolerance added, so that the next run's noise does not exceed it,
+/// rounded to three digits toward the worse.
+fn up_to(row: &MetricReport, level: f64) -> f64 {
+    let limit = (level + sign(row) * level.abs() * row.tolerance).clamp(0.0, 1e100);
+    let last_digit = 10_f64.powf(limit.max(1e-9).log10().floor() - 2.0);
+    let rounded = (limit / last_digit * sign(row)).ceil() * sign(row) * last_digit;
+    tidy(rounded)
+}

@@ -1,0 +1,196 @@
+//! A metric's difference set against its tolerance and floor: the conditions from which each
+//! [kind](super::kind) of metric builds its rule.
+
+use super::control;
+use super::difference::Difference;
+use super::family::Family;
+use super::reason::Reason;
+use super::samples::{MetricRuns, RunSamples};
+use crate::gates::perf::settings::Rule;
+use crate::stats::Z95;
+use crate::stats::compare::{Comparison, SpeedGroup};
+
+/// Another kind of machine is believed to explain a slowdown of up to this factor. The kinds of a
+/// hosted runner are usually about 20% apart.
+const MACHINE_FACTOR: f64 = 1.5;
+/// New runs are like a slow baseline run if they fall short of it by at most this share of its
+/// distance from the baseline's level.
+const NEAR_SHARE: f64 = 0.3;
+
+pub struct MetricChange<'a> {
+    pub rule: &'a Rule,
+    pub difference: &'a Difference,
+    pub family: Family,
+    /// The runs that were compared.
+    pub runs: &'a MetricRuns<'a>,
+}
+
+impl MetricChange<'_> {
+    /// How much worse the new runs are than the baseline, in the metric's unit.
+    pub fn size(&self) -> f64 {
+        self.worse_by(self.difference.change)
+    }
+
+    /// Converts an `offset` from the baseline, such as an end of the interval, to the metric's unit.
+    pub fn worse_by(&self, offset: f64) -> f64 {
+        self.rule.worse_by(self.difference.figure(offset), self.difference.base_figure())
+    }
+
+    /// The tolerance in the metric's unit. It is a hair larger than the setting, so that a change
+    /// of exactly the tolerance passes however its last digit is rounded.
+    pub fn tolerated(&self) -> f64 {
+        self.difference.base_figure().abs() * (self.rule.tolerance + 1e-10)
+    }
+
+    /// The larger of the tolerance and the floor, in the metric's unit.
+    pub fn allowed(&self) -> f64 {
+        self.tolerated().max(self.rule.floor)
+    }
+
+    /// The margin for the noise between runs, when there is one run a side and it cannot be measured.
+    pub fn assumed_noise(&self) -> f64 {
+        let noise = if self.difference.is_one_against_one() { 2.0 * self.rule.noise } else { 0.0 };
+        self.difference.scale.fraction_of(self.difference.base_figure(), noise)
+    }
+
+    /// The verdict when there are too few samples to know the noise. `None` when there are enough.
+    pub fn too_few_samples(&self) -> Option<Reason> {
+        let reason =
+            if self.is_within_floor() { Reason::WithinFloor } else { Reason::TooFewSamples };
+        self.difference.has_too_few_samples.then_some(reason)
+    }
+
+    /// Why the change passes, if even the worse end of its interval does.
+    pub fn clear_pass(&self) -> Option<Reason> {
+        let difference = self.difference;
+        let worst = self.worse_by(difference.high.max(difference.change_of_medians));
+        let is_sure_but_small =
+            self.is_within_floor() && self.worse_by(difference.low) > self.tolerated();
+        if worst < -self.tolerated() && !self.is_within_floor() && !self.may_be_faster_machine() {
+            Some(Reason::Faster)
+        } else if worst <= self.tolerated() {
+            Some(Reason::WithinTolerance)
+        } else if worst <= self.rule.floor || is_sure_but_small {
+            Some(Reason::WithinFloor)
+        } else {
+            None
+        }
+    }
+
+    /// Why a slowdown may be the machine's doing, if it may. `alpha` is the allowed chance of a false alarm.
+    pub fn slower_machine(&self, alpha: f64) -> Option<Reason> {
+        let comparison = self.difference.comparison()?;
+        let has_control = control::machine_change(self.runs).is_some();
+        let explains = |group: &SpeedGroup| {
+            // A control has already taken out the machines that it can see. What is left is a
+            // speed only if it came back after a break, and otherwise a regression that was fixed.
+            let came_back = group.runs.windows(2).any(|pair| pair[1] > pair[0] + 1);
+            (came_back || !has_control)
+                && self.new_runs_are_at(group, comparison)
+                && self.chance_of_repeat(group) > alpha
+        };
+        let explained_earlier =
+            |group: &SpeedGroup| !has_control && self.new_runs_are_at(group, comparison);
+        if comparison.base.other_speeds.iter().any(explains)
+            || comparison.earlier_speeds.iter().any(explained_earlier)
+        {
+            return Some(Reason::SeenBefore);
+        }
+        let is_explicable = !has_control
+            && self.rule.depends_on_speed
+            && self.is_within_machine_factor(comparison.new.level);
+        self.unseen_processor().filter(|_| is_explicable).map(Reason::OtherProcessor)
+    }
+
+    /// Whether the new runs are as slow as a slow `group` of baseline runs.
+    fn new_runs_are_at(&self, group: &SpeedGroup, comparison: &Comparison) -> bool {
+        let (base, new) = (comparison.base.level, comparison.new.level);
+        let margin = comparison.noise_margin(group);
+        let is_near = (group.level - new).abs() <= margin
+            || (0.0..=NEAR_SHARE * (group.level - base)).contains(&(group.level - new));
+        let is_tolerated = || {
+            let slow = self.difference.scale.undo(group.level);
+            let beyond_noise = self.difference.scale.undo(new - margin);
+            self.rule.worse_by(beyond_noise, slow) <= self.rule.allowed_from(slow)
+        };
+        // A speed that keeps coming back, and that a machine could have, is a second baseline.
+        // One odd run excuses only its like, and a wild one excuses nothing until it recurs.
+        group.level > base
+            && match (group.runs.len() > 1, self.is_within_machine_factor(group.level)) {
+                (true, true) => is_tolerated(),
+                (false, false) => false,
+                _ => is_near,
+            }
+    }
+
+    /// The chance that all new runs are at the speed of `group` for no reason of their own.
+    fn chance_of_repeat(&self, group: &SpeedGroup) -> f64 {
+        let base = &self.runs.base;
+        let is_latest = group.runs[0] + group.runs.len() == base.len();
+        if is_latest && base[group.runs[0]].of.record.is_some_and(|record| record.from_ci) {
+            // The default branch has not come back from this speed, so it may be a real step.
+            return 0.0;
+        }
+        // If whole jobs were slow, the new job is one draw. If single runs were, each new run is.
+        let job = base[group.runs[0]].of.job();
+        let is_whole_job =
+            (0..base.len()).all(|run| base[run].of.job() != job || group.runs.contains(&run));
+        let draws = if is_whole_job { 1 } else { self.runs.new.len() };
+        (group.runs.len() as f64 / base.len() as f64).powf(draws as f64)
+    }
+
+    /// Whether the baseline has a recurring faster speed that the new runs are no better than.
+    fn may_be_faster_machine(&self) -> bool {
+        self.difference.comparison().is_some_and(|comparison| {
+            comparison.base.other_speeds.iter().any(|group| {
+                group.runs.len() > 1
+                    && (group.level - comparison.new.level).abs() <= comparison.noise_margin(group)
+            })
+        })
+    }
+
+    fn is_within_machine_factor(&self, level: f64) -> bool {
+        self.difference.scale.is_logarithmic()
+            && level - self.difference.base <= MACHINE_FACTOR.ln()
+    }
+
+    /// The new runs' processor, if every baseline run names another one.
+    fn unseen_processor(&self) -> Option<String> {
+        let processor = |run: &RunSamples| run.of.run.environment.processor.clone();
+        let new = processor(self.runs.new.first()?)?;
+        self.runs.base.iter().all(|run| processor(run).is_some_and(|it| it != new)).then_some(new)
+    }
+
+    /// The new runs that were left out as outliers although they are past the tolerance, if any were.
+    pub fn slow_outlier(&self) -> Option<Reason> {
+        let slowest = self.difference.comparison()?.new.other_speeds.last()?;
+        let offset = slowest.level - self.difference.base;
+        (self.worse_by(offset) > self.allowed() && offset > self.difference.change).then(|| {
+            Reason::SlowOutlier {
+                runs: slowest.runs.iter().map(|&index| self.runs.new[index].of.name()).collect(),
+                figure: self.difference.figure(offset),
+            }
+        })
+    }
+
+    /// Whether a `run`, given on the difference's scale, is as slow as the new runs: much nearer
+    /// to them than to the baseline, and not clearly better than them.
+    pub fn is_like_new_runs(&self, run: f64) -> bool {
+        let Difference { base, change, .. } = self.difference;
+        (run - base - change).abs() <= change / 3.0 && !self.is_clearly_behind(run, 1.0)
+    }
+
+    /// Whether the new runs are worse than a `run`, given on the difference's scale, by more than
+    /// this many `tolerances` and the noise of both.
+    pub fn is_clearly_behind(&self, run: f64, tolerances: f64) -> bool {
+        let Self { rule, difference, .. } = self;
+        let noise = difference.comparison().map_or(0.0, |it| Z95 * it.deviation);
+        let run = difference.scale.undo(run);
+        let allowed = rule.floor.max(run.abs() * rule.tolerance * tolerances);
+        rule.worse_by(difference.figure(difference.low - noise), run) > allowed
+    }
+
+    fn is_within_floor(&self) -> bool {
+        self.rule.floor > 0.0 && self.size().abs() <= self.rule.floor
+    }
+}
