@@ -117,7 +117,7 @@ fn with_accept_entry(finding: Finding, entry: Option<&str>) -> Finding {
     };
     Finding {
         summary: format!(
-            "{} If that is intended, add this entry under the check's `accept:`",
+            "{} If that is intended, add this line to the check's accept list:",
             finding.summary
         ),
         detail: entry.to_owned(),

@@ -60,6 +60,10 @@ pub fn advise(change: &MetricChange, reason: &Reason) -> Option<Advice> {
         (Reason::SeenBefore | Reason::OtherProcessor(_) | Reason::CrossedGap, _) => {
             Some(for_machines)
         }
+        // The noise is only assumed so far, so the first thing to do is to measure it.
+        (_, Some(comparison)) if comparison.is_one_against_one() => {
+            Some(Advice::MoreRuns(more_runs(change, comparison).unwrap_or([MAX_MORE_RUNS / 2; 2])))
+        }
         (_, Some(comparison)) if comparison.jobs_differ() => Some(for_machines),
         (_, Some(comparison)) => {
             Some(more_runs(change, comparison).map_or(for_machines, Advice::MoreRuns))

@@ -57,10 +57,10 @@ fn ending(report: &MetricReport, reason: &Reason, change: &MetricChange) -> Stri
         Reason::WithinFloor => format!(", within the floor of {}.", report.amount(rule.floor)),
         Reason::NoClearRise => ", which is no clear rise.".to_owned(),
         Reason::TooFewSamples if difference.comparison().is_none() => {
-            format!(". With only {}, a real change cannot be told from noise.", count(report.runs[0], "pair"))
+            format!(", but {} is too few to tell a real change from noise.", count(report.runs[0], "pair"))
         }
         Reason::TooFewSamples => format!(
-            ". With only {} on one side, a real change cannot be told from noise.",
+            ", but {} on one side is too few to tell a real change from noise.",
             count(report.n[0].min(report.n[1]), "sample")
         ),
         Reason::NoiseTooLarge => format!(". The runs vary too much to tell whether that is within {tolerance}."),
