@@ -33,6 +33,11 @@ pub enum Note {
     CommaTakenAsDecimalMark {
         cell: String,
     },
+    /// A time has only whole numbers, so these two `cells` could be one number such as `16,7`.
+    CommaTakenAsDelimiter {
+        cells: String,
+        header: String,
+    },
     /// The header of the frame times has no unit, so the size of the values decided.
     UnitFromValues {
         header: String,
@@ -151,6 +156,13 @@ impl fmt::Display for Note {
             Self::CommaTakenAsDecimalMark { cell } => {
                 write!(f, "read `{}` as one number, not as two columns", excerpt(cell))
             }
+            Self::CommaTakenAsDelimiter { cells, header } => write!(
+                f,
+                "`{}` has only whole numbers, and `{}` was read as two cells; if that is a decimal \
+                 comma, write the numbers with CultureInfo.InvariantCulture",
+                excerpt(header),
+                excerpt(cells)
+            ),
             Self::UnitFromValues { header, unit } => {
                 let (header, unit) = (excerpt(header), unit.plural());
                 write!(f, "read `{header}` as {unit}, judging by the size of its values")

@@ -23,12 +23,13 @@ pub fn read(file: CsvFile, options: &ReadOptions) -> Result<Capture> {
     if file.table.first_rows.is_empty() {
         return Ok(capture);
     }
-    split_decimals::refuse(&file)?;
+    let about_commas = split_decimals::check(&file)?;
     let found = find_columns(&file, &configured, &mut capture)?;
     let mut columns = metric_column::merge(configured, found);
     if columns.is_empty() {
         return Err(no_metrics(&file));
     }
+    capture.notes.extend(about_commas);
     if !columns.iter().any(|column| column.metric == FRAME_MS) {
         capture.notes.push(Note::NoFrameTimeColumn);
     }

@@ -16,6 +16,8 @@ enum RowKind {
     DataOrFooter,
     /// The header again. Hardware monitors repeat it at the end, and when logging is resumed.
     RepeatedHeader,
+    /// A row such as `min,max,avg`. The numbers below it are not more data.
+    HeaderOfSummary,
     Comment,
     /// A summary, a remark, or a last row that was cut off.
     NotData,
@@ -30,9 +32,20 @@ struct Progress {
     is_below_repeated_header: bool,
     /// Rows of the kind [`RowKind::DataOrFooter`] that no data has followed yet.
     undecided: Vec<Row>,
-    /// The first cell of the last such row that turned out to be data.
+    /// Whether a row such as `min,max,avg` has started a second table, which sums up the first.
+    is_in_summary_table: bool,
+    /// The first cell of the last row of data. A row that starts the same way is data too.
     label_of_data: String,
     widest_row: usize,
+}
+
+impl Progress {
+    fn note_data(&mut self, row: &Row) {
+        self.previous_len = row.len();
+        self.widest_row = self.widest_row.max(row.len());
+        (self.is_below_repeated_header, self.is_in_summary_table) = (false, false);
+        row.cell(0).clone_into(&mut self.label_of_data);
+    }
 }
 
 impl CsvFile<'_> {
@@ -51,6 +64,11 @@ impl CsvFile<'_> {
                     // The rows just above were the footer of the part that ends here.
                     progress.undecided.drain(..).for_each(|footer| skipped.add(&footer));
                     progress.is_below_repeated_header = true;
+                    progress.is_in_summary_table = false;
+                }
+                RowKind::HeaderOfSummary => {
+                    skipped.add(&row);
+                    progress.is_in_summary_table = true;
                 }
                 RowKind::Comment => {}
                 RowKind::NotData => skipped.add(&row),
@@ -62,13 +80,10 @@ impl CsvFile<'_> {
                     for earlier in progress.undecided.drain(..) {
                         self.refuse_if_too_wide(&earlier)?;
                         take(&earlier)?;
-                        progress.label_of_data = earlier.cell(0).to_owned();
                     }
                     self.refuse_if_too_wide(&row)?;
                     take(&row)?;
-                    progress.previous_len = row.len();
-                    progress.is_below_repeated_header = false;
-                    progress.widest_row = progress.widest_row.max(row.len());
+                    progress.note_data(&row);
                 }
             }
         }
@@ -87,14 +102,22 @@ impl CsvFile<'_> {
     fn kind_of(&self, row: &Row, progress: &Progress) -> RowKind {
         let first_filled = (0..row.len()).find(|&it| !row.cell(it).is_empty()).unwrap_or(0);
         let label = row.cell(first_filled);
-        // Nearly every row starts with a number or a date, so that is tested first.
-        if label.bytes().all(|byte| byte.is_ascii_digit() || b".,:-/ ".contains(&byte)) {
-            return RowKind::Data;
+        // Nearly every row starts with a number, a date or the same scene, so that is tested first.
+        let is_number =
+            label.bytes().all(|byte| byte.is_ascii_digit() || b".,:-/ ".contains(&byte));
+        if is_number || label == progress.label_of_data {
+            return if progress.is_in_summary_table {
+                RowKind::DataOrFooter
+            } else {
+                RowKind::Data
+            };
         }
         if row.is_comment() {
             RowKind::Comment
         } else if self.repeats_header(row) {
             RowKind::RepeatedHeader
+        } else if row.filled_len() > 1 && row.filled_cells().all(starts_like_a_summary) {
+            RowKind::HeaderOfSummary
         } else if !self.is_numeric(first_filled) {
             self.kind_by_label(row, label, progress)
         } else if Cell::guess(label) != Cell::Text {
@@ -114,9 +137,7 @@ impl CsvFile<'_> {
         let is_lone_text = self.headings.len() > 1 && row.filled_len() == 1;
         if is_lone_text || (progress.is_below_repeated_header && self.has_only_text(row)) {
             RowKind::NotData
-        } else if label != progress.label_of_data
-            && (starts_like_a_summary(label) || self.has_only_text(row))
-        {
+        } else if starts_like_a_summary(label) || self.has_only_text(row) {
             RowKind::DataOrFooter
         } else {
             RowKind::Data

@@ -200,9 +200,11 @@ fn decimal_commas_are_not_read_as_a_spare_column() {
         ("frame_ms,gpu_ms\n16,667\n17,050\n16,9\n", split),
         ("frame_ms,draws,event\n16,5,900,\n17,25,901,\n", split),
         ("frame_ms,gc\n16,5\n17\n16,25\n", split),
+        ("frame_ms,gpu_ms\n16,5\n17,0\n16,2\n16,9\n15,7\n16,1\n17,3\n16,4\n", split),
     ]);
     for whole in ["frame_ms,draws\n16,900\n17,900\n", "frame_ms,id,draws\n16,01,900\n17,02,900\n"] {
         assert_eq!(shown(&capture(whole)), "draws=[900.0, 900.0] frame_ms=[16.0, 17.0]");
+        assert_says(&capture(whole), "if that is a decimal comma");
     }
 }
 
@@ -212,6 +214,7 @@ fn a_footer_is_left_out_whatever_the_first_column_is() {
         "frame_ms,scene\n16.5,A\n17,A\nFrames recorded,2\n2 frames in all\n",
         "scene,frame_ms\nA,16.5\nA,17\nAverage FPS,59.7\n1% low,58\nP99,17\n",
         "frame_ms\n16.5\n17\nAverage: 16.75\n",
+        "frame_ms,gpu_ms\n16.5,1\n17,1\nmin,max,avg\n16.5,17,16.75\n",
     ] {
         let data = text.lines().skip(1).take(2).map(|row| format!("{row}\n")).collect::<String>();
         let read = capture(&text.replacen(&data, &data.repeat(5), 1));
