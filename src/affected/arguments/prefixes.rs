@@ -18,7 +18,7 @@ const PRICE_STEP: f64 = 1.25;
 const LOWEST_PRICE: f64 = 0.01;
 
 /// A suite that the pattern could match: a fixture, or a whole assembly.
-struct Suite {
+struct SuiteName {
     name: Vec<char>,
     is_wanted: bool,
     /// How many unselected tests would run if the pattern matched it.
@@ -63,8 +63,8 @@ fn suite_name(assembly: &TestAssembly) -> String {
     format!("{}.dll", assembly.name)
 }
 
-fn sorted_suites(assemblies: &[&mut TestAssembly]) -> Vec<Suite> {
-    let suite = |name: &str, is_wanted, unwanted_tests| Suite {
+fn sorted_suites(assemblies: &[&mut TestAssembly]) -> Vec<SuiteName> {
+    let suite = |name: &str, is_wanted, unwanted_tests| SuiteName {
         name: name.chars().chain([END]).collect(),
         is_wanted,
         unwanted_tests,
@@ -85,7 +85,7 @@ fn sorted_suites(assemblies: &[&mut TestAssembly]) -> Vec<Suite> {
 
 /// The best pattern for `suites`, whose names share their first `depth` characters and of which at
 /// least one is wanted. An empty one takes them all.
-fn cheapest(suites: &[Suite], depth: usize, price: f64) -> Pattern {
+fn cheapest(suites: &[SuiteName], depth: usize, price: f64) -> Pattern {
     let Some(first) = suites.first() else { return Pattern::default() };
     let take_all = Pattern {
         text: String::new(),
@@ -102,7 +102,7 @@ fn cheapest(suites: &[Suite], depth: usize, price: f64) -> Pattern {
 }
 
 /// The alternatives for the next character, each with the best pattern for what follows it.
-fn branches(suites: &[Suite], depth: usize, price: f64) -> Pattern {
+fn branches(suites: &[SuiteName], depth: usize, price: f64) -> Pattern {
     let mut all = Pattern::default();
     let mut alternatives = Vec::new();
     let by_next_character = suites.chunk_by(|a, b| a.name[depth] == b.name[depth]);

@@ -36,7 +36,7 @@ pub struct Absences {
 }
 
 /// What went wrong in one mode, or for the same reason in both.
-struct Problem<'a> {
+struct ModeFailure<'a> {
     modes: Vec<Mode>,
     gaps: Vec<Gap>,
     /// What Unity's log says, if there is one that shows trouble.
@@ -50,9 +50,9 @@ pub fn explain(evidence: &Evidence, absent: Absent, plan: &Plan) -> Absences {
     let mut absences = Absences::default();
     let (not_run, gaps): (Vec<Gap>, Vec<Gap>) =
         absent.gaps.into_iter().partition(|gap| evidence.not_run.contains(&gap.mode));
-    let problems = problems(evidence, &gaps);
-    for problem in &problems {
-        absences.add_problem(problem, evidence, plan);
+    let failures = failures(evidence, &gaps);
+    for failure in &failures {
+        absences.add_failure(failure, evidence, plan);
     }
     let unreadable = evidence.unreadable.iter();
     absences.findings.extend(unreadable.map(|it| Finding::error(GATE, "tests", &it.error)));
@@ -72,7 +72,7 @@ pub fn explain(evidence: &Evidence, absent: Absent, plan: &Plan) -> Absences {
         let finding = Finding::new(GATE, Status::NotJudged, "tests", "", summary);
         absences.findings.push(finding.with_short_reason("not run"));
     }
-    if problems.is_empty() {
+    if failures.is_empty() {
         let failed = evidence
             .logs
             .iter()
@@ -93,20 +93,20 @@ pub fn explain(evidence: &Evidence, absent: Absent, plan: &Plan) -> Absences {
     absences
 }
 
-/// One problem for each cause, with faults of the change first.
-fn problems<'a>(evidence: &'a Evidence, gaps: &[Gap]) -> Vec<Problem<'a>> {
-    let mut problems: Vec<Problem<'a>> = Vec::new();
-    for problem in Mode::BOTH.into_iter().filter_map(|mode| Problem::of(mode, evidence, gaps)) {
-        match problems.iter_mut().find(|earlier| earlier.has_same_cause(&problem)) {
-            Some(earlier) => earlier.absorb(problem),
-            None => problems.push(problem),
+/// One failure for each cause, with faults of the change first.
+fn failures<'a>(evidence: &'a Evidence, gaps: &[Gap]) -> Vec<ModeFailure<'a>> {
+    let mut failures: Vec<ModeFailure<'a>> = Vec::new();
+    for failure in Mode::BOTH.into_iter().filter_map(|mode| ModeFailure::of(mode, evidence, gaps)) {
+        match failures.iter_mut().find(|earlier| earlier.has_same_cause(&failure)) {
+            Some(earlier) => earlier.absorb(failure),
+            None => failures.push(failure),
         }
     }
-    problems.sort_by_key(|it| it.diagnosis.as_ref().and_then(Diagnosis::fault).ok_or(()));
-    problems
+    failures.sort_by_key(|it| it.diagnosis.as_ref().and_then(Diagnosis::fault).ok_or(()));
+    failures
 }
 
-impl<'a> Problem<'a> {
+impl<'a> ModeFailure<'a> {
     fn of(mode: Mode, evidence: &'a Evidence, gaps: &[Gap]) -> Option<Self> {
         let gaps: Vec<Gap> = gaps.iter().filter(|gap| gap.mode == mode).cloned().collect();
         let command = evidence.failed_commands.iter().find(|it| it.mode == mode);
@@ -195,49 +195,49 @@ impl<'a> Problem<'a> {
 }
 
 impl Absences {
-    fn add_problem(&mut self, problem: &Problem<'_>, evidence: &Evidence, plan: &Plan) {
+    fn add_failure(&mut self, failure: &ModeFailure<'_>, evidence: &Evidence, plan: &Plan) {
         let timeout =
-            problem.command.map(|it| &it.error).filter(|it| it.code() == Code::CommandTimeout);
-        match (&problem.diagnosis, problem.command) {
+            failure.command.map(|it| &it.error).filter(|it| it.code() == Code::CommandTimeout);
+        match (&failure.diagnosis, failure.command) {
             (Some(diagnosis), _) if !diagnosis.errors.is_empty() => {
-                self.add_compile_errors(problem, diagnosis, evidence, plan);
+                self.add_compile_errors(failure, diagnosis, evidence, plan);
             }
             (Some(diagnosis), Some(command)) if adds_nothing(diagnosis, timeout) => {
                 self.add(
-                    problem,
+                    failure,
                     after_last_step(&command.error, diagnosis),
                     command.error.hint().to_owned(),
                 );
             }
             (Some(diagnosis), _) => {
                 self.add(
-                    problem,
+                    failure,
                     diagnosis.to_string(),
-                    format!("{} {}", diagnosis.advice(), problem.lost_tests()),
+                    format!("{} {}", diagnosis.advice(), failure.lost_tests()),
                 );
             }
-            (None, Some(command)) => self.add_command_without_log(problem, command),
+            (None, Some(command)) => self.add_command_without_log(failure, command),
             // The error of the file that could not be read says all that is known.
-            (None, None) if problem.unreadable.is_some() => {}
+            (None, None) if failure.unreadable.is_some() => {}
             (None, None) => {
-                self.unexplained.push(problem.what_is_missing());
-                let advice = advice_without_cause(problem, evidence);
-                self.findings.push(problem.finding(problem.what_is_missing(), advice));
+                self.unexplained.push(failure.what_is_missing());
+                let advice = advice_without_cause(failure, evidence);
+                self.findings.push(failure.finding(failure.what_is_missing(), advice));
             }
         }
     }
 
-    fn add(&mut self, problem: &Problem<'_>, summary: String, detail: String) {
-        if problem.error_code().is_none() {
+    fn add(&mut self, failure: &ModeFailure<'_>, summary: String, detail: String) {
+        if failure.error_code().is_none() {
             self.causes.push(summary.clone());
         }
-        self.findings.push(problem.finding(summary, detail));
+        self.findings.push(failure.finding(summary, detail));
     }
 
     /// One finding for the failed compile, and one for each error, which gives it an annotation.
     fn add_compile_errors(
         &mut self,
-        problem: &Problem<'_>,
+        failure: &ModeFailure<'_>,
         diagnosis: &Diagnosis,
         evidence: &Evidence,
         plan: &Plan,
@@ -260,7 +260,7 @@ impl Absences {
             "did not run: Unity stopped on {}{shown}",
             count(diagnosis.errors.len(), "compile error")
         );
-        self.findings.push(problem.finding(summary, diagnosis.advice().to_owned()));
+        self.findings.push(failure.finding(summary, diagnosis.advice().to_owned()));
         for error in diagnosis.errors.iter().take(MAX_ERROR_FINDINGS) {
             let title = match error.file.as_str() {
                 "" => "compiler".to_owned(),
@@ -277,11 +277,11 @@ impl Absences {
     }
 
     /// The command's output is not Unity's log, so its last lines are all that can be shown.
-    fn add_command_without_log(&mut self, problem: &Problem<'_>, command: &FailedCommand) {
+    fn add_command_without_log(&mut self, failure: &ModeFailure<'_>, command: &FailedCommand) {
         let error = &command.error;
         let Some(log) = command.log.as_ref().filter(|_| command.exit_code.is_some()) else {
             // It did not start, was interrupted or ran out of time, and its error says which.
-            return self.add(problem, error.describe(), error.hint().to_owned());
+            return self.add(failure, error.describe(), error.hint().to_owned());
         };
         let advice = match log.diagnosis.cause {
             Cause::OutOfMemory => {
@@ -289,10 +289,10 @@ impl Absences {
             }
             _ => "Give Unity `-logFile -`, or name its log in `tests.logs`, to see the cause here.",
         };
-        let lines = [Some(format!("{advice} {}", problem.lost_tests())), error.causes().next()];
+        let lines = [Some(format!("{advice} {}", failure.lost_tests())), error.causes().next()];
         let detail: Vec<String> = lines.into_iter().flatten().collect();
         self.add(
-            problem,
+            failure,
             format!("{error}, and there is no Unity log that says why"),
             detail.join("\n"),
         );
@@ -317,14 +317,14 @@ fn after_last_step(error: &Error, diagnosis: &Diagnosis) -> String {
 }
 
 /// What to check when neither a log nor an exit code says why results are missing.
-fn advice_without_cause(problem: &Problem<'_>, evidence: &Evidence) -> String {
+fn advice_without_cause(failure: &ModeFailure<'_>, evidence: &Evidence) -> String {
     let has_run = |&mode: &Mode| {
         evidence.logs.iter().any(|log| log.is_of(mode))
             || evidence.files.iter().any(|file| file.may_cover(mode))
     };
     let advice = if !evidence.stale_files.is_empty() {
         "The result files that were found are not from this run. Check that Unity ran, and that this step reads what it wrote."
-    } else if problem.modes.iter().all(has_run) {
+    } else if failure.modes.iter().all(has_run) {
         "Check that Unity was given the selection's filter, and that `tests.results` matches every file that it wrote. If this pipeline never runs these tests, say so with `tests.modes`, `tests.exclude` or `tests.categories`."
     } else {
         "There is no Unity log either, so the cause is unknown. Read the output of the step that starts Unity, and keep its log beside the results or name it in `tests.logs`. If this pipeline runs one mode only, set `tests.modes`."

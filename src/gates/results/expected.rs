@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use super::evidence::Evidence;
 use super::merge::{Origin, ResultFile, fixture_name};
 use crate::affected::{Mode, Plan, Shard, TestAssembly};
-use crate::input::results::{Case, Outcome};
+use crate::input::results::{Case, TestStatus};
 
 /// Something that should have results and has none. It fails the run.
 #[derive(Clone, Debug)]
@@ -161,7 +161,7 @@ fn start_gap(plan: &Plan, files: &[ResultFile], seen: &Seen<'_>) -> Option<Gap> 
         // Without a project nothing is known about the tests, so any that was executed will do.
         let mut cases = files.iter().flat_map(|file| &file.results.cases);
         let name = "any test".to_owned();
-        return cases.all(|case| case.outcome == Outcome::Skipped).then_some(Gap {
+        return cases.all(|case| case.outcome == TestStatus::Skipped).then_some(Gap {
             name,
             mode,
             kind: GapKind::AnyTest,

@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::affected::{Mode, Plan};
-use crate::input::results::{Case, Outcome, Results};
+use crate::input::results::{Case, Results, TestStatus};
 use crate::report::Finding;
 
 /// Words by which the folders of a job matrix name its platforms.
@@ -199,18 +199,18 @@ impl TestRun {
 impl Test {
     fn new(key: String, case: Case) -> Self {
         let state = match case.outcome {
-            Outcome::Passed if case.failed_tries > 0 => TestState::Flaky,
-            Outcome::Passed => TestState::Passed,
-            Outcome::Failed => TestState::Failed,
-            Outcome::Skipped => TestState::Skipped,
-            Outcome::Inconclusive => TestState::Inconclusive,
+            TestStatus::Passed if case.failed_tries > 0 => TestState::Flaky,
+            TestStatus::Passed => TestState::Passed,
+            TestStatus::Failed => TestState::Failed,
+            TestStatus::Skipped => TestState::Skipped,
+            TestStatus::Inconclusive => TestState::Inconclusive,
         };
         let has_failed_result = state == TestState::Failed;
         Self {
             key,
             state,
             failures: case.failed_tries.saturating_add(usize::from(has_failed_result)),
-            has_passed: case.outcome == Outcome::Passed,
+            has_passed: case.outcome == TestStatus::Passed,
             has_failed_result,
             case,
             matrix_leg: None,

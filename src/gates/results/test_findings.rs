@@ -118,7 +118,7 @@ fn quoted_line(line: &str) -> String {
 
 /// What two tests have in common if they failed for one reason.
 #[derive(PartialEq, Eq, Hash)]
-struct Reason<'a> {
+struct FailureReason<'a> {
     verdict: &'a TestVerdict,
     /// Without its numbers, which differ between the cases of a parameterised test.
     message: String,
@@ -129,10 +129,10 @@ struct Reason<'a> {
 /// The findings of `tests`, in order, with each large group of one reason as one finding.
 pub fn grouped<'a>(tests: impl Iterator<Item = (&'a Test, &'a TestVerdict)>) -> Vec<Finding> {
     let mut groups: Vec<Vec<&Finding>> = Vec::new();
-    let mut positions: HashMap<Reason<'_>, usize> = HashMap::new();
+    let mut positions: HashMap<FailureReason<'_>, usize> = HashMap::new();
     for (test, verdict) in tests {
         let case = &test.case;
-        let reason = Reason {
+        let reason = FailureReason {
             verdict,
             message: gist(case).replace(|c: char| c.is_ascii_digit(), ""),
             site: throw_site(case).unwrap_or((fixture_name(case), 0)),

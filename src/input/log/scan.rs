@@ -7,7 +7,7 @@ use super::build_report::{Build, ReportLines};
 use super::lines::text_of;
 use super::marker::{Marker, RECOGNISER};
 use super::private::PrivateData;
-use super::run::Run;
+use super::run::EditorRun;
 use super::{Cause, Diagnosis, Log, RunOutcome};
 use crate::words::shortened;
 
@@ -20,7 +20,7 @@ const MAX_STEP_CHARS: usize = 160;
 pub struct Scan {
     unity: Option<String>,
     is_from_unity: bool,
-    run: Run,
+    run: EditorRun,
     /// Whether the current run has printed its command line, so that another begins the next run.
     has_seen_arguments: bool,
     argument_lines_left: usize,

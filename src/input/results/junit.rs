@@ -3,7 +3,7 @@
 //! The format has no specification, so this accepts what the common writers produce: nested suites,
 //! a `status` attribute in place of a child element, and Maven Surefire's elements for retries.
 
-use super::{Case, Outcome, Results, counter, full_name, seconds};
+use super::{Case, Results, TestStatus, counter, full_name, seconds};
 use crate::error::Result;
 use crate::input::xml::{Element, Event, Walker};
 
@@ -50,10 +50,10 @@ fn read_case(element: &Element<'_>, suite: &str, walker: &mut Walker<'_>) -> Res
     let name = element.attribute("name").unwrap_or_default();
     let class = element.attribute("classname").unwrap_or_else(|| suite.to_owned());
     let outcome = match element.attribute("status").unwrap_or_default().to_lowercase().as_str() {
-        "disabled" | "skipped" | "notrun" | "ignored" => Outcome::Skipped,
-        "failed" | "failure" | "fail" | "error" => Outcome::Failed,
-        "inconclusive" => Outcome::Inconclusive,
-        _ => Outcome::Passed,
+        "disabled" | "skipped" | "notrun" | "ignored" => TestStatus::Skipped,
+        "failed" | "failure" | "fail" | "error" => TestStatus::Failed,
+        "inconclusive" => TestStatus::Inconclusive,
+        _ => TestStatus::Passed,
     };
     let seconds = seconds(element.attribute("time"));
     let mut case = Case {
@@ -80,10 +80,10 @@ fn read_child(child: &Element<'_>, case: &mut Case, walker: &mut Walker<'_>) -> 
     let text = text_within(walker)?;
     match child.name.as_str() {
         "failure" | "error" => {
-            if case.outcome != Outcome::Failed {
+            if case.outcome != TestStatus::Failed {
                 case.message.clear();
             }
-            case.outcome = Outcome::Failed;
+            case.outcome = TestStatus::Failed;
             match child.attribute("message").filter(|message| !message.is_empty()) {
                 Some(message) => {
                     add_line(&mut case.message, &message);
@@ -92,8 +92,8 @@ fn read_child(child: &Element<'_>, case: &mut Case, walker: &mut Walker<'_>) -> 
                 None => add_line(&mut case.message, &text),
             }
         }
-        "skipped" if case.outcome != Outcome::Failed => {
-            case.outcome = Outcome::Skipped;
+        "skipped" if case.outcome != TestStatus::Failed => {
+            case.outcome = TestStatus::Skipped;
             case.message = child.attribute("message").unwrap_or(text);
         }
         "flakyFailure" | "flakyError" | "rerunFailure" | "rerunError" => case.failed_tries += 1,

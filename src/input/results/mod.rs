@@ -32,7 +32,7 @@ impl Results {
     /// passed on a retry explains one, because runners leave its first failure in their totals.
     pub fn listed_failures(&self) -> usize {
         let of_case = |case: &Case| {
-            case.failed_tries.saturating_add(usize::from(case.outcome == Outcome::Failed))
+            case.failed_tries.saturating_add(usize::from(case.outcome == TestStatus::Failed))
         };
         self.cases.iter().map(of_case).fold(self.suite_failures.len(), usize::saturating_add)
     }
@@ -54,7 +54,7 @@ pub struct Case {
     pub platform: Option<String>,
     /// The operating system that ran the test, if the assembly's path shows it.
     pub host: Option<String>,
-    pub outcome: Outcome,
+    pub outcome: TestStatus,
     pub seconds: f64,
     pub message: String,
     pub stack_trace: String,
@@ -67,7 +67,7 @@ pub struct Case {
 /// How one execution ended. The worst comes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Outcome {
+pub enum TestStatus {
     Failed,
     Inconclusive,
     #[default]

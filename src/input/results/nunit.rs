@@ -3,7 +3,7 @@
 //! The file is a tree: the run, its assemblies, their namespaces and fixtures, and last the cases.
 //! A case does not name its own assembly or mode, so it inherits them from the suites around it.
 
-use super::{Case, Outcome, Results, counter, full_name, seconds};
+use super::{Case, Results, TestStatus, counter, full_name, seconds};
 use crate::error::Result;
 use crate::input::xml::{Element, Event, Walker};
 
@@ -92,7 +92,7 @@ impl Reader {
     /// explains its own, so that one failure is not reported again by each suite above it.
     fn leave(&mut self) {
         let Some(closed) = self.open.pop() else { return };
-        let has_failed = closed.result.outcome == Outcome::Failed;
+        let has_failed = closed.result.outcome == TestStatus::Failed;
         let has_failed_child = self.failures > closed.failures_before;
         match closed.kind {
             ElementKind::Case => {
@@ -118,7 +118,7 @@ impl Reader {
 fn share_set_up_trace(suite: &Case, cases: &mut [Case]) {
     const MAX_COPIED_CHARS: usize = 2000;
     let trace = crate::words::shortened(&suite.stack_trace, MAX_COPIED_CHARS);
-    for case in cases.iter_mut().filter(|case| case.outcome == Outcome::Failed) {
+    for case in cases.iter_mut().filter(|case| case.outcome == TestStatus::Failed) {
         if case.stack_trace.trim().is_empty() && case.message.contains("OneTimeSetUp") {
             case.stack_trace.clone_from(&trace);
         }
@@ -191,7 +191,7 @@ fn suite(element: &Element<'_>, parent: &Case) -> Case {
         || result.contains("(Child)")
         || element.attribute("site").as_deref() == Some("Child");
     if result.starts_with("Failed") && (is_cancelled || !sums_up_children) {
-        suite.outcome = Outcome::Failed;
+        suite.outcome = TestStatus::Failed;
     }
     if is_cancelled {
         suite.message = "The run was cancelled. ".to_owned();
@@ -238,12 +238,12 @@ fn case(element: &Element<'_>, parent: &Case, walker: &Walker<'_>) -> Result<Cas
 }
 
 /// The outcome in a `result` attribute, which may go on with a label or a site: `Failed:Error`.
-fn outcome(result: &str) -> Option<Outcome> {
+fn outcome(result: &str) -> Option<TestStatus> {
     match result.split([':', '(']).next()?.trim().to_lowercase().as_str() {
-        "passed" | "warning" => Some(Outcome::Passed),
-        "failed" => Some(Outcome::Failed),
-        "skipped" => Some(Outcome::Skipped),
-        "inconclusive" => Some(Outcome::Inconclusive),
+        "passed" | "warning" => Some(TestStatus::Passed),
+        "failed" => Some(TestStatus::Failed),
+        "skipped" => Some(TestStatus::Skipped),
+        "inconclusive" => Some(TestStatus::Inconclusive),
         _ => None,
     }
 }

@@ -4,7 +4,7 @@ fn results(xml: &str) -> Results {
     read(xml).unwrap().unwrap()
 }
 
-fn outcomes(xml: &str) -> Vec<Outcome> {
+fn outcomes(xml: &str) -> Vec<TestStatus> {
     results(xml).cases.iter().map(|case| case.outcome).collect()
 }
 
@@ -27,7 +27,7 @@ fn nunit_cases_take_assembly_mode_and_fixture_from_their_suites() {
         assembly: Some("Game.Tests".into()),
         platform: Some("PlayMode".into()),
         host: Some("Windows".into()),
-        outcome: Outcome::Failed,
+        outcome: TestStatus::Failed,
         seconds: 0.25,
         message: "1 < 2 & more".into(),
         stack_trace: "at Hits".into(),
@@ -58,7 +58,7 @@ fn a_junit_failure_outranks_a_skip_in_any_order() {
         <testcase name="d"><flakyFailure message="once"/></testcase></testsuite>"#;
     assert_eq!(
         outcomes(xml),
-        [Outcome::Failed, Outcome::Failed, Outcome::Skipped, Outcome::Passed]
+        [TestStatus::Failed, TestStatus::Failed, TestStatus::Skipped, TestStatus::Passed]
     );
     assert_eq!(results(xml).cases[3].failed_tries, 1);
 }
@@ -66,7 +66,7 @@ fn a_junit_failure_outranks_a_skip_in_any_order() {
 #[test]
 fn joined_files_are_read_to_the_end() {
     let xml = r#"<testsuite><testcase name="a"/></testsuite><?xml version="1.0"?><testsuite><testcase name="b"><failure/></testcase></testsuite>"#;
-    assert_eq!(outcomes(xml), [Outcome::Passed, Outcome::Failed]);
+    assert_eq!(outcomes(xml), [TestStatus::Passed, TestStatus::Failed]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::json::{Node, parse};
 use super::scale::Scale;
 use super::{Capture, Direction, Environment, ReadOptions, Run, Series, TimeUnit, Unit, Warning};
 use crate::error::{Code, Error, Result};
-use crate::input::results::{self, Outcome};
+use crate::input::results::{self, TestStatus};
 use crate::input::text::excerpt;
 
 /// The most bytes in all metric names together. Each name repeats that of its test, so a small
@@ -73,7 +73,7 @@ pub fn read_xml(text: &str, options: &ReadOptions) -> Result<Capture> {
         }
         for record in records(&case.output, "##performancetestresult") {
             reader.add_test(&mut run, Some(&case.full_name), record.map_err(broken)?)?;
-            if case.outcome == Outcome::Failed {
+            if case.outcome == TestStatus::Failed {
                 reader.failed_tests.push(case.full_name.clone());
             }
         }

@@ -10,16 +10,19 @@ mod suspects;
 pub use new_runs::NewRuns;
 pub use suspects::add_suspects;
 
+use bstr::ByteSlice;
+
 use super::Data;
 use super::GATE;
 use super::remarks::Warning;
 use super::sample_files::{self, Loaded};
 use crate::config::{Check, Severity};
 use crate::error::{Code, Error, Result};
-use crate::files::Found;
+use crate::files::{self, Found};
 use crate::gates::perf::{self, CheckReport, Evidence, MetricReport, NotJudged, Settings};
 use crate::gates::{Inputs, Judgement};
 use crate::history::{Baselines, Saving, Store};
+use crate::input::results;
 use crate::job::Context;
 use crate::job::change::Change;
 use crate::job::freshness;
@@ -76,6 +79,9 @@ fn find_samples(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Found>> {
     let mut found = inputs.context.find(&check.samples)?;
+    if !inputs.plan.runs_check(check.name.as_str()) {
+        found.retain(|file| !is_results_without_samples(file));
+    }
     match freshness::screen_samples(inputs.context, inputs.change, &mut found) {
         Ok(stale) => warnings.extend(stale.map(|warning| format!("{}: {warning}", check.name))),
         // All of them are stale, which only matters if the check needs samples.
@@ -83,6 +89,14 @@ fn find_samples(
         Err(_) => {}
     }
     Ok(found)
+}
+
+/// A check may take its samples from the test results. Those exist even when the change selected
+/// no performance test, and are then no samples.
+fn is_results_without_samples(file: &Found) -> bool {
+    let has_no_record = |bytes: Vec<u8>| !bytes.contains_str("##performancetestresult");
+    file.name.ends_with(".xml")
+        && files::read(&file.path, results::MAX_BYTES).is_ok_and(has_no_record)
 }
 
 struct CheckRunner<'a> {

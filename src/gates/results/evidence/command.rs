@@ -15,7 +15,7 @@ use crate::gates::Inputs;
 use crate::gates::results::merge::{Origin, ResultFile, fixture_name};
 use crate::gates::results::warning::{Note, Warning};
 use crate::input::log::Cause;
-use crate::input::results::Outcome;
+use crate::input::results::TestStatus;
 use crate::job::freshness::{gathering_began, modified};
 
 /// For a dry run: says what [`run`] would start.
@@ -164,7 +164,7 @@ fn explains_failure_code(start: &Start) -> bool {
     start.files.iter().map(|file| &file.results).any(|results| {
         results.listed_failures() > 0
             || results.declared_failures > 0
-            || results.cases.iter().any(|case| case.outcome == Outcome::Inconclusive)
+            || results.cases.iter().any(|case| case.outcome == TestStatus::Inconclusive)
     })
 }
 
@@ -195,7 +195,7 @@ fn still_failing<'a>(files: &'a [ResultFile], settings: &Tests) -> Vec<FailedTes
             .results
             .cases
             .iter()
-            .filter(|it| matches!(it.outcome, Outcome::Passed | Outcome::Failed))
+            .filter(|it| matches!(it.outcome, TestStatus::Passed | TestStatus::Failed))
         {
             let test = FailedTest {
                 assembly: case.assembly.as_deref(),
@@ -203,7 +203,10 @@ fn still_failing<'a>(files: &'a [ResultFile], settings: &Tests) -> Vec<FailedTes
                 full_name: &case.full_name,
             };
             let failed_in_this_file = latest.get(&test) == Some(&(position, true));
-            latest.insert(test, (position, failed_in_this_file || case.outcome == Outcome::Failed));
+            latest.insert(
+                test,
+                (position, failed_in_this_file || case.outcome == TestStatus::Failed),
+            );
         }
     }
     let failed =
