@@ -20,11 +20,9 @@ mod input;
 mod job;
 mod pipeline;
 mod process;
-#[allow(dead_code)]
 mod project;
 mod report;
 mod stats;
-#[allow(dead_code, unused_imports)]
 mod unity;
 mod words;
 

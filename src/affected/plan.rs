@@ -44,6 +44,48 @@ pub struct Plan {
     /// With `affected.audit`, what would have been selected.
     pub audit: Option<Box<Plan>>,
     pub warnings: Vec<String>,
+    /// Whether a run with no filter may execute tests that `test_assemblies` does not have.
+    #[serde(default)]
+    pub has_outside_tests: bool,
+    #[serde(default)]
+    pub impact: Impact,
+}
+
+/// What a change does that its diff does not show.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Impact {
+    /// The enabled scenes of the build that changed, or that hold a changed asset or script at any remove.
+    pub build_scenes: Vec<String>,
+    /// The number of prefabs of which the same is true.
+    pub prefabs: usize,
+    /// Test methods, as `Namespace.Class.Method`.
+    pub tests_added: Vec<String>,
+    pub tests_removed: Vec<String>,
+    /// Those that have `[Ignore]`, and did not at the base.
+    pub tests_ignored: Vec<String>,
+    pub untested: Vec<UntestedCode>,
+    /// Largest first.
+    pub large_files: Vec<LargeFile>,
+}
+
+/// The added or changed members of one script of the game that no test reaches.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UntestedCode {
+    pub file: String,
+    /// That of the first member.
+    pub line: u32,
+    /// Such as `Sword.Swing`.
+    pub members: Vec<String>,
+}
+
+/// A large file that the change adds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LargeFile {
+    pub path: String,
+    /// For a file in Git LFS, the size that its pointer states.
+    pub bytes: u64,
+    pub lfs: bool,
 }
 
 /// Whether a performance check's samples are expected.
@@ -101,7 +143,7 @@ pub struct Reason {
     pub chain: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Fallback {
     /// The file that caused it, if one did.
     pub file: Option<String>,
@@ -109,6 +151,9 @@ pub struct Fallback {
     pub why: String,
     /// The config line or the step that would avoid it.
     pub avoid: Option<String>,
+    /// If a load hook or a setting reaches the change: the path from `file` to that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub chain: Vec<String>,
 }
 
 /// Code that a test uses lists files, and only a run would tell which.
@@ -120,6 +165,10 @@ pub struct BlindSpot {
     pub call: String,
     /// The entry of `affected.rules` that closes it.
     pub rule: String,
+    /// True if it does not concern this change: the tests that make the call are selected anyway,
+    /// or nothing changed that they are likely to read.
+    #[serde(default)]
+    pub standing: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -150,9 +199,27 @@ pub struct Fixture {
     /// Whether some of its methods are `[Explicit]`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub explicit: bool,
-    /// The shortest path from a changed file, when fixtures are selected one by one.
+    /// The shortest path from a changed file to it, through members, assets and assemblies.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub chain: Vec<String>,
+    /// Its test methods, inherited ones included. They are not stored with the plan.
+    #[serde(skip)]
+    pub methods: Vec<TestMethod>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TestMethod {
+    pub name: String,
+    /// Its own, and those of its class, its base classes and its assembly.
+    pub categories: Vec<String>,
+    /// False if one could not be read, or if only some of its cases may have it.
+    pub categories_known: bool,
+    /// Whether it or its class has `[Explicit]`.
+    pub explicit: bool,
+    /// Whether it or its class has `[Ignore]`.
+    pub ignored: bool,
+    /// False if it may not be compiled, as under an `#if`.
+    pub certain: bool,
 }
 
 impl Modes {

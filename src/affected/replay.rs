@@ -15,6 +15,8 @@ pub struct Commit {
     pub commit: String,
     /// Whether scripts were all that changed for Unity.
     pub code_only: bool,
+    /// Whether it changes anything in `Assets`, a package or `ProjectSettings`.
+    pub passes_path_filter: bool,
     pub known_tests: usize,
     pub unmapped: Vec<String>,
     pub assembly: Outcome,
@@ -32,6 +34,19 @@ pub struct Outcome {
     /// How many of the two modes run.
     pub modes: usize,
     pub selected_tests: usize,
+}
+
+impl Commit {
+    fn by_path_filter(&self) -> Outcome {
+        let runs = self.passes_path_filter;
+        let selected_tests = if runs { self.known_tests } else { 0 };
+        Outcome {
+            run_all: runs,
+            compile: runs,
+            modes: if runs { Mode::BOTH.len() } else { 0 },
+            selected_tests,
+        }
+    }
 }
 
 impl From<&Plan> for Outcome {
@@ -52,6 +67,8 @@ pub struct Replay {
     pub code_only_commits: usize,
     /// The commits that the integrity gate would have stopped.
     pub damaging_commits: usize,
+    /// For comparison: everything runs if anything in the project changed, and otherwise nothing.
+    pub path_filter: Savings,
     pub assembly: Savings,
     pub fixture: Savings,
     /// The files that most often made everything run.
@@ -101,6 +118,7 @@ impl Replay {
             commits: history.len(),
             code_only_commits: history.iter().filter(|it| it.code_only).count(),
             damaging_commits: history.iter().filter(|it| it.damage > 0).count(),
+            path_filter: Savings::of(&history, Commit::by_path_filter),
             assembly: Savings::of(&history, |commit| commit.assembly),
             fixture: Savings::of(&history, |commit| commit.fixture),
             full_run_files: culprits,

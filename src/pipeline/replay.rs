@@ -44,7 +44,7 @@ pub fn run(
             scope: Scope::Diff,
             warnings: Vec::new(),
         };
-        let Some(snapshot) = selector.read(&change)? else {
+        let Some(comparison) = selector.read(&change)? else {
             if history.is_empty() {
                 return Err(selector.not_found());
             }
@@ -54,9 +54,9 @@ pub fn run(
             ));
             break;
         };
-        let checked = integrity::check(context, &change, &snapshot, OldDamage::Skipped)?.report;
+        let checked = integrity::check(context, &change, &comparison, OldDamage::Skipped)?.report;
         let first_damage = checked.findings.first().filter(|it| it.level == Level::Error);
-        let replayed = selector.analyse(&snapshot, &change, |analysis| {
+        let replayed = selector.analyse(&comparison, &change, |analysis| {
             if history.is_empty() {
                 warnings.extend(select::check_names(context, analysis)?);
             }
@@ -65,6 +65,7 @@ pub fn run(
             Ok::<_, Error>(Commit {
                 commit: commit.clone(),
                 code_only: analysis.is_code_only(),
+                passes_path_filter: analysis.passes_path_filter(),
                 known_tests: coarse.known_tests,
                 assembly: Outcome::from(&coarse),
                 fixture: Outcome::from(&fine),

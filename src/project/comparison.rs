@@ -23,6 +23,17 @@ pub struct ChangedFile {
     pub base: Option<FileId>,
     /// In [`Comparison::head`]; `None` for a deleted file.
     pub head: Option<FileId>,
+    /// For a settings file that is compared as text, its contents at base and at head.
+    pub texts: Option<[String; 2]>,
+    /// For a new file whose content the base does not have under another name.
+    pub added_size: Option<Size>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Size {
+    /// For a Git LFS pointer, those of the file that it stands for.
+    pub bytes: u64,
+    pub is_in_lfs: bool,
 }
 
 impl Comparison {
@@ -33,8 +44,13 @@ impl Comparison {
         changed: impl IntoIterator<Item = String>,
         is_diff: bool,
     ) -> Self {
-        let change =
-            |path: String| ChangedFile { base: base.find(&path), head: head.find(&path), path };
+        let change = |path: String| ChangedFile {
+            base: base.find(&path),
+            head: head.find(&path),
+            path,
+            texts: None,
+            added_size: None,
+        };
         let changes = changed.into_iter().map(change).collect();
         Self { base, head, changes, is_diff, absent_submodules: Vec::new() }
     }

@@ -11,7 +11,9 @@ pub fn tables(replay: &Replay) -> Vec<Table> {
         format!("{count} ({})", percent((of > 0).then(|| count as f64 / of as f64)))
     };
     let row = |label: &str, cell: &dyn Fn(&Savings) -> String| {
-        vec![label.into(), cell(&replay.assembly).into(), cell(&replay.fixture).into()]
+        let cells =
+            [&replay.path_filter, &replay.assembly, &replay.fixture].map(|it| cell(it).into());
+        [label.into()].into_iter().chain(cells).collect()
     };
     let commits =
         |label, count: fn(&Savings) -> usize| row(label, &|it| part(count(it), replay.commits));
@@ -20,7 +22,7 @@ pub fn tables(replay: &Replay) -> Vec<Table> {
             "Commits replayed: {}, of which {} changed only scripts",
             replay.commits, replay.code_only_commits
         ),
-        columns: ["", "By assembly", "By fixture"].map(str::to_owned).into(),
+        columns: ["", "Path filter", "By assembly", "By fixture"].map(str::to_owned).into(),
         rows: vec![
             commits("Unity skipped", |it| it.skipped_unity),
             commits("Compile only", |it| it.compile_only),
@@ -43,9 +45,7 @@ pub fn tables(replay: &Replay) -> Vec<Table> {
             .iter()
             .map(|it| vec![it.commits.to_string().into(), it.file.clone().into()])
             .collect(),
-        notes: vec![
-            "`playcal-ci affected --changed FILE` says why, and how to avoid it.".to_owned(),
-        ],
+        notes: vec!["`playcal-ci affected --changed FILE` says why.".to_owned()],
     };
     let tables = [savings, culprits].into_iter().filter(|table| !table.rows.is_empty());
     tables.chain([damage(replay)]).collect()

@@ -35,7 +35,9 @@ pub fn terminal(plan: &Plan, explain: bool) -> String {
             .map(|would| format!("This is an audit. Without it: {}", summary(would))),
     );
     if explain {
-        let chains = [chains(traced), fixture_chains(traced)].concat();
+        let to_hooks = traced.fallbacks.iter().filter(|it| !it.chain.is_empty());
+        let to_hooks = to_hooks.map(|it| chain(&it.chain)).collect();
+        let chains = [to_hooks, chains(traced), fixture_chains(traced)].concat();
         lines.extend((!chains.is_empty()).then(|| "Why:".to_owned()));
         lines.extend(chains.iter().map(|chain| format!("  {chain}")));
     }
@@ -100,7 +102,7 @@ pub fn chains(plan: &Plan) -> Vec<String> {
     traced.map(|reason| chain(&reason.chain)).collect()
 }
 
-/// The shortest chain to each fixture that was selected by itself.
+/// The shortest chain to each selected fixture.
 pub fn fixture_chains(plan: &Plan) -> Vec<String> {
     let fixtures = plan.test_assemblies.iter().flat_map(|it| &it.fixtures);
     let traced = fixtures.filter(|fixture| !fixture.chain.is_empty());
@@ -115,9 +117,10 @@ pub fn fallbacks(plan: &Plan) -> Vec<String> {
     }))
 }
 
-/// What selection cannot see, each with the rule that closes it.
+/// What selection cannot see of this change, each with the rule that closes it.
 pub fn blind_spots(plan: &Plan) -> Vec<String> {
-    abridged(plan.blind_spots.iter().map(|spot| {
+    let spots: Vec<_> = plan.blind_spots.iter().filter(|spot| !spot.standing).collect();
+    abridged(spots.into_iter().map(|spot| {
         format!(
             "Blind spot: {}:{} calls {} on a place that is only known at run time. To close it, add to affected.rules: {}",
             spot.file, spot.line, spot.call, spot.rule

@@ -29,6 +29,7 @@ pub struct Definition {
     optional_unity_references: Vec<String>,
     precompiled_references: Vec<String>,
     auto_referenced: Option<bool>,
+    override_references: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -66,6 +67,10 @@ impl Definition {
         !self.is_editor_only()
             && !COMMON_PLAYERS.iter().all(is_excluded)
             && self.define_constraints.iter().all(|it| it.is_empty() || it == "!UNITY_EDITOR")
+    }
+
+    pub fn differs_only_in_references(&self, other: &Self) -> bool {
+        *self == Self { references: self.references.clone(), ..other.clone() }
     }
 
     fn is_legacy_test(&self) -> bool {

@@ -121,6 +121,23 @@ pub fn in_plugin_bundle(path: &str) -> bool {
     paths::parent(path).split('/').any(is_bundle)
 }
 
+/// Whether `path` is a plugin, or a part of one, that the editor never loads: it is for the web,
+/// Android or iOS, or it is source code that only IL2CPP compiles.
+pub fn is_only_for_players(path: &str) -> bool {
+    const FILES: [&str; 13] =
+        ["jslib", "jspre", "aar", "jar", "java", "kt", "m", "mm", "swift", "a", "c", "cc", "cpp"];
+    const FOLDERS: [&str; 3] = ["androidlib", "androidpack", "xcframework"];
+    let extension = |name| paths::split_extension(name).1.to_ascii_lowercase();
+    let in_platform_folder =
+        ["/Plugins/Android/", "/Plugins/iOS/", "/Plugins/tvOS/", "/WebGLTemplates/"]
+            .iter()
+            .any(|it| path.contains(it));
+    let is_managed = matches!(&*extension(path), "cs" | "dll" | "asmdef" | "asmref" | "rsp");
+    FILES.contains(&&*extension(path))
+        || (!is_managed
+            && (in_platform_folder || path.split('/').any(|it| FOLDERS.contains(&&*extension(it)))))
+}
+
 /// Whether `path` is named like the settings that a package loads from `Resources`.
 pub fn is_package_settings(path: &str) -> bool {
     let Some(stem) = path.strip_suffix(".asset").filter(|it| it.contains("/Resources/")) else {

@@ -11,5 +11,6 @@ pub mod names;
 pub mod paths;
 pub mod project;
 mod scalar;
+pub mod settings;
 
 pub use mode::Mode;

@@ -32,7 +32,9 @@ impl Key {
         let whole = lower(text);
         keys.push(Self::of(&whole));
         let tail = fixed_tail(&whole);
-        if tail.len() != whole.len() && !tail.is_empty() {
+        // A bare word at the end, as in `$"{host}/main"`, is too often a URL's to name a scene.
+        let is_bare_word = !tail.contains(['/', '.']) && !whole.ends_with(']');
+        if tail.len() != whole.len() && !is_bare_word {
             keys.push(Self::of(tail));
         }
         // One plain word is too often something else than a folder.

@@ -142,7 +142,7 @@ impl Generated {
             head = if is_deleted {
                 head.without(path)
             } else {
-                head.with(path, format!("{}\n", self.game.files[path]))
+                head.with(path, edited(path, &self.game.files[path]))
             };
         }
         self.game.diff(&head, granularity)

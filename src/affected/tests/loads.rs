@@ -186,7 +186,7 @@ fn values_that_refer_to_themselves_or_explode_end_quickly() {
 
 #[test]
 fn a_script_with_too_many_loads_depends_on_everything() {
-    let body = r#"File.Exists("a");"#.repeat(crate::affected::code::loads::MAX_CALLS + 1);
+    let body = r#"File.Exists("a");"#.repeat(crate::affected::calls::MAX_CALLS + 1);
     assert_eq!(game().lone_test("T", &body).selects("Docs/Manual.md"), "T");
 }
 

@@ -10,9 +10,9 @@ mod whole_project;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
-use super::snapshot::File;
-use super::{Analysis, Changed, Plan, Settings, Snapshot};
+use super::{Plan, Settings, analyse};
 use crate::config::{self, Granularity};
+use crate::project::{Comparison, File, ProjectIndex};
 use crate::unity::facts::{Facts, Reader};
 use crate::unity::project::{Candidates, Locator, Project};
 
@@ -28,6 +28,10 @@ fn yaml(paths: &[&str]) -> String {
     let lines =
         paths.iter().map(|path| format!("  m_Use: {{fileID: 1, guid: {}, type: 3}}\n", guid(path)));
     format!("%YAML 1.1\n{}", lines.collect::<String>())
+}
+
+fn edited(path: &str, text: &str) -> String {
+    if path.ends_with(".cs") { format!("#define EDITED\n{text}") } else { format!("{text}\n") }
 }
 
 /// A fixture whose one test does `body`.
@@ -86,32 +90,42 @@ impl Game {
         Self { config: config.to_owned(), ..self }
     }
 
-    /// The plan for a change from `self` to `head`.
-    fn diff(&self, head: &Self, granularity: Granularity) -> Plan {
-        let paths: Vec<&String> = head.files.keys().collect();
+    fn index(&self) -> ProjectIndex {
+        let paths: Vec<&String> = self.files.keys().collect();
         let candidates = Candidates::find(&paths, |it| it.as_str());
-        let read = |path: &str| match Reader::Package.read(head.files[path].as_bytes()) {
+        let read = |path: &str| match Reader::Package.read(self.files[path].as_bytes()) {
             Facts::Package(fields) => Ok::<_, ()>(Some((*fields).clone())),
             _ => Ok(None),
         };
         let project = Project::open("", &candidates, &paths, |it| it.as_str(), read).unwrap();
         let file = |(path, content): (&String, &String)| {
             let location = Locator::new(&project).locate(path);
-            let facts = location.reader().map_or(Facts::Unread, |it| it.read(content.as_bytes()));
-            File { path: path.clone(), location, facts }
+            let is_scripted = || {
+                self.files
+                    .get(&format!("{path}.meta"))
+                    .is_some_and(|it| it.contains("ScriptedImporter"))
+            };
+            let reader = location.reader().or_else(|| is_scripted().then_some(Reader::Imported));
+            File::new(
+                path.as_str().into(),
+                location,
+                reader.map_or(Facts::Unread, |it| it.read(content.as_bytes())),
+            )
         };
+        let files = self.files.iter().map(file).collect();
+        ProjectIndex::new(project, files)
+    }
+
+    /// The plan for a change from `self` to `head`.
+    fn diff(&self, head: &Self, granularity: Granularity) -> Plan {
         let all: BTreeMap<_, _> = self.files.iter().chain(&head.files).collect();
         let changed = all.into_keys().filter(|&path| self.files.get(path) != head.files.get(path));
-        let change = |path: &String| Changed {
-            path: path.clone(),
-            location: Locator::new(&project).locate(path),
-            before: self.files.get_key_value(path).map(|it| file(it).facts),
-            link: None,
-        };
-        let (files, changes) =
-            (head.files.iter().map(file).collect(), changed.map(change).collect());
-        let snapshot =
-            Snapshot { project, files, changes, is_diff: true, absent_submodules: Vec::new() };
+        let mut comparison = Comparison::new(self.index(), head.index(), changed.cloned(), true);
+        for change in &mut comparison.changes {
+            let texts =
+                self.files.get(&change.path).cloned().zip(head.files.get(&change.path).cloned());
+            change.texts = texts.map(Into::into);
+        }
         let config = config::parse(head.config.as_bytes()).unwrap();
         let settings = Settings {
             affected: &config.affected,
@@ -120,14 +134,15 @@ impl Game {
             is_evidence: &|_| false,
             everything: None,
         };
-        Analysis::new(&snapshot, &settings).plan(granularity)
+        analyse(&comparison, &settings, |analysis| analysis.plan(granularity))
     }
 
-    /// The plan when each of `paths` gains a line, or is added.
+    /// The plan when each of `paths` is added or edited. In a script, every member changes.
     fn touch(&self, paths: &[&str], granularity: Granularity) -> Plan {
         let mut head = self.clone();
         for &path in paths {
-            head.files.entry(path.to_owned()).or_default().push('\n');
+            let text = head.files.entry(path.to_owned()).or_default();
+            *text = edited(path, text);
         }
         self.diff(&head, granularity)
     }

@@ -11,8 +11,8 @@ use crate::files::Workspace;
 use crate::project::{Comparison, Content, File, FileId, Link, ProjectIndex};
 use crate::unity::facts::{Facts, Reader};
 use crate::unity::kind::Kind;
-use crate::unity::paths;
 use crate::unity::project::{Candidates, Locator, Project};
+use crate::unity::{paths, settings};
 
 /// `folder` is the project's. `is_diff` is false when the user only listed the changed paths.
 pub fn read(
@@ -56,7 +56,56 @@ pub fn read(
     let (base, head) =
         rayon::join(|| ProjectIndex::new(base_project, base), || ProjectIndex::new(project, head));
     let comparison = Comparison::new(base, head, tree.changes.into_keys(), is_diff);
-    Ok(Comparison { absent_submodules, ..comparison })
+    let mut comparison = Comparison { absent_submodules, ..comparison };
+    if is_diff {
+        add_texts(scanner, &mut comparison)?;
+        add_sizes(scanner, &mut comparison)?;
+    }
+    Ok(comparison)
+}
+
+/// Reads both versions of the changed settings that are compared as text.
+fn add_texts(scanner: &Scanner, comparison: &mut Comparison) -> Result<()> {
+    let Comparison { base, head, changes, .. } = comparison;
+    let text = |file: &File| match &file.content {
+        Some(content) => scanner
+            .read(content, |bytes| String::from_utf8(bytes.to_vec()).ok())
+            .map(Option::flatten),
+        None => Ok(None),
+    };
+    for change in changes {
+        let inner = paths::below(&change.path, &head.project.folder).unwrap_or(&change.path);
+        if let Some((before, now)) =
+            change.base.zip(change.head).filter(|_| settings::is_compared_as_text(inner))
+        {
+            change.texts = text(&base.files[before])?.zip(text(&head.files[now])?).map(Into::into);
+        }
+    }
+    Ok(())
+}
+
+/// Measures the added files. A moved one takes no more room than before.
+fn add_sizes(scanner: &Scanner, comparison: &mut Comparison) -> Result<()> {
+    let Comparison { base, head, changes, .. } = comparison;
+    let blob = |file: &File| match file.content {
+        Some(Content::Blob(id)) => Some(id),
+        _ => None,
+    };
+    let former: FxHashSet<_> =
+        changes.iter().filter_map(|it| blob(&base.files[it.base?])).collect();
+    let added = changes.iter_mut().filter(|it| it.base.is_none()).filter_map(|change| {
+        let file = &head.files[change.head?];
+        let is_moved = blob(file).is_some_and(|it| former.contains(&it));
+        let may_be_large =
+            file.link.is_none() && !matches!(file.location.kind, Kind::Meta | Kind::Script);
+        Some((change, file.content.as_ref().filter(|_| may_be_large && !is_moved)?))
+    });
+    let (changes, contents): (Vec<_>, Vec<&Content>) = added.unzip();
+    changes
+        .into_iter()
+        .zip(scanner.sizes(&contents)?)
+        .for_each(|(change, size)| change.added_size = size);
+    Ok(())
 }
 
 /// The entries as files that are not read yet.

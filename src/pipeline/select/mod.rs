@@ -7,7 +7,7 @@ mod tree;
 
 use std::path::{Path, PathBuf};
 
-use crate::affected::{Analysis, CheckPlan, PLAN_VERSION, Plan, Settings, Snapshot};
+use crate::affected::{self, Analysis, CheckPlan, PLAN_VERSION, Plan, Settings};
 use crate::config::Granularity;
 use crate::error::{Code, Error, Result};
 use crate::files::Glob;
@@ -116,6 +116,7 @@ fn without_project(context: &Context, selector: &Selector) -> Result<Plan> {
     let mut plan = Plan {
         version: PLAN_VERSION,
         reaches_game: true,
+        has_outside_tests: true,
         checks: checks.collect(),
         ..Plan::default()
     };
@@ -213,15 +214,14 @@ impl<'a> Selector<'a> {
         change: &Change,
         answer: impl FnOnce(&Analysis) -> T,
     ) -> T {
-        let snapshot = &Snapshot::new(comparison);
         let context = self.context;
         let config_file = context.config_file.as_deref().map(|it| context.workspace.name(it));
         // A config that was deleted or renamed changes the selection too.
         let is_config = |path: &&str| {
             crate::config::FILE_NAMES.contains(&paths::name(path))
-                && paths::below(&snapshot.project.folder, paths::parent(path)).is_some()
+                && paths::below(&comparison.head.project.folder, paths::parent(path)).is_some()
         };
-        let former = || snapshot.changes.iter().map(|it| it.path.as_str()).find(is_config);
+        let former = || comparison.changes.iter().map(|it| it.path.as_str()).find(is_config);
         let settings = Settings {
             affected: &context.config.affected,
             checks: &context.config.perf.checks,
@@ -232,7 +232,7 @@ impl<'a> Selector<'a> {
                 _ => None,
             },
         };
-        answer(&Analysis::new(snapshot, &settings))
+        affected::analyse(comparison, &settings, answer)
     }
 }
 
@@ -255,7 +255,5 @@ fn is_evidence(context: &Context, path: &str) -> bool {
     let mut globs = config.tests.results.iter().chain(samples).chain(playtests);
     let own = [&config.report.out, &config.history.dir].into_iter().chain(&config.report.template);
     let mut own = own.filter_map(|it| Glob::new(&it.to_string_lossy()).ok());
-    crate::config::Report::FILES.contains(&paths::name(path))
-        || globs.any(|it| it.covers(&relative))
-        || own.any(|it| it.covers(&relative))
+    globs.any(|it| it.covers(&relative)) || own.any(|it| it.covers(&relative))
 }

@@ -9,12 +9,14 @@ use sha2::{Digest, Sha256};
 
 use crate::error::{Code, Result};
 use crate::files::{self, MIB, Workspace};
-use crate::git::objects::{ObjectId, Objects};
-use crate::project::Content;
+use crate::git::objects::{ObjectId, Objects, Scanned};
+use crate::project::{Content, Size};
 use crate::unity::facts::{Facts, Obstacle, Reader};
 
-/// A larger file on disk counts as unreadable.
-const MAX_FILE_BYTES: u64 = 1024 * MIB;
+/// A larger file is not read, and so may refer to anything.
+const MAX_FILE_BYTES: u64 = 256 * MIB;
+/// The format of Git LFS allows no larger pointer.
+const MAX_POINTER_BYTES: u64 = 1024;
 
 pub struct Job<'a> {
     pub path: &'a str,
@@ -68,6 +70,29 @@ impl<'a> Scanner<'a> {
         })
     }
 
+    /// How large each file is. `None` for one that the clone lacks.
+    pub fn sizes(&self, contents: &[&Content]) -> Result<Vec<Option<Size>>> {
+        let blob = |content: &&Content| match content {
+            Content::Blob(id) => Some(*id),
+            Content::Disk(_) => None,
+        };
+        let ids: Vec<ObjectId> = contents.iter().filter_map(blob).collect();
+        let mut of_blobs = self.objects.map_or(Ok(Vec::new()), |it| it.sizes(&ids))?.into_iter();
+        let mut sizes = Vec::new();
+        for content in contents {
+            let bytes = match content {
+                Content::Blob(_) => of_blobs.next().flatten(),
+                Content::Disk(path) => path.symlink_metadata().ok().map(|it| it.len()),
+            };
+            let stated = match bytes {
+                Some(..=MAX_POINTER_BYTES) => self.read(content, lfs_size)?.flatten(),
+                _ => None,
+            };
+            sizes.push(stated.or(bytes).map(|bytes| Size { bytes, is_in_lfs: stated.is_some() }));
+        }
+        Ok(sizes)
+    }
+
     pub fn scan(&mut self, jobs: &[Job]) -> Result<Vec<Facts>> {
         let from_disk = |job: &Job| match job.content {
             Content::Disk(path) => Some(
@@ -92,8 +117,14 @@ impl<'a> Scanner<'a> {
                     facts => facts,
                 }
             };
-            for (&index, scanned) in wanted.iter().zip(objects.scan(&ids, scan)?) {
-                facts[index] = scanned;
+            for (&index, scanned) in
+                wanted.iter().zip(objects.scan_up_to(&ids, MAX_FILE_BYTES, scan)?)
+            {
+                facts[index] = match scanned {
+                    Scanned::Read(read) => Some(read),
+                    Scanned::TooLarge => Some(Facts::Unreadable(Obstacle::TooLarge)),
+                    Scanned::Missing => None,
+                };
             }
         }
         let facts: Vec<Facts> = facts
@@ -127,12 +158,22 @@ fn read_file(path: &Path) -> Result<Vec<u8>, Obstacle> {
     })
 }
 
+fn lfs_field<'p>(pointer: &'p [u8], name: &str) -> Option<&'p [u8]> {
+    pointer.lines().find_map(|line| line.strip_prefix(name.as_bytes()))
+}
+
+/// The size that `bytes` state, if they are a Git LFS pointer.
+fn lfs_size(bytes: &[u8]) -> Option<u64> {
+    lfs_field(bytes, "version https://git-lfs")?;
+    lfs_field(bytes, "size ")?.to_str().ok()?.parse().ok()
+}
+
 /// The working tree's file, if it is the very content that `pointer` stands for.
 fn lfs_content(workspace: &Workspace, path: &str, pointer: &[u8]) -> Option<Vec<u8>> {
-    let field = |name: &str| pointer.lines().find_map(|line| line.strip_prefix(name.as_bytes()));
-    let size: u64 = field("size ")?.to_str().ok()?.parse().ok()?;
+    let size = lfs_size(pointer)?;
     let path = workspace.confine(&workspace.root().join(path)).ok()?;
     path.metadata().ok().filter(|it| it.len() == size)?;
     let content = read_file(&path).ok()?;
-    (hex::encode(Sha256::digest(&content)).as_bytes() == field("oid sha256:")?).then_some(content)
+    (hex::encode(Sha256::digest(&content)).as_bytes() == lfs_field(pointer, "oid sha256:")?)
+        .then_some(content)
 }

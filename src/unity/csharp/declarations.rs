@@ -27,6 +27,8 @@ pub struct Outline {
 pub struct Using {
     pub kind: UsingKind,
     pub is_global: bool,
+    /// The namespace that it stands in.
+    pub namespace: String,
     /// The namespace or type that it names.
     pub target: Span,
     pub fingerprint: Fingerprint,
@@ -240,10 +242,6 @@ impl Member {
 }
 
 impl Outline {
-    pub fn member_at(&self, at: usize) -> Option<&Member> {
-        self.member_index_at(at).map(|index| &self.members[index])
-    }
-
     pub fn member_index_at(&self, at: usize) -> Option<usize> {
         let index = self.members.partition_point(|member| member.span.end <= at);
         self.members.get(index)?.span.contains(&at).then_some(index)

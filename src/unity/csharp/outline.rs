@@ -164,7 +164,14 @@ impl<'a> Reader<'a> {
             _ => (UsingKind::Namespace, first),
         };
         let fingerprint = super::hash((&self.scope.namespace, self.lexed.fingerprint(start..end)));
-        self.outline.usings.push(Using { kind, is_global, target: target..end, fingerprint });
+        let namespace = self.scope.namespace.clone();
+        self.outline.usings.push(Using {
+            kind,
+            is_global,
+            namespace,
+            target: target..end,
+            fingerprint,
+        });
         end + 1
     }
 

@@ -16,6 +16,9 @@ pub const EQUALS: u8 = 3;
 /// The punctuation code of `!=`.
 pub const NOT_EQUALS: u8 = 4;
 
+/// A longer `<...>` is not taken for type arguments.
+const MAX_TYPE_ARGUMENT_TOKENS: usize = 200;
+
 /// Two bits of kind, and a character or an index into a pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Token(u32);
@@ -93,6 +96,11 @@ impl Source {
 
     pub fn word(&self, at: usize) -> Option<&str> {
         Some(self.words.get(self.tokens.get(at)?.index(Token::WORD)?))
+    }
+
+    /// Which of [`Source::words`] stands at `at`.
+    pub fn word_index(&self, at: usize) -> Option<usize> {
+        self.tokens.get(at)?.index(Token::WORD)
     }
 
     pub fn string(&self, at: usize) -> Option<&str> {
@@ -208,12 +216,11 @@ impl Source {
 
     /// The position after the `<...>` at `at`, or `at` if there is none.
     pub fn after_type_arguments(&self, at: usize) -> usize {
-        const MAX_TOKENS: usize = 200;
         if self.punct(at) != b'<' {
             return at;
         }
         let (mut depth, mut tuples) = (0, 0);
-        for next in at..self.len().min(at + MAX_TOKENS) {
+        for next in at..self.len().min(at + MAX_TYPE_ARGUMENT_TOKENS) {
             match self.punct(next) {
                 b'<' => depth += 1,
                 b'>' if depth == 1 => return next + 1,
@@ -225,6 +232,20 @@ impl Source {
             }
         }
         at
+    }
+
+    /// The position before the `<...>` that ends at `at`, or `at` if none ends there.
+    pub fn before_type_arguments(&self, at: usize) -> usize {
+        if self.punct(at) != b'>' {
+            return at;
+        }
+        let mut depth = 0;
+        let opens = |&it: &usize| {
+            depth += isize::from(self.punct(it) == b'>') - isize::from(self.punct(it) == b'<');
+            depth == 0
+        };
+        let open = (at.saturating_sub(MAX_TYPE_ARGUMENT_TOKENS)..=at).rev().find(opens);
+        open.map_or(at, |open| open.wrapping_sub(1))
     }
 
     /// Where the dotted name that ends with the word at `at` starts.

@@ -1,0 +1,207 @@
+//! The nodes from which tests are walked, and the edges between and from assemblies.
+
+use super::{Edges, engine, is_documentation};
+use crate::affected::graph::{Ability, EdgeKind, Node, NodeId};
+use crate::affected::inventory::Suite;
+use crate::affected::{Mode, Sources};
+use crate::files::Glob;
+use crate::project::{FileId, TypeId};
+use crate::unity::assemblies::AssemblyId;
+use crate::unity::kind::Kind;
+use crate::unity::paths;
+
+/// An entry of `affected.rules`: the files at `paths` matter to `assemblies`.
+pub struct Rule<'c> {
+    pub paths: &'c [Glob],
+    pub assemblies: Vec<AssemblyId>,
+}
+
+pub struct Starts {
+    /// For each suite of the inventory, the node of each fixture.
+    pub fixtures: Vec<Vec<NodeId>>,
+    /// For each assembly, a node that leads to all of its code.
+    pub assemblies: Vec<NodeId>,
+}
+
+/// `named` tells for each file whether code or an asset names it.
+pub fn add(sources: Sources, rules: &[Rule], named: &[bool], edges: &mut Edges) -> Starts {
+    let Sources { merged, symbols, inventory } = sources;
+    let mut all_code = Vec::new();
+    for (id, assembly) in merged.assemblies.all.iter().enumerate() {
+        for &used in &assembly.references {
+            edges.add(
+                Node::AssemblyReferenced(id),
+                Node::AssemblyReferenced(used),
+                EdgeKind::Ownership,
+            );
+            edges.add(Node::AssemblyWhole(id), Node::AssemblyWhole(used), EdgeKind::SameAssembly);
+        }
+        all_code.push(start(id, edges));
+    }
+    for script in &symbols.scripts {
+        let code = script
+            .types
+            .iter()
+            .map(|&it| Node::TypeMade(it))
+            .chain(script.members().map(Node::Member));
+        code.for_each(|it| edges.add(all_code[script.assembly], it, EdgeKind::Discovery));
+    }
+    add_unknown_scripts(sources, &all_code, edges);
+    add_test_folders(sources, named, edges);
+    add_rules(sources, rules, edges);
+    // Code finds a type by a bare name only through these. `Type.GetType` is traced as a call.
+    add_finders_by_name(sources, edges);
+
+    let has_systems = symbols.types.iter().any(|it| engine::is_entities_system(symbols, it));
+    let fixtures = inventory
+        .suites
+        .iter()
+        .map(|suite| fixture_starts(sources, suite, has_systems, edges))
+        .collect();
+    Starts { fixtures, assemblies: all_code.into_iter().map(|it| edges.numbering.id(it)).collect() }
+}
+
+/// A new node for some code of `assembly`.
+fn start(assembly: AssemblyId, edges: &mut Edges) -> Node {
+    let node = edges.numbering.add_group();
+    edges.add(node, Node::AssemblyWhole(assembly), EdgeKind::SameAssembly);
+    edges.add(node, Node::AssemblyReferenced(assembly), EdgeKind::Ownership);
+    node
+}
+
+fn fixture_starts(
+    sources: Sources,
+    suite: &Suite,
+    has_systems: bool,
+    edges: &mut Edges,
+) -> Vec<NodeId> {
+    let Sources { symbols, inventory, .. } = sources;
+    let set_ups = inventory
+        .set_up_classes
+        .iter()
+        .copied()
+        .filter(|&it| symbols.types[it].assembly == suite.id);
+    let set_ups: Vec<TypeId> = set_ups.collect();
+    let mut starts = Vec::new();
+    for (fixture, classes) in suite.assembly.fixtures.iter().zip(&suite.classes) {
+        let node = start(suite.id, edges);
+        // A `[SetUpFixture]` runs around the fixtures of its namespace and of those inside it.
+        let is_around = |&&set_up: &&TypeId| {
+            let namespace = &symbols.types[set_up].first().namespace;
+            namespace.is_empty()
+                || fixture.name.strip_prefix(namespace).is_some_and(|it| it.starts_with('.'))
+        };
+        let members =
+            classes.iter().flat_map(|&it| &symbols.types[it].members).map(|&it| Node::Member(it));
+        let made =
+            classes.iter().chain(set_ups.iter().filter(is_around)).map(|&it| Node::TypeMade(it));
+        members.chain(made).for_each(|it| edges.add(node, it, EdgeKind::Discovery));
+        if has_systems && suite.assembly.mode == Mode::PlayMode {
+            edges.add(node, Node::Ability(Ability::RunsEntitySystems), EdgeKind::Discovery);
+        }
+        starts.push(edges.numbering.id(node));
+    }
+    starts
+}
+
+/// `GetComponent("Sword")`, `AddComponent("Sword")` and `CreateInstance("Sword")`.
+fn add_finders_by_name(Sources { symbols, .. }: Sources, edges: &mut Edges) {
+    let takes_name = |word: &str| {
+        matches!(word, "GetComponent" | "AddComponent" | "CreateInstance").then_some(())
+    };
+    for (id, script) in symbols.scripts.iter().enumerate().filter(|(_, it)| it.is_at_head) {
+        let source = &script.script.source;
+        for (at, ()) in source.select_words(takes_name) {
+            let is_by_name = source.punct(at + 1) == b'(' && source.word(at + 2) != Some("typeof");
+            if let Some(member) = symbols.member_at(id, at).filter(|_| is_by_name) {
+                edges.add(
+                    Node::Member(member),
+                    Node::Ability(Ability::FindsTypesByName),
+                    EdgeKind::Discovery,
+                );
+            }
+        }
+    }
+}
+
+/// A script that could not be outlined or read may declare what any user of its assembly calls.
+fn add_unknown_scripts(Sources { merged, .. }: Sources, all_code: &[Node], edges: &mut Edges) {
+    for (id, file) in merged.head.files.iter().enumerate() {
+        let Some(assembly) =
+            file.compiled_into().filter(|_| file.script().is_none_or(|it| it.outline.unclear))
+        else {
+            continue;
+        };
+        edges.add(Node::AssemblyReferenced(assembly), Node::FileLoaded(id), EdgeKind::Code);
+        edges.add(Node::AssemblyUsed(assembly), Node::FileLoaded(id), EdgeKind::Code);
+        if file.script().is_none() {
+            let seen = merged.assemblies.all[assembly].references.iter().chain([&assembly]);
+            seen.for_each(|&it| {
+                edges.add(Node::FileLoaded(id), all_code[it], EdgeKind::Unreadable)
+            });
+        }
+    }
+}
+
+/// A test may build the path of any file in its assembly's folder at run time.
+fn add_test_folders(sources: Sources, named: &[bool], edges: &mut Edges) {
+    let merged = sources.merged;
+    for (id, file) in merged.files() {
+        let Some(assembly) = sources.test_folder_of(id) else {
+            continue;
+        };
+        let target = if file.location.kind == Kind::Script {
+            Node::FileRead(id)
+        } else {
+            Node::FileLoaded(id)
+        };
+        edges.add(Node::AssemblyWhole(assembly), target, EdgeKind::SameAssembly);
+        // By fixture, what a named file leads to is left to whatever names it.
+        let target = if named[id] { Node::FileRead(id) } else { target };
+        edges.add(Node::AssemblyReferenced(assembly), target, EdgeKind::Ownership);
+    }
+}
+
+/// A rule also fires when a change reaches an asset that it matches.
+fn add_rules(Sources { merged, .. }: Sources, rules: &[Rule], edges: &mut Edges) {
+    for rule in rules {
+        let assets = merged.files().filter(|(_, it)| it.location.kind != Kind::Script);
+        let matching = assets.filter(|(_, it)| rule.paths.iter().any(|glob| glob.covers(&it.path)));
+        let group = edges.group(matching.map(|(id, _)| Node::FileLoaded(id)), EdgeKind::Ownership);
+        for &assembly in &rule.assemblies {
+            edges.add(Node::AssemblyReferenced(assembly), group, EdgeKind::Ownership);
+            edges.add(Node::AssemblyWhole(assembly), group, EdgeKind::SameAssembly);
+        }
+    }
+}
+
+impl Sources<'_> {
+    /// The test assembly, or helper of tests, that has the file `id` in its folder without compiling it.
+    pub fn test_folder_of(&self, id: FileId) -> Option<AssemblyId> {
+        let file = self.merged.file(id);
+        let owner = file.assembly?;
+        let assembly = &self.merged.assemblies.all[owner];
+        // All that is left of `Assets` is no test's folder.
+        let has_own_folder = assembly.definition.is_some() || assembly.editor_only;
+        let is_apart = || match file.location.kind {
+            Kind::Script | Kind::Definition => file.location.imported,
+            Kind::Meta => file.subject.is_some() || self.merged.is_folder_meta(id),
+            // Other sorts of document may well be a test's data.
+            _ if is_documentation(file) => {
+                let extension = paths::split_extension(&file.path).1.to_ascii_lowercase();
+                file.location.imported && matches!(extension.as_str(), "md" | "markdown" | "")
+            }
+            _ => paths::name(&file.path).starts_with('.') && !file.path.contains("~/"),
+        };
+        let holds_tests = self.inventory.is_for_tests(owner)
+            || (has_own_folder && self.inventory.has_suite(owner));
+        (holds_tests && !is_apart()).then_some(owner)
+    }
+
+    /// Whether an asset that the script `id` names counts for its whole assembly. A fixture loads
+    /// only for itself, and editor tools name many assets that they never touch in a test run.
+    pub fn loads_for_assembly(&self, id: FileId) -> bool {
+        !self.inventory.has_fixtures(id)
+            && (!self.merged.is_editor_only(id) || self.inventory.is_test_code(id))
+    }
+}

@@ -1,0 +1,370 @@
+//! The edges from a piece of code to the types, names and strings that it spells. Start at [`read`].
+
+use super::{Edges, engine};
+use crate::affected::Sources;
+use crate::affected::graph::{Ability, EdgeKind, Node, Numbering};
+use crate::project::{MemberId, NameId, ScriptId, ScriptSymbols, Symbols, TypeId};
+use crate::unity::csharp::{MemberKind, Source, Span, TypeKind, conventions};
+
+/// What one script spells.
+pub struct Mentions<'s> {
+    pub edges: Edges,
+    pub strings: Vec<Literal<'s>>,
+}
+
+/// A string in code, which may name a file.
+pub struct Literal<'s> {
+    pub script: ScriptId,
+    pub from: Node,
+    pub text: &'s str,
+}
+
+pub fn read(sources: Sources, numbering: Numbering, id: ScriptId) -> Mentions {
+    let symbols = sources.symbols;
+    let script = &symbols.scripts[id];
+    let (source, outline) = (&script.script.source, &script.script.outline);
+    let mut reader = Reader {
+        symbols,
+        id,
+        script,
+        source,
+        meanings: source.words().map(|word| Meaning::of(symbols, id, word)).collect(),
+        found: Mentions { edges: Edges::new(numbering), strings: Vec::new() },
+    };
+    for (declared, &owner) in outline.types.iter().zip(&script.types) {
+        let header =
+            Piece { from: Node::TypeNamed(owner), around: Some(owner), name_at: declared.at };
+        let types = reader.read(&header, declared.header.clone());
+        // A record's parameters and a delegate's are in the header.
+        reader.add_signature(symbols.types[owner].name, owner, &types);
+        if declared.kind == TypeKind::Delegate {
+            types.iter().for_each(|&it| reader.add(header.from, Node::TypeMade(it)));
+        }
+        symbols.static_imports(id).for_each(|it| reader.add(header.from, Node::TypeNamed(it)));
+    }
+    script.members().for_each(|member| reader.read_member(member));
+    for attribute in &outline.assembly_attributes {
+        let piece =
+            Piece { from: Node::AssemblyUsed(script.assembly), around: None, name_at: usize::MAX };
+        reader.read(&piece, attribute.span.clone());
+    }
+    if outline.unclear {
+        reader.read_unclear();
+    }
+    let mut found = reader.found;
+    found.edges.list.sort_unstable();
+    found.edges.list.dedup();
+    found
+}
+
+/// What a word means wherever it stands in the script.
+struct Meaning {
+    keyword: Keyword,
+    is_alias: bool,
+    ability: Option<Ability>,
+    /// The members that the compiler calls for it.
+    implied: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Keyword {
+    New,
+    Typeof,
+    None,
+}
+
+impl Meaning {
+    fn of<'a>(symbols: &Symbols<'a>, script: ScriptId, word: &'a str) -> Self {
+        let keyword = match word {
+            "new" => Keyword::New,
+            "typeof" => Keyword::Typeof,
+            _ => Keyword::None,
+        };
+        let is_alias = !std::ptr::eq(symbols.unaliased(script, word), word);
+        Self {
+            keyword,
+            is_alias,
+            ability: engine::ability_of(word),
+            implied: conventions::implied_by(word),
+        }
+    }
+}
+
+/// A member, a type's header or an assembly's attribute.
+struct Piece {
+    from: Node,
+    around: Option<TypeId>,
+    /// Where its own name stands, which is no use of that name.
+    name_at: usize,
+}
+
+/// What the tokens so far say about the types that follow.
+#[derive(Default)]
+struct Position {
+    /// Where the type stands that a `new` makes.
+    made_at: usize,
+    /// Up to here, types are in `typeof(...)` or are type arguments.
+    reflected_until: usize,
+}
+
+struct Reader<'s> {
+    symbols: &'s Symbols<'s>,
+    id: ScriptId,
+    script: &'s ScriptSymbols<'s>,
+    source: &'s Source,
+    /// For each distinct word of the source.
+    meanings: Vec<Meaning>,
+    found: Mentions<'s>,
+}
+
+impl Reader<'_> {
+    fn add(&mut self, from: Node, to: Node) {
+        self.found.edges.add(from, to, EdgeKind::Code);
+    }
+
+    fn read_member(&mut self, id: MemberId) {
+        let member = &self.symbols.members[id];
+        let (declaration, owner) = (member.declaration, member.owner);
+        let piece = Piece { from: Node::Member(id), around: Some(owner), name_at: declaration.at };
+        let mut types = self.read(&piece, declaration.span.start..declaration.body.start);
+        self.add_signature(member.name, owner, &types);
+        // An injector or a serializer that makes the type makes what it holds, too.
+        let is_injected =
+            declaration.kind == MemberKind::Constructor || !declaration.attributes.is_empty();
+        if !declaration.is_static() && (is_injected || declaration.kind != MemberKind::Method) {
+            for &part in &types {
+                let creates = Node::Ability(Ability::CreatesObjects);
+                self.found.edges.add_if(
+                    Node::TypeReflected(owner),
+                    creates,
+                    Node::TypeReflected(part),
+                    EdgeKind::Discovery,
+                );
+            }
+        }
+        types.extend(self.read(&piece, declaration.body.clone()));
+        // A constructor's `: this(new())` stands before its body.
+        let code = if declaration.kind == MemberKind::Constructor {
+            declaration.at
+        } else {
+            declaration.body.start
+        };
+        self.read_untyped_news(&piece, code..declaration.span.end, &types);
+    }
+
+    fn add_signature(&mut self, name: NameId, owner: TypeId, types: &[TypeId]) {
+        for &it in types {
+            self.found.edges.add_if(
+                Node::NameNearNew(name),
+                Node::TypeNamed(owner),
+                Node::TypeMade(it),
+                EdgeKind::Code,
+            );
+        }
+    }
+
+    /// `Sword sword = new();` shows what is made. In `Equip(new())` or `sword = new()` that is one of
+    /// the member's own `types`, or a type in the signature of something that the member names.
+    fn read_untyped_news(&mut self, piece: &Piece, code: Span, types: &[TypeId]) {
+        let source = self.source;
+        let mut is_unknown = false;
+        for at in code
+            .clone()
+            .filter(|&at| source.punct(at + 1) == b'(' && source.word(at) == Some("new"))
+        {
+            let before = at.wrapping_sub(3);
+            let declared = source.before_type_arguments(
+                before.wrapping_sub(usize::from(source.punct(before) == b'?')),
+            );
+            let is_declaration = source.punct(at - 1) == b'='
+                && source.word(at.wrapping_sub(2)).is_some()
+                && source.word(declared).is_some_and(|it| !["else", "return", "do"].contains(&it));
+            if is_declaration {
+                let made = self.symbols.types_at(self.id, piece.around, declared);
+                made.into_iter().for_each(|it| self.add(piece.from, Node::TypeMade(it)));
+            }
+            is_unknown |= !is_declaration;
+        }
+        if is_unknown {
+            let symbols = self.symbols;
+            types.iter().for_each(|&it| self.add(piece.from, Node::TypeMade(it)));
+            let constructors = piece
+                .around
+                .into_iter()
+                .flat_map(|it| symbols.lineage(it))
+                .chain(types.iter().copied());
+            let script = self.script;
+            let names = code
+                .filter_map(|at| script.name_at(at))
+                .chain(constructors.map(|it| symbols.types[it].name));
+            names.for_each(|name| self.add(piece.from, Node::NameNearNew(name)));
+        }
+    }
+
+    /// Adds the edges for the tokens of `span`, and returns the types that they name.
+    fn read(&mut self, piece: &Piece, span: Span) -> Vec<TypeId> {
+        let source = self.source;
+        let (mut position, mut types) = (Position::default(), Vec::new());
+        for at in span {
+            if let Some(index) = source.word_index(at) {
+                self.read_word(piece, at, index, &mut position, &mut types);
+            } else if let Some(text) = source.string(at) {
+                self.read_string(piece, text);
+                self.found.strings.push(Literal { script: self.id, from: piece.from, text });
+            } else if source.punct(at) == b')' && source.punct(at + 1) == b'=' {
+                self.add_implied(piece, &["Deconstruct"]);
+            } else if source.punct(at) == b'=' && source.punct(at + 1) == b'{' {
+                // `Items = { a, b }` in an object initializer.
+                self.add_implied(piece, &["Add"]);
+            }
+        }
+        types
+    }
+
+    fn read_word(
+        &mut self,
+        piece: &Piece,
+        at: usize,
+        index: usize,
+        position: &mut Position,
+        types: &mut Vec<TypeId>,
+    ) {
+        let (symbols, source) = (self.symbols, self.source);
+        let Meaning { keyword, is_alias, ability, implied } = self.meanings[index];
+        match keyword {
+            Keyword::New => {
+                position.made_at = source.type_name_end(at + 1);
+                if has_initializer(source, at) {
+                    self.add_implied(piece, &["Add"]);
+                }
+            }
+            Keyword::Typeof => {
+                position.reflected_until = position.reflected_until.max(source.close(at + 1))
+            }
+            Keyword::None => {}
+        }
+        self.add_implied(piece, implied);
+        if at == piece.name_at {
+            return;
+        }
+        if let Some(ability) = ability {
+            let kind = if ability == Ability::BuildsPlayer {
+                EdgeKind::PlayerBuild
+            } else {
+                EdgeKind::Discovery
+            };
+            self.found.edges.add(piece.from, Node::Ability(ability), kind);
+        }
+
+        let name = self.script.name_at(at);
+        let count = types.len();
+        if is_alias || name.is_some_and(|it| !symbols.names[it].types.is_empty()) {
+            types.extend(symbols.types_at(self.id, piece.around, at));
+        }
+        if name.is_some() && may_be_attribute(source, at) {
+            types.extend(symbols.attributes_at(self.id, piece.around, at));
+        }
+        // What an alias stands for may have type arguments.
+        let node = match at {
+            _ if at < position.reflected_until || (is_alias && types.len() > count + 1) => {
+                Node::TypeReflected
+            }
+            _ if at == position.made_at => Node::TypeMade,
+            _ => Node::TypeNamed,
+        };
+        for index in count..types.len() {
+            self.add(piece.from, node(types[index]));
+        }
+        if source.punct(at + 1) == b'<' {
+            let is_plain = types.len() == count
+                && source.word(at).is_some_and(conventions::is_plain_container);
+            let end = if is_plain { 0 } else { source.after_type_arguments(at + 1) };
+            position.reflected_until = position.reflected_until.max(end);
+        }
+        name.into_iter().for_each(|name| self.add_name(piece, name));
+    }
+
+    fn add_implied(&mut self, piece: &Piece, names: &[&str]) {
+        let symbols = self.symbols;
+        names
+            .iter()
+            .filter_map(|it| symbols.name_id(it))
+            .for_each(|name| self.add_name(piece, name));
+    }
+
+    /// The members that spelling `name` can mean.
+    fn add_name(&mut self, piece: &Piece, name: NameId) {
+        let symbols = self.symbols;
+        if symbols.names[name].has_visible_member {
+            self.add(piece.from, Node::Name(name));
+        }
+        if let Some(around) = piece.around.filter(|_| symbols.names[name].has_private_member) {
+            let private = symbols
+                .members_around(around, name)
+                .iter()
+                .filter(|&&it| symbols.members[it].is_private);
+            private.for_each(|&it| self.add(piece.from, Node::Member(it)));
+        }
+        symbols
+            .extensions(self.id, piece.around, name)
+            .for_each(|it| self.add(piece.from, Node::Member(it)));
+    }
+
+    /// A string may name a member for reflection, or a type in any assembly.
+    fn read_string(&mut self, piece: &Piece, text: &str) {
+        let symbols = self.symbols;
+        let length =
+            text.find(|c: char| !c.is_alphanumeric() && !"_.+`".contains(c)).unwrap_or(text.len());
+        let (name, rest) = text.split_at(length);
+        if name.is_empty() || !(rest.is_empty() || rest.starts_with([',', '['])) {
+            return;
+        }
+        let edges = &mut self.found.edges;
+        // A path of properties, as in a binding, and the accessors `get_X` and `set_X`.
+        for part in
+            name.split('.').filter_map(|it| symbols.name_id(conventions::without_accessor(it)))
+        {
+            edges.add(piece.from, Node::QuotedName(part), EdgeKind::Discovery);
+        }
+        // A bare word is more often a tag or a label than the name of a type.
+        let is_bare = rest.is_empty() && !name.contains(['.', '+']);
+        let condition = is_bare.then_some(Node::Ability(Ability::FindsTypesByName));
+        for named in symbols.types_named(name) {
+            edges.add_if(piece.from, condition, Node::TypeReflected(named), EdgeKind::Discovery);
+        }
+    }
+
+    /// The members of a script that could not be outlined may be anywhere. So all of it counts as one
+    /// piece, which makes every type that any of its words could mean.
+    fn read_unclear(&mut self) {
+        let (symbols, script) = (self.symbols, self.script);
+        let piece =
+            Piece { from: Node::FileLoaded(script.file), around: None, name_at: usize::MAX };
+        self.read(&piece, 0..self.source.len());
+        for name in script.names() {
+            self.add(piece.from, Node::QuotedName(name));
+            symbols.names[name]
+                .types
+                .iter()
+                .for_each(|&it| self.add(piece.from, Node::TypeReflected(it)));
+        }
+        script.members().for_each(|it| self.add(piece.from, Node::Member(it)));
+    }
+}
+
+/// Whether braces follow the `new` at `at`, which for a collection call its `Add`.
+fn has_initializer(source: &Source, at: usize) -> bool {
+    let has_type = source.word(at + 1).is_some();
+    let next = if has_type {
+        source.after_type_arguments(source.type_name_end(at + 1) + 1)
+    } else {
+        at + 1
+    };
+    let next = if source.punct(next) == b'(' { source.close(next) + 1 } else { next };
+    source.punct(next) == b'{' && next > at + 1
+}
+
+fn may_be_attribute(source: &Source, at: usize) -> bool {
+    matches!(source.punct(at + 1), b'(' | b']' | b',')
+        && matches!(source.punct(source.path_start(at).wrapping_sub(1)), b'[' | b',' | b':')
+}
