@@ -20,9 +20,9 @@ mod listing;
 mod plan;
 pub mod replay;
 pub mod shards;
+mod strings;
 pub mod suite;
 pub mod test_framework;
-mod strings;
 
 pub use analysis::{Analysis, Settings};
 pub use launch::Launch;

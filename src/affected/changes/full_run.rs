@@ -147,7 +147,8 @@ impl FullRun {
         Fallback {
             file: Some(path.clone()),
             why: format!("{path} {cause}, so everything runs"),
-            avoid, chain: chain.clone()
+            avoid,
+            chain: chain.clone(),
         }
     }
 }
