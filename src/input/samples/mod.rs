@@ -20,10 +20,11 @@ mod gfxinfo;
 mod heading;
 mod json;
 mod model;
+mod note;
 mod process;
-mod remarks;
 mod scale;
 mod unity;
+mod warning;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -32,10 +33,11 @@ use std::path::Path;
 pub use direction::direction_of;
 pub use environment::Environment;
 pub use model::{Capture, Column, Direction, ReadOptions, Run, Series, TimeUnit, Unit};
-pub use remarks::{Note, Warning};
+pub use note::Note;
+pub use warning::Warning;
 
 use self::direction::Meaning;
-use self::remarks::Tool;
+use self::note::Tool;
 use super::results;
 use super::text::{self, Stream, excerpt};
 use crate::error::{Code, Error, Result};
