@@ -83,8 +83,7 @@ class Recorder(Case):
         self.start("player -playcal-scenes arena -playcal-markers 3")
         [file] = (self.top / "perf").iterdir()
         means = self.means(str(file))
-        self.assertGreater(means.pop("probe_ms"), 0)
-        expected = {"frame_ms": 4.125, "gc_alloc_bytes": 64, "draw_calls": 120, "exceptions": 0}
+        expected = {"frame_ms": 4.125, "gc_alloc_bytes": 64, "draw_calls": 120, "exceptions": 0, "probe_ms": 2}
         markers = {"AI.Update": 2, "Physics.Simulate": 1.125, 'FPS "Counter"\\Draw': 0.5, "GC.Collect": 0}
         self.assertEqual(means, expected | {f"marker/{name}": ms for name, ms in markers.items()})
 

@@ -28,15 +28,24 @@ namespace StandIn
         public static int Scene;
         public static int? LoadingScene;
         public static long Frame;
-        public static double Seconds;
         public static bool IsPlaying;
 
         private static readonly List<(object Owner, object Component)> Components = new List<(object, object)>();
         private static int? exitCode;
+        private static double seconds;
+        private static long frameOfLastReading;
 
         public static bool Has(string quirk) => (Environment.GetEnvironmentVariable("GAME") ?? "").Split(' ').Contains(quirk);
 
         public static void Quit(int code) => exitCode = code;
+
+        /// <summary>Whatever runs between two readings in one frame, as the probe does, takes 2 ms.</summary>
+        public static double ReadClock()
+        {
+            seconds += frameOfLastReading == Frame ? 0.002 : 0;
+            frameOfLastReading = Frame;
+            return seconds;
+        }
 
         public static T Attach<T>(GameObject owner, T component)
         {
@@ -103,7 +112,7 @@ namespace StandIn
             double ai = (Has("slow-ai") ? 5 : 2) * Scene;
             double physics = 1 + 0.25 * (Frame % 2);
             double work = 1 + ai + physics;
-            Seconds += (QualitySettings.vSyncCount > 0 ? 1000 / 60.0 : work) / 1000;
+            seconds += (QualitySettings.vSyncCount > 0 ? 1000 / 60.0 : work) / 1000;
             SetStatistics(work, ai, physics);
         }
 

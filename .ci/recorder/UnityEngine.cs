@@ -66,7 +66,7 @@ namespace UnityEngine
 
     public class Time
     {
-        public static double realtimeSinceStartupAsDouble => Game.Seconds;
+        public static double realtimeSinceStartupAsDouble => Game.ReadClock();
         public static float captureDeltaTime { get; set; }
     }
 

@@ -1,5 +1,5 @@
 using System.Collections.Generic;
-using System.Diagnostics;
+using UnityEngine;
 
 namespace Playcal.Recorder
 {
@@ -24,9 +24,9 @@ namespace Playcal.Recorder
             Work();
             for (int round = 0; round < Rounds; round++)
             {
-                long start = Stopwatch.GetTimestamp();
+                double start = Time.realtimeSinceStartupAsDouble;
                 Work();
-                Milliseconds.Add((Stopwatch.GetTimestamp() - start) * 1000.0 / Stopwatch.Frequency);
+                Milliseconds.Add((Time.realtimeSinceStartupAsDouble - start) * 1000);
             }
         }
 
