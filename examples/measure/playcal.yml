@@ -2,6 +2,7 @@ perf:
   checks:
     - name: crowd
       warmup_frames: 5
+      markers: ["marker/*"]
       metrics:
         frame_ms: {}
       measure:

@@ -155,6 +155,7 @@ fn print_json(result: &Bisection, suspects: &[DescribedCommit]) -> Result<()> {
         "metric": result.slowdown.name,
         "change": own.and_then(|it| it.metric.change),
         "ci95": own.and_then(|it| it.metric.ci95),
+        "markers": own.map_or(&[][..], |it| &it.report.markers),
         "unrelated": result.unrelated,
         "notes": result.notes.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "warnings": result.warnings,
@@ -178,6 +179,7 @@ fn text(result: &Bisection, suspects: &[DescribedCommit]) -> String {
         lines.push(format!("  and {more} more, which --json lists"));
     }
     lines.extend(result.culprit_slowdown.iter().map(|own| format!("With it, {own}.")));
+    lines.extend(result.culprit_slowdown.as_ref().and_then(|own| own.metric.markers_sentence()));
     lines.extend(result.notes.iter().map(ToString::to_string));
     lines.join("\n")
 }

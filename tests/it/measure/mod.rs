@@ -203,11 +203,18 @@ fn a_dry_run_starts_nothing() {
 }
 
 #[test]
-fn the_example_finds_its_real_slowdown() {
+fn the_example_finds_its_real_slowdown_its_marker_and_its_commit() {
     let sandbox = Sandbox::new();
     let mut demo =
         sandbox.command(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/measure/demo.sh"));
     let outcome =
-        Outcome::of(demo.arg("--json").env("PLAYCAL_CI", env!("CARGO_BIN_EXE_playcal-ci")));
-    assert_eq!(check(&outcome.exits(1))["verdict"], "slower");
+        Outcome::of(demo.arg("--json").env("PLAYCAL_CI", env!("CARGO_BIN_EXE_playcal-ci")))
+            .exits(0);
+    let documents = serde_json::Deserializer::from_str(&outcome.stdout).into_iter::<Value>();
+    let [report, bisection] = documents.map(Result::unwrap).collect::<Vec<_>>().try_into().unwrap();
+    assert_eq!(report["perf"][0]["verdict"], "slower");
+    for markers in [&report["perf"][0]["markers"], &bisection["markers"]] {
+        assert_eq!(markers[0]["name"], "marker/Crowd.Steer");
+    }
+    assert_eq!(bisection["commits"][0]["subject"], "Let agents see further");
 }
