@@ -1,11 +1,11 @@
-//! Repairing the history: renaming metrics, joining two histories, and dropping a commit's runs.
+//! Repairing the history: joining two histories, and dropping a commit's runs.
 //!
 //! Each repair is one atomic update of the [`Store`], so a kill leaves the old state or the new one.
 //! Only a merge takes two updates, and it can safely be repeated.
 
 use std::collections::BTreeSet;
 
-use super::{Baseline, Baselines, Entry, Store};
+use super::{Baseline, Baselines, Entry, SizeHistory, Store};
 use crate::config::Name;
 use crate::error::{Code, Error, Result};
 use crate::words::listed;
@@ -57,37 +57,6 @@ impl Baselines<'_> {
             }
             let left = baseline.entries.len();
             Ok(Dropped { dropped: before - left, left })
-        })
-    }
-
-    /// Renames the metric `old` in every run, and each metric below it such as `old/Time`. Unity's
-    /// performance tests name their metrics that way, so one call follows a renamed test.
-    /// Returns the metrics' old names.
-    pub fn rename_metrics(&self, name: &Name, old: &str, new: &str) -> Result<BTreeSet<String>> {
-        let renamed = |metric: &str| {
-            let rest =
-                metric.strip_prefix(old).filter(|it| it.is_empty() || it.starts_with('/'))?;
-            Some(format!("{new}{rest}"))
-        };
-        self.edit(name, |baseline| {
-            let mut old_names = BTreeSet::new();
-            for Entry { recorded, .. } in &mut baseline.entries {
-                for (metric, series) in std::mem::take(&mut recorded.run.metrics) {
-                    let new_name = renamed(&metric);
-                    old_names.extend(new_name.is_some().then(|| metric.clone()));
-                    let new_name = new_name.unwrap_or(metric);
-                    if recorded.run.metrics.insert(new_name.clone(), series).is_some() {
-                        let message =
-                            format!("a run of `{name}` already has the metric `{new_name}`");
-                        return Err(Error::new(Code::Usage, message)
-                            .with_hint("Nothing was changed. Choose another name."));
-                    }
-                }
-                for (metric, _) in &mut recorded.accepted {
-                    *metric = renamed(metric).unwrap_or_else(|| metric.clone());
-                }
-            }
-            Ok(old_names)
         })
     }
 
@@ -143,6 +112,50 @@ impl Baseline {
         }
         self.entries.splice(0..0, added);
         self.drop_old_runs(&(0..0));
+    }
+}
+
+impl SizeHistory {
+    /// Drops the build of `commit`. A history with no build left is removed.
+    pub fn drop_commit(store: &Store, name: &Name, commit: &CommitToDrop) -> Result<Dropped> {
+        let mut result = Dropped::default();
+        Self::edit(store, name, |history| {
+            let before = history.builds.len();
+            let found = commit.find_among(history.builds.iter().map(|it| it.commit.as_str()))?;
+            history.builds.retain(|build| Some(&build.commit) != found.as_ref());
+            result = Dropped { dropped: before - history.builds.len(), left: history.builds.len() };
+            Ok(())
+        })?;
+        Ok(result)
+    }
+
+    /// Puts the builds of `old` before those of `new`, and then removes `old`. Where both have a
+    /// commit, the build of `new` is kept.
+    pub fn merge(store: &Store, old: &Name, new: &Name) -> Result<()> {
+        let file = Self::file(old);
+        merge_and_remove(store, &file, |bytes| {
+            let earlier = Self::parse(bytes).map_err(|it| it.in_file(store.describe(&file)))?;
+            Self::edit(store, new, |history| {
+                let mut added = earlier.builds.clone();
+                added.retain(|build| history.builds.iter().all(|own| own.commit != build.commit));
+                history.builds.splice(0..0, added);
+                Ok(())
+            })
+        })
+    }
+
+    fn edit(
+        store: &Store,
+        name: &Name,
+        mut change: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let file = Self::file(name);
+        store.update_or_remove(&file, |stored| {
+            let parsed = Self::parse_if_present(stored);
+            let mut history = parsed.map_err(|error| error.in_file(store.describe(&file)))?;
+            change(&mut history)?;
+            (!history.builds.is_empty()).then(|| history.to_json()).transpose()
+        })
     }
 }
 

@@ -76,7 +76,7 @@ impl SizeHistory {
         FORMAT.parse(json)
     }
 
-    fn parse_if_present(json: Option<Vec<u8>>) -> Result<Self> {
+    pub(super) fn parse_if_present(json: Option<Vec<u8>>) -> Result<Self> {
         json.map_or(Ok(Self::default()), |json| Self::parse(&json))
     }
 

@@ -5,6 +5,7 @@
 
 pub mod ci;
 pub mod deliver;
+pub mod history_page;
 pub mod output;
 pub mod plan_file;
 pub mod replay;

@@ -1,4 +1,4 @@
-//! report.html: one file with no script and nothing to fetch.
+//! report.html, and other pages in its style. Each is one file with no script and nothing to fetch.
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
@@ -18,8 +18,36 @@ const TEMPLATE: &str = include_str!("../../templates/report.html.j2");
 pub const MAX_SHOWN: usize = 5000;
 const MAX_DETAIL_CHARACTERS: usize = 10_000;
 
+/// A page of sections that is about no single run, such as the history's.
+#[derive(Debug, Default)]
+pub struct StandalonePage {
+    pub title: &'static str,
+    pub tone: Tone,
+    pub headline: String,
+    pub overviews: Vec<Overview>,
+    pub sections: Vec<Section>,
+    pub warnings: Vec<String>,
+}
+
 pub fn render(report: &Report) -> Result<String> {
-    let page = || {
+    fill_template(&Page::of(report))
+}
+
+pub fn render_page(page: &StandalonePage) -> Result<String> {
+    fill_template(&Page {
+        verdict: page.title,
+        tone: page.tone,
+        headline: &page.headline,
+        warnings: &page.warnings,
+        overviews: page.overviews.iter().collect(),
+        sections: page.sections.iter().map(SectionView::of).collect(),
+        version: env!("CARGO_PKG_VERSION"),
+        ..Page::default()
+    })
+}
+
+fn fill_template(page: &Page) -> Result<String> {
+    let html = || {
         let mut environment = Environment::new();
         let mut syntax = SyntaxConfig::builder();
         environment.set_syntax(syntax.trim_blocks(true).lstrip_blocks(true).build()?);
@@ -29,9 +57,9 @@ pub fn render(report: &Report) -> Result<String> {
             Some(text) if !value.is_safe() => Ok(out.write_str(&escaped(text))?),
             _ => Ok(write!(out, "{value}")?),
         });
-        environment.template_from_str(TEMPLATE)?.render(Serde(&Page::of(report)))
+        environment.template_from_str(TEMPLATE)?.render(Serde(page))
     };
-    page().map_err(|cause| Error::new(Code::Bug, "cannot render report.html").caused_by(cause))
+    html().map_err(|cause| Error::new(Code::Bug, "cannot render the HTML page").caused_by(cause))
 }
 
 /// Safe as an element's text and inside a quoted attribute.
@@ -55,7 +83,7 @@ fn escaped(text: &str) -> String {
 }
 
 /// What the template sees. Every text is plain, and is escaped as it is written.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Page<'a> {
     verdict: &'static str,
     tone: Tone,

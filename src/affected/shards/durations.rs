@@ -35,6 +35,11 @@ impl Durations {
         self.fixtures.insert(name.to_owned(), smoothed);
     }
 
+    /// Each fixture's name and seconds.
+    pub fn fixtures(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.fixtures.iter().map(|(name, &seconds)| (name.as_str(), seconds))
+    }
+
     pub fn add_startup(&mut self, seconds: f64) {
         self.startup = Some(smoothed(self.startup, seconds));
     }

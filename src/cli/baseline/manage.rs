@@ -1,6 +1,8 @@
-//! The `baseline` commands that show and repair the whole history: `list`, `rename` and `drop`.
+//! The `baseline` commands that show and repair the whole history: `list`, `rename`, `drop` and
+//! `report`. They cover the size gate's history too, which is kept beside the baselines.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use serde::Serialize;
 use serde_json::json;
@@ -9,10 +11,13 @@ use super::opened::{Location, OpenedHistory};
 use super::text;
 use crate::cli::Output;
 use crate::config::Name;
-use crate::console;
 use crate::error::{Code, Error, Result};
-use crate::history::{CommitToDrop, Dropped};
+use crate::history::{CommitToDrop, Dropped, SizeHistory};
+use crate::pipeline::history_page;
 use crate::words::{count, listed};
+use crate::{console, files};
+
+const PAGE_FILE: &str = "history.html";
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Action {
@@ -22,21 +27,19 @@ pub enum Action {
         #[command(flatten)]
         location: Location,
     },
-    /// Give a check's history a new name, or rename metrics within it
+    /// Move a check's history to the check's new name
     #[command(after_help = "Example:
   playcal-ci baseline rename menu main-menu
-  playcal-ci baseline rename Perf.Boss Perf.BossFight --metrics-of playmode")]
+
+For a renamed test or metric within a check, set `renamed` in the config instead.")]
     Rename {
         /// The name that the history has now
-        old: String,
+        old: Name,
         /// The name that it gets
-        new: String,
-        /// If the baseline NEW has runs already, put those of OLD before them
-        #[arg(long, conflicts_with = "metrics_of")]
+        new: Name,
+        /// If NEW has a history already, put that of OLD before it
+        #[arg(long)]
         merge: bool,
-        /// Rename the metric OLD, and each OLD/..., within this baseline
-        #[arg(long, value_name = "NAME")]
-        metrics_of: Option<Name>,
         #[command(flatten)]
         location: Location,
     },
@@ -51,22 +54,27 @@ pub enum Action {
         #[command(flatten)]
         location: Location,
     },
+    /// Write history.html: trends, steps, build sizes, and flaky and slow tests on one offline page
+    #[command(after_help = "Example:\n  playcal-ci baseline report --out public")]
+    Report {
+        /// The folder to write to [default: `report.out` of the config, or playcal-out]
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+        #[command(flatten)]
+        location: Location,
+    },
 }
 
 pub fn run(action: Action, output: Output) -> Result<()> {
     match action {
         Action::List { location } => list(&location.open()?, output),
-        Action::Rename { old, new, metrics_of: Some(name), location, .. } => {
-            rename_metrics(&location.open()?, &name, [&old, &new], output)
-        }
-        Action::Rename { old, new, merge, location, .. } => {
-            let name =
-                |text: &str| text.parse().map_err(|why: String| Error::new(Code::Usage, why));
-            rename(&location.open()?, [&name(&old)?, &name(&new)?], merge, output)
+        Action::Rename { old, new, merge, location } => {
+            rename(&location.open()?, [&old, &new], merge, output)
         }
         Action::Drop { name, commit, location } => {
             drop_commit(&location.open()?, &name, commit, output)
         }
+        Action::Report { out, location } => report(&location.open()?, out, output),
     }
 }
 
@@ -101,6 +109,19 @@ fn list(history: &OpenedHistory, output: Output) -> Result<()> {
                     runs().filter_map(|it| it.commit.as_ref()).collect::<BTreeSet<_>>().len();
                 row.saved_at = baseline.saved_at().to_owned();
                 row.keys = runs().filter_map(|run| run.describe()).collect();
+            }
+            Err(error) => row.error = Some(error.describe()),
+        }
+        rows.push(row);
+    }
+    for name in history.size_names()? {
+        let in_config = config.size.iter().any(|check| check.name == name);
+        let mut row =
+            Listed { name: name.to_string(), kind: "size", in_config, ..Listed::default() };
+        match SizeHistory::load(&history.store, &name) {
+            Ok(SizeHistory { builds }) => {
+                (row.runs, row.commits) = (builds.len(), builds.len());
+                row.saved_at = builds.into_iter().map(|it| it.saved_at).max().unwrap_or_default();
             }
             Err(error) => row.error = Some(error.describe()),
         }
@@ -148,25 +169,33 @@ fn rename(
             .with_hint("To change only the case, rename it to a third name first."));
     }
     let baselines = history.baselines();
-    let baseline_names = baselines.names()?;
-    let has_runs = baseline_names.contains(old);
-    if !has_runs {
+    let (baseline_names, size_names) = (baselines.names()?, history.size_names()?);
+    let (has_runs, has_sizes) = (baseline_names.contains(old), size_names.contains(old));
+    if !has_runs && !has_sizes {
         return Err(history.unknown_name(old)?);
     }
-    // Both are checked before either is renamed, so that a refusal changes nothing.
-    let must_merge = has_runs && baseline_names.contains(new);
-    if must_merge && !merge {
-        return Err(Error::new(Code::Usage, format!("the baseline `{new}` exists already"))
-            .with_hint(format!(
-                "Nothing was changed. Add --merge to put the runs of `{old}` before its own."
-            )));
+    // A performance check and a size check may share a name. Both are checked before either is
+    // renamed, so that a refusal changes nothing.
+    let must_merge_runs = has_runs && baseline_names.contains(new);
+    let must_merge_sizes = has_sizes && size_names.contains(new);
+    let merged = must_merge_runs || must_merge_sizes;
+    if merged && !merge {
+        let hint =
+            format!("Nothing was changed. Add --merge to put the history of `{old}` before it.");
+        return Err(
+            Error::new(Code::Usage, format!("`{new}` has a history already")).with_hint(hint)
+        );
     }
-    if must_merge {
+    if must_merge_runs {
         baselines.merge(old, new)?;
     } else if has_runs {
         history.store.rename(&baselines.file(old), &baselines.file(new))?;
     }
-    let merged = must_merge;
+    if must_merge_sizes {
+        SizeHistory::merge(&history.store, old, new)?;
+    } else if has_sizes {
+        history.store.rename(&SizeHistory::file(old), &SizeHistory::file(new))?;
+    }
     if output.json {
         return console::json(
             &json!({ "old": old.as_str(), "new": new.as_str(), "merged": merged }),
@@ -180,36 +209,6 @@ fn rename(
     ))
 }
 
-fn rename_metrics(
-    history: &OpenedHistory,
-    name: &Name,
-    [old, new]: [&str; 2],
-    output: Output,
-) -> Result<()> {
-    history.check_may_write()?;
-    if old.is_empty() || new.is_empty() {
-        return Err(Error::new(Code::Usage, "a metric's name cannot be empty"));
-    }
-    if !history.baselines().names()?.contains(name) {
-        return Err(history.unknown_name(name)?);
-    }
-    let renamed = history.baselines().rename_metrics(name, old, new)?;
-    if renamed.is_empty() {
-        return Err(Error::new(Code::Usage, format!("no run of `{name}` has a metric `{old}`"))
-            .with_hint(format!("`playcal-ci baseline show {name}` lists the metrics.")));
-    }
-    match output.json {
-        true => console::json(
-            &json!({ "name": name.as_str(), "old": old, "new": new, "metrics": renamed }),
-        ),
-        false => console::out(&format!(
-            "Renamed {} of {name}: {}.",
-            count(renamed.len(), "metric"),
-            listed(renamed, 10)
-        )),
-    }
-}
-
 fn drop_commit(
     history: &OpenedHistory,
     name: &Name,
@@ -218,14 +217,17 @@ fn drop_commit(
 ) -> Result<()> {
     history.check_may_write()?;
     let baselines = history.baselines();
-    let has_runs = baselines.names()?.contains(name);
-    if !has_runs {
+    let (has_runs, has_sizes) =
+        (baselines.names()?.contains(name), history.size_names()?.contains(name));
+    if !has_runs && !has_sizes {
         return Err(history.unknown_name(name)?);
     }
     let id = history.context.git.as_ref().map(|git| git.commit_id(&revision)).transpose()?;
     let commit = CommitToDrop { revision, id: id.flatten() };
     let runs = has_runs.then(|| baselines.drop_commit(name, &commit)).transpose()?;
-    let total = |part: fn(&Dropped) -> usize| runs.iter().map(part).sum::<usize>();
+    let builds =
+        has_sizes.then(|| SizeHistory::drop_commit(&history.store, name, &commit)).transpose()?;
+    let total = |part: fn(&Dropped) -> usize| runs.iter().chain(&builds).map(part).sum::<usize>();
     let (dropped, left) = (total(|it| it.dropped), total(|it| it.left));
     if dropped == 0 {
         let message = format!("`{name}` has nothing recorded for the commit `{}`", commit.revision);
@@ -236,7 +238,7 @@ fn drop_commit(
     if output.json {
         return console::json(&json!({ "name": name.as_str(), "dropped": dropped, "runs": left }));
     }
-    for (result, noun) in [(runs, "run")] {
+    for (result, noun) in [(runs, "run"), (builds, "build size")] {
         if let Some(Dropped { dropped, left }) = result {
             console::out(&format!(
                 "Dropped {} of {name}, which leaves {left}.",
@@ -245,4 +247,27 @@ fn drop_commit(
         }
     }
     Ok(())
+}
+
+fn report(history: &OpenedHistory, out: Option<PathBuf>, output: Output) -> Result<()> {
+    let context = &history.context;
+    let folder = match out {
+        Some(flag) => context.named_by_flag(&flag)?,
+        None => {
+            let folder = context.path(&context.config.report.out)?;
+            crate::pipeline::output::create_folder(&folder)?;
+            folder
+        }
+    };
+    let page = history_page::build(context, &history.baselines(), history.whole_store())?;
+    page.warnings.iter().for_each(|warning| console::warn(warning));
+    let file = folder.join(PAGE_FILE);
+    files::write(&file, crate::report::html::render_page(&page)?.as_bytes())?;
+    let file = context.workspace.name(&file);
+    match output.json {
+        true => console::json(
+            &json!({ "file": file, "headline": page.headline, "warnings": page.warnings }),
+        ),
+        false => console::out(&format!("Wrote {file}. {}", page.headline)),
+    }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::config::{HistoryStore, Name};
 use crate::error::{Code, Error, Result};
-use crate::history::{Baselines, Store};
+use crate::history::{Baselines, SizeHistory, Store};
 use crate::job::Context;
 use crate::words::listed;
 
@@ -44,6 +44,15 @@ impl OpenedHistory {
         }
     }
 
+    /// The store, unless it holds only baselines.
+    pub fn whole_store(&self) -> Option<&Store> {
+        (!self.is_own_folder).then_some(&self.store)
+    }
+
+    pub fn size_names(&self) -> Result<Vec<Name>> {
+        self.whole_store().map_or(Ok(Vec::new()), |store| store.names_in(SizeHistory::FOLDER))
+    }
+
     /// Where the history is, for messages.
     pub fn describe(&self) -> String {
         self.store.describe_whole()
@@ -69,7 +78,7 @@ impl OpenedHistory {
 
     /// The error for a `name` that nothing is stored under. It lists the names that exist.
     pub fn unknown_name(&self, name: &Name) -> Result<Error> {
-        let names = self.baselines().names()?;
+        let names = [self.baselines().names()?, self.size_names()?].concat();
         let hint = match names.is_empty() {
             true => "Nothing is stored there. Check `history` in the config, or --dir.".to_owned(),
             false => format!("It has: {}.", listed(names, 20)),

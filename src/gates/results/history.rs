@@ -138,7 +138,22 @@ impl Default for TestHistory {
     }
 }
 
+/// A test that counts as flaky, with the runs that are recorded since it first failed.
+pub struct FlakyTest<'a> {
+    pub key: &'a str,
+    pub runs: usize,
+    pub runs_with_failure: usize,
+}
+
 impl TestHistory {
+    pub fn flaky_tests(&self) -> impl Iterator<Item = FlakyTest<'_>> {
+        let flaky = self.watched.iter().filter(|(key, _)| self.standing(key).is_flaky);
+        flaky.map(|(key, runs)| {
+            let failures = runs.iter().filter(|run| run.outcome != RecordedResult::Passed);
+            FlakyTest { key, runs: runs.len(), runs_with_failure: failures.count() }
+        })
+    }
+
     fn runs(&self, key: &str) -> &[RecordedRun] {
         self.watched.get(key).map_or(&[], Vec::as_slice)
     }

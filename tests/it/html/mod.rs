@@ -1,5 +1,7 @@
 //! report.html, as `ci` writes it.
 
+mod history;
+
 use std::collections::BTreeSet;
 
 use html5gum::{Token, Tokenizer};
@@ -9,9 +11,13 @@ use crate::sandbox::Sandbox;
 
 /// The page's text, and the names of its elements and attributes.
 fn page(sandbox: &Sandbox) -> (String, BTreeSet<String>) {
+    parsed(&sandbox.read("playcal-out/report.html"))
+}
+
+fn parsed(html: &str) -> (String, BTreeSet<String>) {
     let (mut text, mut names) = (Vec::new(), BTreeSet::new());
     let string = |bytes: &[u8]| String::from_utf8(bytes.to_vec()).unwrap();
-    for Ok(token) in Tokenizer::new(&sandbox.read("playcal-out/report.html")) {
+    for Ok(token) in Tokenizer::new(html) {
         match token {
             Token::StartTag(tag) => {
                 names.insert(string(&tag.name));

@@ -95,27 +95,6 @@ fn a_merge_that_was_killed_half_way_can_be_repeated() {
 }
 
 #[test]
-fn a_renamed_test_is_judged_against_its_old_runs() {
-    for store in STORES {
-        let repo = repo(store);
-        record(
-            &repo,
-            "menu",
-            r#"{"Boss/Time": [10, 10], "Boss/Bytes": [5, 5], "BossHall/Time": [1, 1]}"#,
-        );
-        baseline(&repo, "rename Boss BossHall --metrics-of menu").exits(2).says("already has");
-        baseline(&repo, "rename Bos Dragon --metrics-of menu").exits(2).says("has a metric `Bos`");
-        let renamed =
-            baseline(&repo, "rename Boss Dragon --metrics-of menu --json").exits(0).json();
-        assert_eq!(renamed["metrics"], json!(["Boss/Bytes", "Boss/Time"]));
-        let stats = baseline(&repo, "show menu --json").json()["stats"].clone();
-        let names: Vec<&String> = stats.as_object().unwrap().keys().collect();
-        assert_eq!(names, ["BossHall/Time", "Dragon/Bytes", "Dragon/Time"]);
-        assert_eq!(stats["Dragon/Time"]["p95"], 10.0);
-    }
-}
-
-#[test]
 fn drop_removes_one_commit_even_if_git_has_lost_it() {
     for store in STORES {
         let repo = repo(store);
@@ -133,6 +112,22 @@ fn drop_removes_one_commit_even_if_git_has_lost_it() {
         baseline(&repo, "drop menu --commit HEAD").exits(0).says("which leaves 0");
         assert_eq!(listed(&repo), json!([]));
     }
+}
+
+#[test]
+fn size_histories_are_listed_renamed_and_repaired_too() {
+    let repo = repo("dir");
+    let sizes = |commits: &[&str]| {
+        let build = |it: &&str| json!({"commit": it.repeat(40), "saved_at": "2026-01-01T00:00:00Z", "bytes": 9});
+        json!({"version": 1, "builds": commits.iter().map(build).collect::<Vec<_>>()}).to_string()
+    };
+    repo.write(".playcal/sizes/apk.json", sizes(&["a", "b"]));
+    baseline(&repo, "rename apk aab").exits(0);
+    repo.write(".playcal/sizes/android.json", sizes(&["b", "c"]));
+    baseline(&repo, "rename aab android").exits(2).says("--merge");
+    baseline(&repo, "rename aab android --merge").exits(0);
+    baseline(&repo, "drop android --commit aaaaaaa").exits(0).says("1 build size");
+    assert_eq!(listed(&repo), json!([["android", 2]]));
 }
 
 #[test]
