@@ -75,6 +75,9 @@ pub enum Event {
     /// A merge queue or merge train is testing a commit that it made on top of `base`.
     Queued {
         base: String,
+        /// Set where `base` may itself be merged untested. GitHub's queue can be told to require
+        /// only its last entry to pass, so that entry has to be compared with this branch.
+        target_branch: Option<String>,
     },
     /// `before` is the branch's previous tip, and `None` for a new branch.
     Push {

@@ -97,7 +97,12 @@ fn event(name: &str, git_ref: &str, payload: &Payload) -> Event {
             Event::PullRequest(pull_request_commits(name, payload))
         }
         "merge_group" => match payload.commit("/merge_group/base_sha") {
-            Some(base) => Event::Queued { base },
+            Some(base) => {
+                let target = payload.text("/merge_group/base_ref");
+                let target_branch =
+                    target.map(|it| it.trim_start_matches("refs/heads/").to_owned());
+                Event::Queued { base, target_branch }
+            }
             None => baseless("a merge group whose event names no base"),
         },
         "push" if git_ref.starts_with("refs/tags/") => baseless("a run for a tag"),

@@ -48,7 +48,7 @@ fn merge_request_event() -> Event {
     // On a merge train, the "target" commit is that of the merge request ahead of this one. That is
     // a safe base: if the one ahead fails, GitLab runs this pipeline again without it.
     if let ("merge_train", Some(base)) = (kind.as_str(), &target_commit) {
-        return Event::Queued { base: base.clone() };
+        return Event::Queued { base: base.clone(), target_branch: None };
     }
     // In these two kinds of pipeline, CI_COMMIT_SHA is a merge that GitLab made. Otherwise it is
     // the source branch's tip.

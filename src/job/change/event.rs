@@ -40,7 +40,8 @@ impl BaseSearch<'_> {
             }
             // The job checked out another commit than the event's, so the event's base does not fit it.
             _ if !started_for_head => self.branch_point(None),
-            Event::Queued { base } => self.fetched_base(base),
+            Event::Queued { target_branch: Some(branch), .. } => self.branch_point(Some(branch)),
+            Event::Queued { base, .. } => self.fetched_base(base),
             Event::Push { before, forced } => self.push(before.as_deref(), *forced),
         })
     }

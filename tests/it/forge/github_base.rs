@@ -199,6 +199,17 @@ fn a_merge_group_starts_from_its_base() {
 }
 
 #[test]
+fn the_entries_ahead_in_a_merge_queue_count_as_changed() {
+    let game = game();
+    let main = game.git(&["rev-parse", "HEAD"]);
+    game.git(&["checkout", "-q", "-b", "queue"]);
+    let (ahead, head) = (edit(&game, "Save"), edit(&game, "Core"));
+    let payload = json!({ "merge_group": { "base_sha": ahead, "base_ref": "refs/heads/main" } });
+    let job = Job::checkout(&game, &head).github("merge_group", "refs/heads/queue", payload);
+    assert_selects(&job.plan(&[]), &main, &["Core.Tests", "Save.Tests"]);
+}
+
+#[test]
 fn runs_with_no_change_of_their_own_select_everything_and_say_why() {
     let game = game();
     let pull = Pull::open(&game);
