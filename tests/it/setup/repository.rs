@@ -140,6 +140,34 @@ fn the_workflow_that_gates_pull_requests_gives_its_modes_and_categories_and_gets
 }
 
 #[test]
+fn unity_is_found_behind_scripts_other_actions_and_reusable_workflows() {
+    let arguments = "-runTests -testPlatform PlayMode";
+    let steps = [
+        json!({ "run": "bash ci/test.sh" }),
+        json!({ "uses": "someone/unity-action@v1", "with": { "args": arguments } }),
+        json!({ "uses": "./ci" }),
+    ];
+    let game = hosted_game("github.com");
+    game.write("ci/test.sh", format!("Unity {arguments}"))
+        .write("ci/action.yml", "runs: { steps: [{ uses: game-ci/unity-test-runner@v4 }] }")
+        .write(
+            ".github/workflows/a.yml",
+            "on: pull_request\njobs: { a: { uses: ./.github/workflows/b.yml } }",
+        );
+    for step in steps {
+        game.write(
+            ".github/workflows/b.yml",
+            format!("on: workflow_call\njobs: {{ b: {{ steps: [{step}] }} }}"),
+        );
+        let summary = init(&game);
+        assert!(
+            summary["workflow"] == "existing" && summary["add"][0]["job"] == "b",
+            "{summary:#}"
+        );
+    }
+}
+
+#[test]
 fn a_gitlab_job_is_read_through_its_template_its_variables_and_its_script() {
     let game = hosted_game("gitlab.com");
     let script = "unity-editor -runTests -testPlatform $TEST_PLATFORM -testCategory '!Slow' \\\n  \

@@ -9,13 +9,22 @@ use super::{
 };
 use crate::error::{Code, Error, Result};
 use crate::files::{Glob, paths};
+use crate::pipeline::setup::repository::read_text;
 
 pub fn read_all(reader: &mut FileReader) -> Result<Vec<Workflow>> {
     let workspace = &reader.context.workspace;
     let glob =
         Glob::new(".github/workflows/*.{yml,yaml}").map_err(|it| Error::new(Code::Bug, it))?;
     let files = workspace.find(workspace.root(), &[glob])?;
-    Ok(files.iter().filter_map(|file| read(reader, &file.name)).collect())
+    let mut workflows: Vec<Workflow> =
+        files.iter().filter_map(|file| read(reader, &file.name)).collect();
+    let callers = workflows.iter().filter(|workflow| workflow.runs_for_pull_requests);
+    let called: Vec<String> =
+        callers.flat_map(|workflow| workflow.included_files.clone()).collect();
+    for workflow in &mut workflows {
+        workflow.runs_for_pull_requests |= called.contains(&workflow.file);
+    }
+    Ok(workflows)
 }
 
 fn read(reader: &mut FileReader, file: &str) -> Option<Workflow> {
@@ -31,6 +40,8 @@ fn read(reader: &mut FileReader, file: &str) -> Option<Workflow> {
     };
     workflow.note_contents(file, &document);
     for (name, definition) in entries(&document["jobs"]) {
+        let called = definition["uses"].as_str().and_then(|path| path.strip_prefix("./"));
+        workflow.included_files.extend(called.map(str::to_owned));
         let job = read_job(reader, &document, definition);
         workflow.jobs.push(Job { name: name.clone(), file: file.to_owned(), ..job });
     }
@@ -63,7 +74,7 @@ fn read_job(reader: &FileReader, workflow: &Value, definition: &Value) -> Job {
     for (step, number) in steps.iter().zip(1..) {
         let step = Step { definition: step, number, scope: scope.with_env(&step["env"]) };
         match scalar(&step.definition["uses"]) {
-            Some(action) => step.add_action(&action, &mut job),
+            Some(action) => step.add_action(reader, &action, &mut job),
             None => step.add_commands(reader, &mut job),
         }
     }
@@ -169,7 +180,7 @@ impl Step<'_> {
         paths::resolve("", &path).filter(|_| !path.contains('$'))
     }
 
-    fn add_action(&self, action: &str, job: &mut Job) {
+    fn add_action(&self, reader: &FileReader, action: &str, job: &mut Job) {
         let (name, version) = action.split_once('@').unwrap_or((action, ""));
         if name.ends_with("load-artifact") {
             let major = version.strip_prefix('v').and_then(|it| it.split('.').next()?.parse().ok());
@@ -183,8 +194,42 @@ impl Step<'_> {
             name if name.ends_with("/playcal-ci") || self.names_playcal_config() => {
                 job.playcal_steps.extend(self.playcal_step());
             }
-            _ => {}
+            _ => match action.strip_prefix("./") {
+                Some(folder) => {
+                    job.test_steps.extend(self.test_step_of_local_action(reader, folder))
+                }
+                // Other actions that start Unity take its arguments in one of their inputs.
+                None => {
+                    let inputs =
+                        entries(&self.definition["with"]).filter_map(|(_, value)| scalar(value));
+                    let arguments =
+                        expressions_as_variables(&inputs.collect::<Vec<_>>().join("\n"));
+                    job.test_steps.extend(self.test_step_of_commands(reader, &arguments));
+                }
+            },
         }
+    }
+
+    fn condition(&self) -> Option<String> {
+        scalar(&self.definition["if"])
+    }
+
+    fn test_step_of_commands(&self, reader: &FileReader, commands: &str) -> Option<TestStep> {
+        let step = script::test_step(commands, &self.scope.variables, reader.project, self.number)?;
+        Some(TestStep { condition: self.condition(), ..step })
+    }
+
+    /// A team may wrap Unity in an action of its own. We only find out that it runs the tests.
+    fn test_step_of_local_action(&self, reader: &FileReader, folder: &str) -> Option<TestStep> {
+        let mut files = ["yml", "yaml"].into_iter().map(|end| format!("{folder}/action.{end}"));
+        let action = files.find_map(|file| read_text(reader.context, &file).ok()?)?;
+        let runs_tests =
+            action.contains("game-ci/unity-test-runner") || action.contains("-runTests");
+        runs_tests.then(|| TestStep {
+            number: self.number,
+            condition: self.condition(),
+            ..TestStep::default()
+        })
     }
 
     fn names_playcal_config(&self) -> bool {
@@ -230,6 +275,7 @@ impl Step<'_> {
             mode_expression: expression.map(|it| it.trim().to_owned()),
             categories: script::categories(&self.scope.fill(&parameters)),
             results: artifacts_path.as_ref().map(|folder| format!("{folder}/**/*-results.xml")),
+            condition: self.condition(),
             game_ci: Some(GameCiInputs {
                 project: project_path.as_ref().and_then(|path| job.path_in_repository(path)),
                 project_path,
@@ -238,7 +284,6 @@ impl Step<'_> {
                 has_credentials: self.is_on("sshAgent") || self.is_on("gitPrivateToken"),
                 is_package_mode: self.is_on("packageMode"),
                 creates_check: self.is_on("githubToken"),
-                condition: scalar(&self.definition["if"]),
             }),
         }
     }
@@ -252,7 +297,7 @@ impl Step<'_> {
         let variables = &self.scope.variables;
         job.playcal_steps.extend(script::playcal_steps(&commands, variables, &folder));
         let commands = reader.with_called_scripts(&commands);
-        job.test_steps.extend(script::test_step(&commands, variables, reader.project, self.number));
+        job.test_steps.extend(self.test_step_of_commands(reader, &commands));
         // Teams that cache LFS files or submodules fetch them in a step of their own.
         if let Some(checkout) = &mut job.checkout {
             checkout.has_lfs |= commands.contains("lfs pull");

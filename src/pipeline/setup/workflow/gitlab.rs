@@ -96,7 +96,6 @@ impl Pipeline {
         let own = &self.document[name];
         let mut all = Value::Null;
         if depth < MAX_EXTENDS_DEPTH {
-            // A job that extends itself twice would double the work at each level.
             let parents = one_or_many(&own["extends"]).into_iter().filter_map(Value::as_str);
             for parent in parents.filter(|parent| *parent != name) {
                 merge(&mut all, &self.with_inherited_keys(parent, depth + 1));

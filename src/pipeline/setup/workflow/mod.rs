@@ -29,7 +29,7 @@ pub const GITLAB_FILE: &str = ".gitlab-ci.yml";
 pub struct Workflow {
     /// From the repository's root.
     pub file: String,
-    /// The other files that a GitLab pipeline includes.
+    /// The repository's other files that it includes, or on GitHub calls as reusable workflows.
     pub included_files: Vec<String>,
     pub runs_for_pull_requests: bool,
     /// Whether it runs only for some paths, or only for some of a pull request's pushes.
@@ -116,7 +116,7 @@ pub enum StepConfig {
 }
 
 /// A step that runs Unity's tests.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct TestStep {
     /// Its place among the job's steps, from 1.
     pub number: usize,
@@ -128,7 +128,9 @@ pub struct TestStep {
     pub categories: Vec<String>,
     /// A glob for the result files that it writes, from the workspace.
     pub results: Option<String>,
-    /// `None` if the step starts Unity from a script.
+    /// A GitHub step's `if`.
+    pub condition: Option<String>,
+    /// `None` if the step starts Unity in another way, such as from a script.
     pub game_ci: Option<GameCiInputs>,
 }
 
@@ -148,8 +150,6 @@ pub struct GameCiInputs {
     pub is_package_mode: bool,
     /// With `githubToken`, game-ci creates a check, which takes a permission of its own.
     pub creates_check: bool,
-    /// The step's `if`.
-    pub condition: Option<String>,
 }
 
 /// The workflows of a repository, and an error for each file that could not be read.

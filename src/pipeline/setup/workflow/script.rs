@@ -91,6 +91,7 @@ pub fn test_step(
                 .collect::<Option<Vec<_>>>()
                 .map(|all| format!("{{{}}}", all.join(","))),
         },
+        condition: None,
         game_ci: None,
     })
 }

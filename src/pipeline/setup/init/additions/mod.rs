@@ -1,0 +1,109 @@
+//! The lines to add to a workflow that already runs Unity's tests. Start at [`list`].
+//!
+//! Such a workflow holds what only its team knows: images, credentials, disk clean-ups. A second
+//! workflow would lack all that, and would take a second licence seat. So `init` leaves the file
+//! alone, and says how to select before Unity starts and how to report after it.
+
+mod github;
+mod gitlab;
+mod unity_step;
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Setup;
+use crate::forge::Platform;
+use crate::pipeline::setup::workflow::{Job, Workflow};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(Debug, Serialize)]
+pub struct Addition {
+    pub file: String,
+    #[serde(flatten)]
+    pub position: Position,
+    /// YAML, with no indentation of its own.
+    pub lines: String,
+}
+
+/// Where an [`Addition`] goes. Steps count from 1, in the file as it is before any addition.
+#[derive(Debug, Serialize)]
+#[serde(tag = "position", rename_all = "snake_case")]
+pub enum Position {
+    TopLevel,
+    InJob {
+        job: String,
+    },
+    BeforeStep {
+        job: String,
+        step: usize,
+    },
+    InStep {
+        job: String,
+        step: usize,
+    },
+    /// A copy of the step goes right after it, and gets the lines.
+    InCopyOfStep {
+        job: String,
+        step: usize,
+    },
+    /// After the step, and after its copy if it gets one.
+    AfterStep {
+        job: String,
+        step: usize,
+    },
+    NewJob,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TopLevel => write!(f, "At the top level, add"),
+            Self::InJob { job } => write!(f, "In the job `{job}`, set"),
+            Self::BeforeStep { job, step } => {
+                write!(f, "In the job `{job}`, before step {step}, which starts Unity, add")
+            }
+            Self::InStep { job, step } => {
+                write!(f, "In the job `{job}`, in step {step}, which starts Unity, set")
+            }
+            Self::InCopyOfStep { step, .. } => write!(
+                f,
+                "Each mode has a filter of its own. So put a copy of step {step} after it, and there set"
+            ),
+            Self::AfterStep { job, .. } => {
+                write!(f, "In the job `{job}`, right after the last Unity step, add")
+            }
+            Self::NewJob => write!(f, "Under `jobs:`, add"),
+        }
+    }
+}
+
+pub fn list(setup: &Setup, workflow: &Workflow) -> Vec<Addition> {
+    match setup.platform {
+        Platform::GitHub => github::list(setup, workflow),
+        Platform::GitLab => gitlab::list(setup, workflow),
+    }
+}
+
+/// Globs for the result files, where the report reads them from the place that Unity wrote them to.
+/// `None` where they are downloaded into `artifacts`, or where the workflow does not show the place.
+pub fn results_left_in_place(setup: &Setup, workflow: &Workflow) -> Option<Vec<String>> {
+    if setup.platform == Platform::GitHub && needs_report_job(workflow) {
+        return None;
+    }
+    let mut globs: Vec<String> =
+        workflow.test_steps().map(|it| it.results.clone()).collect::<Option<_>>()?;
+    globs.sort();
+    globs.dedup();
+    Some(globs)
+}
+
+/// Whether the tests run on more than one runner, so that another job has to gather the results.
+pub fn needs_report_job(workflow: &Workflow) -> bool {
+    !matches!(test_jobs(workflow)[..], [only] if !only.is_matrix)
+}
+
+pub fn test_jobs(workflow: &Workflow) -> Vec<&Job> {
+    workflow.jobs.iter().filter(|job| !job.test_steps.is_empty()).collect()
+}
