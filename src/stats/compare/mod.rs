@@ -85,7 +85,11 @@ impl Comparison {
         let [base, new, earlier] = sets;
         let mut earlier_speeds = earlier.other_speeds;
         earlier_speeds.retain(|group| group.runs.len() > 1);
-        earlier_speeds.iter_mut().for_each(|group| group.level += base.level - earlier.level);
+        let step = base.level - earlier.level;
+        for group in &mut earlier_speeds {
+            group.level += step;
+            group.median_sample = group.median_sample.map(|median| median + step);
+        }
         let jobs = jobs::effect(&base.jobs(), &new.jobs());
         Self {
             base,

@@ -27,6 +27,8 @@ pub struct RunSet {
 #[derive(Clone, Debug)]
 pub struct SpeedGroup {
     pub level: f64,
+    /// The mean of the runs' medians. `None` for a figure without one.
+    pub median_sample: Option<f64>,
     /// Ascending indices into the runs that the set was made from.
     pub runs: Vec<usize>,
     squares: f64,
@@ -59,9 +61,15 @@ impl RunSet {
             usual.extend(group.extract_if(.., is_burst));
         }
         usual.sort_unstable();
-        let speed_group = |runs: Vec<usize>| {
-            let values = values(&runs);
-            SpeedGroup { level: mean(&values), squares: sum_of_squares(&values), runs }
+        let speed_group = |group: Vec<usize>| {
+            let values = values(&group);
+            let median_sample = mean_median(group.iter().map(|&index| &runs[index]));
+            SpeedGroup {
+                level: mean(&values),
+                median_sample,
+                squares: sum_of_squares(&values),
+                runs: group,
+            }
         };
         let other_speeds =
             groups.into_iter().filter(|it| !it.is_empty()).map(speed_group).collect();
@@ -107,6 +115,11 @@ impl RunSet {
         self.weighted().map(|(weight, run)| (weight / total * error(run)).powi(2)).sum()
     }
 
+    /// The mean of the medians of the runs at the most common speed. `None` for a figure without one.
+    pub fn median_sample(&self) -> Option<f64> {
+        mean_median(self.runs.iter())
+    }
+
     /// The values of each job's runs, without the runs that a burst has moved.
     pub(super) fn jobs(&self) -> Vec<Vec<f64>> {
         let calm = self.runs.iter().zip(&self.weights).filter(|(_, weight)| **weight > 0.5);
@@ -118,4 +131,8 @@ impl RunSet {
     fn weighted(&self) -> impl Iterator<Item = (f64, &Estimate)> {
         self.weights.iter().copied().zip(self.runs.iter().map(|run| &run.estimate))
     }
+}
+
+fn mean_median<'a>(runs: impl Iterator<Item = &'a Observation>) -> Option<f64> {
+    runs.map(|run| run.estimate.median).collect::<Option<Vec<f64>>>().map(|medians| mean(&medians))
 }

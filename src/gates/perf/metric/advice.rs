@@ -101,7 +101,8 @@ fn more_runs(change: &MetricChange, comparison: &Comparison) -> Option<[usize; 2
         let freedom = base + new - 2.0;
         let margin =
             t_for(alpha, freedom.max(MIN_FREEDOM)) * deviation * (1.0 / base + 1.0 / new).sqrt();
-        margin <= distance.abs() && (freedom >= MIN_FREEDOM || !difference.has_too_few_samples)
+        margin.hypot(Z95 * difference.further_error) <= distance.abs()
+            && (freedom >= MIN_FREEDOM || !difference.has_too_few_samples)
     };
     let new_only = (1..=MAX_MORE_RUNS).map(|more| [0, more]).find(is_enough);
     let both = (1..=MAX_MORE_RUNS / 2).map(|more| [more, more]).find(is_enough);

@@ -9,6 +9,7 @@ use super::samples::{MetricRuns, RunSamples};
 use crate::gates::perf::settings::Rule;
 use crate::stats::Z95;
 use crate::stats::compare::{Comparison, SpeedGroup};
+use crate::stats::estimate::Estimate;
 
 /// Another kind of machine is believed to explain a slowdown of up to this factor. The kinds of a
 /// hosted runner are usually about 20% apart.
@@ -116,6 +117,7 @@ impl MetricChange<'_> {
         // A speed that keeps coming back, and that a machine could have, is a second baseline.
         // One odd run excuses only its like, and a wild one excuses nothing until it recurs.
         group.level > base
+            && !self.differs_in_shape(group.level, group.median_sample)
             && match (group.runs.len() > 1, self.is_within_machine_factor(group.level)) {
                 (true, true) => is_tolerated(),
                 (false, false) => false,
@@ -175,9 +177,24 @@ impl MetricChange<'_> {
 
     /// Whether a `run`, given on the difference's scale, is as slow as the new runs: much nearer
     /// to them than to the baseline, and not clearly better than them.
-    pub fn is_like_new_runs(&self, run: f64) -> bool {
+    pub fn is_like_new_runs(&self, run: &Estimate) -> bool {
         let Difference { base, change, .. } = self.difference;
-        (run - base - change).abs() <= change / 3.0 && !self.is_clearly_behind(run, 1.0)
+        (run.value - base - change).abs() <= change / 3.0
+            && !self.is_clearly_behind(run.value, 1.0)
+            && !self.differs_in_shape(run.value, run.median)
+    }
+
+    /// Whether a past run with this `figure` and `median` was slow only in its worst samples, as
+    /// from a burst of load, while the new runs are slow throughout. It then does not explain them.
+    fn differs_in_shape(&self, figure: f64, median: Option<f64>) -> bool {
+        let Some(Comparison { base, new, .. }) = self.difference.comparison() else {
+            return false;
+        };
+        let is_slow_throughout = |figure: f64, median: Option<f64>| {
+            Some(median? - base.median_sample()? > (figure - base.level) / 2.0)
+        };
+        is_slow_throughout(figure, median) == Some(false)
+            && is_slow_throughout(new.level, new.median_sample()) == Some(true)
     }
 
     /// Whether the new runs are worse than a `run`, given on the difference's scale, by more than

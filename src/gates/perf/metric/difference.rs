@@ -29,8 +29,8 @@ pub struct Difference {
     /// The number of samples in those runs.
     pub samples: [usize; 2],
     pub has_too_few_samples: bool,
-    /// A standard error that comes on top of the design's own.
-    further_error: f64,
+    /// A standard error that comes on top of the design's own, and that more runs do not reduce.
+    pub further_error: f64,
     design: Design,
 }
 

@@ -14,6 +14,7 @@ use crate::gates::perf::report::{
     Accepted, Budget, BudgetVerdict, Levels, MetricReport, Shift, StepStatus, Verdict,
 };
 use crate::stats::compare::Observation;
+use crate::stats::estimate::Estimate;
 use crate::stats::quantile;
 
 /// The report holds this many past runs of a metric.
@@ -120,14 +121,14 @@ impl Metric<'_> {
         if self.runs.origin != Origin::PullRequest || !latest.from_ci || !is_in_baseline {
             return None;
         }
-        let values = sorted_figures(self.past_jobs().next_back()?);
-        match (reason, &values[..]) {
+        let job = self.past_jobs().next_back()?;
+        match (reason, &best_first(job)[..]) {
             (Reason::PastTolerance, _) => {
-                let is_inherited = change.is_like_new_runs(middle_run(&values));
+                let is_inherited = change.is_like_new_runs(middle_run(job));
                 is_inherited.then(|| Reason::AlreadyOnBase(latest.commit.clone()))
             }
             (Reason::WithinTolerance, &[_, .., worst]) if self.rule.kind.is_recorded() => {
-                let lacks_gain = change.is_clearly_behind(worst, GAIN_TOLERANCES);
+                let lacks_gain = change.is_clearly_behind(worst.value, GAIN_TOLERANCES);
                 lacks_gain.then(|| Reason::UndoesGain(latest.commit.clone()))
             }
             _ => None,
@@ -191,8 +192,7 @@ impl Metric<'_> {
     /// Where a slowdown of the default branch began: with the new runs, or with the latest jobs
     /// if those were as slow already.
     fn onset(&self, change: &MetricChange) -> Shift {
-        let is_slow =
-            |job: &&[Observation]| change.is_like_new_runs(middle_run(&sorted_figures(job)));
+        let is_slow = |job: &&[Observation]| change.is_like_new_runs(middle_run(job));
         let slow_runs: usize =
             self.past_jobs().rev().take_while(is_slow).map(<[Observation]>::len).sum();
         let levels = [0.0, change.difference.change].map(|offset| change.difference.figure(offset));
@@ -204,13 +204,13 @@ impl Metric<'_> {
     }
 }
 
-fn sorted_figures(job: &[Observation]) -> Vec<f64> {
-    let mut values: Vec<f64> = job.iter().map(|run| run.estimate.value).collect();
-    values.sort_by(f64::total_cmp);
-    values
+fn best_first(job: &[Observation]) -> Vec<&Estimate> {
+    let mut runs: Vec<&Estimate> = job.iter().map(|run| &run.estimate).collect();
+    runs.sort_by(|a, b| a.value.total_cmp(&b.value));
+    runs
 }
 
 /// Not the median: a slow try and a quick retry have a median that neither had.
-fn middle_run(sorted: &[f64]) -> f64 {
-    sorted[(sorted.len() - 1) / 2]
+fn middle_run(job: &[Observation]) -> &Estimate {
+    best_first(job)[(job.len() - 1) / 2]
 }

@@ -141,3 +141,10 @@ fn times_that_move_together_over_flat_counts_look_like_the_machine() {
     ];
     assert_eq!(cases.map(is_hinted), [true, false, false, false]);
 }
+
+#[test]
+fn a_burst_in_the_latest_job_does_not_excuse_a_slowdown_of_every_frame() {
+    let mut past = jobs(&[10.0; 8]);
+    past[7].run.metrics.values_mut().for_each(|series| series.values[40..70].fill(13.5));
+    assert_eq!(at(&past, 13.0).verdict, CheckVerdict::Slower);
+}

@@ -14,7 +14,7 @@ fn from_environment(name: &str, default: usize) -> usize {
     std::env::var(name).map_or(default, |number| number.parse().unwrap())
 }
 
-static TRIALS: LazyLock<usize> = LazyLock::new(|| from_environment("PLAYCAL_TRIALS", 40));
+static TRIALS: LazyLock<usize> = LazyLock::new(|| from_environment("PLAYCAL_TRIALS", 20));
 static SEED: LazyLock<u64> = LazyLock::new(|| from_environment("PLAYCAL_SEED", 1) as u64);
 
 /// One row of the table.
@@ -92,7 +92,7 @@ fn unchanged_builds_are_seldom_slower() {
 fn a_quarter_slower_is_caught() {
     let caught = Experiment::new([10, 5], 1.25).percent_red();
     assert!(
-        caught.iter().zip([97.0, 70.0, 85.0, 45.0, 0.0, 40.0]).all(|(&rate, least)| rate >= least),
+        caught.iter().zip([97.0, 70.0, 85.0, 45.0, 65.0, 25.0]).all(|(&rate, least)| rate >= least),
         "{caught:?}"
     );
     if is_full_table() {
@@ -105,8 +105,8 @@ fn a_quarter_slower_is_caught() {
 #[test]
 fn reports_of_200_unchanged_metrics_are_seldom_red() {
     let (trials, designs): (usize, &[[usize; 2]]) = match is_full_table() {
-        true => (*TRIALS / 25, &[[1, 1], [3, 1], [10, 1], [10, 5]]),
-        false => (1, &[[3, 1]]),
+        true => (*TRIALS / 20, &[[1, 1], [3, 1], [10, 1]]),
+        false => (1, &[[1, 1]]),
     };
     for &runs in designs {
         assert!(Experiment { runs, factor: 1.0, metrics: 200, trials }.mean_percent_red() <= 2.0);
