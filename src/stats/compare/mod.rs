@@ -117,11 +117,12 @@ impl Comparison {
         self.job_variance > 0.0
     }
 
-    /// How far the new level may be from a `group` of baseline runs by noise alone.
-    pub fn noise_margin(&self, group: &SpeedGroup) -> f64 {
+    /// How far the new level may be from a `group` of baseline runs by noise alone. The chance
+    /// that it is further, in one direction, is `alpha`.
+    pub fn noise_margin(&self, group: &SpeedGroup, alpha: f64) -> f64 {
         let of_group = self.deviation.powi(2) / group.runs.len() as f64;
         let variance = of_group + self.new.variance(|_| self.deviation) + self.job_variance;
-        t_for(ALPHA, self.freedom.max(MIN_FREEDOM)) * variance.sqrt()
+        t_for(alpha, self.freedom.max(MIN_FREEDOM)) * variance.sqrt()
     }
 
     /// The 95% interval of [`Self::change`].

@@ -48,7 +48,7 @@ pub fn rank(settings: &Settings, runs: &CheckRuns, judged: &mut [Judged]) -> Vec
     let mut markers: Vec<MarkerChange> = names.into_iter().map(change).collect();
     sort(&mut markers);
     if row.verdict == Verdict::Slower && names::is_time(&metric.rule.name, row.unit) {
-        row.explained_by = main_causes(&markers, row);
+        row.explained_by = main_causes(&markers, &metric.rule.name, row);
     }
     markers
 }
@@ -67,8 +67,15 @@ fn level(runs: &[SourcedRun], marker: &str) -> f64 {
     tidy(quantile::median(series.map(|series| mean(&series.values))))
 }
 
-fn main_causes(markers: &[MarkerChange], row: &MetricReport) -> Vec<MarkerChange> {
+/// One file may hold several scenes, as `boss/frame_ms` and `marker/boss/AI.Update`. A scene's
+/// metric is then explained only by that scene's markers.
+fn main_causes(markers: &[MarkerChange], metric: &str, row: &MetricReport) -> Vec<MarkerChange> {
     let rise = row.levels.new - row.levels.base.unwrap_or(0.0);
     let matters = |marker: &&MarkerChange| rise > 0.0 && marker.rise() >= LEAST_SHARE * rise;
-    markers.iter().take(NAMED_MARKERS).take_while(matters).cloned().collect()
+    let scene = metric.rsplit_once('/').map(|(scene, _)| scene);
+    let is_of_scene =
+        |marker: &MarkerChange| marker.name.split('/').any(|part| Some(part) == scene);
+    let has_own = markers.iter().any(is_of_scene);
+    let candidates = markers.iter().filter(|marker| !has_own || is_of_scene(marker));
+    candidates.take(NAMED_MARKERS).take_while(matters).cloned().collect()
 }

@@ -63,10 +63,9 @@ impl<'a> Inspector<'a> {
     /// Drops the broken runs of one metric, and sets its caveat if a new run is among them. If all
     /// new runs are broken they stay, since they can still be slower or over a budget.
     pub fn inspect(&mut self, rule: &Rule, runs: &mut MetricRuns) {
-        let is_time = names::is_time(&rule.name, rule.unit);
         let recent = latest_jobs(&runs.base, REFERENCE_JOBS, |run| run.of.job());
-        let normal = normal_shape(if recent.is_empty() { &runs.new } else { recent }, is_time);
-        let flaw = |run: &RunSamples| flaw(run, normal, is_time);
+        let normal = normal_shape(if recent.is_empty() { &runs.new } else { recent }, rule);
+        let flaw = |run: &RunSamples| flaw(run, normal, rule);
         let mut flawed = 0;
         for (run, flaw) in runs.new.iter().filter_map(|run| Some((run, flaw(run)?))) {
             self.flawed_runs
@@ -114,19 +113,22 @@ impl<'a> Inspector<'a> {
     }
 }
 
-fn shape(run: &RunSamples, is_time: bool) -> Shape {
+fn shape(run: &RunSamples, rule: &Rule) -> Shape {
     let samples = run.values.len() as f64;
-    let duration = match run.of.run.metrics.get(FRAME_MS).map(|frames| &frames.values) {
-        Some(frames) => frames.iter().sum::<f64>() * (samples / frames.len() as f64).min(1.0),
-        None if is_time => run.values.iter().sum(),
-        None => samples,
-    };
+    // The frame times of the same scene or test tell how long the capture took.
+    let beside = |name: &str| run.of.run.metrics.get(&names::figure_of(&rule.name, name));
+    let duration =
+        match beside(FRAME_MS).or_else(|| beside("FrameTime")).map(|frames| &frames.values) {
+            Some(frames) => frames.iter().sum::<f64>() * (samples / frames.len() as f64).min(1.0),
+            None if names::is_time(&rule.name, rule.unit) => run.values.iter().sum(),
+            None => samples,
+        };
     Shape { samples, duration, median: quantile::rough_median(run.values) }
 }
 
 /// The median of each figure. Of two middle runs it takes the larger, which is the unbroken one.
-fn normal_shape(runs: &[RunSamples], is_time: bool) -> Shape {
-    let shapes: Vec<Shape> = runs.iter().map(|run| shape(run, is_time)).collect();
+fn normal_shape(runs: &[RunSamples], rule: &Rule) -> Shape {
+    let shapes: Vec<Shape> = runs.iter().map(|run| shape(run, rule)).collect();
     let middle = |figure: fn(&Shape) -> f64| {
         let mut figures: Vec<f64> = shapes.iter().map(figure).collect();
         figures.sort_by(f64::total_cmp);
@@ -139,14 +141,14 @@ fn normal_shape(runs: &[RunSamples], is_time: bool) -> Shape {
     }
 }
 
-fn flaw(run: &RunSamples, normal: Shape, is_time: bool) -> Option<Flaw> {
-    let own = shape(run, is_time);
+fn flaw(run: &RunSamples, normal: Shape, rule: &Rule) -> Option<Flaw> {
+    let own = shape(run, rule);
     // The history thins out long, old runs, so their length is unknown.
     let is_short = !run.of.record.is_some_and(|record| record.thinned)
         && normal.samples >= LEAST_TELLING_SAMPLES
         && own.samples < SHORT_SHARE * normal.samples
         && own.duration < SHORT_SHARE * normal.duration;
-    let timer_worked = is_time && normal.median > 0.0;
+    let timer_worked = names::is_time(&rule.name, rule.unit) && normal.median > 0.0;
     if timer_worked && own.median <= 0.0 {
         Some(Flaw::TimerStopped)
     } else if timer_worked && own.median * UNIT_FACTOR < normal.median {

@@ -7,9 +7,9 @@ use super::family::Family;
 use super::reason::Reason;
 use super::samples::{MetricRuns, RunSamples};
 use crate::gates::perf::settings::Rule;
-use crate::stats::Z95;
 use crate::stats::compare::{Comparison, SpeedGroup};
 use crate::stats::estimate::Estimate;
+use crate::stats::{ALPHA, Z95};
 
 /// Another kind of machine is believed to explain a slowdown of up to this factor. The kinds of a
 /// hosted runner are usually about 20% apart.
@@ -106,7 +106,7 @@ impl MetricChange<'_> {
     /// Whether the new runs are as slow as a slow `group` of baseline runs.
     fn new_runs_are_at(&self, group: &SpeedGroup, comparison: &Comparison) -> bool {
         let (base, new) = (comparison.base.level, comparison.new.level);
-        let margin = comparison.noise_margin(group);
+        let margin = comparison.noise_margin(group, self.family.alpha());
         let is_near = (group.level - new).abs() <= margin
             || (0.0..=NEAR_SHARE * (group.level - base)).contains(&(group.level - new));
         let is_tolerated = || {
@@ -146,7 +146,8 @@ impl MetricChange<'_> {
         self.difference.comparison().is_some_and(|comparison| {
             comparison.base.other_speeds.iter().any(|group| {
                 group.runs.len() > 1
-                    && (group.level - comparison.new.level).abs() <= comparison.noise_margin(group)
+                    && (group.level - comparison.new.level).abs()
+                        <= comparison.noise_margin(group, ALPHA)
             })
         })
     }

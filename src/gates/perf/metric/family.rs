@@ -6,7 +6,7 @@
 use super::Metric;
 use super::difference::Difference;
 use super::kind::Kind;
-use crate::stats::{mean, quantile};
+use crate::stats::{ALPHA, mean, quantile};
 
 /// With fewer metrics, their changes say too little about the noise.
 const MIN_METRICS_FOR_SPREAD: usize = 4;
@@ -39,6 +39,11 @@ impl Family {
             checks: checks.max(1),
             spread: spread(&moving),
         }
+    }
+
+    /// One percentile's share of the report's chance of a false alarm (Bonferroni's correction).
+    pub fn alpha(self) -> f64 {
+        ALPHA / self.metrics as f64 / self.checks as f64
     }
 }
 

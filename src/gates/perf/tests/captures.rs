@@ -28,6 +28,13 @@ fn a_broken_capture_never_passes() {
 fn fewer_frames_in_the_same_time_are_a_slowdown_and_no_crash() {
     let found = report("", "frame_ms", &[steady(1, 10.0)], &[steady(2, 20.0)[..300].to_vec()]);
     assert_eq!((found.verdict, found.warnings), (CheckVerdict::Slower, vec![]));
+
+    let scene = |ms: f64, frames: usize| {
+        let mut all = run("boss/frame_ms", steady(1, ms)[..frames].to_vec());
+        all.metrics.extend(run("boss/draw_calls", vec![90.0; frames]).metrics);
+        all
+    };
+    assert_eq!(check("", &recorded([scene(10.0, 600)]), &[scene(20.0, 300)]).warnings, [""; 0]);
 }
 
 #[test]

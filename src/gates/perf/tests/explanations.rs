@@ -28,6 +28,28 @@ fn markers_are_ranked_and_never_judged() {
 }
 
 #[test]
+fn a_scene_is_explained_by_its_own_markers() {
+    let with = |seed, added: f64| {
+        run_at(
+            seed,
+            &[
+                ("boss/frame_ms", 10.0 + added),
+                ("marker/boss/AI", 1.0 + added),
+                ("marker/menu/UI", 1.0 + 2.0 * added),
+            ],
+        )
+    };
+    let found = check(
+        "markers: ['marker/*']",
+        &recorded((0..5).map(|seed| with(seed, 0.0))),
+        &[with(9, 3.0)],
+    );
+    let causes: Vec<&str> =
+        found.metrics["boss/frame_ms"].explained_by.iter().map(|it| it.name.as_str()).collect();
+    assert_eq!(causes, ["marker/boss/AI"]);
+}
+
+#[test]
 fn five_hundred_markers_change_no_verdict() {
     let mut noise = Noise::new(2);
     let mut markers = Run::default();

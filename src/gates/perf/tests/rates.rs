@@ -92,7 +92,7 @@ fn unchanged_builds_are_seldom_slower() {
 fn a_quarter_slower_is_caught() {
     let caught = Experiment::new([10, 5], 1.25).percent_red();
     assert!(
-        caught.iter().zip([97.0, 70.0, 85.0, 45.0, 65.0, 25.0]).all(|(&rate, least)| rate >= least),
+        caught.iter().zip([97.0, 70.0, 85.0, 45.0, 65.0, 15.0]).all(|(&rate, least)| rate >= least),
         "{caught:?}"
     );
     if is_full_table() {

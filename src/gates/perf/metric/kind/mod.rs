@@ -52,6 +52,6 @@ pub fn decide(change: &MetricChange) -> Reason {
 pub fn alpha(change: &MetricChange) -> f64 {
     match change.rule.kind {
         Kind::Rate(_) => rate::alpha(change.family),
-        _ => percentile::alpha(change.family),
+        _ => change.family.alpha(),
     }
 }

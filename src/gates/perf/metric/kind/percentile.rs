@@ -8,17 +8,11 @@
 
 use super::{Kind, rate};
 use crate::gates::perf::metric::change::MetricChange;
-use crate::gates::perf::metric::family::Family;
 use crate::gates::perf::metric::reason::Reason;
 use crate::stats::{ALPHA, Z95, z_for};
 
 /// There is a gap if it holds no more than this many samples for each sample beyond it.
 const GAP_EMPTINESS: f64 = 0.2;
-
-/// All percentiles of a report share one chance of a false alarm (Bonferroni's correction).
-pub fn alpha(family: Family) -> f64 {
-    ALPHA / family.metrics as f64 / family.checks as f64
-}
 
 pub fn decide(change: &MetricChange) -> Reason {
     if let Some(reason) = change.too_few_samples() {
@@ -35,7 +29,7 @@ pub fn decide(change: &MetricChange) -> Reason {
         Reason::AssumedNoise
     } else if !stands_out_among_all_metrics(change) {
         Reason::ManyMetrics
-    } else if let Some(reason) = change.slower_machine(alpha(change.family)) {
+    } else if let Some(reason) = change.slower_machine(change.family.alpha()) {
         reason
     } else if crossed_gap_by_chance(change) {
         Reason::CrossedGap
@@ -53,7 +47,7 @@ fn is_past_tolerance(change: &MetricChange, bound: f64) -> bool {
 /// at this metric's share of the false alarms.
 fn stands_out_among_all_metrics(change: &MetricChange) -> bool {
     let MetricChange { difference, family, .. } = change;
-    let alpha = alpha(*family);
+    let alpha = family.alpha();
     if alpha >= ALPHA {
         return true;
     }
