@@ -22,6 +22,8 @@ pub use objects::{FieldId, Object, ObjectIndex, Objects, class};
 pub use text::project_paths;
 pub use yaml::Pointer;
 
+use bstr::ByteSlice;
+
 use super::kind::Kind;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -112,6 +114,10 @@ impl Asset {
     /// Reads UTF-8 text. [`Kind::Unknown`] is for a file that a `ScriptedImporter` imports: its
     /// format is not known, so every string in it that could be a relative path becomes a link.
     pub fn read(kind: Kind, text: &[u8]) -> Self {
+        if memchr::memchr(b'\n', text).is_none() && text.contains(&b'\r') {
+            // Lines that end in a carriage return alone would otherwise be read as one.
+            return Self::read(kind, &text.replace("\r", "\n"));
+        }
         let is_json = text.trim_ascii_start().starts_with(b"{");
         let mut asset = match kind {
             Kind::Scene | Kind::Prefab | Kind::Serialized if is_json => text::read_graph(text),

@@ -70,7 +70,7 @@ Transform:
 #[test]
 fn a_prefab_gives_each_reference_its_kind_line_and_field() {
     use ReferenceKind::*;
-    for text in [PREFAB.to_owned(), PREFAB.replace('\n', "\r\n")] {
+    for text in [PREFAB.to_owned(), PREFAB.replace('\n', "\r\n"), PREFAB.replace('\n', "\r")] {
         let asset = read(Kind::Prefab, &text);
         let describe = |it: &Reference| {
             (it.kind, it.guid, it.line, asset.objects.field_path(it.holder.unwrap().1).join("."))

@@ -219,7 +219,18 @@ fn check_guids(revision: &Revision, found: &mut Vec<Damage>) {
                 Damage::new(problem, &files[id].path, Age::by_identity(None, (guid, number)));
             let subjects =
                 [original.subject, files[id].subject].into_iter().flatten().map(|it| &files[it]);
-            found.push(damage.caused_by(Cause::Asset(guid)).involving(subjects.chain([original])));
+            let cause =
+                copied_folders(&original.path, &files[id].path).unwrap_or(Cause::Asset(guid));
+            found.push(damage.caused_by(cause).involving(subjects.chain([original])));
         }
     }
+}
+
+/// Copying a folder duplicates every GUID in it, and that is one cause. It is named by the two
+/// paths up to where they start to agree. `None` if not even the files' names agree.
+fn copied_folders(original: &str, copy: &str) -> Option<Cause> {
+    let pairs = paths::upwards(original).zip(paths::upwards(copy));
+    let (from, to) =
+        pairs.take_while(|(a, b)| !a.is_empty() && paths::name(a) == paths::name(b)).last()?;
+    Some(Cause::Named(format!("{}:{}", paths::parent(from), paths::parent(to)).into()))
 }

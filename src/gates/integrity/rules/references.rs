@@ -216,7 +216,10 @@ fn is_dispensable(file: &File, class: u32, script: Option<Guid>, path: &[&str]) 
     // A script's own `m_Icon` is an ordinary field.
     let is_editor_state =
         DISPENSABLE_FIELDS.contains(&last) && !(last == "m_Icon" && script.is_some());
+    // Deleting an Addressables group outside Unity leaves its schemas, and nothing loads those.
+    let is_schema_of_group = last == "m_Group" && file.path.ends_with("Schema.asset");
     is_texture_slot
+        || is_schema_of_group
         || is_curve_of_script
         || is_editor_state
         || file.location.kind == Kind::Meta

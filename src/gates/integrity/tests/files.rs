@@ -81,6 +81,14 @@ fn the_copy_of_a_guid_is_the_damaged_file() {
 }
 
 #[test]
+fn a_copied_folder_is_one_finding() {
+    let base = game().with("Assets/Art/A.png", "a").with("Assets/Art/Deep/B.png", "b");
+    let mut head = base.moved("Assets/Art", "Assets/Backup");
+    head.files.extend(base.with("Assets/Backup", "").without_only("Assets/Backup").files);
+    assert_eq!(base.finds(&head), "error duplicate_guid A.png.meta");
+}
+
+#[test]
 fn conflict_markers_are_found_in_every_kind_of_text() {
     let conflict = |ours: &str, theirs: &str| {
         format!("<<<<<<<< HEAD:a\n{ours}\n========\n{theirs}\n>>>>>>>> b\n")

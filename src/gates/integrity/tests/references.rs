@@ -71,6 +71,10 @@ fn a_dead_reference_that_the_game_does_not_need_is_no_error() {
         let base = game().with(orc, "orc").with("Assets/A.asset", content);
         assert_eq!(base.finds(&base.without(orc)), expected);
     }
+    let schema = game()
+        .with(orc, "")
+        .with("Assets/ASchema.asset", objects("A", &format!("  m_Group: {target}")));
+    assert_eq!(schema.finds(&schema.without(orc)), "warning leftover_reference ASchema.asset");
     let with_its_field = game().without(SPRITE).edited(SCRIPT, "public Sprite icon;", "");
     assert_eq!(game().finds(&with_its_field), "");
 }
