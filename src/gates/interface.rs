@@ -1,5 +1,6 @@
 //! What a gate has to provide, and how its result is added to the report.
 
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use serde::Serialize;
@@ -69,14 +70,16 @@ pub struct Judgement<Data> {
     pub test_cases: Vec<TestCase>,
     /// In a dry run, what a real run would have done. Each completes "A real run would ...".
     pub skipped_actions: Vec<String>,
+    /// Set when the gates after this one are not worth running. Say why in a finding.
+    pub skips_later_gates: bool,
 }
 
 /// A [`Gate`] with its `Data` type hidden, so that different gates fit in one list.
 pub trait AnyGate: Sync {
-    /// Runs the gate, and adds what it found to `report`.
-    fn add_judgement(&self, inputs: &Inputs<'_>, report: &mut Report) -> Result<()>;
+    /// Runs the gate, and adds what it found to `report`. Returns whether later gates should run.
+    fn add_judgement(&self, inputs: &Inputs<'_>, report: &mut Report) -> Result<ControlFlow<()>>;
 
-    /// Adds the gate's keys with empty values, for a run that stopped before the gates.
+    /// Adds the gate's keys with empty values, for a run that stopped before this gate.
     fn add_empty_data(&self, report: &mut Report) -> Result<()>;
 
     /// Rebuilds the gate's view in a report that was read from `report.json`.
@@ -84,14 +87,19 @@ pub trait AnyGate: Sync {
 }
 
 impl<G: Gate + Sync> AnyGate for G {
-    fn add_judgement(&self, inputs: &Inputs<'_>, report: &mut Report) -> Result<()> {
+    fn add_judgement(&self, inputs: &Inputs<'_>, report: &mut Report) -> Result<ControlFlow<()>> {
         let judgement = G::run(inputs);
         report.findings.extend(judgement.findings);
         report.add_warnings(judgement.warnings);
         report.test_cases.extend(judgement.test_cases);
         report.skipped_actions.extend(judgement.skipped_actions);
         add_view::<G>(&judgement.data, report);
-        add_data(&judgement.data, report)
+        add_data(&judgement.data, report)?;
+        Ok(if judgement.skips_later_gates {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        })
     }
 
     fn add_empty_data(&self, report: &mut Report) -> Result<()> {

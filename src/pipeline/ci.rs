@@ -8,7 +8,7 @@ use super::{plan_file, select};
 use crate::affected::Plan;
 use crate::config::{Granularity, OnDamage};
 use crate::error::{Code, Error, Result};
-use crate::gates::{self, Inputs, integrity};
+use crate::gates::{self, Inputs};
 use crate::job::Context;
 use crate::job::change::{self, Change, Request};
 use crate::report::Report;
@@ -81,7 +81,7 @@ fn select_since(
     Ok(plan.audit.take().map_or(plan, |selection| *selection))
 }
 
-/// Runs every gate, whatever the ones before it found, unless a damaged project stops the run.
+/// Runs the gates in order. One that fails does not stop the others, unless it asks for that.
 fn judge(context: &Context, change: &Change, selection: Selection, out: &Path) -> Result<Report> {
     let Selection { plan, comparison } = selection;
     refuse_wrong_checkout(context, change)?;
@@ -100,9 +100,7 @@ fn judge(context: &Context, change: &Change, selection: Selection, out: &Path) -
     report.add_warnings(&plan.warnings);
     let mut remaining = gates::ALL.iter();
     for gate in remaining.by_ref() {
-        gate.add_judgement(&inputs, &mut report)?;
-        if let Some(stop) = integrity::stop_before_unity(context, &report.findings) {
-            report.findings.push(stop);
+        if gate.add_judgement(&inputs, &mut report)?.is_break() {
             break;
         }
     }

@@ -110,7 +110,7 @@ struct Variables {
     report: Value,
     icon: &'static str,
     verdict: &'static str,
-    /// The verdict, or "Nothing was checked".
+    /// The verdict, or a more exact title for a pass, such as "Nothing was judged".
     title: &'static str,
     id: Option<String>,
     headline: String,
@@ -156,6 +156,7 @@ impl Variables {
         Self {
             report: report_json,
             icon: match report.verdict {
+                Verdict::Passed if report.passes_with_warnings() => "⚠️",
                 Verdict::Passed if report.judged_nothing() => icon(Status::NotJudged),
                 Verdict::Passed => icon(Status::Passed),
                 Verdict::Inconclusive => icon(Status::Inconclusive),

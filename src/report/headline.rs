@@ -11,7 +11,7 @@ pub fn of(report: &Report) -> String {
     let deciding_error =
         report.with_status(Status::Error).find(|finding| finding.exit().code() == report.exit_code);
     let clauses: Vec<String> = match report.verdict {
-        Verdict::Failed => report.views.iter().flat_map(|view| view.failures.clone()).collect(),
+        Verdict::Failed => failures(report).collect(),
         Verdict::Error => {
             deciding_error.iter().map(|error| shortened(first_line(&error.summary), 200)).collect()
         }
@@ -19,9 +19,12 @@ pub fn of(report: &Report) -> String {
             let open = titles_with_status(&report.findings, Status::Inconclusive);
             let doubt = open
                 .map(|titles| format!("the measurements are too noisy to pass or fail {titles}"));
-            doubt.into_iter().chain(passes(report)).collect()
+            doubt.into_iter().chain(failures(report)).chain(passes(report)).collect()
         }
-        Verdict::Passed => passes(report),
+        Verdict::Passed => {
+            let clauses: Vec<String> = failures(report).chain(passes(report)).collect();
+            if clauses.is_empty() { vec![why_nothing_to_tell(report).to_owned()] } else { clauses }
+        }
     };
     let reasons = clauses.join("; ");
     match not_judged(report, deciding_error) {
@@ -41,19 +44,23 @@ pub fn titles_with_status<'a>(
     Some(listed(matching.map(title), MAX_NAMED))
 }
 
-fn passes(report: &Report) -> Vec<String> {
-    let clauses: Vec<String> = report.views.iter().flat_map(|view| view.passes.clone()).collect();
-    if !clauses.is_empty() || report.verdict != Verdict::Passed {
-        return clauses;
-    }
-    let reason = if !report.judged_nothing() {
+fn failures(report: &Report) -> impl Iterator<Item = String> {
+    report.views.iter().flat_map(|view| view.failures.clone())
+}
+
+fn passes(report: &Report) -> impl Iterator<Item = String> {
+    report.views.iter().flat_map(|view| view.passes.clone())
+}
+
+/// The clause for a run that passes, and in which no gate has anything to count.
+fn why_nothing_to_tell(report: &Report) -> &'static str {
+    if !report.judged_nothing() {
         "nothing below fails the run"
     } else if report.affected.runs_tests() || report.affected.project.is_none() {
         "this run has no test results and no measurements"
     } else {
         "no test depends on the changed files"
-    };
-    vec![reason.to_owned()]
+    }
 }
 
 /// What got no verdict, each with a short reason. The first line already tells `deciding_error`.

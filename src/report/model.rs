@@ -143,14 +143,24 @@ impl Report {
             && !self.findings.iter().any(is_judgement)
     }
 
+    /// Whether the run passes although a gate found something wrong, because that gate only warns.
+    pub fn passes_with_warnings(&self) -> bool {
+        self.verdict == Verdict::Passed && self.views.iter().any(|view| !view.failures.is_empty())
+    }
+
     /// The words that open the report, such as "Failed".
     pub fn title(&self) -> &'static str {
-        if self.judged_nothing() { "Nothing was checked" } else { self.verdict.title() }
+        match self.verdict {
+            Verdict::Passed if self.passes_with_warnings() => "Passed with warnings",
+            Verdict::Passed if self.judged_nothing() => "Nothing was judged",
+            verdict => verdict.title(),
+        }
     }
 
     /// The colour of the title.
     pub fn tone(&self) -> Tone {
         match self.verdict {
+            Verdict::Passed if self.passes_with_warnings() => Tone::Doubtful,
             Verdict::Passed if self.judged_nothing() => Tone::Plain,
             Verdict::Passed => Tone::Good,
             Verdict::Inconclusive => Tone::Doubtful,

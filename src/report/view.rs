@@ -8,7 +8,8 @@ use super::chart::{Chart, Strips};
 /// Everything that a gate shows, apart from its findings.
 #[derive(Debug, Default)]
 pub struct GateView {
-    /// Clauses for the first line of a failed run, such as "3 tests failed".
+    /// Bad news for the first line, such as "3 tests failed". If the config lets the run pass in
+    /// spite of it, the run is shown as passed with warnings.
     pub failures: Vec<String>,
     /// Clauses for the first line of a run that did not fail, such as "12 tests passed".
     pub passes: Vec<String>,

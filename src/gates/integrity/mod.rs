@@ -61,8 +61,8 @@ pub fn missing_base(change: &Change) -> Option<Note> {
 ///
 /// The other gates would start Unity, or would miss the results of a Unity that the workflow did
 /// not start. Only results that are already there are still worth judging.
-pub fn stop_before_unity(context: &Context, findings: &[Finding]) -> Option<Finding> {
-    findings.iter().find(|it| it.gate == GATE && it.status == Status::Failed)?;
+fn stop_before_unity(context: &Context, findings: &[Finding]) -> Option<Finding> {
+    findings.iter().find(|it| it.status == Status::Failed)?;
     let (tests, checks) = (&context.config.tests, &context.config.perf.checks);
     let starts_unity = tests.command.is_some() || checks.iter().any(|it| it.measure.is_some());
     let evidence = || std::iter::once(&tests.results).chain(checks.iter().map(|it| &it.samples));
@@ -110,6 +110,9 @@ impl Gate for IntegrityGate {
             // A gate that only warns must not fail a run with its own trouble.
             Err(error) => judgement.warnings.push(Note::CheckFailed(error.describe()).to_string()),
         }
+        let stop = stop_before_unity(inputs.context, &judgement.findings);
+        judgement.skips_later_gates = stop.is_some();
+        judgement.findings.extend(stop);
         judgement
     }
 

@@ -52,16 +52,14 @@ pub fn gate_view(report: Option<&Report>, findings: &[&Finding]) -> GateView {
     let mut view = GateView::default();
     let mut notes: Vec<String> =
         standing(report).into_iter().chain(report.notes.iter().cloned()).collect();
-    if findings.iter().any(|finding| finding.status == Status::Failed) {
+    let has_status = |status| findings.iter().any(|finding| finding.status == status);
+    if errors > 0 {
         view.failures.push(damage);
-    } else if errors > 0 {
-        view.passes.push(format!("{damage}, which only warns"));
-        notes.insert(
-            0,
-            "To fail a run on such damage, set `integrity.damage` to `fail`.".to_owned(),
-        );
-    }
-    if findings.iter().any(|finding| finding.status == Status::Passed) {
+        if !has_status(Status::Failed) {
+            let advice = "To fail a run on such damage, set `integrity.damage` to `fail`.";
+            notes.insert(0, advice.to_owned());
+        }
+    } else if has_status(Status::Passed) {
         view.passes.push(NO_DAMAGE.to_owned());
     }
     view.overview = Some(Overview { title: "Integrity", notes, ..Overview::default() });

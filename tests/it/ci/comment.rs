@@ -25,7 +25,7 @@ fn a_run_that_judged_nothing_gets_no_green_tick() {
     let sandbox = Sandbox::new();
     sandbox.write("playcal.yml", RESULTS);
     let comment = sandbox.run(&["ci", "--dry-run", "--all"]).exits(0).stdout;
-    assert!(comment.starts_with("⚪ **Nothing was checked:** this run has no test"), "{comment}");
+    assert!(comment.starts_with("⚪ **Nothing was judged:** this run has no test"), "{comment}");
     assert!(!comment.contains('✅'));
 }
 
