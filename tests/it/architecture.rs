@@ -73,6 +73,28 @@ fn crates_and_effects_stay_in_their_modules() {
     }
 }
 
+#[test]
+fn a_module_never_does_what_its_row_rules_out() {
+    let opens_a_file = r"\bstd::fs\b|\bFile::open\b|\bfiles::(read|write|store|remove)\b";
+    let prints = r"\bconsole::(out|note|warn|json)";
+    let ruled_out = [
+        (&["words", "error", "stats"][..], r"\bcrate::[^s]"),
+        (&["config", "report", "unity", "project", "affected", "gates"], opens_a_file),
+        (&["files", "input", "unity", "project", "affected"], prints),
+        (&["cli"], r"\bcrate::stats\b"),
+        (&["pipeline"], r"\bclap::(Args|Parser)"),
+    ];
+    let does_a_gates_io = Regex::new(r"^gates.*\b(evidence|measure|sample_files|fix)\b").unwrap();
+    let sources = sources();
+    for (modules, pattern) in ruled_out {
+        let pattern = Regex::new(pattern).unwrap();
+        for (module, file, text) in &sources {
+            let applies = modules.contains(&module.as_str()) && !does_a_gates_io.is_match(file);
+            assert!(!(applies && pattern.is_match(text)), "{file} matches {pattern}");
+        }
+    }
+}
+
 /// `cargo install --git` searches all but hidden folders, and refuses a second package.
 #[test]
 fn the_repository_shows_cargo_one_package() {
