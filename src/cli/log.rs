@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Output;
+use crate::config::ByteSize;
 use crate::console;
 use crate::error::{Exit, Result};
 use crate::input::log::{self, Build, BuildReport, Log, LogEntry, RunOutcome};
@@ -76,8 +77,7 @@ fn text(name: &str, log: &Log) -> String {
 fn sizes(report: &BuildReport) -> String {
     let mut categories: Vec<_> = report.categories.iter().filter(|row| row.bytes > 0).collect();
     categories.sort_by_key(|row| std::cmp::Reverse(row.bytes));
-    let shown =
-        categories.iter().map(|row| format!("{} {:.1} MB", row.name, row.bytes as f64 / 1e6));
+    let shown = categories.iter().map(|row| format!("{} {}", row.name, ByteSize(row.bytes)));
     format!(
         "The build has {}. Before compression: {}.",
         count(report.assets.len(), "asset"),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::output::Outputs;
 use super::select::Selection;
-use super::{plan_file, select};
+use super::{plan_file, select, self_edits};
 use crate::affected::Plan;
 use crate::config::{Granularity, OnDamage};
 use crate::error::{Code, Error, Result};
@@ -105,6 +105,7 @@ fn judge(context: &Context, change: &Change, selection: Selection, out: &Path) -
         }
     }
     remaining.try_for_each(|gate| gate.add_empty_data(&mut report))?;
+    self_edits::add_notices(context, change, &mut report);
     report.affected = plan;
     // Freeing a large project takes a while, and nothing has to wait for it.
     rayon::spawn(move || drop(comparison));

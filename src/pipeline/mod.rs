@@ -10,6 +10,7 @@ pub mod output;
 pub mod plan_file;
 pub mod replay;
 pub mod select;
+mod self_edits;
 pub mod setup;
 pub mod shards;
 mod template;

@@ -8,7 +8,7 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 
-use super::{Finding, Report, Status, Table, Verdict, markdown, selection};
+use super::{Finding, Report, Status, Table, Verdict, impact, markdown, selection};
 use crate::console;
 use crate::error::{Code, Error, Result};
 use crate::words::shortened;
@@ -116,6 +116,7 @@ struct Variables {
     headline: String,
     problems: Vec<Problem>,
     more_problems: usize,
+    impact: Vec<String>,
     notes: Vec<String>,
     /// `notes`, with the counts that the first line gives too.
     tests: Vec<String>,
@@ -172,6 +173,7 @@ impl Variables {
                 .map(|(index, finding)| Problem::of(finding, index < limits.details, limits))
                 .collect(),
             more_problems: report.problems().count().saturating_sub(limits.problems),
+            impact: limits.fit(impact::sentences(plan)),
             notes: limits.fit(report.notes_beyond_headline()),
             tests: limits.fit(report.notes()),
             tables: tables

@@ -12,6 +12,7 @@ pub mod comment;
 mod finding;
 mod headline;
 pub mod html;
+mod impact;
 pub mod junit;
 pub mod markdown;
 mod model;

@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 
-use super::{Finding, Report, Status, Table, Tone, selection};
+use super::{Finding, Report, Status, Table, Tone, impact, selection};
 use crate::console::{GREEN, RED, YELLOW};
 use crate::words::shortened;
 
@@ -27,8 +27,13 @@ pub fn render(report: &Report) -> Vec<(Style, String)> {
         ..Table::default()
     };
     let tables = report.sections().map(|it| &it.table).chain([&selection]).map(Table::to_text);
-    let paragraphs =
-        [problems.join("\n"), report.notes_beyond_headline().join("\n")].into_iter().chain(tables);
+    let paragraphs = [
+        problems.join("\n"),
+        impact::sentences(&report.affected).join("\n"),
+        report.notes_beyond_headline().join("\n"),
+    ]
+    .into_iter()
+    .chain(tables);
     let paragraphs =
         paragraphs.filter(|text| !text.is_empty()).map(|text| (Style::new(), format!("\n{text}")));
     [(style, format!("{}: {}", report.title(), report.headline))]

@@ -28,6 +28,7 @@ pub use self::report::*;
 pub use self::results::*;
 pub use self::size::*;
 use super::{KeyPath, Minutes, Problem};
+use crate::files::Glob;
 
 /// The time limit of a configured command, unless the config sets one.
 const COMMAND_TIMEOUT: Minutes = Minutes(60.0);
@@ -54,6 +55,32 @@ pub struct Config {
 }
 
 impl Config {
+    /// The globs for the files that the gates read, each with the name that a message gives its key.
+    ///
+    /// Selection takes such files for evidence and not for a change, and `doctor` checks the globs.
+    pub fn evidence_globs(&self) -> Vec<(String, &Glob)> {
+        let mut keys = vec![
+            ("tests.results".to_owned(), &self.tests.results),
+            ("tests.logs".to_owned(), &self.tests.logs),
+        ];
+        for check in &self.perf.checks {
+            keys.push((format!("the samples of {}", check.name), &check.samples));
+        }
+        for build in &self.size {
+            keys.push((format!("the files of {}", build.name), &build.files));
+        }
+        if let Some(difficulty) = &self.difficulty {
+            keys.push(("difficulty.human".to_owned(), &difficulty.human));
+            keys.push(("difficulty.bot".to_owned(), &difficulty.bot));
+        }
+        keys.into_iter().flat_map(|(key, globs)| std::iter::repeat(key).zip(globs)).collect()
+    }
+
+    /// Whether some gate has evidence to judge that does not come from a Unity project's files.
+    pub fn has_evidence(&self) -> bool {
+        self.tests.is_on() || !self.perf.checks.is_empty() || !self.evidence_globs().is_empty()
+    }
+
     /// Checks what the types of the values cannot, such as two keys that exclude each other.
     pub(super) fn check(&self) -> Result<(), Problem> {
         let is_known_version = self.version.is_none_or(|version| version == 1);

@@ -111,6 +111,7 @@ impl Gate for ResultsGate {
             warnings: warnings.iter().map(Warning::to_string).collect(),
             test_cases: judged.run.tests.into_iter().map(section::test_case).collect(),
             skipped_actions,
+            skips_later_gates: false,
         }
     }
 

@@ -30,6 +30,48 @@ fn a_run_that_judged_nothing_gets_no_green_tick() {
 }
 
 #[test]
+fn the_comment_tells_what_the_diff_does_not() {
+    let sandbox = arena(RESULTS);
+    let tests = "Assets/Tests/Combat/SwordTests.cs";
+    let with_methods = |methods: &str| {
+        format!(
+            "using NUnit.Framework; namespace Arena.Combat.Tests {{ class SwordTests {{ {methods} }} }}"
+        )
+    };
+    sandbox.write(tests, with_methods("[Test] public void Old() {} [Test] public void Slow() {}"));
+    sandbox.commit("Two tests");
+    sandbox.git(&["switch", "-qc", "feature"]);
+    sandbox.write(
+        tests,
+        with_methods("[Test] public void New() {} [Test, Ignore(\"x\")] public void Slow() {}"),
+    );
+    let knight = "Assets/Prefabs/Knight.prefab";
+    sandbox.write(knight, sandbox.read(knight).replace("max: 100", "max: 120"));
+    sandbox.write("Assets/Scripts/Combat/Bow.cs", "class Bow { public int Draw() { return 1; } }");
+    let pointer = format!(
+        "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 52428800\n",
+        "a".repeat(64)
+    );
+    sandbox.write("Assets/Intro.mp4", pointer).commit("Change");
+    Outcome::of(&mut sandbox.playcal(&["ci", "--dry-run"]))
+        .says("The change reaches 1 build scene (Arena.unity) and 1 prefab.")
+        .says(
+            "adds 1 test, removes 1 test (SwordTests.Old), newly ignores 1 test (SwordTests.Slow).",
+        )
+        .says("No test reaches this changed code: Bow.Draw.")
+        .says("1 large file: Assets/Intro.mp4 (50 MB, in Git LFS).");
+}
+
+#[test]
+fn damage_that_only_warns_gets_no_green_tick() {
+    let sandbox = arena("");
+    sandbox.git(&["switch", "-qc", "feature"]);
+    sandbox.remove("Assets/Prefabs/Knight.prefab").remove("Assets/Prefabs/Knight.prefab.meta");
+    let comment = sandbox.run(&["ci", "--dry-run"]).exits(0).stdout;
+    assert!(comment.starts_with("⚠️ **Passed with warnings:** the change damages"), "{comment}");
+}
+
+#[test]
 fn the_first_line_names_a_report_id() {
     let sandbox = branch(&format!("{RESULTS}report: {{ id: android }}"), SWORD);
     sandbox.write("artifacts/a.xml", sword_results("Passed"));

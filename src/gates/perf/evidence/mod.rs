@@ -4,7 +4,6 @@
 mod new_runs;
 mod past;
 mod processor;
-mod self_edits;
 mod suspects;
 
 pub use new_runs::NewRuns;
@@ -58,15 +57,6 @@ pub fn run(inputs: &Inputs<'_>) -> Judgement<Data> {
                 let report = CheckReport::not_judged(check.name.as_str(), error.describe().into());
                 runner.judgement.data.perf.push(CheckReport { ok: false, ..report });
             }
-        }
-    }
-    if !is_recording {
-        match self_edits::find(context, change) {
-            Ok(findings) => runner.judgement.findings.extend(findings),
-            Err(error) => runner.judgement.warnings.push(format!(
-                "cannot tell whether this change edits its own gate: {}",
-                error.describe()
-            )),
         }
     }
     runner.judgement

@@ -25,27 +25,11 @@ pub fn file(context: &Context) -> Vec<Check> {
 }
 
 pub fn globs(context: &Context) -> Result<Vec<Check>> {
-    let mut checks = evidence_globs(context);
+    let evidence = context.config.evidence_globs();
+    let mut checks: Vec<Check> =
+        evidence.iter().map(|(key, glob)| evidence_glob(context, key, glob)).collect();
     checks.extend(selection_globs(context)?);
     Ok(checks)
-}
-
-/// The globs for the files that gates read: results, samples, builds and playtests.
-fn evidence_globs(context: &Context) -> Vec<Check> {
-    let config = &context.config;
-    let mut settings = vec![("tests.results".to_owned(), &config.tests.results)];
-    for check in &config.perf.checks {
-        settings.push((format!("the samples of {}", check.name), &check.samples));
-    }
-    for build in &config.size {
-        settings.push((format!("the files of {}", build.name), &build.files));
-    }
-    if let Some(difficulty) = &config.difficulty {
-        settings.push(("difficulty.human".to_owned(), &difficulty.human));
-        settings.push(("difficulty.bot".to_owned(), &difficulty.bot));
-    }
-    let each = settings.iter().flat_map(|(key, globs)| globs.iter().map(move |glob| (key, glob)));
-    each.map(|(key, glob)| evidence_glob(context, key, glob)).collect()
 }
 
 fn evidence_glob(context: &Context, key: &str, glob: &Glob) -> Check {

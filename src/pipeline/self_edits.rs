@@ -1,4 +1,7 @@
-//! Telling the reviewer when a change edits the settings or the history that it is judged by.
+//! Tells the reviewer when a change edits the settings or the history that it is judged by.
+//!
+//! A pull request could pass by raising a tolerance or replacing a baseline. That is allowed, since
+//! it is also how a team changes them on purpose, but it must not go unseen.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -7,15 +10,16 @@ use crate::config::diff::{self, Edit};
 use crate::config::{self, HistoryStore};
 use crate::error::Result;
 use crate::files;
-use crate::gates::perf::list;
 use crate::git::objects::Network;
 use crate::git::versions;
 use crate::input::text::excerpt;
 use crate::job::Context;
 use crate::job::change::{Change, Scope};
-use crate::report::{Finding, GateName, Status};
+use crate::report::{Finding, GateName, Report, Status};
+use crate::words::listed;
 
-const TOLD_EDITS: usize = 8;
+const NAMED_EDITS: usize = 8;
+const NAMED_FILES: usize = 5;
 /// The history's folders, and what a change to each is a change of.
 const STORED: [(&str, &str); 3] = [
     ("baselines", "the baselines that it is compared with"),
@@ -23,7 +27,21 @@ const STORED: [(&str, &str); 3] = [
     ("tests", "the record of which tests are flaky"),
 ];
 
-pub fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
+pub fn add_notices(context: &Context, change: &Change, report: &mut Report) {
+    // On the default branch the edit has been reviewed already.
+    if context.may_record(change.head.as_deref()) {
+        return;
+    }
+    match find(context, change) {
+        Ok(notices) => report.findings.extend(notices),
+        Err(error) => report.add_warnings([format!(
+            "cannot tell whether this change edits its own gate: {}",
+            error.describe()
+        )]),
+    }
+}
+
+fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
     let inside = |path: &Path| {
         path.starts_with(context.workspace.root()).then(|| context.workspace.name(path))
     };
@@ -51,7 +69,7 @@ pub fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
     for file in changed.iter().filter(|file| configs.contains(file)) {
         let told = match edits(context, change, file) {
             Some(edits) if edits.is_empty() => continue,
-            Some(edits) => format!(": {}", tell(&edits)),
+            Some(edits) => format!(": {}", describe(&edits)),
             None => String::new(),
         };
         findings.push(notice(
@@ -67,7 +85,10 @@ pub fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
             findings.push(notice(
                 subject,
                 first,
-                format!("This change edits {what}: {}.", list(&edited)),
+                format!(
+                    "This change edits {what}: {}.",
+                    listed(edited.iter().map(|file| format!("`{file}`")), NAMED_FILES)
+                ),
             ));
         }
     }
@@ -81,8 +102,8 @@ fn network(context: &Context) -> Network {
 /// The changed files, or at least those at or below `paths`.
 fn changed_among(context: &Context, change: &Change, paths: &[&str]) -> Result<BTreeSet<String>> {
     let mut changed = BTreeSet::new();
-    if let Scope::Paths(listed) = &change.scope {
-        changed.extend(listed.iter().cloned());
+    if let Scope::Paths(named) = &change.scope {
+        changed.extend(named.iter().cloned());
     } else if let (Some(git), Some(base), Some(head), false) =
         (&context.git, &change.base, &change.head, paths.is_empty())
     {
@@ -113,7 +134,7 @@ fn edits(context: &Context, change: &Change, file: &str) -> Option<Vec<Edit>> {
     Some(edits)
 }
 
-fn tell(edits: &[Edit]) -> String {
+fn describe(edits: &[Edit]) -> String {
     let one = |Edit { key, old, new }: &Edit| match (
         old.as_deref().map(excerpt),
         new.as_deref().map(excerpt),
@@ -122,9 +143,9 @@ fn tell(edits: &[Edit]) -> String {
         (None, Some(new)) => format!("`{key}` set to {new}"),
         (_, None) => format!("`{key}` removed"),
     };
-    let mut told: Vec<String> = edits.iter().take(TOLD_EDITS).map(one).collect();
+    let mut told: Vec<String> = edits.iter().take(NAMED_EDITS).map(one).collect();
     told.extend(
-        (edits.len() > TOLD_EDITS).then(|| format!("and {} more", edits.len() - TOLD_EDITS)),
+        (edits.len() > NAMED_EDITS).then(|| format!("and {} more", edits.len() - NAMED_EDITS)),
     );
     told.join("; ")
 }
