@@ -13,9 +13,10 @@ use crate::unity::paths;
 
 /// How many files one search may look into. Prefabs that nest each other would never end.
 const STEPS_PER_SEARCH: usize = 20_000;
-/// All searches together may take that many steps, and this many more for each object of the
-/// project. That keeps the time linear however prefabs are nested.
-const STEPS_PER_OBJECT: usize = 64;
+/// All searches together may take this many steps, which cost under a second, and a few more for
+/// each object of the project. That keeps the time linear however prefabs are nested.
+const STEPS_PER_PROJECT: usize = 1_000_000;
+const STEPS_PER_OBJECT: usize = 8;
 
 /// Files whose objects are those in their text. For other files, an importer makes the ids.
 const NATIVE_EXTENSIONS: [&str; 8] =
@@ -44,7 +45,7 @@ impl<'a> Prefabs<'a> {
         Self {
             index,
             instances: RefCell::default(),
-            steps_left: Cell::new(STEPS_PER_SEARCH + STEPS_PER_OBJECT * objects),
+            steps_left: Cell::new(STEPS_PER_PROJECT + STEPS_PER_OBJECT * objects),
             given_up: RefCell::default(),
         }
     }
