@@ -11,15 +11,16 @@ use super::{Tree, Warning};
 use crate::console;
 use crate::error::Result;
 
+/// The save from before a command, and what the command then changed.
 #[derive(Debug)]
-pub struct Around {
+pub struct SavedCommand {
     pub saved: Saved,
     /// What the command changed, or `None` if that could not be recorded.
     pub changes: Option<Vec<FileChange>>,
     restore_command: String,
 }
 
-impl Around {
+impl SavedCommand {
     pub fn sentence(&self) -> String {
         let id = self.saved.save.record.short_id();
         let undo = format!("To go back: {}", self.restore_command);
@@ -39,13 +40,13 @@ pub fn around<T>(
     label: &Label,
     command: &str,
     action: impl FnOnce(&Saved) -> T,
-) -> Result<(T, Around)> {
+) -> Result<(T, SavedCommand)> {
     let saved = tree.save(&label.needing_details())?;
     let result = action(&saved);
     let changes = tree.record_effect(&saved, command);
     let changes = changes.map_err(|error| Warning::CommandEffectNotRecorded(error).print());
     let restore_command = tree.restore_command(&saved.save.record.id);
-    Ok((result, Around { saved, changes: changes.ok(), restore_command }))
+    Ok((result, SavedCommand { saved, changes: changes.ok(), restore_command }))
 }
 
 impl Tree {

@@ -171,7 +171,7 @@ impl Tree {
                 base: base.map(str::to_owned),
                 details: Some(details),
             };
-            new.0.insert(0, Save { record, store: store.kind(), back: Some(0) });
+            new.0.insert(0, Save { record, store: store.kind(), saves_back: Some(0) });
         } else if label.needs_details
             && let Some(details) = &mut new.0[0].record.details
         {

@@ -18,7 +18,7 @@ pub struct Save {
     pub record: SaveRecord,
     pub store: StoreKind,
     /// The N of `~N`: 0 for the newest. `None` for a save that is not in this worktree's list.
-    pub back: Option<usize>,
+    pub saves_back: Option<usize>,
 }
 
 /// Newest first.
@@ -45,7 +45,7 @@ impl Tree {
         let next = |back| {
             let heads = lists.iter_mut().filter_map(|list| Some((age(list.1.peek()?), list)));
             let (_, (store, records)) = heads.max_by_key(|&(age, _)| age)?;
-            Some(Save { record: records.next()?, store: *store, back: Some(back) })
+            Some(Save { record: records.next()?, store: *store, saves_back: Some(back) })
         };
         Ok((0..limit).map_while(next).collect())
     }
@@ -72,7 +72,11 @@ impl Tree {
         if repository.is_linked_worktree() {
             let shared = GitStore::on_shared_ref(repository).records(usize::MAX)?;
             let old = shared.into_iter().filter(|it| it.details.is_none());
-            saves.extend(old.map(|record| Save { record, store: StoreKind::Ref, back: None }));
+            saves.extend(old.map(|record| Save {
+                record,
+                store: StoreKind::Ref,
+                saves_back: None,
+            }));
         }
         Ok((saves.into_iter()).find(|save| save.record.commit.as_ref() == Some(&commit)))
     }

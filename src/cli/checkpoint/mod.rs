@@ -114,7 +114,7 @@ fn list(tree: &Tree, limit: usize, output: Output) -> Result<()> {
         let row = |save: &Save| {
             json!({
                 "id": save.record.short_id(),
-                "back": save.back,
+                "back": save.saves_back,
                 "time": save.record.time.to_rfc3339(),
                 "message": save.record.subject(),
                 "name": save.record.names().last(),
@@ -155,8 +155,8 @@ fn prune(tree: &Tree, output: Output) -> Result<()> {
 }
 
 /// A save on one line: its id, `~N`, time, names and message.
-fn title(Save { record, back, .. }: &Save) -> String {
-    let back = back.map_or_else(String::new, |back| format!("~{back}"));
+fn title(Save { record, saves_back, .. }: &Save) -> String {
+    let back = saves_back.map_or_else(String::new, |back| format!("~{back}"));
     let names: String = record.names().iter().map(|it| format!("[{it}] ")).collect();
     let (id, time) = (record.short_id(), record.time.to_rfc3339());
     format!("{id}  {back:<4} {time}  {names}{}", record.subject())

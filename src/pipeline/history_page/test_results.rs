@@ -39,7 +39,8 @@ fn flaky_table(history: &TestHistory, suffix: &str) -> Table {
     flaky.sort_by_key(|test| std::cmp::Reverse(test.runs_with_failure));
     let rows = flaky.into_iter().map(|test| {
         let failures = Cell::verdict(test.runs_with_failure.to_string(), Tone::Doubtful);
-        vec![test.key.into(), failures, test.runs.to_string().into()]
+        // A key is "MODE/ASSEMBLY/NAME". JUnit results state no mode or assembly.
+        vec![test.key.trim_start_matches('/').into(), failures, test.runs.to_string().into()]
     });
     let columns = ["Test", "Runs with a failure", "Recorded runs"];
     let mut table = table(format!("Flaky tests{suffix}"), &columns, rows.collect());

@@ -7,7 +7,7 @@ use crate::config::{Amount, Measure, Percent};
 use crate::error::{Error, Result};
 use crate::gates::perf::measure::turns::{Pairs, Role};
 use crate::gates::perf::{CheckReport, MetricReport, Settings, Statistic, Verdict};
-use crate::input::samples::FRAME_MS;
+use crate::input::samples::{Direction, FRAME_MS};
 use crate::stats::paired::FIRST_LOOK;
 
 /// A comparison may take this many times the check's `max_pairs` and `max_minutes`. More runs of a
@@ -23,6 +23,8 @@ pub struct Question {
     settings: Settings,
     /// `None` until it is known which metric got worse.
     metric: Option<String>,
+    /// The relative change half-way between the good and the bad commit, once that is known.
+    half_way: Option<f64>,
     min_pairs: usize,
     max_pairs: usize,
     max_time: Duration,
@@ -55,6 +57,7 @@ impl Question {
         let question = Self {
             settings,
             metric: metric.map(str::to_owned),
+            half_way: None,
             min_pairs: FIRST_COMPARISON_PAIRS,
             max_pairs: measure.max_pairs * PATIENCE as usize,
             max_time: measure.max_minutes.duration().saturating_mul(PATIENCE),
@@ -69,6 +72,10 @@ impl Question {
     /// large slowdowns in the range, half-way could be just the level between the two.
     pub fn for_search(&self, slowdown: &Comparison, check_settings: &Settings) -> Self {
         let Comparison { name, metric, .. } = slowdown;
+        // Half-way is taken between ratios: half of +100% is +41%. The middle of the interval is
+        // moved less by a burst in one run than the plain `change` is.
+        let ratio = metric.ci95.map(|[low, high]| ((1.0 + low) * (1.0 + high)).max(0.0).sqrt());
+        let half_way = ratio.map(|ratio| (ratio.sqrt() - 1.0).abs());
         let mut settings = self.settings.clone();
         settings.listed = [name.clone()].into();
         let own = settings.check.metrics.entry(name.clone()).or_default();
@@ -76,17 +83,15 @@ impl Question {
             settings.check.hitches = Some(false);
             let configured = check_settings.check.metrics.get(name).and_then(|it| it.tolerance);
             let tolerance = configured.map_or(check_settings.tolerance, Percent::fraction);
-            let change = metric.ci95.map(|[low, high]| (low + high) / 2.0);
-            let half_way = change.map_or(tolerance, |it| ((1.0 + it).max(0.0).sqrt() - 1.0).abs());
-            own.tolerance = Some(Percent(100.0 * tolerance.min(half_way)));
+            own.tolerance = Some(Percent(100.0 * tolerance.min(half_way.unwrap_or(tolerance))));
         }
         let half_the_rise = (metric.levels.new - metric.levels.base.unwrap_or(0.0)).abs() / 2.0;
         own.floor = own.floor.map(|floor| Amount(floor.0.min(half_the_rise)));
-        Self { settings, metric: Some(name.clone()), min_pairs: FIRST_LOOK, ..*self }
+        Self { settings, metric: Some(name.clone()), half_way, min_pairs: FIRST_LOOK, ..*self }
     }
 
     pub fn at_half_tolerance(&self) -> Self {
-        let mut halved = self.clone();
+        let mut halved = Self { half_way: None, ..self.clone() };
         halved.settings.tolerance /= 2.0;
         for metric in halved.settings.check.metrics.values_mut() {
             metric.tolerance = metric.tolerance.map(|tolerance| Percent(tolerance.0 / 2.0));
@@ -113,10 +118,14 @@ impl Question {
                 }
                 added => added?,
             }
-            let Some(comparison) = self.pick_metric(pairs.judge(&self.settings, self.max_pairs))
+            let Some(mut comparison) =
+                self.pick_metric(pairs.judge(&self.settings, self.max_pairs))
             else {
                 return Ok(Err(Failure::NoMetricInCommon));
             };
+            if self.is_at_good_level(&comparison.metric) {
+                comparison.metric.verdict = Verdict::Same;
+            }
             builds.show(Progress::Pair { number: pairs.count(), so_far: &comparison });
             let is_clear = comparison.metric.verdict != Verdict::Inconclusive;
             let is_out_of_time = started.elapsed() >= self.max_time && pairs.count() >= FIRST_LOOK;
@@ -127,6 +136,24 @@ impl Question {
                 return Ok(Ok(comparison));
             }
         }
+    }
+
+    /// Suppose the bad commit is twice as slow, and the machine is noisy. Showing that a commit is
+    /// within the tolerance could take dozens of pairs. But it is enough that it looks unchanged,
+    /// and is clearly nearer to the good level than to the bad one.
+    fn is_at_good_level(&self, metric: &MetricReport) -> bool {
+        let (Some(half_way), Some(change), Some([low, high])) =
+            (self.half_way, metric.change, metric.ci95)
+        else {
+            return false;
+        };
+        let (worse_by, at_most) = match metric.better {
+            Direction::Lower => (change, high),
+            Direction::Higher => (-change, -low),
+        };
+        metric.verdict == Verdict::Inconclusive
+            && worse_by < metric.tolerance / 2.0
+            && at_most < half_way
     }
 
     /// The metric that was asked about. If none was, the one with the worst verdict, and among

@@ -24,6 +24,8 @@ struct Generated {
     profile: Option<Profile>,
     noise: Noise,
     machine: f64,
+    /// The deviation that each run adds to the machine's speed.
+    run_noise: f64,
     runs: Vec<usize>,
     builds: Vec<usize>,
     on_disk: HashSet<String>,
@@ -39,6 +41,7 @@ impl Generated {
             profile: None,
             noise: Noise::new(0),
             machine: 0.0,
+            run_noise: 0.02,
             runs: Vec::new(),
             builds: Vec::new(),
             on_disk: HashSet::new(),
@@ -92,7 +95,7 @@ impl Builds for Generated {
         self.on_disk.contains(commit)
     }
 
-    /// The machine's speed drifts by 0.01 a pair, and each run adds noise of 0.02.
+    /// The machine's speed drifts by 0.01 a pair.
     fn run(&mut self, commit: &str) -> Result<Run> {
         assert!(self.is_built(commit));
         let commit = number(commit);
@@ -103,7 +106,7 @@ impl Builds for Generated {
             self.machine += 0.01 * self.noise.normal();
         }
         self.runs.push(commit);
-        let r = self.machine + 0.02 * self.noise.normal();
+        let r = self.machine + self.run_noise * self.noise.normal();
         let values = match self.profile {
             Some(profile) => self.noise.run_at(profile, r, factor),
             None => vec![10.0 * factor; 50],
@@ -172,6 +175,15 @@ fn no_commit_is_blamed_for_a_gradual_slowdown_or_for_none() {
         Generated::new(|commit| 1.005_f64.powi(commit as i32)).search().unwrap_err();
     assert_eq!((range.len(), doubt), (COMMITS, Some(Doubt::Gradual)));
     assert_eq!(Generated::new(|_| 1.0).search(), Err((Vec::new(), None)));
+}
+
+#[test]
+fn a_large_slowdown_needs_few_runs_even_on_a_noisy_machine() {
+    let mut history =
+        Generated { profile: Some(SHARED), run_noise: 0.15, ..Generated::with_step(60, 2.5) };
+    assert_eq!(history.search(), Ok(60));
+    // Eight comparisons. Showing a change of under 10% at this noise takes some 60 runs each.
+    assert!(history.runs.len() < 8 * 20, "{}", history.runs.len());
 }
 
 /// With `PLAYCAL_TRIALS=400` and `--nocapture`, this prints the table in docs/measure.md.
