@@ -36,21 +36,22 @@ impl Plan {
     /// The launch for a change of code that selects no test. The scripts still have to compile.
     ///
     /// A filter that matches nothing would look the same as a mistaken one, so Unity runs the
-    /// smallest EditMode assembly.
+    /// smallest assembly. It does so in EditMode, unless the pipeline leaves that mode out.
     pub fn compile_launch(&self) -> Option<Launch> {
         if !self.compile || self.runs_tests() {
             return None;
         }
-        let candidates = self.test_assemblies.iter().filter(|it| it.mode == Mode::EditMode);
-        let smallest = candidates
-            .min_by_key(|it| it.fixtures.iter().map(|fixture| fixture.tests).sum::<usize>());
-        let filter = match smallest.cloned() {
+        let size = |it: &TestAssembly| -> usize { it.fixtures.iter().map(|it| it.tests).sum() };
+        let runs_editmode = !self.left_out.modes.contains(&Mode::EditMode);
+        let mode = if runs_editmode { Mode::EditMode } else { Mode::PlayMode };
+        let of_mode = self.test_assemblies.iter().filter(|it| it.mode == mode);
+        let filter = match of_mode.min_by_key(|it| size(it)).cloned() {
             Some(mut assembly) => {
                 assembly.selected = Run::All;
                 arguments::for_mode(&mut [&mut assembly], &mut Vec::new())
             }
             None => ModePlan { run: Run::All, ..ModePlan::default() },
         };
-        Some(Launch { mode: Mode::EditMode, filter })
+        Some(Launch { mode, filter: self.left_out.restrict(filter) })
     }
 }

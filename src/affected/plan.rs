@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::suite::{self, LeftOut};
 pub use crate::unity::Mode;
 
 pub const PLAN_VERSION: u32 = 1;
@@ -47,6 +48,9 @@ pub struct Plan {
     /// Whether a run with no filter may execute tests that `test_assemblies` does not have.
     #[serde(default)]
     pub has_outside_tests: bool,
+    /// The tests that this pipeline never runs. The rest of the plan does not have them.
+    #[serde(default)]
+    pub left_out: LeftOut,
     #[serde(default)]
     pub impact: Impact,
 }
@@ -113,13 +117,13 @@ pub struct Modes {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ModePlan {
-    /// `All` means no filter, which also runs tests that are not in the repository.
+    /// `All` names no test to run, and so also runs tests that are not in the repository.
     pub run: Run,
     /// With `All`, those that are known.
     pub assemblies: Vec<String>,
     /// Empty unless `args` filters by fixture.
     pub fixtures: Vec<String>,
-    /// Unity's filter arguments. Empty with `None` and with `All`.
+    /// Unity's filter arguments. Empty with `None`. With `All`, only what `left_out` needs.
     pub args: Vec<String>,
     /// `args` for game-ci's `customParameters`. Empty, so that the whole mode runs, if a name cannot pass there.
     pub game_ci_args: String,
@@ -250,7 +254,7 @@ impl Plan {
         checks.any(|check| check.name == name && check.run)
     }
 
-    /// Selects every test, with no filter.
+    /// Selects every test that the pipeline runs.
     pub fn select_everything(&mut self) {
         self.run_all = true;
         self.assemblies.clone_from(&self.all_tests);
@@ -263,12 +267,7 @@ impl Plan {
             }
         }
         for mode in Mode::BOTH {
-            let known = self.test_assemblies.iter().filter(|it| it.mode == mode);
-            *self.modes.get_mut(mode) = ModePlan {
-                run: Run::All,
-                assemblies: known.map(|assembly| assembly.name.clone()).collect(),
-                ..ModePlan::default()
-            };
+            *self.modes.get_mut(mode) = suite::whole_mode(self, mode);
         }
     }
 }

@@ -18,7 +18,7 @@ pub fn apply(
         Default::default()
     });
     plan.shards = shards::split(plan, &history.durations, granularity, limit);
-    let is_unfiltered = |shard: &&Shard| !shard.args.is_empty() && shard.game_ci_args.is_empty();
+    let is_unfiltered = |shard: &&Shard| shard.game_ci_args != shard.args.join(" ");
     if let Some(shard) = plan.shards.iter().find(is_unfiltered) {
         plan.warnings.push(format!(
             "game-ci cannot pass a name in `{}`, so in the `matrix` output such a shard runs every {} test; rename the assembly to avoid that",

@@ -14,6 +14,7 @@ pub fn terminal(plan: &Plan, explain: bool) -> String {
         lines.push(format!("  {line}"));
         lines.extend((!args.is_empty()).then(|| format!("    {}", for_shell(args))));
     }
+    lines.extend(left_out(plan).map(|line| format!("  {line}")));
     for (index, shard) in plan.shards.iter().enumerate() {
         let filter =
             if shard.args.is_empty() { "no filter".to_owned() } else { for_shell(&shard.args) };
@@ -93,7 +94,12 @@ pub fn modes(plan: &Plan) -> Vec<String> {
         };
         format!("{mode}: {what}")
     };
-    Mode::BOTH.map(line).into()
+    Mode::BOTH.map(line).into_iter().chain(left_out(plan)).collect()
+}
+
+fn left_out(plan: &Plan) -> Option<String> {
+    let tests = Some(plan.left_out.tests).filter(|&tests| tests > 0)?;
+    Some(format!("Left out by tests.modes, exclude or categories: {}", count(tests, "test")))
 }
 
 /// The shortest chain to each selected assembly, such as "Sword.cs -> Game -> Game.Tests".

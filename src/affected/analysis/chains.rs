@@ -137,6 +137,11 @@ impl Analysis<'_> {
         };
         let changed = merged.comparison.changes.iter().filter(|it| !it.path.ends_with(".meta"));
         let has_readable_change = changed.flat_map(|it| merged.versions(&it.path)).any(may_be_read);
+        let mut unselected = std::collections::HashSet::new();
+        for assembly in &plan.test_assemblies {
+            let fixtures = assembly.fixtures.iter().filter(|it| !it.selected);
+            unselected.extend(fixtures.map(|it| (assembly.name.as_str(), it.name.as_str())));
+        }
         let mut spots: BTreeMap<(String, u32), BlindSpot> = BTreeMap::new();
         for (place, users) in
             self.dependencies.unknown_places.iter().zip(&walks.unknown_place_users)
@@ -173,9 +178,13 @@ impl Analysis<'_> {
                         ),
                         standing: true,
                     });
-                let is_selected =
-                    plan.test_assemblies[suite].fixtures.get(fixture).is_some_and(|it| it.selected);
-                spot.standing &= is_selected || plan.run_all || !has_readable_change;
+                // A fixture that the pipeline leaves out is not in the plan, and cannot be missed.
+                let known = &self.sources.inventory.suites[suite].assembly;
+                let is_skipped = match known.fixtures.get(fixture) {
+                    Some(it) => unselected.contains(&(known.name.as_str(), it.name.as_str())),
+                    None => plan.all_tests.contains(&known.name),
+                };
+                spot.standing &= !is_skipped || plan.run_all || !has_readable_change;
             }
         }
         spots.into_values().collect()

@@ -11,16 +11,15 @@ use super::changes::{ChangedNode, Changes, FullRun, FullRunCause};
 use super::edges::{self, Dependencies, Rule, StartupCause};
 use super::graph::{Reach, Walker};
 use super::inventory::Suite;
-use super::{
-    CheckPlan, Fallback, Mode, PLAN_VERSION, Plan, Reason, Run, Sources, TestAssembly, arguments,
-};
-use crate::config::{Affected, Check, Granularity};
+use super::{CheckPlan, Fallback, PLAN_VERSION, Plan, Reason, Run, Sources, TestAssembly, suite};
+use crate::config::{Affected, Check, Granularity, Tests};
 use crate::unity::assemblies::AssemblyId;
 use crate::unity::paths;
 use walks::{Hit, Walks};
 
 pub struct Settings<'a> {
     pub affected: &'a Affected,
+    pub tests: &'a Tests,
     pub checks: &'a [Check],
     /// The config's path in the repository.
     pub config_file: Option<&'a str>,
@@ -182,19 +181,11 @@ impl<'a> Analysis<'a> {
                 .extend(chain.map(|chain| Reason { assembly: assembly.name.clone(), chain }));
             plan.test_assemblies.push(assembly);
         }
-        plan.all_tests = plan.test_assemblies.iter().map(|it| it.name.clone()).collect();
-        plan.known_tests =
-            plan.test_assemblies.iter().flat_map(|it| &it.fixtures).map(|it| it.tests).sum();
 
-        // 3. Put the selection into Unity's arguments.
-        if fallbacks.is_empty() {
-            write_arguments(&mut plan);
-        } else {
-            plan.select_everything();
-            let files: BTreeSet<String> =
-                fallbacks.iter().filter_map(|it| it.file.clone()).collect();
-            plan.unmapped = files.into_iter().collect();
-        }
+        // 3. Leave out what the pipeline never runs, and put the rest into Unity's arguments.
+        suite::shape(&mut plan, self.settings.tests, self.settings.checks);
+        let files: BTreeSet<String> = fallbacks.iter().filter_map(|it| it.file.clone()).collect();
+        plan.unmapped = files.into_iter().collect();
 
         // 4. Say what else the change reaches, and what could not be seen.
         plan.blind_spots = self.blind_spots(&walks, &plan);
@@ -232,6 +223,7 @@ impl<'a> Analysis<'a> {
             .chain(absent.map(|path| AbsentSubmodule(path).to_string()));
         Plan {
             version: PLAN_VERSION,
+            run_all,
             project: Some(paths::shown(&merged.head.project.folder).to_owned()),
             changed_files: merged.comparison.changes.len(),
             compile: run_all || changes.needs_compile || !changed.is_empty(),
@@ -290,18 +282,4 @@ impl<'a> Analysis<'a> {
 
 fn id_of(sources: Sources, name: &str) -> Option<AssemblyId> {
     sources.merged.assemblies.all.iter().position(|it| it.name == name)
-}
-
-fn write_arguments(plan: &mut Plan) {
-    for mode in Mode::BOTH {
-        let mut assemblies: Vec<&mut TestAssembly> =
-            plan.test_assemblies.iter_mut().filter(|it| it.mode == mode).collect();
-        *plan.modes.get_mut(mode) = arguments::for_mode(&mut assemblies, &mut plan.warnings);
-    }
-    for assembly in plan.test_assemblies.iter_mut().filter(|it| it.selected != Run::None) {
-        let selected = || assembly.fixtures.iter().filter(|it| it.selected);
-        plan.selected_tests += selected().map(|it| it.tests).sum::<usize>();
-        assembly.has_tests = selected().any(|it| it.has_tests);
-        plan.assemblies.push(assembly.name.clone());
-    }
 }

@@ -9,6 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::pack::{self, Bin, Item};
 use crate::affected::arguments::{self, ASSEMBLY_NAMES, TEST_FILTER};
 use crate::affected::launch::Launch;
+use crate::affected::suite::LeftOut;
 use crate::affected::{Fixture, ModePlan, Plan, Run, Shard, TestAssembly};
 use crate::config::Granularity;
 
@@ -49,6 +50,7 @@ struct Unit<'a> {
 
 pub struct ModeWork<'a> {
     launch: &'a Launch,
+    left_out: &'a LeftOut,
     unit_size: UnitSize,
     units: Vec<Unit<'a>>,
     /// The duration of each unit, at the same position.
@@ -66,7 +68,8 @@ impl<'a> ModeWork<'a> {
         let assemblies: Vec<&TestAssembly> =
             of_mode.filter(|it| it.selected != Run::None).collect();
         let with_name_clashes = assemblies_with_name_clashes(&assemblies);
-        let mut work = Self { launch, unit_size, units: Vec::new(), items: Vec::new() };
+        let left_out = &plan.left_out;
+        let mut work = Self { launch, left_out, unit_size, units: Vec::new(), items: Vec::new() };
         for assembly in assemblies {
             let fixtures: Vec<&Fixture> =
                 assembly.fixtures.iter().filter(|it| it.selected).collect();
@@ -139,7 +142,8 @@ impl<'a> ModeWork<'a> {
     }
 
     fn shard(&self, filter: ModePlan) -> Shard {
-        let ModePlan { assemblies, fixtures, args, game_ci_args, .. } = filter;
+        let ModePlan { assemblies, fixtures, args, game_ci_args, .. } =
+            self.left_out.restrict(filter);
         Shard { mode: self.launch.mode, assemblies, fixtures, args, game_ci_args }
     }
 }

@@ -129,6 +129,7 @@ impl Game {
         let config = config::parse(head.config.as_bytes()).unwrap();
         let settings = Settings {
             affected: &config.affected,
+            tests: &config.tests,
             checks: &config.perf.checks,
             config_file: Some("playcal.yml"),
             is_evidence: &|_| false,

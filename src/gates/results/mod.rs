@@ -35,6 +35,7 @@ use self::judge::{JudgedTests, Summary};
 use self::warning::{Note, Warning};
 use super::{Gate, Inputs, Judgement};
 use crate::affected::Plan;
+use crate::config::{Config, Name};
 use crate::input::log::LogEntry;
 use crate::report::{Finding, GateName, GateView, Status};
 use crate::words::count;
@@ -60,7 +61,7 @@ impl Gate for ResultsGate {
         let Inputs { context, change, plan, .. } = *inputs;
         if !context.config.tests.is_on() {
             return Judgement {
-                findings: gate_is_off(plan).into_iter().collect(),
+                findings: gate_is_off(&context.config, plan).into_iter().collect(),
                 ..Judgement::default()
             };
         }
@@ -120,9 +121,13 @@ impl Gate for ResultsGate {
     }
 }
 
-/// A team whose project has no tests needs no reminder that none were checked.
-fn gate_is_off(plan: &Plan) -> Option<Finding> {
-    if plan.known_tests == 0 {
+/// The reminder that no test was checked. It is not needed if the project has no tests, nor in a
+/// second job that is set up for other gates, such as one that measures a player.
+fn gate_is_off(config: &Config, plan: &Plan) -> Option<Finding> {
+    let has_other_gates =
+        !config.perf.checks.is_empty() || !config.size.is_empty() || config.difficulty.is_some();
+    let is_second_job = has_other_gates && config.report.id != Name::default();
+    if plan.known_tests == 0 || is_second_job {
         return None;
     }
     let summary = format!(

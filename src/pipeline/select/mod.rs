@@ -7,7 +7,7 @@ mod tree;
 
 use std::path::{Path, PathBuf};
 
-use crate::affected::{self, Analysis, CheckPlan, PLAN_VERSION, Plan, Settings};
+use crate::affected::{self, Analysis, CheckPlan, PLAN_VERSION, Plan, Settings, suite};
 use crate::config::Granularity;
 use crate::error::{Code, Error, Result};
 use crate::files::Glob;
@@ -116,6 +116,7 @@ fn without_project(context: &Context, selector: &Selector) -> Result<Plan> {
         .map(|check| CheckPlan { name: check.name.to_string(), run: true });
     let mut plan = Plan {
         version: PLAN_VERSION,
+        run_all: true,
         reaches_game: true,
         has_outside_tests: true,
         checks: checks.collect(),
@@ -125,7 +126,7 @@ fn without_project(context: &Context, selector: &Selector) -> Result<Plan> {
     {
         plan.warnings.push("No Unity project was found, so `when` and `rules` have no effect; set `project` to its folder.".to_owned());
     }
-    plan.select_everything();
+    suite::shape(&mut plan, &config.tests, &config.perf.checks);
     Ok(plan)
 }
 
@@ -225,6 +226,7 @@ impl<'a> Selector<'a> {
         let former = || comparison.changes.iter().map(|it| it.path.as_str()).find(is_config);
         let settings = Settings {
             affected: &context.config.affected,
+            tests: &context.config.tests,
             checks: &context.config.perf.checks,
             config_file: config_file.as_deref().or_else(former),
             is_evidence: &|path| is_evidence(context, path),

@@ -144,11 +144,9 @@ fn a_test_that_flips_across_commits_that_do_not_reach_it_is_flaky() {
         [("Assets/Scripts/UI/ScoreLabel.cs", [0, 1, 0, 0]), (SWORD, [0, 1, 0, 1])]
     {
         let sandbox = quarantine();
-        for (step, (result, exit)) in
-            ["Passed", "Failed", "Passed", "Failed"].into_iter().zip(exits).enumerate()
-        {
-            let source =
-                sandbox.read(changed).replacen('{', &format!("{{ class Step{step} {{ }}"), 1);
+        for (result, exit) in ["Passed", "Failed", "Passed", "Failed"].into_iter().zip(exits) {
+            let source = sandbox.read(changed).replace("damage = ", "damage = 1");
+            let source = source + &format!("class Added{} {{ }}\n", sandbox.read(changed).len());
             sandbox.write(changed, source).commit("Edit");
             main_run(&sandbox, result).exits(exit);
         }

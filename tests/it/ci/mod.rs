@@ -18,6 +18,7 @@ mod results;
 mod retries;
 mod shards;
 mod stale;
+mod suite;
 
 use std::path::Path;
 
@@ -69,6 +70,14 @@ fn copy_example(sandbox: &Sandbox, folders: &[&str]) {
 
 fn edit(sandbox: &Sandbox, path: &str) {
     sandbox.write(path, sandbox.read(path) + "class Added { }\n");
+}
+
+/// Changes the fixture in `path`, so that selection by fixture picks it.
+fn add_test(sandbox: &Sandbox, path: &str) {
+    sandbox.write(
+        path,
+        sandbox.read(path).replacen("[Test]", "[Test] public void Added() { }\n[Test]", 1),
+    );
 }
 
 /// [`arena`], on a branch that changes `path`.

@@ -64,6 +64,7 @@ fn a_selected_fixture_without_results_fails() {
         &format!("{RESULTS}affected: {{ granularity: fixture }}"),
         "Assets/Tests/Combat/ArmourTests.cs",
     );
+    add_test(&sandbox, "Assets/Tests/Combat/ArmourTests.cs");
     sandbox.write("artifacts/a.xml", sword_results("Passed"));
     assert_eq!(judge(&sandbox, 1)["tests"]["missing"], json!(["Arena.Combat.Tests.ArmourTests"]));
     sandbox
@@ -272,8 +273,9 @@ fn the_first_line_tells_of_a_run_that_was_skipped_or_cancelled() {
 fn a_filtered_mode_expects_the_fixtures_of_a_whole_assembly_too() {
     let config = format!("{RESULTS}affected: {{ granularity: fixture }}");
     let sandbox = branch(&config, "Assets/Tests/Combat/ArmourTests.cs");
-    edit(&sandbox, "Assets/Tests/Core/HealthTests.cs");
-    edit(&sandbox, "Assets/Tests/Core/ScoreTests.cs");
+    for fixture in ["Combat/ArmourTests", "Core/HealthTests", "Core/ScoreTests"] {
+        add_test(&sandbox, &format!("Assets/Tests/{fixture}.cs"));
+    }
     let ran = ["Arena.Combat.Tests.ArmourTests.A", "Arena.Core.Tests.HealthTests.B"];
     sandbox.write("artifacts/a.xml", nunit(&ran.map(|name| (name, "Passed"))));
     assert_eq!(judge(&sandbox, 1)["tests"]["missing"], json!(["Arena.Core.Tests.ScoreTests"]));
