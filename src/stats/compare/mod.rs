@@ -65,8 +65,10 @@ impl Comparison {
     ) -> Self {
         // It takes three runs to pick a calm one, so a smaller set borrows the baseline's.
         let lender = if base.len() < 3 && earlier.len() >= 3 { earlier } else { base };
+        let known_noise = speeds::noise_within_job(new);
         let mut sets = [base, new, earlier].map(|runs| {
-            RunSet::new(runs, bursts::calm_run(if runs.len() >= 3 { runs } else { lender }), prior)
+            let calm = bursts::calm_run(if runs.len() >= 3 { runs } else { lender });
+            RunSet::new(runs, calm, prior, known_noise)
         });
         let sampling_variance = quantile::median(
             base.iter()

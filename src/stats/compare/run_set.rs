@@ -43,11 +43,11 @@ pub(super) struct Scatter {
 
 impl RunSet {
     /// The level and the weights are not set until [`Self::fit`] is called.
-    pub(super) fn new(runs: &[Observation], calm: &Estimate, prior: f64) -> Self {
+    pub(super) fn new(runs: &[Observation], calm: &Estimate, prior: f64, known_noise: f64) -> Self {
         let values = |group: &[usize]| -> Vec<f64> {
             group.iter().map(|&index| runs[index].estimate.value).collect()
         };
-        let mut groups = speeds::groups(runs, prior);
+        let mut groups = speeds::groups(runs, prior, known_noise);
         // Of two equally common speeds this takes the slower, against which fewer builds fail.
         let most_common = (0..groups.len()).max_by_key(|&number| groups[number].len());
         let mut usual = groups.remove(most_common.unwrap_or(0));

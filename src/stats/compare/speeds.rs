@@ -15,14 +15,16 @@ const SEPARATION: f64 = 4.5;
 const SEPARATION_GROWTH: f64 = 1.2;
 
 /// Groups of indices into `runs`, the fastest group first. Ordinary noise gives a single group.
-pub fn groups(runs: &[Observation], prior: f64) -> Vec<Vec<usize>> {
+///
+/// `known_noise` is a standard deviation that runs on one machine are known to have, or zero.
+pub fn groups(runs: &[Observation], prior: f64, known_noise: f64) -> Vec<Vec<usize>> {
     let mut order: Vec<usize> = (0..runs.len()).collect();
     order.sort_by(|&a, &b| runs[a].estimate.value.total_cmp(&runs[b].estimate.value));
     let values: Vec<f64> = order.iter().map(|&index| runs[index].estimate.value).collect();
     let mut by_gap: Vec<usize> = (1..values.len()).collect();
     by_gap.sort_by(|&a, &b| (values[b] - values[b - 1]).total_cmp(&(values[a] - values[a - 1])));
 
-    let least_deviation = (prior / 2.0).max(sampling_error(runs)).max(1e-9);
+    let least_deviation = (prior / 2.0).max(known_noise).max(sampling_error(runs)).max(1e-9);
     let mut best = vec![order.clone()];
     for count in 2..=MAX_GROUPS.min(runs.len().div_ceil(2)) {
         let mut edges = [&[0, values.len()], &by_gap[..count - 1]].concat();
@@ -36,6 +38,15 @@ pub fn groups(runs: &[Observation], prior: f64) -> Vec<Vec<usize>> {
     }
     best.iter_mut().for_each(|group| group.sort_unstable());
     best
+}
+
+/// The standard deviation of `runs` if they are several runs of one job, and otherwise zero. Their
+/// machine is the same, so gaps of that size in a baseline are no sign of different machines.
+pub fn noise_within_job(runs: &[Observation]) -> f64 {
+    if runs.len() < 3 || runs.iter().any(|run| run.job != runs[0].job) {
+        return 0.0;
+    }
+    quantile::robust_deviation(&runs.iter().map(|run| run.estimate.value).collect::<Vec<f64>>())
 }
 
 fn sampling_error(runs: &[Observation]) -> f64 {
@@ -76,7 +87,7 @@ mod tests {
             job: index / runs_in_a_job,
         };
         let runs: Vec<Observation> = levels.iter().zip(0..).map(observe).collect();
-        groups(&runs, 0.025).iter().map(Vec::len).collect()
+        groups(&runs, 0.025, 0.0).iter().map(Vec::len).collect()
     }
 
     #[test]
