@@ -70,7 +70,12 @@ impl Definition {
     }
 
     pub fn differs_only_in_references(&self, other: &Self) -> bool {
-        *self == Self { references: self.references.clone(), ..other.clone() }
+        *self
+            == Self {
+                references: self.references.clone(),
+                precompiled_references: self.precompiled_references.clone(),
+                ..other.clone()
+            }
     }
 
     fn is_legacy_test(&self) -> bool {

@@ -4,7 +4,7 @@ use super::Tracer;
 use crate::affected::edges::runs_with_type;
 use crate::affected::strings::Site;
 use crate::project::{MemberId, ScriptId};
-use crate::unity::csharp::{MemberKind, Modifier, Span};
+use crate::unity::csharp::{MemberKind, Modifier, Source, Span};
 
 /// Callers further away than this are not followed.
 const MAX_CALLERS: usize = 6;
@@ -72,7 +72,11 @@ impl<'s> Tracer<'_, 's> {
             }
         }
         match &declaration.parameters {
-            Some(parameters) if site.is_call() => takes(id, parameters.clone(), site, self),
+            Some(parameters) if site.is_call() => takes(
+                member.source,
+                parameters.clone(),
+                site.arguments.len() + usize::from(site.has_receiver(symbols, id)),
+            ),
             // A constructor's name is the type's, and without a call it stands for that.
             _ => {
                 declaration.kind != MemberKind::Constructor
@@ -82,15 +86,12 @@ impl<'s> Tracer<'_, 's> {
     }
 }
 
-/// Whether the method `id` can be called with as many arguments as `site` has.
-fn takes(id: MemberId, parameters: Span, site: &Site, tracer: &Tracer) -> bool {
-    let source = tracer.sources.symbols.members[id].source;
+/// Whether a method with `parameters` can be called with `given` arguments.
+fn takes(source: &Source, parameters: Span, given: usize) -> bool {
     let parameters = source.split(parameters, b',');
+    let is_variadic = |it: &Span| it.clone().any(|at| source.word(at) == Some("params"));
     let is_optional =
-        |at| source.punct(at) == b'=' || matches!(source.word(at), Some("params" | "this"));
-    let optional = parameters.iter().filter(|&it| it.clone().any(is_optional)).count();
-    let is_variadic =
-        parameters.last().is_some_and(|it| it.clone().any(|at| source.word(at) == Some("params")));
-    let given = site.arguments.len();
-    given + optional >= parameters.len() && (given <= parameters.len() || is_variadic)
+        |it: &&Span| is_variadic(it) || (*it).clone().any(|at| source.punct(at) == b'=');
+    given + parameters.iter().filter(is_optional).count() >= parameters.len()
+        && (given <= parameters.len() || parameters.last().is_some_and(is_variadic))
 }

@@ -52,17 +52,32 @@ pub fn add(
                 continue;
             }
         };
-        let kind = if kind == EdgeKind::Listing && is_in_editor(sources, &call) {
-            EdgeKind::EditorListing
-        } else {
-            kind
-        };
+        let kind = if only_inspects(sources, &call, kind) { EdgeKind::Inspection } else { kind };
         edges.add_if(Node::Member(call.holder), call.condition, to, kind);
         if let Some(from) = cautious_source(sources, &call) {
             edges.add(from, to, EdgeKind::AssemblyLoads);
         }
     }
     unknown
+}
+
+/// Whether the call is editor code that looks at files, or at all types, and is not seen to run them.
+fn only_inspects(sources: Sources, call: &TracedCall, kind: EdgeKind) -> bool {
+    let member = &sources.symbols.members[call.holder];
+    let is_running = |at| {
+        matches!(
+            member.source.word(at),
+            Some("CreateInstance" | "Invoke" | "CreateDelegate" | "AddComponent")
+        )
+    };
+    let is_unaimed = matches!(
+        call.target,
+        Target::Types(TypeScan::Everything | TypeScan::Assemblies(_))
+            | Target::Node(Node::Ability(_))
+    );
+    is_in_editor(sources, call)
+        && (kind == EdgeKind::Listing
+            || (is_unaimed && !member.declaration.body.clone().any(is_running)))
 }
 
 /// Whether only the editor can make the call.

@@ -34,7 +34,13 @@ pub fn read(sources: Sources, numbering: Numbering, id: ScriptId) -> Mentions {
     for (declared, &owner) in outline.types.iter().zip(&script.types) {
         let header =
             Piece { from: Node::TypeNamed(owner), around: Some(owner), name_at: declared.at };
-        let types = reader.read(&header, declared.header.clone());
+        // The values of an enum are declared in it, and only what stands around them is used.
+        let is_value = |at: &usize| {
+            declared.kind == TypeKind::Enum
+                && matches!(source.punct(at.wrapping_sub(1)), b'{' | b',' | b']')
+                && matches!(source.punct(at + 1), b',' | b'=' | b'}')
+        };
+        let types = reader.read(&header, declared.header.clone().filter(|at| !is_value(at)));
         // A record's parameters and a delegate's are in the header.
         reader.add_signature(symbols.types[owner].name, owner, &types);
         if declared.kind == TypeKind::Delegate {
@@ -202,7 +208,7 @@ impl Reader<'_> {
     }
 
     /// Adds the edges for the tokens of `span`, and returns the types that they name.
-    fn read(&mut self, piece: &Piece, span: Span) -> Vec<TypeId> {
+    fn read(&mut self, piece: &Piece, span: impl Iterator<Item = usize>) -> Vec<TypeId> {
         let source = self.source;
         let (mut position, mut types) = (Position::default(), Vec::new());
         for at in span {

@@ -245,7 +245,11 @@ impl FileLinker<'_> {
                 {
                     edges.add(
                         node,
-                        if listing.space == Space::Folders { Node::FileRead(id) } else { target },
+                        if matches!(listing.space, Space::Folders | Space::Data) {
+                            Node::FileRead(id)
+                        } else {
+                            target
+                        },
                         kind,
                     );
                 }

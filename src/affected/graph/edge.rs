@@ -25,10 +25,10 @@ pub enum EdgeKind {
     Reference,
     /// Code lists files, or loads one by a name that is only partly known.
     Listing,
-    /// The same, through the editor's asset database or in editor code. Importers and validators do
-    /// that in load hooks all the time, and leave nothing of what they looked at for a test to see.
-    EditorListing,
-    /// Code lists every file of the project.
+    /// Editor code lists assets or all types. Importers and validators do that in load hooks all
+    /// the time, and leave nothing of what they looked at for a test to see.
+    Inspection,
+    /// Code lists every file of the project, or reads one of which nothing is known.
     Sweep,
     /// The source cannot be read, so it may refer to the target.
     Unreadable,
@@ -79,7 +79,7 @@ impl EdgeKind {
             Self::Discovery => (ALL, Evidence::None),
             Self::Reference => (ALL, Evidence::Names),
             Self::Listing => (ALL, Evidence::Lists),
-            Self::EditorListing => (TESTS, Evidence::Lists),
+            Self::Inspection => (TESTS, Evidence::Lists),
             Self::Sweep => (TESTS, Evidence::None),
             Self::Unreadable => (ALL, Evidence::None),
             Self::Ownership => (TESTS, Evidence::None),

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Edge, EdgeKind, Graph, NodeId, Walker};
+use super::{Edge, EdgeKind, Graph, Node, NodeId, Walker};
 
 /// What up to [`Reach::MAX_STARTS`] starting nodes reach.
 pub struct Reach {
@@ -92,7 +92,9 @@ impl Walk<'_> {
     }
 
     fn was_reached_before(&self, node: NodeId) -> bool {
+        // What a load hook finds by reflection is its own. It does not make a test reflect.
         self.before.is_some_and(|it| it.starts_at(node) != 0)
+            && !matches!(self.graph.node(node), Node::Ability(_))
     }
 
     fn arrive(&mut self, node: NodeId, bits: u64, by: Option<(NodeId, EdgeKind)>) {

@@ -1,6 +1,6 @@
 //! One use of a method, property or field, with the arguments that it is given.
 
-use crate::project::ScriptId;
+use crate::project::{MemberId, ScriptId, Symbols};
 use crate::unity::csharp::{Source, Span};
 
 /// Arguments and receivers are not followed further than this many tokens.
@@ -25,6 +25,14 @@ impl<'a> Site<'a> {
     /// False for a method that is passed as a delegate, whose arguments cannot be seen.
     pub fn is_call(&self) -> bool {
         self.source.call_at(self.at).is_some()
+    }
+
+    /// Whether it calls the extension method `method` as `file.Open()`, and not as `Paths.Open(file)`.
+    pub fn has_receiver(&self, symbols: &Symbols, method: MemberId) -> bool {
+        let member = &symbols.members[method];
+        member.declaration.is_extension(member.source)
+            && self.source.punct(self.at.wrapping_sub(1)) == b'.'
+            && self.source.qualifier(self.at) != Some(&symbols.types[member.owner].first().name)
     }
 
     /// The argument called `name`, or else the one at `position`.

@@ -156,11 +156,8 @@ impl<'a> Evaluator<'_, 'a> {
             self.needs_caller = true;
             return Some(gap());
         };
-        // `Paths.Open(file)` passes the receiver of an extension method as an argument.
-        let class = &self.symbols.scripts[scope.script].script.outline.types[member.owner].name;
-        let has_receiver = member.is_extension(source)
-            && caller.source.punct(caller.at.wrapping_sub(1)) == b'.'
-            && caller.source.qualifier(caller.at) != Some(class);
+        let has_receiver =
+            caller.has_receiver(self.symbols, self.symbols.member_at(scope.script, member.at)?);
         let passed: Vec<Span> = match index.checked_sub(usize::from(has_receiver)) {
             _ if !caller.is_call() => return Some(gap()),
             None => vec![caller.receiver()],

@@ -182,21 +182,34 @@ fn a_global_using_opens_a_namespace_for_every_file() {
 #[test]
 fn what_reaches_beyond_names_takes_the_whole_assembly_and_says_why() {
     let cases = [
-        ("global using Blade = Sword;", "has a global using"),
-        ("[assembly: Setup(typeof(Sword))]", "has an attribute for the whole assembly"),
+        ("global using Blade = Sword;", "changes a global using"),
+        ("[assembly: Setup(typeof(Sword))]", "changes an attribute for the whole assembly"),
         ("class Broken { Sword a; void A() {", "could not be understood as C#"),
         ("class Escaped { Sword a; Sw\\u006frd b; }", "could not be understood as C#"),
         (
-            "[TestFixture(TestName = \"x\")] class T { Sword a; [Test] void A() {} }",
+            "[TestFixture(TestName = \"x\")] class T { [Test] void A() {} }",
             "whose name only a run can tell",
         ),
-        ("class Ticker : SystemBase { Sword a; }", "starts by itself"),
     ];
     for (source, why) in cases {
-        let plan = game("class Sword {}", source).touch(&[LIBRARY], Granularity::Fixture);
-        assert_eq!(plan.modes.playmode.args, ["-assemblyNames", "Tests;!_"], "{source}");
+        let plan =
+            game("class Sword {}", "").diff(&game("class Sword {}", source), Granularity::Fixture);
+        assert_eq!(plan.test_assemblies[0].selected, Run::All, "{source}");
         assert!(plan.fallbacks[0].why.contains(why), "{:?}", plan.fallbacks);
     }
+}
+
+#[test]
+fn what_runs_around_every_test_passes_a_change_on_to_all() {
+    for source in [
+        "[assembly: Setup(typeof(Sword))]",
+        "class Broken { Sword a; void A() {",
+        "class Ticker : SystemBase { Sword a; }",
+    ] {
+        assert_eq!(game("class Sword {}", source).fixtures(LIBRARY), "Idle", "{source}");
+    }
+    let friend = "[assembly: InternalsVisibleTo(\"A\")] class Helper { Sword a; }";
+    assert_eq!(game("class Sword {}", friend).fixtures(LIBRARY), "");
 }
 
 #[test]

@@ -29,10 +29,14 @@ struct Generated {
     items: Vec<Item>,
 }
 
-struct Dice(Xoshiro256PlusPlus);
+pub struct Dice(Xoshiro256PlusPlus);
 
 impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
+    pub fn new(seed: u64) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+    }
+
+    pub fn below(&mut self, bound: usize) -> usize {
         (self.0.next_u64() % bound as u64) as usize
     }
 }
@@ -87,8 +91,8 @@ fn generate(dice: &mut Dice) -> Generated {
         if let Role::Script(assembly) = items[id].role {
             let attribute = if assembly < CODE_ASSEMBLIES { "" } else { "[Test]" };
             text = format!(
-                "namespace N{assembly} {{ public class C{id} {{ {attribute} void A() {{ {text} }} }}
-                static class E{id} {{ public static void Do{id}(this int a) {{}} }} }}"
+                "namespace N{assembly} {{ public class C{id} {{ {attribute} public void A() {{ {text} }} public static bool B => new C{id}().A(); }}
+                static class E{id} {{ public static void Do{id}(this int a) {{ Use(C{id}.B); }} }} }}"
             );
         }
         game = game.with(&items[id].path, text);
@@ -98,8 +102,8 @@ fn generate(dice: &mut Dice) -> Generated {
 
 fn name_script(dice: &mut Dice, id: usize, assembly: usize) -> String {
     match dice.below(4) {
-        0 => format!("new N{assembly}.C{id}();"),
-        1 => format!("Log($@\"/* {{typeof(global::N{assembly}.C{id})}}\");"),
+        0 => format!("new N{assembly}.C{id}().A();"),
+        1 => format!("Log($@\"/* {{typeof(global::N{assembly}.C{id}).A()}}\");"),
         2 => format!("\n#if A\nif (a) {{\n#else\nif (N{assembly}.C{id}.B) {{\n#endif\n}}"),
         _ => format!("N{assembly}.E{id}.Do{id}('\"');"),
     }
@@ -157,7 +161,7 @@ fn names(plan: &Plan) -> BTreeSet<String> {
 fn nothing_reachable_is_left_out_and_more_changes_never_select_less() {
     let (mut reachable, mut picked, mut known) = (0, 0, 0);
     for seed in 0..PROJECTS {
-        let mut dice = Dice(Xoshiro256PlusPlus::seed_from_u64(seed));
+        let mut dice = Dice::new(seed);
         let project = generate(&mut dice);
         let changed: Vec<usize> = (0..3).map(|_| dice.below(project.items.len())).collect();
         let mut smaller = [BTreeSet::new(), BTreeSet::new()];

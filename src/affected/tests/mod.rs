@@ -5,6 +5,9 @@ mod fixtures;
 mod generated;
 mod indirect;
 mod loads;
+mod members;
+mod programs;
+mod unknown;
 mod whole_project;
 
 use std::collections::BTreeMap;

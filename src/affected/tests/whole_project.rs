@@ -10,35 +10,95 @@ fn game() -> Game {
 }
 
 #[test]
-fn these_files_affect_every_test_and_say_how_to_avoid_it() {
+fn these_files_affect_every_test_and_no_advice_hides_them() {
     let paths = [
         "Assets/Plugins/Json.dll",
         "Assets/Plugins/Json.dll.meta",
-        "Assets/Plugins/iOS/Haptics.mm",
         "Assets/Plugins/Steam.bundle/Contents/Info.plist",
         "Assets/csc.rsp",
-        "Assets/Default.ruleset",
         "ProjectSettings/TagManager.asset",
         "ProjectSettings/ProjectVersion.txt",
         "Packages/packages-lock.json",
-        "Tools/bake[1].py",
-        "Assets/Scripting/ai.lua",
         "Assets/Resources/TMP Settings.asset",
     ];
     for path in paths {
         let plan = game().plan(path);
-        assert!(plan.run_all && plan.compile, "{path}");
+        assert!(plan.run_all && plan.compile && plan.fallbacks[0].avoid.is_none(), "{path}");
         assert_eq!(
             (&plan.unmapped[..], &plan.assemblies),
             (&[path.to_owned()][..], &plan.all_tests)
         );
-        let avoid = plan.fallbacks[0].avoid.as_ref().unwrap();
-        let [ignore, rules] = [1, 5].map(|part| avoid.split('`').nth(part).unwrap());
-        let narrowed = game().configured(&format!(
-            "affected:\n  {ignore}\n  {}",
-            rules.replace("ASSEMBLY", "Other")
-        ));
-        assert_eq!(narrowed.selects(path), "Other", "{avoid}");
+    }
+}
+
+#[test]
+fn a_file_that_nothing_uses_runs_everything_until_the_advised_rule_claims_it() {
+    for path in ["Tools/bake[1].py", "Design/plan.json", "Assets/Doc/ai.lua"] {
+        let plan = game().plan(path);
+        let rules = plan.fallbacks[0].avoid.as_ref().unwrap().split('`').nth(1).unwrap();
+        let narrowed =
+            game().configured(&format!("affected:\n  {}", rules.replace("ASSEMBLY", "Other")));
+        assert_eq!((plan.run_all, narrowed.selects(path).as_str()), (true, "Other"), "{rules}");
+    }
+}
+
+#[test]
+fn what_only_a_player_has_reaches_the_game_and_no_test() {
+    for path in [
+        "Assets/Plugins/Web.jslib",
+        "Assets/Plugins/iOS/Haptics.mm",
+        "Assets/Plugins/Android/libads.so",
+        "Assets/Doc/Hero.prefab",
+    ] {
+        let plan = game().plan(path);
+        assert_eq!((plan.runs_tests(), plan.reaches_game), (false, true), "{path}");
+    }
+}
+
+#[test]
+fn a_setting_runs_only_the_tests_that_can_notice_it() {
+    let player =
+        "PlayerSettings:\n  bundleVersion: 1.0\n  colorSpace: 0\n  buildNumber:\n    iPhone: 7\n";
+    let scenes = "EditorBuildSettings:\n  m_Scenes: []\n  m_configObjects: {}\n";
+    let manifest = r#"{"dependencies": {"com.unity.ide.rider": "3.0", "com.unity.ugui": "1.0"}}"#;
+    let asmdef = r#"{"name": "Game", "references": []}"#;
+    let edits = [
+        ("ProjectSettings/ProjectSettings.asset", player, "1.0", "1.1", "About"),
+        ("ProjectSettings/ProjectSettings.asset", player, "7", "8", "About"),
+        ("ProjectSettings/ProjectSettings.asset", player, "Space: 0", "Space: 1", "everything"),
+        (
+            "ProjectSettings/EditorBuildSettings.asset",
+            scenes,
+            "[]",
+            "\n  - path: Assets/A.unity",
+            "First",
+        ),
+        ("ProjectSettings/EditorBuildSettings.asset", scenes, "{}", "{a: 1}", "everything"),
+        ("Packages/manifest.json", manifest, "3.0", "3.1", ""),
+        ("Packages/manifest.json", manifest, "1.0", "2.0", "everything"),
+        ("Assets/csc.rsp", "-nowarn:1", "1", "2", ""),
+        ("Assets/csc.rsp", "-define:A", "A", "B", "everything"),
+        ("Assets/Game/csc.rsp", "-define:A", "A", "B", "SwordTests"),
+        ("Assets/Game/Game.asmdef", asmdef, "[]", r#"["Unity.Burst"]"#, ""),
+        (
+            "Assets/Game/Game.asmdef",
+            asmdef,
+            "[]",
+            r#"[], "defineConstraints": ["A"]"#,
+            "SwordTests",
+        ),
+    ];
+    let game = game()
+        .lone_test("About", "Use(Application.version);")
+        .lone_test("First", "SceneManager.LoadScene(0);");
+    for (path, text, old, new, expected) in edits {
+        let (base, head) =
+            (game.clone().with(path, text), game.clone().with(path, text.replace(old, new)));
+        assert_eq!(
+            selected_fixtures(&base.diff(&head, Granularity::Fixture)),
+            expected,
+            "{path} {new}"
+        );
     }
 }
 
@@ -55,8 +115,6 @@ fn documentation_and_housekeeping_select_nothing() {
         "Game.sln",
         "UserSettings/Layout.dwlt",
         "Assets/Game/Notes.md",
-        "Assets/Docs/map.png",
-        "Assets/Docs/site.css",
         "Assets/Game.meta",
         "Assets/Tests.meta",
         "Assets/Game/.editorconfig",
