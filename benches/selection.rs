@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use crate::harness::{Bench, Row, Target, in_turns, once};
 
 const ROUNDS: usize = 5;
-const PEER: [&str; 4] = ["grep", "-IcF", "guid:", "HEAD"];
+const PEER: [&str; 4] = ["grep", "-acF", "guid:", "HEAD"];
 const LAST_COMMIT: [&str; 5] = ["affected", "--base", "HEAD~1", "--head", "HEAD"];
 const TARGETS: [Target; 2] = [Target::Ratio(1.5), Target::Megabytes(500.0)];
 /// Each has 500 files, and a `.meta` for each.
@@ -76,7 +76,7 @@ fn guid(path: &str) -> String {
     hex::encode(&Sha256::digest(path)[..16])
 }
 
-/// Two commits. The second edits the script that nearly everything depends on.
+/// Two commits. The second changes every member of the script that nearly everything depends on.
 fn generate(bench: &Bench, folder: &Path, modules: usize) {
     std::fs::create_dir(folder).unwrap();
     once(&mut within(folder, bench.git(&["init", "-q", "-b", "main"])));
@@ -107,7 +107,7 @@ fn generate(bench: &Bench, folder: &Path, modules: usize) {
     write!(
         stream,
         "{commit}{}",
-        file("Assets/M0/Code/C0x0.cs", &(script(0, 0, "") + "// Edited\n"))
+        file("Assets/M0/Code/C0x0.cs", &format!("#define EDITED\n{}", script(0, 0, "")))
     )
     .unwrap();
     drop(stream);

@@ -8,7 +8,9 @@ use crate::unity::paths;
 pub enum Space {
     /// Any file's path in the repository.
     Files,
-    /// The same, of files that Unity imports.
+    /// The same, but no scripts, whose text a game does not read.
+    GameFiles,
+    /// The same as `Files`, of those that Unity imports.
     Assets,
     /// The same, but no documentation or scripts.
     Content,

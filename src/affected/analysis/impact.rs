@@ -74,7 +74,7 @@ impl Analysis<'_> {
             graph.incoming(|edge| edge.kind == EdgeKind::Reference && is_asset(edge.from));
         let mut open: Vec<FileId> = holders.iter().copied().collect();
         while let Some(file) = open.pop() {
-            for edge in incoming.of(graph, graph.id(Node::FileLoaded(file))) {
+            for edge in incoming.of(graph.id(Node::FileLoaded(file))) {
                 if let Node::FileLoaded(holder) = graph.node(edge.from) {
                     open.extend(holders.insert(holder).then_some(holder));
                 }

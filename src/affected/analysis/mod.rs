@@ -244,7 +244,6 @@ impl<'a> Analysis<'a> {
     }
 
     /// Marks what is selected of `suite` in `assembly`, and returns the shortest chain to it.
-    /// `hits` has one entry for each fixture, and one more for the fixtures that could not be found.
     fn select(
         &self,
         suite: &Suite,
@@ -255,8 +254,10 @@ impl<'a> Analysis<'a> {
     ) -> Option<Vec<String>> {
         let nearest = hits.iter().flatten().min_by_key(|it| it.steps.len())?;
         let is_whole = granularity == Granularity::Assembly || suite.obstacle.is_some();
-        for (fixture, hit) in assembly.fixtures.iter_mut().zip(hits) {
-            if let Some(hit) = hit.as_ref().or(is_whole.then_some(nearest)) {
+        for (index, fixture) in assembly.fixtures.iter_mut().enumerate() {
+            if let Some(hit) =
+                hits.get(index).and_then(Option::as_ref).or(is_whole.then_some(nearest))
+            {
                 fixture.selected = true;
                 fixture.chain = self.chain_of_members(hit, &fixture.name);
             }

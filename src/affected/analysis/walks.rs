@@ -8,7 +8,8 @@ use crate::affected::graph::{Node, NodeId, Reach, Step, Walker};
 use crate::config::Granularity;
 
 pub struct Walks {
-    /// For each suite and each of its starts, the nearest change that it reaches.
+    /// For each suite and each of its starts, the nearest change that it reaches. By assembly a suite
+    /// has one start. By fixture it has one for each, and one more if some may not have been found.
     pub hits: Vec<Vec<Option<Hit>>>,
     /// For each changed node, whether any test reaches it.
     pub is_tested: Vec<bool>,
@@ -38,6 +39,10 @@ impl Walks {
             if granularity == Granularity::Assembly { Walker::Assembly } else { Walker::Fixture };
         let mut starts = Vec::new();
         for (suite, fixtures) in dependencies.starts.fixtures.iter().enumerate() {
+            if walker == Walker::Assembly {
+                starts.push(Start { suite, index: 0, node: dependencies.starts.suites[suite] });
+                continue;
+            }
             // Fixtures that could not be found may be anywhere in the assembly's code.
             let known = &sources.inventory.suites[suite];
             let unknown = known.obstacle.map(|_| dependencies.starts.assemblies[known.id]);
@@ -61,10 +66,10 @@ impl Walks {
                 .filter(|(node, it)| counts(it) && reach.starts_at(*node) != 0)
                 .collect();
             let hit = |start: usize| {
-                let arrivals = reached
+                let distances = reached
                     .iter()
-                    .filter_map(|(node, it)| Some((reach.arrival(*node, start)?, *node, *it)));
-                let (_, node, changed) = arrivals.min_by_key(|(arrival, ..)| *arrival)?;
+                    .filter_map(|(node, it)| Some((reach.distance(*node, start)?, *node, *it)));
+                let (_, node, changed) = distances.min_by_key(|(distance, ..)| *distance)?;
                 Some(Hit { changed, steps: reach.path(node, start) })
             };
             let hits: Vec<Option<Hit>> = (0..batch.len()).map(hit).collect();

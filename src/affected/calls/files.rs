@@ -93,7 +93,11 @@ impl Tracer<'_, '_> {
         let option = call.argument(skip + 1, "searchOption");
         let recursive = api == Api::ListFolders
             || option.is_some_and(|it| source.word(it.end - 1) != Some("TopDirectoryOnly"));
-        let space = if api == Api::ListFolders { Space::Folders } else { Space::Files };
+        let space = match api {
+            Api::ListFolders => Space::Folders,
+            _ if self.is_in_test() => Space::Files,
+            _ => Space::GameFiles,
+        };
         let mut targets = Vec::new();
         for folder in folders {
             let folder = match self.folder(&folder) {

@@ -191,7 +191,17 @@ impl<'s> Tracer<'_, 's> {
             Api::Scene => self.first_argument("sceneName").iter().map(|name| scene(name)).collect(),
             // Game code reads the list of scenes for their names. A load is a call of its own.
             Api::BuildScenes => Vec::from_iter(self.is_in_test().then_some(Target::BuildScenes)),
-            Api::Types => self.type_scan().map(Target::Types).into_iter().collect(),
+            Api::Types
+            | Api::TypeByName
+            | Api::Methods
+            | Api::Properties
+            | Api::MethodByName
+            | Api::PropertyByName
+                if self.reads_assembly_file() =>
+            {
+                Vec::new()
+            }
+            Api::Types => self.type_scan().into_iter().collect(),
             Api::TypeByName => self.types_by_name(),
             Api::Methods | Api::Properties => self.member_scan(),
             Api::MethodByName | Api::PropertyByName | Api::Message => self.members_by_name(),

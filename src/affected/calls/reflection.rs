@@ -13,6 +13,23 @@ use crate::unity::csharp::{ARROW, Api, EQUALS, NOT_EQUALS, Source, Span};
 /// A condition is not followed further than this many tokens, each way.
 const MAX_CONDITION_TOKENS: usize = 300;
 
+/// Words that show code making objects of the types that it found, calling them, or picking
+/// among them by a test that was not understood.
+const USES_TYPES: [&str; 12] = [
+    "CreateInstance",
+    "AddComponent",
+    "GetConstructor",
+    "GetConstructors",
+    "RunClassConstructor",
+    "GetMethod",
+    "GetMethods",
+    "GetValue",
+    "IsAssignableFrom",
+    "IsSubclassOf",
+    "GetInterfaces",
+    "GetInterface",
+];
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TypeScan {
     /// The types that pass one of these tests.
@@ -48,7 +65,17 @@ impl<'s> Tracer<'_, 's> {
         self.evaluator.needs_caller = last.is_some_and(returns);
     }
 
-    pub(super) fn type_scan(&mut self) -> Option<TypeScan> {
+    /// Whether the call is Mono.Cecil's, which has the names of reflection but only reads a file.
+    pub(super) fn reads_assembly_file(&self) -> bool {
+        let cecil = ["ModuleDefinition", "TypeDefinition", "TypeReference", "MethodDefinition"];
+        self.members_of_chain().first().is_some_and(|&id| {
+            let member = &self.sources.symbols.members[id];
+            has_word(member.source, member.declaration.span.clone(), &cecil)
+                && member.source.words().any(|it| it.starts_with("Cecil"))
+        })
+    }
+
+    pub(super) fn type_scan(&mut self) -> Option<Target> {
         let symbols = self.sources.symbols;
         let members = self.members_of_chain();
         let has = |member: MemberId, words: &[&str]| {
@@ -72,13 +99,18 @@ impl<'s> Tracer<'_, 's> {
         let in_helper =
             || helpers_of(symbols, first).into_iter().find_map(|it| type_tests(symbols, it));
         if let Some(tests) = filters.find_map(|it| it).or_else(in_helper) {
-            return Some(TypeScan::Filtered(tests));
+            return Some(Target::Types(TypeScan::Filtered(tests)));
         }
         self.follow_result(&members, &["Type", "TypeInfo", "Assembly", "TypeCollection"]);
+        // What only hands the types on sees their declarations, and runs none of their code.
+        let beside = &symbols.types[symbols.members[first].owner].members;
+        if !self.is_in_test() && !members.iter().chain(beside).any(|&it| has(it, &USES_TYPES)) {
+            return Some(Target::Node(Node::Ability(Ability::ListsTypes)));
+        }
         let is_wide =
             members.iter().any(|&it| has(it, &["GetAssemblies", "TypeCache", "Load", "LoadFrom"]));
         let assemblies = self.scanned_assemblies(first).filter(|_| !is_wide);
-        Some(assemblies.map_or(TypeScan::Everything, TypeScan::Assemblies))
+        Some(Target::Types(assemblies.map_or(TypeScan::Everything, TypeScan::Assemblies)))
     }
 
     /// The assembly in `typeof(T).Assembly.GetTypes()` or `GetExecutingAssembly().GetTypes()`.
@@ -108,7 +140,7 @@ impl<'s> Tracer<'_, 's> {
             let types: Vec<_> = match name.rfind('*') {
                 None => symbols.types_named(name),
                 Some(_) if name.bytes().all(|it| it == b'*') => {
-                    return vec![Target::Types(TypeScan::Everything)];
+                    return vec![self.unknown_type()];
                 }
                 // The gap may hold the namespace too.
                 Some(_) => {
@@ -127,6 +159,21 @@ impl<'s> Tracer<'_, 's> {
             targets.extend(types.into_iter().map(|it| Target::Node(Node::TypeReflected(it))));
         }
         targets
+    }
+
+    /// A name that is not known mostly comes from an asset or a string, whose types count anyway.
+    /// But code that goes on to make an object of the type may make any.
+    fn unknown_type(&self) -> Target {
+        let members =
+            self.members_of_chain().into_iter().map(|it| &self.sources.symbols.members[it]);
+        let makes_it = members
+            .into_iter()
+            .any(|it| has_word(it.source, it.declaration.span.clone(), &USES_TYPES));
+        if makes_it || self.is_in_test() {
+            Target::Types(TypeScan::Everything)
+        } else {
+            Target::Node(Node::Ability(Ability::FindsTypesByName))
+        }
     }
 
     /// The values of the call's first argument, in their own case.

@@ -60,7 +60,7 @@ impl ChangeReader<'_> {
             }
             _ => None,
         };
-        for edge in graph.edges.iter().filter(|it| it.kind == EdgeKind::Code) {
+        for edge in graph.edges().iter().filter(|it| it.kind == EdgeKind::Code) {
             let user = graph.node(edge.from);
             if assembly_of(user) == Some(assembly)
                 && assembly_of(graph.node(edge.to)).is_some_and(|it| is_differing[it])

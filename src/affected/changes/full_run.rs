@@ -322,10 +322,10 @@ impl ChangeReader<'_> {
         let mut users = Vec::new();
         for edge in [Node::FileRead(id), Node::FileLoaded(id)]
             .into_iter()
-            .flat_map(|it| incoming.of(graph, graph.id(it)))
+            .flat_map(|it| incoming.of(graph.id(it)))
         {
             // A name or a listing is a node between the file and its users.
-            let before = incoming.of(graph, edge.from).filter(|_| file_of(edge).is_none());
+            let before = incoming.of(edge.from).iter().filter(|_| file_of(edge).is_none());
             users.extend(
                 before
                     .chain([edge])

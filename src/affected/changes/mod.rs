@@ -171,7 +171,9 @@ impl ChangeReader<'_> {
         }
 
         // 2. What cannot be traced.
-        if self.is_unknown(path) && !self.sources.merged.comparison.is_diff {
+        // Spaces, commas and quotes hint at a list in a form that was not understood.
+        let deserves_warning = Kind::of(path) == Kind::Script || path.contains([' ', ',', '"']);
+        if deserves_warning && self.is_unknown(path) {
             self.changes.warnings.push(MissingFile(path.to_owned()));
         }
         if !self.read_setting(path, file) {

@@ -8,7 +8,7 @@ use std::fmt;
 use rustc_hash::FxHashSet;
 
 use super::{ChangeReader, ChangedNode};
-use crate::affected::graph::Node;
+use crate::affected::graph::{Ability, Node};
 use crate::project::{FileId, MemberId, ScriptId, Symbols};
 use crate::unity::csharp::{Fingerprint, Outline, Using, UsingKind};
 use crate::unity::facts::Facts;
@@ -94,10 +94,18 @@ impl ChangeReader<'_> {
     pub(super) fn mark_added_or_removed(&mut self, id: ScriptId) {
         let script = &self.sources.symbols.scripts[id];
         self.mark_script(id, None);
+        self.mark_declarations(script.file);
         let (outline, nothing) = (&script.script.outline, &Outline::default());
         let (before, now) = if script.is_at_head { (nothing, outline) } else { (outline, nothing) };
         if let Some(why) = assembly_wide(before, now) {
             self.mark_assembly(script.assembly, script.file, why);
+        }
+    }
+
+    /// Code that lists all types can tell when what a script of the game declares changes.
+    fn mark_declarations(&mut self, file: FileId) {
+        if !self.sources.inventory.is_test_code(file) {
+            self.mark(Node::Ability(Ability::ListsTypes), file);
         }
     }
 
@@ -122,6 +130,9 @@ impl ChangeReader<'_> {
         let (file, assembly) = (symbols.scripts[now].file, symbols.scripts[now].assembly);
         if let Some(why) = assembly_wide(old, new) {
             self.mark_assembly(assembly, file, why);
+        }
+        if declarations(symbols, before) != declarations(symbols, now) {
+            self.mark_declarations(file);
         }
         let (removed, added) =
             (only_in(&old.usings, &new.usings), only_in(&new.usings, &old.usings));
@@ -148,6 +159,18 @@ impl ChangeReader<'_> {
         ];
         nodes.concat().into_iter().for_each(|node| self.mark(node, file));
     }
+}
+
+/// What reflection shows of a script without running it: its types' headers, and its members' names and attributes.
+fn declarations(symbols: &Symbols, id: ScriptId) -> Vec<(usize, Fingerprint)> {
+    let script = &symbols.scripts[id];
+    let headers =
+        script.types.iter().zip(&script.script.outline.types).map(|(&id, it)| (id, it.fingerprint));
+    let members = script.members().map(|it| &symbols.members[it]).flat_map(|member| {
+        let attributes = member.declaration.attributes.iter().map(|it| it.fingerprint);
+        attributes.chain([0]).map(|fingerprint| (member.name, fingerprint))
+    });
+    headers.chain(members).collect()
 }
 
 fn only_in<'o>(these: &'o [Using], those: &[Using]) -> Vec<&'o Using> {

@@ -1,6 +1,8 @@
 //! The nodes from which tests are walked, and the edges between and from assemblies.
 
-use super::{Edges, engine, is_documentation};
+use rustc_hash::FxHashSet;
+
+use super::{Edges, is_documentation};
 use crate::affected::graph::{Ability, EdgeKind, Node, NodeId};
 use crate::affected::inventory::Suite;
 use crate::affected::{Mode, Sources};
@@ -19,6 +21,8 @@ pub struct Rule<'c> {
 pub struct Starts {
     /// For each suite of the inventory, the node of each fixture.
     pub fixtures: Vec<Vec<NodeId>>,
+    /// For each suite, a node that leads to all of its tests.
+    pub suites: Vec<NodeId>,
     /// For each assembly, a node that leads to all of its code.
     pub assemblies: Vec<NodeId>,
 }
@@ -52,13 +56,20 @@ pub fn add(sources: Sources, rules: &[Rule], named: &[bool], edges: &mut Edges) 
     // Code finds a type by a bare name only through these. `Type.GetType` is traced as a call.
     add_finders_by_name(sources, edges);
 
-    let has_systems = symbols.types.iter().any(|it| engine::is_entities_system(symbols, it));
-    let fixtures = inventory
-        .suites
-        .iter()
-        .map(|suite| fixture_starts(sources, suite, has_systems, edges))
-        .collect();
-    Starts { fixtures, assemblies: all_code.into_iter().map(|it| edges.numbering.id(it)).collect() }
+    let mut starts = Starts { fixtures: Vec::new(), suites: Vec::new(), assemblies: Vec::new() };
+    for suite in &inventory.suites {
+        let (whole, fixtures) = (start(suite.id, edges), fixture_starts(sources, suite, edges));
+        let unknown = suite.obstacle.map(|_| all_code[suite.id]);
+        fixtures
+            .iter()
+            .copied()
+            .chain(unknown)
+            .for_each(|it| edges.add(whole, it, EdgeKind::Discovery));
+        starts.suites.push(edges.numbering.id(whole));
+        starts.fixtures.push(fixtures.into_iter().map(|it| edges.numbering.id(it)).collect());
+    }
+    starts.assemblies = all_code.into_iter().map(|it| edges.numbering.id(it)).collect();
+    starts
 }
 
 /// A new node for some code of `assembly`.
@@ -69,12 +80,7 @@ fn start(assembly: AssemblyId, edges: &mut Edges) -> Node {
     node
 }
 
-fn fixture_starts(
-    sources: Sources,
-    suite: &Suite,
-    has_systems: bool,
-    edges: &mut Edges,
-) -> Vec<NodeId> {
+fn fixture_starts(sources: Sources, suite: &Suite, edges: &mut Edges) -> Vec<Node> {
     let Sources { symbols, inventory, .. } = sources;
     let set_ups = inventory
         .set_up_classes
@@ -82,6 +88,7 @@ fn fixture_starts(
         .copied()
         .filter(|&it| symbols.types[it].assembly == suite.id);
     let set_ups: Vec<TypeId> = set_ups.collect();
+    let is_fixture: FxHashSet<TypeId> = suite.classes.iter().flatten().copied().collect();
     let mut starts = Vec::new();
     for (fixture, classes) in suite.assembly.fixtures.iter().zip(&suite.classes) {
         let node = start(suite.id, edges);
@@ -96,10 +103,24 @@ fn fixture_starts(
         let made =
             classes.iter().chain(set_ups.iter().filter(is_around)).map(|&it| Node::TypeMade(it));
         members.chain(made).for_each(|it| edges.add(node, it, EdgeKind::Discovery));
-        if has_systems && suite.assembly.mode == Mode::PlayMode {
-            edges.add(node, Node::Ability(Ability::RunsEntitySystems), EdgeKind::Discovery);
+        // The other types in a fixture's script are there for it, even if only a scan finds them.
+        let scripts = classes
+            .iter()
+            .flat_map(|&it| &symbols.types[it].parts)
+            .map(|&(it, _)| &symbols.scripts[it]);
+        let helpers = scripts.flat_map(|it| &it.types).filter(|it| !is_fixture.contains(*it));
+        for &helper in helpers {
+            edges.add_if(
+                node,
+                Node::Ability(Ability::ListsTypes),
+                Node::TypeReflected(helper),
+                EdgeKind::Discovery,
+            );
         }
-        starts.push(edges.numbering.id(node));
+        if suite.assembly.mode == Mode::PlayMode {
+            edges.add(node, Node::Ability(Ability::EntersPlayMode), EdgeKind::Discovery);
+        }
+        starts.push(node);
     }
     starts
 }

@@ -111,7 +111,14 @@ impl AssetLinker<'_, '_> {
         let Sources { merged, symbols, .. } = self.sources;
         self.add_guids(file, &asset.guids);
         self.add_methods(file, &asset.methods);
-        for class in asset.types.iter().flat_map(|it| symbols.types_named(it)) {
+        // A nested type that is not found may be generated into its outer type.
+        let outer = asset
+            .types
+            .iter()
+            .filter(|it| symbols.types_named(it).is_empty())
+            .filter_map(|it| Some(it.split_once('+')?.0));
+        let names = asset.types.iter().map(String::as_str).chain(outer);
+        for class in names.flat_map(|it| symbols.types_named(it)) {
             // Bindings and visual scripts call members by names that are not read here.
             self.edges.add(Node::FileLoaded(file), Node::TypeReflected(class), EdgeKind::Discovery);
             self.edges.add(Node::FileLoaded(file), Node::TypeExposed(class), EdgeKind::Discovery);

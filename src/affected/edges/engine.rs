@@ -92,6 +92,11 @@ pub fn ability_of(word: &str) -> Option<Ability> {
         | "PropertyContainer"
         | "TypeDescriptor"
         | "dataSource" => Ability::ReadsAnyProperty,
+        "EnterPlayMode" | "EnterPlaymode" => Ability::EntersPlayMode,
+        "RecompileScripts"
+        | "WaitForDomainReload"
+        | "RequestScriptCompilation"
+        | "AssemblyBuilder" => Ability::CompilesScripts,
         "PrebuildSetup" | "PostBuildCleanup" => Ability::FindsTypesByName,
         "CreateEditor"
         | "CreateCachedEditor"
@@ -101,10 +106,9 @@ pub fn ability_of(word: &str) -> Option<Ability> {
         | "ActiveEditorTracker"
         | "OpenPropertyEditor" => Ability::DrawsInspectors,
         "ExecuteMenuItem" | "ExecuteMenuItemWithTemporaryContext" => Ability::RunsMenuItems,
-        "DefaultGameObjectInjectionWorld"
-        | "DefaultWorldInitialization"
-        | "BakingUtility"
-        | "EnterPlayMode" => Ability::RunsEntitySystems,
+        "DefaultGameObjectInjectionWorld" | "DefaultWorldInitialization" | "BakingUtility" => {
+            Ability::RunsEntitySystems
+        }
         "BuildPlayer" | "BuildPlayerContent" | "CompilePlayerScripts" => Ability::BuildsPlayer,
         "AssetBundle"
         | "BuildAssetBundles"
@@ -118,6 +122,23 @@ pub fn ability_of(word: &str) -> Option<Ability> {
         _ if word.starts_with("AssetReference") => Ability::UsesAddressables,
         _ => return None,
     })
+}
+
+/// What a test has to do for the editor to raise the event called `word`. Load hooks mostly just
+/// subscribe to such events, and a handler that never runs breaks nothing.
+pub fn raiser_of_event(word: &str) -> Option<Ability> {
+    match word {
+        "playModeStateChanged" | "playmodeStateChanged" => Some(Ability::EntersPlayMode),
+        "assemblyCompilationStarted"
+        | "assemblyCompilationFinished"
+        | "compilationStarted"
+        | "compilationFinished" => Some(Ability::CompilesScripts),
+        "hierarchyWindowItemOnGUI"
+        | "projectWindowItemOnGUI"
+        | "finishedDefaultHeaderGUI"
+        | "contextualPropertyMenu" => Some(Ability::DrawsInspectors),
+        _ => None,
+    }
 }
 
 /// Returns the node that leads to all that acts before every test, and what each of its targets stands for.
@@ -178,7 +199,7 @@ fn hooks(symbols: &Symbols, edges: &mut Edges) -> Vec<(Node, StartupCause)> {
 }
 
 /// Whether the Entities package starts this system in play mode. Other libraries have an `ISystem` too.
-pub fn is_entities_system(symbols: &Symbols, symbol: &TypeSymbol) -> bool {
+fn is_entities_system(symbols: &Symbols, symbol: &TypeSymbol) -> bool {
     let uses_entities = || {
         symbol.parts.iter().any(|&(it, _)| symbols.scripts[it].script.source.mentions("Entities"))
     };
@@ -187,7 +208,11 @@ pub fn is_entities_system(symbols: &Symbols, symbol: &TypeSymbol) -> bool {
 
 fn add_found_on_demand(Sources { merged, symbols, .. }: Sources, edges: &mut Edges) {
     let mut add = |ability, to| edges.add(Node::Ability(ability), to, EdgeKind::Discovery);
+    add(Ability::BuildsPlayer, Node::Ability(Ability::CompilesScripts));
     for (id, symbol) in symbols.types.iter().enumerate() {
+        if is_entities_system(symbols, symbol) {
+            add(Ability::EntersPlayMode, Node::TypeMade(id));
+        }
         if symbol.derives_from(&SYSTEM_BASES) {
             add(Ability::RunsEntitySystems, Node::TypeMade(id));
         }

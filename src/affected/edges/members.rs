@@ -36,10 +36,12 @@ fn add_type(symbols: &Symbols, id: TypeId, edges: &mut Edges) {
         add(Node::TypeMade(id), Node::TypeExposed(id));
     }
     for &base in &symbol.bases {
-        for node in [Node::TypeMade, Node::TypeReflected, Node::TypeExposed] {
+        for node in [Node::TypeMade, Node::TypeExposed] {
             add(node(id), node(base));
         }
     }
+    // A test that names the class can get at an object of it that a load hook has made.
+    edges.add_if(Node::TypeNamed(id), Node::TypeMade(id), Node::TypeMade(id), EdgeKind::Dispatch);
     edges.add(Node::TypeNamed(id), Node::AssemblyWhole(symbol.assembly), EdgeKind::SameAssembly);
 }
 
@@ -89,7 +91,12 @@ fn add_member(symbols: &Symbols, id: MemberId, edges: &mut Edges) {
 
     // A private member that code spells gets its edge from that code, in `mentions.rs`.
     if !member.is_private {
-        edges.add_if(Node::Name(member.name), in_use, node, EdgeKind::Code);
+        let kind = if needs_object && is_dispatched(symbols, member) {
+            EdgeKind::Dispatch
+        } else {
+            EdgeKind::Code
+        };
+        edges.add_if(Node::Name(member.name), in_use, node, kind);
     }
     let mut found_by = |finder: Node| edges.add_if(finder, in_use, node, EdgeKind::Discovery);
     found_by(Node::QuotedName(member.name));
@@ -106,6 +113,18 @@ fn add_member(symbols: &Symbols, id: MemberId, edges: &mut Edges) {
         MemberKind::Field => found_by(Node::TypeReflected(owner)),
         _ => {}
     }
+}
+
+/// Whether code can call `member` on an object without naming the member's own class.
+fn is_dispatched(symbols: &Symbols, member: &MemberSymbol) -> bool {
+    let owner = &symbols.types[member.owner];
+    let declares_it = |&base: &TypeId| {
+        symbols
+            .members_around(base, member.name)
+            .iter()
+            .any(|&it| symbols.members[it].owner == base)
+    };
+    !owner.subtypes.is_empty() || owner.ancestors.iter().any(declares_it)
 }
 
 /// Whether a member can run although no code spells its name.

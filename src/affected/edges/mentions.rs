@@ -138,17 +138,20 @@ impl Reader<'_> {
         let is_injected =
             declaration.kind == MemberKind::Constructor || !declaration.attributes.is_empty();
         if !declaration.is_static() && (is_injected || declaration.kind != MemberKind::Method) {
+            // A subclass that is made by reflection gets the parts of its base too.
+            let is_base = !self.symbols.types[owner].subtypes.is_empty();
+            let made = if is_base { Node::TypeMade(owner) } else { Node::TypeReflected(owner) };
             for &part in &types {
                 let creates = Node::Ability(Ability::CreatesObjects);
                 self.found.edges.add_if(
-                    Node::TypeReflected(owner),
+                    made,
                     creates,
                     Node::TypeReflected(part),
                     EdgeKind::Discovery,
                 );
             }
         }
-        types.extend(self.read(&piece, declaration.body.clone()));
+        types.extend(self.read_body(&piece, declaration.body.clone()));
         // A constructor's `: this(new())` stands before its body.
         let code = if declaration.kind == MemberKind::Constructor {
             declaration.at
@@ -156,6 +159,32 @@ impl Reader<'_> {
             declaration.body.start
         };
         self.read_untyped_news(&piece, code..declaration.span.end, &types);
+    }
+
+    /// As [`Reader::read`], but the handler in `editorEvent += handler;` counts only for a test
+    /// that makes the editor raise the event.
+    fn read_body(&mut self, piece: &Piece, body: Span) -> Vec<TypeId> {
+        let source = self.source;
+        let (mut types, mut next) = (Vec::new(), body.start);
+        for at in body.clone().filter(|&at| {
+            matches!(source.punct(at + 1), b'+' | b'-') && source.punct(at + 2) == b'='
+        }) {
+            let Some(raiser) =
+                source.word(at).and_then(engine::raiser_of_event).filter(|_| at >= next)
+            else {
+                continue;
+            };
+            types.extend(self.read(piece, next..at + 1));
+            next = source.find(at, body.end, b";");
+            let first = self.found.edges.list.len();
+            types.extend(self.read(piece, at + 1..next));
+            let condition = self.found.edges.numbering.id(Node::Ability(raiser));
+            for edge in &mut self.found.edges.list[first..] {
+                (edge.condition, edge.kind) = (Some(condition), EdgeKind::Dispatch);
+            }
+        }
+        types.extend(self.read(piece, next..body.end));
+        types
     }
 
     fn add_signature(&mut self, name: NameId, owner: TypeId, types: &[TypeId]) {
@@ -253,11 +282,17 @@ impl Reader<'_> {
         if at == piece.name_at {
             return;
         }
-        if let Some(ability) = ability {
-            let kind = if ability == Ability::BuildsPlayer {
-                EdgeKind::PlayerBuild
-            } else {
-                EdgeKind::Discovery
+        let starts_playing = source.punct(at + 1) == b'='
+            && source.word(at) == Some("isPlaying")
+            && source.word(at + 2) != Some("false");
+        if let Some(ability) = ability.or(starts_playing.then_some(Ability::EntersPlayMode)) {
+            let kind = match ability {
+                Ability::BuildsPlayer
+                | Ability::DrawsInspectors
+                | Ability::RunsMenuItems
+                | Ability::EntersPlayMode
+                | Ability::CompilesScripts => EdgeKind::EditorAction,
+                _ => EdgeKind::Discovery,
             };
             self.found.edges.add(piece.from, Node::Ability(ability), kind);
         }
@@ -280,6 +315,16 @@ impl Reader<'_> {
         };
         for index in count..types.len() {
             self.add(piece.from, node(types[index]));
+        }
+        if at < position.reflected_until && asks_for_subtypes(source, at) {
+            for &subtype in types[count..].iter().flat_map(|&it| &symbols.types[it].subtypes) {
+                self.found.edges.add_if(
+                    piece.from,
+                    Node::Ability(Ability::ListsTypes),
+                    Node::TypeReflected(subtype),
+                    EdgeKind::Discovery,
+                );
+            }
         }
         if source.punct(at + 1) == b'<' {
             let is_plain = types.len() == count
@@ -368,6 +413,18 @@ fn has_initializer(source: &Source, at: usize) -> bool {
     };
     let next = if source.punct(next) == b'(' { source.close(next) + 1 } else { next };
     source.punct(next) == b'{' && next > at + 1
+}
+
+/// Whether the type at `at` tells a scan what to keep, as in `AllTypes().DerivingFrom<IService>()`.
+fn asks_for_subtypes(source: &Source, at: usize) -> bool {
+    let start = source.path_start(at);
+    // The method's name stands before `<` or before `(typeof(`.
+    let method = start.wrapping_sub(if source.word(start.wrapping_sub(2)) == Some("typeof") {
+        4
+    } else {
+        2
+    });
+    source.word(method).is_some_and(conventions::asks_for_subtypes)
 }
 
 fn may_be_attribute(source: &Source, at: usize) -> bool {

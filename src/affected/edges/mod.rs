@@ -74,7 +74,7 @@ pub fn build(sources: Sources, rules: &[Rule]) -> Dependencies {
     let (startup, startup_causes) = engine::add(sources, &named, &mut edges);
     let starts = assemblies::add(sources, rules, &named, &mut edges);
     let startup = edges.numbering.id(startup);
-    let graph = Graph::new(edges.numbering, edges.list);
+    let graph = Graph::new(edges.numbering, &edges.list);
     Dependencies { graph, startup, startup_causes, starts, build_scenes, unknown_places }
 }
 

@@ -268,6 +268,7 @@ impl FileLinker<'_> {
         let location = file.location;
         match space {
             Space::Files => true,
+            Space::GameFiles => file.compiled_into().is_none(),
             Space::Assets => location.imported && location.kind != Kind::Meta,
             Space::Content => is_content(file),
             Space::Data => {
@@ -275,9 +276,9 @@ impl FileLinker<'_> {
                     && (matches!(location.kind, Kind::Data | Kind::Documentation | Kind::Unknown)
                         || file.path.ends_with(".bytes"))
             }
-            // Removing a document can remove its folder. A new folder comes with a `.meta`.
+            // Removing a document or a script can remove its folder. A new folder comes with a `.meta`.
             Space::Folders => {
-                !is_documentation(file)
+                !(is_documentation(file) || location.kind == Kind::Script)
                     || !location.imported
                     || self.merged.head.find(&file.path).is_none()
             }

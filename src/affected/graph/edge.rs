@@ -19,6 +19,9 @@ pub struct Edge {
 pub enum EdgeKind {
     /// Code spells a name or a type, or C# itself runs the target: a constructor, a base class.
     Code,
+    /// A call that needs no knowledge of the object's class: through an interface, a virtual
+    /// method or an event. So a load hook can supply the one side, and a test the other.
+    Dispatch,
     /// Unity, NUnit or reflection finds the target and runs it.
     Discovery,
     /// An asset or a string holds the target's GUID, path, name or address.
@@ -34,8 +37,9 @@ pub enum EdgeKind {
     Unreadable,
     /// The target lies in a test assembly's folder, or a rule of the config ties it to an assembly.
     Ownership,
-    /// Code builds a player, which takes in the whole game.
-    PlayerBuild,
+    /// Code has the editor do what otherwise a person asks for: build a player, or draw an inspector.
+    /// A load hook only sets such code up, for a window or a menu that no test opens.
+    EditorAction,
     /// Some code of the same or a referenced assembly could lead there.
     SameAssembly,
     /// Game code or a test's helper names an asset, so its whole assembly depends on that.
@@ -76,6 +80,7 @@ impl EdgeKind {
         const BY_ASSEMBLY: &[Walker] = &[Walker::Assembly];
         let (followed_by, evidence) = match self {
             Self::Code => (ALL, Evidence::None),
+            Self::Dispatch => (ALL, Evidence::None),
             Self::Discovery => (ALL, Evidence::None),
             Self::Reference => (ALL, Evidence::Names),
             Self::Listing => (ALL, Evidence::Lists),
@@ -83,7 +88,7 @@ impl EdgeKind {
             Self::Sweep => (TESTS, Evidence::None),
             Self::Unreadable => (ALL, Evidence::None),
             Self::Ownership => (TESTS, Evidence::None),
-            Self::PlayerBuild => (TESTS, Evidence::None),
+            Self::EditorAction => (TESTS, Evidence::None),
             Self::SameAssembly => (BY_ASSEMBLY, Evidence::None),
             Self::AssemblyLoads => (BY_ASSEMBLY, Evidence::None),
         };

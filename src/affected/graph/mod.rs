@@ -14,7 +14,6 @@ pub use walk::{Reach, Step};
 
 pub struct Graph {
     pub numbering: Numbering,
-    pub edges: Vec<Edge>,
     /// For each node, the edges that start at it.
     outgoing: EdgeLists,
     /// For each node, the edges that it is the condition of.
@@ -22,13 +21,17 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn new(numbering: Numbering, edges: Vec<Edge>) -> Self {
+    pub fn new(numbering: Numbering, edges: &[Edge]) -> Self {
         let nodes = numbering.count();
         let (outgoing, conditional) = rayon::join(
-            || EdgeLists::new(nodes, &edges, |edge| Some(edge.from)),
-            || EdgeLists::new(nodes, &edges, |edge| edge.condition),
+            || EdgeLists::new(nodes, edges, |edge| Some(edge.from)),
+            || EdgeLists::new(nodes, edges, |edge| edge.condition),
         );
-        Self { numbering, edges, outgoing, conditional }
+        Self { numbering, outgoing, conditional }
+    }
+
+    pub fn edges(&self) -> &[Edge] {
+        &self.outgoing.edges
     }
 
     pub fn id(&self, node: Node) -> NodeId {
@@ -41,37 +44,36 @@ impl Graph {
 
     /// For each node, those of the edges that end at it which `wanted` accepts.
     pub fn incoming(&self, wanted: impl Fn(&Edge) -> bool) -> EdgeLists {
-        EdgeLists::new(self.numbering.count(), &self.edges, |edge| wanted(edge).then_some(edge.to))
+        EdgeLists::new(self.numbering.count(), self.edges(), |edge| wanted(edge).then_some(edge.to))
     }
 }
 
 /// A list of edges for each node, all in one allocation.
 pub struct EdgeLists {
-    /// Where each node's list starts in `indexes`, and where the last one ends.
+    /// Where each node's list starts in `edges`, and where the last one ends.
     starts: Vec<u32>,
-    indexes: Vec<u32>,
+    edges: Vec<Edge>,
 }
 
 impl EdgeLists {
-    fn new(nodes: usize, edges: &[Edge], key: impl Fn(&Edge) -> Option<NodeId>) -> Self {
+    fn new(nodes: usize, all: &[Edge], key: impl Fn(&Edge) -> Option<NodeId>) -> Self {
         // A counting sort, which keeps the order of the edges.
         let mut starts = vec![0_u32; nodes + 1];
-        edges.iter().filter_map(&key).for_each(|node| starts[node.index()] += 1);
+        all.iter().filter_map(&key).for_each(|node| starts[node.index()] += 1);
         for node in 1..=nodes {
             starts[node] += starts[node - 1];
         }
-        let mut indexes = vec![0; starts[nodes] as usize];
-        for (index, edge) in edges.iter().enumerate().rev() {
+        let mut edges = all[..starts[nodes] as usize].to_vec();
+        for edge in all.iter().rev() {
             if let Some(node) = key(edge) {
                 starts[node.index()] -= 1;
-                indexes[starts[node.index()] as usize] = index as u32;
+                edges[starts[node.index()] as usize] = *edge;
             }
         }
-        Self { starts, indexes }
+        Self { starts, edges }
     }
 
-    pub fn of<'g>(&'g self, graph: &'g Graph, node: NodeId) -> impl Iterator<Item = &'g Edge> {
-        let range = self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize;
-        self.indexes[range].iter().map(|&index| &graph.edges[index as usize])
+    pub fn of(&self, node: NodeId) -> &[Edge] {
+        &self.edges[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
     }
 }

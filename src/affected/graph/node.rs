@@ -48,6 +48,10 @@ pub enum Ability {
     /// `SendMessage` with a name that is not known, or an animation that cannot be read.
     MessagesComponents,
     FindsTypesByName,
+    /// Game code lists all types, and is not seen to make any of them.
+    ListsTypes,
+    EntersPlayMode,
+    CompilesScripts,
     DrawsInspectors,
     RunsMenuItems,
     RunsEntitySystems,
@@ -57,12 +61,15 @@ pub enum Ability {
 }
 
 impl Ability {
-    const ALL: [Self; 11] = [
+    const ALL: [Self; 14] = [
         Self::CreatesObjects,
         Self::ReadsAnyProperty,
         Self::CallsAnyMethod,
         Self::MessagesComponents,
         Self::FindsTypesByName,
+        Self::ListsTypes,
+        Self::EntersPlayMode,
+        Self::CompilesScripts,
         Self::DrawsInspectors,
         Self::RunsMenuItems,
         Self::RunsEntitySystems,

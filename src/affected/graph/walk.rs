@@ -7,6 +7,9 @@ use std::collections::VecDeque;
 
 use super::{Edge, EdgeKind, Graph, Node, NodeId, Walker};
 
+/// A node with more edges than this is left last. It only affects speed.
+const HUB_EDGES: usize = 200;
+
 /// What up to [`Reach::MAX_STARTS`] starting nodes reach.
 pub struct Reach {
     /// For each node, the starts that reach it.
@@ -19,6 +22,7 @@ pub struct Reach {
 
 struct Arrival {
     bits: u64,
+    distance: u32,
     /// The node that passed the bits on, and how. `None` at a start.
     by: Option<(NodeId, EdgeKind)>,
     /// The same node's arrival before this one.
@@ -41,12 +45,19 @@ impl Reach {
         let nodes = graph.numbering.count();
         let reach =
             Self { bits: vec![0; nodes], arrivals: Vec::new(), last_arrival: vec![None; nodes] };
-        let mut walk =
-            Walk { graph, walker, before, reach, unsent: vec![0; nodes], queue: VecDeque::new() };
+        let mut walk = Walk {
+            graph,
+            walker,
+            before,
+            reach,
+            unsent: vec![0; nodes],
+            queue: VecDeque::new(),
+            hubs: VecDeque::new(),
+        };
         for (index, &start) in starts.iter().enumerate() {
             walk.arrive(start, 1 << index, None);
         }
-        while let Some(node) = walk.queue.pop_front() {
+        while let Some(node) = walk.queue.pop_front().or_else(|| walk.hubs.pop_front()) {
             walk.leave(node);
         }
         walk.reach
@@ -57,8 +68,12 @@ impl Reach {
         self.bits[node.index()]
     }
 
-    /// When the start with the index `start` first came to `node`. Lower is nearer.
-    pub fn arrival(&self, node: NodeId, start: usize) -> Option<usize> {
+    /// About how many steps `node` lies from the start with the index `start`, if that reaches it.
+    pub fn distance(&self, node: NodeId, start: usize) -> Option<u32> {
+        self.arrival(node, start).map(|it| self.arrivals[it].distance)
+    }
+
+    fn arrival(&self, node: NodeId, start: usize) -> Option<usize> {
         let earlier = |&it: &u32| self.arrivals[it as usize].earlier;
         let arrivals = std::iter::successors(self.last_arrival[node.index()], earlier);
         arrivals.map(|it| it as usize).find(|&it| self.arrivals[it].bits >> start & 1 == 1)
@@ -81,9 +96,12 @@ struct Walk<'g> {
     walker: Walker,
     before: Option<&'g Reach>,
     reach: Reach,
-    /// For each node, the bits that it has not passed on yet. Such a node is in `queue`.
+    /// For each node, the bits that it has not passed on yet. Such a node is in `queue` or `hubs`.
     unsent: Vec<u64>,
     queue: VecDeque<NodeId>,
+    /// Nodes with many edges wait here until `queue` is empty. By then most starts that reach such
+    /// a node have arrived, and what lies behind it is walked once for all of them.
+    hubs: VecDeque<NodeId>,
 }
 
 impl Walk<'_> {
@@ -92,9 +110,26 @@ impl Walk<'_> {
     }
 
     fn was_reached_before(&self, node: NodeId) -> bool {
-        // What a load hook finds by reflection is its own. It does not make a test reflect.
         self.before.is_some_and(|it| it.starts_at(node) != 0)
-            && !matches!(self.graph.node(node), Node::Ability(_))
+    }
+
+    /// Whether the earlier walk supplies the condition of `edge`, such as an object that a hook made.
+    fn has_earlier_condition(&self, edge: &Edge) -> bool {
+        edge.kind == EdgeKind::Dispatch
+            && edge.condition.is_some_and(|it| self.was_reached_before(it))
+    }
+
+    /// Whether the earlier walk supplies the source of `edge`. A loop that a hook started may call a
+    /// method on a test's object, if that is dispatched or if the hook's code names the object's class.
+    fn has_earlier_source(&self, edge: &Edge) -> bool {
+        let names_class = || match edge.condition.map(|it| self.graph.node(it)) {
+            Some(Node::TypeMade(class)) => {
+                self.was_reached_before(self.graph.id(Node::TypeNamed(class)))
+            }
+            _ => false,
+        };
+        self.was_reached_before(edge.from)
+            && (edge.kind == EdgeKind::Dispatch || (edge.kind == EdgeKind::Code && names_class()))
     }
 
     fn arrive(&mut self, node: NodeId, bits: u64, by: Option<(NodeId, EdgeKind)>) {
@@ -104,10 +139,14 @@ impl Walk<'_> {
             return;
         }
         reach.bits[index] |= new;
+        let before = by.and_then(|(from, _)| reach.last_arrival[from.index()]);
+        let distance = before.map_or(0, |it| reach.arrivals[it as usize].distance + 1);
         let earlier = reach.last_arrival[index].replace(reach.arrivals.len() as u32);
-        reach.arrivals.push(Arrival { bits: new, by, earlier });
+        reach.arrivals.push(Arrival { bits: new, distance, by, earlier });
         if self.unsent[index] == 0 {
-            self.queue.push_back(node);
+            let edges = self.graph.outgoing.of(node).len() + self.graph.conditional.of(node).len();
+            let queue = if edges > HUB_EDGES { &mut self.hubs } else { &mut self.queue };
+            queue.push_back(node);
         }
         self.unsent[index] |= new;
     }
@@ -115,16 +154,16 @@ impl Walk<'_> {
     fn leave(&mut self, node: NodeId) {
         let graph = self.graph;
         let bits = std::mem::take(&mut self.unsent[node.index()]);
-        for edge in graph.outgoing.of(graph, node) {
-            let condition = edge.condition.filter(|&it| !self.was_reached_before(it));
+        for edge in graph.outgoing.of(node) {
+            let condition = edge.condition.filter(|_| !self.has_earlier_condition(edge));
             let allowed = condition.map_or(bits, |it| bits & self.reach.starts_at(it));
             if allowed & !self.reach.starts_at(edge.to) != 0 && self.follows(edge) {
                 self.arrive(edge.to, allowed, Some((node, edge.kind)));
             }
         }
-        for edge in graph.conditional.of(graph, node) {
+        for edge in graph.conditional.of(node) {
             let walked = bits & self.reach.starts_at(edge.from);
-            let is_open = self.was_reached_before(edge.from);
+            let is_open = self.has_earlier_source(edge);
             if (walked != 0 || is_open) && self.follows(edge) {
                 self.arrive(edge.to, walked, Some((edge.from, edge.kind)));
                 // Where only the earlier walk came to the edge's source, the way back is through `node`.

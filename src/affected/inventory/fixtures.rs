@@ -40,6 +40,8 @@ impl<'s, 'a> FixtureReader<'s, 'a> {
             own_attributes.map(|it| it.first().name.trim_end_matches("Attribute")).collect();
         // A game may have a `[Test]` of its own that has nothing to do with NUnit.
         let has_namesake = !symbols.types_named("TestAttribute").is_empty();
+        let for_tests: Vec<bool> =
+            merged.assemblies.all.iter().map(|it| it.is_for_tests()).collect();
         let mut tests = vec![Vec::new(); symbols.types.len()];
         for (id, member) in symbols.members.iter().enumerate() {
             let method = member.declaration;
@@ -47,8 +49,7 @@ impl<'s, 'a> FixtureReader<'s, 'a> {
                 continue;
             }
             let attributes = || method.attributes.iter().map(|it| it.name.as_str());
-            let for_tests =
-                merged.assemblies.all[symbols.types[member.owner].assembly].is_for_tests();
+            let for_tests = for_tests[symbols.types[member.owner].assembly];
             let uses_nunit = || {
                 for_tests
                     || !has_namesake

@@ -185,13 +185,7 @@ fn an_unreadable_scene_may_refer_to_any_asset_or_runtime_script() {
         let plan = game.plan("Assets/Art/Rock.png");
         assert_eq!(selected(&plan), "Play");
         assert_eq!(plan.fallbacks[0].file.as_deref(), Some(ARENA));
-        assert!(
-            plan.fallbacks[0]
-                .avoid
-                .as_ref()
-                .unwrap()
-                .contains(r#"ignore: ["Assets/Art/Rock.png"]"#)
-        );
+        assert!(plan.fallbacks[0].avoid.as_ref().is_some_and(|it| !it.contains("ignore")));
     }
 }
 

@@ -72,7 +72,7 @@ fn it_does_not_depend_on_words_that_name_nothing() {
 
 #[test]
 fn a_scan_in_editor_code_counts_only_where_something_else_calls_it() {
-    let scanner = "class Registry {\n#if UNITY_EDITOR\npublic void Fill() { AppDomain.CurrentDomain.GetAssemblies(); }\n#endif\n}";
+    let scanner = "class Registry {\n#if UNITY_EDITOR\npublic void Fill() { Activator.CreateInstance(AppDomain.CurrentDomain.GetAssemblies()); }\n#endif\n}";
     let fixtures = |scanner: &str, body| {
         game("class Sword {}", &fixture("T", body))
             .with("Assets/Game/Registry.cs", scanner)
@@ -80,8 +80,9 @@ fn a_scan_in_editor_code_counts_only_where_something_else_calls_it() {
     };
     assert_eq!(fixtures(scanner, "new Registry();"), "");
     assert_eq!(fixtures(scanner, "new Registry().Fill();"), "T");
-    assert_eq!(fixtures(&scanner.replace("Fill", "OnValidate"), "new Registry();"), "T");
-    assert_eq!(fixtures(&scanner.replace("UNITY_EDITOR", "true"), "new Registry();"), "T");
+    let component =
+        scanner.replace("Fill", "OnValidate").replace("Registry", "Registry : MonoBehaviour");
+    assert_eq!(fixtures(&component, "new Registry();"), "T");
 }
 
 #[test]

@@ -25,7 +25,9 @@ fn a_scan_in_game_code_finds_heirs_in_other_assemblies() {
         .with("Assets/Lib/Used.cs", "class Used {}")
         .with("Assets/Lib/Unused.cs", "class Unused {}");
     let changes = ["Assets/Mods/Near.cs", "Assets/Lib/Used.cs", "Assets/Lib/Unused.cs"];
-    assert_eq!(changes.map(|path| game.selects(path)), ["Tests", "Tests", ""]);
+    assert_eq!(changes.map(|path| game.selects(path)), ["Tests"; 3]);
+    let game = game.with("Assets/Tests/DbTests.cs", fixture("DbTests", "Call(new Db(), \"All\");"));
+    assert_eq!(changes.map(|path| game.fixtures(path)), ["", "DbTests", ""]);
 }
 
 #[test]

@@ -157,6 +157,35 @@ fn a_load_hook_runs_everything_only_for_what_it_reaches() {
 }
 
 #[test]
+fn a_handler_of_an_editor_event_counts_for_the_tests_that_raise_it() {
+    let library = "[InitializeOnLoad] class Boot { static Boot() { CompilationPipeline.compilationFinished += _ => Use(1); } }";
+    assert_eq!(selected_by_edit(library, ""), "everything");
+    let library = "[InitializeOnLoad] class Boot { static Boot() { CompilationPipeline.compilationFinished += Go; } static void Go() { Use(1); } }";
+    assert_eq!(selected_by_edit(library, ""), "");
+    assert_eq!(selected_by_edit(library, "yield return new RecompileScripts();"), "T");
+    let on_play = library.replace(
+        "CompilationPipeline.compilationFinished",
+        "EditorApplication.playModeStateChanged",
+    );
+    assert_eq!(selected_by_edit(&on_play, ""), "Idle T");
+}
+
+#[test]
+fn game_code_that_only_lists_types_sees_declarations_and_the_subclasses_that_it_is_asked_for() {
+    let library = "class Binder { public void DerivingFrom<T>() { Keep(AppDomain.CurrentDomain.GetAssemblies()); } }
+        interface IService {} class Clock : IService { public Clock() { Use(1); } }";
+    assert_eq!(selected_by_edit(library, "new Binder().DerivingFrom<IService>();"), "T");
+    assert_eq!(selected_by_edit(library, "new Binder().DerivingFrom<int>();"), "");
+    let marked = plan_for_edit(
+        library,
+        "new Binder().DerivingFrom<int>();",
+        "class Clock",
+        "[Service] class Clock",
+    );
+    assert_eq!(selected_fixtures(&marked), "T");
+}
+
+#[test]
 fn an_inherited_set_up_runs_its_override() {
     let base = "abstract class Base { [SetUp] public virtual void Prepare() {} [Test] public void A() {} }";
     let heir = "class Heir : Base { public override void Prepare() { Sword.Forge(); } }";

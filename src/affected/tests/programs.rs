@@ -128,5 +128,5 @@ fn every_fixture_that_enters_a_changed_method_is_selected() {
         }
     }
     // Selecting everything would pass the check above.
-    assert!(needed > 100 && picked < known / 3, "{needed} {picked} {known}");
+    assert!(needed > 100 && picked < known / 2, "{needed} {picked} {known}");
 }

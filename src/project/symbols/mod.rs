@@ -73,6 +73,8 @@ pub struct TypeSymbol<'a> {
     pub ancestors: Vec<TypeId>,
     /// The names of its own and its ancestors' bases that the project does not declare.
     pub outside_bases: Vec<&'a str>,
+    /// The types that have it among their ancestors.
+    pub subtypes: Vec<TypeId>,
     /// The namespaces around it, innermost first.
     namespaces: Vec<Container>,
 }
@@ -126,6 +128,11 @@ impl<'a> Symbols<'a> {
         // A base type may be nested in a base of the outer type, which only the first round finds.
         symbols.link_bases();
         symbols.link_bases();
+        for id in 0..symbols.types.len() {
+            for ancestor in symbols.types[id].ancestors.clone() {
+                symbols.types[ancestor].subtypes.push(id);
+            }
+        }
         symbols
     }
 
@@ -224,6 +231,7 @@ impl<'a> Symbols<'a> {
             bases: Vec::new(),
             ancestors: Vec::new(),
             outside_bases: Vec::new(),
+            subtypes: Vec::new(),
             namespaces: Vec::new(),
         });
         // `[Saved]` means `SavedAttribute`, so that word has to count as a name too.

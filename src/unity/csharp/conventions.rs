@@ -155,3 +155,20 @@ pub fn implied_by(keyword: &str) -> &'static [&'static str] {
 pub fn without_accessor(name: &str) -> &str {
     name.strip_prefix("set_").or_else(|| name.strip_prefix("get_")).unwrap_or(name)
 }
+
+/// Whether a method's name says, in the words of injection containers, that it finds the subtypes of a type.
+pub fn asks_for_subtypes(method: &str) -> bool {
+    const WORDS: [&str; 10] = [
+        "Deriving",
+        "DerivedFrom",
+        "Implementing",
+        "Implementations",
+        "Inheriting",
+        "InheritedFrom",
+        "AssignableTo",
+        "BasedOn",
+        "Subclasses",
+        "Subtypes",
+    ];
+    WORDS.iter().any(|it| method.contains(it))
+}

@@ -92,18 +92,12 @@ fn scripts_with_no_asmdef_go_to_the_four_predefined_assemblies() {
 }
 
 #[test]
-fn assembly_csharp_holds_tests_only_where_the_project_allows_it() {
+fn tests_in_assembly_csharp_run_in_play_mode() {
     let game = plain_game();
-    game.asset("Assets/LooseTests.cs", fixture("LooseTests", ""));
-    assert_selects(&game.affected(&["--changed", SWORD]), &["Core.Tests"]);
-    game.write(
-        "ProjectSettings/ProjectSettings.asset",
-        "PlayerSettings:\n  playModeTestRunnerEnabled: 1\n",
-    );
-    assert_eq!(
-        game.affected(&["--changed", SWORD])["modes"]["playmode"]["assemblies"],
-        json!(["Assembly-CSharp"])
-    );
+    let plan = game
+        .asset("Assets/LooseTests.cs", fixture("LooseTests", ""))
+        .affected(&["--changed", SWORD]);
+    assert_eq!(plan["modes"]["playmode"]["assemblies"], json!(["Assembly-CSharp"]));
 }
 
 #[test]

@@ -10,16 +10,38 @@ fn explain_shows_the_arguments_and_the_shortest_chains() {
         format!("m_Prefab: {{guid: {}}}", guid("Assets/Knight.prefab")),
     );
     let outcome = game.run(&["affected", "--explain", "--changed", SWORD]).exits(0);
-    insta::assert_snapshot!(outcome.stdout, @r"
-    Selected 2 of 2 test assemblies (3 of 3 tests).
-      EditMode: Core.Tests
-        -assemblyNames Core.Tests;!_
-      PlayMode: Ui.Tests
-        -assemblyNames Ui.Tests;!_
-    Why:
-      Assets/Core/Sword.cs -> Core -> Core.Tests
-      Assets/Core/Sword.cs -> Knight.prefab -> Menu.unity -> HudTests.cs -> Ui.Tests
-    ");
+    outcome
+        .says("Selected 2 of 2 test assemblies (3 of 3 tests).\n  EditMode: Core.Tests\n    -assemblyNames ")
+        .says("Why:\n  Assets/Core/Sword.cs -> Core -> Core.Tests\n")
+        .says("Assets/Core/Sword.cs -> Knight.prefab -> Menu.unity -> HudTests.cs -> Ui.Tests\n")
+        .says("Assets/Core/Sword.cs -> Core -> Core.Tests -> MathTests\n");
+    game.run(&["affected", "--explain", "--granularity", "fixture", "--changed", SWORD])
+        .says("Assets/Core/Sword.cs -> Sword -> SwordTests.Works -> SwordTests");
+}
+
+#[test]
+fn a_list_of_changed_files_may_be_in_the_form_that_other_tools_print() {
+    let game = plain_game();
+    for list in [format!("{SWORD} README.md"), format!(r#"["{SWORD}"]"#), format!(" M {SWORD}")] {
+        assert_selects(
+            &game.write("list.txt", list).affected(&["--changed-from", "list.txt"]),
+            &["Core.Tests"],
+        );
+    }
+}
+
+#[test]
+fn a_large_added_file_is_named_also_when_it_is_in_lfs() {
+    let game = committed_game();
+    let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 50000000\n";
+    let plan = game
+        .asset("Assets/Intro.mp4", pointer)
+        .asset("Assets/Icon.png", "small")
+        .commit_and_select();
+    assert_eq!(
+        plan["impact"]["large_files"],
+        json!([{"path": "Assets/Intro.mp4", "bytes": 50_000_000, "lfs": true}])
+    );
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::*;
 fn counts_what_past_commits_would_have_run_without_a_checkout() {
     let game = committed_game();
     game.write("README.md", "").commit("Document");
-    game.write(SWORD, "class Sword { }").commit("Sharpen");
+    game.write(SWORD, "class Sword { int edge; }").commit("Sharpen");
     game.asset("Assets/Loose.cs", "class Loose {}").commit("Add");
     game.write("ProjectSettings/TagManager.asset", "a").commit("Tag");
     game.write("ProjectSettings/TagManager.asset", "b")
@@ -15,23 +15,24 @@ fn counts_what_past_commits_would_have_run_without_a_checkout() {
     game.remove("Assets");
     let outcome = game.run(&["replay"]).exits(0).says("Only 5 commits were replayed");
     let (savings, _) = outcome.stdout.split_once("\n\nCommits that the integrity gate").unwrap();
-    insta::assert_snapshot!(savings, @r"
+    let lines = savings.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+    insta::assert_snapshot!(lines.collect::<Vec<_>>().join("\n"), @r"
     Commits replayed: 5, of which 2 changed only scripts
-                                     By assembly  By fixture
-      Unity skipped                  1 (20%)      1 (20%)
-      Compile only                   1 (20%)      1 (20%)
-      One mode                       1 (20%)      1 (20%)
-      Both modes, filtered           0 (0%)       0 (0%)
-      Everything                     2 (40%)      2 (40%)
-      Share of tests run             53%          47%
-      Scripts only: median share     33%          17%
-      Scripts only: under a quarter  1 (50%)      1 (50%)
+    Path filter By assembly By fixture
+    Unity skipped 1 (20%) 1 (20%) 1 (20%)
+    Compile only 0 (0%) 1 (20%) 1 (20%)
+    One mode 0 (0%) 1 (20%) 1 (20%)
+    Both modes, filtered 0 (0%) 0 (0%) 0 (0%)
+    Everything 4 (80%) 2 (40%) 2 (40%)
+    Share of tests run 80% 53% 47%
+    Scripts only: median share 100% 33% 17%
+    Scripts only: under a quarter 0 (0%) 1 (50%) 1 (50%)
 
     Files that most often made everything run
-      Commits  File
-      2        ProjectSettings/TagManager.asset
-      1        Assets/csc.rsp
-      `playcal-ci affected --changed FILE` says why, and how to avoid it.
+    Commits File
+    2 ProjectSettings/TagManager.asset
+    1 Assets/csc.rsp
+    `playcal-ci affected --changed FILE` says why.
     ");
     let replay =
         game.run(&["replay", "--json", "--commits", "1", "--head", "HEAD~3"]).exits(0).json();
