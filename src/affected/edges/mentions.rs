@@ -313,8 +313,8 @@ impl Reader<'_> {
             _ if at == position.made_at => Node::TypeMade,
             _ => Node::TypeNamed,
         };
-        for index in count..types.len() {
-            self.add(piece.from, node(types[index]));
+        for &named in &types[count..] {
+            self.add(piece.from, node(named));
         }
         if at < position.reflected_until && asks_for_subtypes(source, at) {
             for &subtype in types[count..].iter().flat_map(|&it| &symbols.types[it].subtypes) {
