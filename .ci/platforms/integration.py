@@ -82,7 +82,7 @@ class GitLabExamples(WithGitea):
         self.push("main")
 
     def run_pipeline(self, branch: str, **variables: str) -> str:
-        """Returns the report job's verdict."""
+        """Returns the report job's verdict, or STOPPED if the select job failed."""
         clone = self.shallow_clone(branch)
         # The tool's own defaults would point at a public server.
         variables |= {"GITLAB_CI": "true", "CI_DEFAULT_BRANCH": "main", "CI_API_V4_URL": f"{self.gitea.url}/api/v4"}
@@ -90,6 +90,9 @@ class GitLabExamples(WithGitea):
         command = ["gitlab-ci-local", "--force-shell-executor", "--shell-isolation", "--no-color"]
         command += [f"--variable={name}={value}" for name, value in variables.items()]
         _, self.log = run(command, clone, self.env)
+        # Once a stage has been skipped, gitlab-ci-local runs no later job, even with `when: always`.
+        if re.search(r"FAIL +playcal-select", self.log):
+            return "STOPPED"
         verdicts: list[str] = re.findall(rf"(PASS|FAIL) +{self.name}-report", self.log)
         self.assertEqual(len(verdicts), 1, self.log)
         for file in ("junit.xml", "playcal.env", "metrics.txt", "code-quality.json"):
@@ -129,14 +132,15 @@ class GitLabExamples(WithGitea):
         self.assertEqual((verdict, self.launches()), ("PASS", ["Core.Tests", "Save.Tests"]), self.log)
 
     def test_damage_stops_the_pipeline_before_unity(self) -> None:
-        for example in ("gitlab.yml", "gitlab-no-unity.yml"):
+        for example, expected in [("gitlab.yml", "STOPPED"), ("gitlab-no-unity.yml", "FAIL")]:
             self.git(self.game, "checkout", "-q", "main")
             self.adopt(example)
             write(self.game / "playcal.yml", "integrity: { damage: fail }\naffected: { run_all: ['**'] }\n")
             self.commit(self.game)
             self.push("main")
-            self.assertEqual((self.merge_request(["Assets/Cave.prefab"], "<<<<<<< HEAD\n=======\n>>>>>>> other"), self.launches()), ("FAIL", []), self.log)
-            self.assertIn("Cave.prefab", (self.top / "clone/playcal-out/code-quality.json").read_text())
+            verdict = self.merge_request(["Assets/Cave.prefab"], "<<<<<<< HEAD\n=======\n>>>>>>> other")
+            self.assertEqual((verdict, self.launches()), (expected, []), self.log)
+        self.assertIn("Cave.prefab", (self.top / "clone/playcal-out/code-quality.json").read_text())
 
     def test_the_player_example_finds_a_slowdown(self) -> None:
         self.adopt("gitlab-player.yml")

@@ -6,6 +6,8 @@
 #
 # It expects the recorder package (examples/recorder) in the project, and this in playcal-player.yml,
 # with your editor's path and your scene:
+#   integrity:
+#     damage: off # the main workflow checks that
 #   perf:
 #     checks:
 #       - name: arena

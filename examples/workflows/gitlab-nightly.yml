@@ -6,6 +6,8 @@
 # -debugCodeOptimization, and by default with -enableCodeCoverage, so it times instrumented debug code.
 #
 # It expects the recorder package (examples/recorder) in the project, and this in playcal-nightly.yml:
+#   integrity:
+#     damage: off # the main workflow checks that
 #   perf:
 #     unaccepted: fail
 #     checks:

@@ -91,6 +91,8 @@ fn only_the_modes_that_have_tests_are_run() {
     game.remove("Assets/Ui/Tests").commit("No PlayMode");
     init(&game);
     assert_eq!(count(&game, "playcal.yml", "modes: [EditMode]"), 1);
+    game.git(&["revert", "--no-edit", "HEAD"]);
+    game.run(&["doctor"]).exits(0).says("leaves out 1 test");
 }
 
 #[test]

@@ -47,7 +47,22 @@ fn tests(context: &Context, plan: &Plan, folder: &str) -> Vec<Check> {
             "Set `tests.results` or `tests.command`.",
         ));
     }
+    checks.extend(left_out_tests(plan));
     checks
+}
+
+/// `init` limits `tests.modes` to the modes that have tests. A team may add others later.
+fn left_out_tests(plan: &Plan) -> Option<Check> {
+    (plan.left_out.tests > 0).then(|| {
+        Check::warn(
+            "tests",
+            format!(
+                "the config leaves out {}, which this pipeline never runs",
+                count(plan.left_out.tests, "test")
+            ),
+            "If that is not intended, change `tests.modes`, `tests.exclude` or `tests.categories`.",
+        )
+    })
 }
 
 /// An old Test Framework does not refuse a filter that it does not know. It runs the wrong tests.
