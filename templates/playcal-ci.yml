@@ -6,7 +6,7 @@ spec:
       default: ""
     version:
       description: The version of playcal-ci.
-      default: 0.2.0
+      default: 0.3.0
       regex: ^\d+\.\d+\.\d+$
     image:
       description: The jobs' image. It needs git and curl, and Rust if no release can be downloaded.

@@ -35,7 +35,7 @@ jobs:
           path: ${{ runner.temp }}/playcal-report
           run-id: ${{ github.event.workflow_run.id }}
           github-token: ${{ github.token }}
-      - uses: OWNER/playcal-ci@v0.2.0
+      - uses: OWNER/playcal-ci@v0.3.0
         with:
           command: publish
           config: playcal.yml

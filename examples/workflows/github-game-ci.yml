@@ -46,7 +46,7 @@ jobs:
           persist-credentials: true # to fetch the base commit
       - name: Select the tests
         id: plan
-        uses: OWNER/playcal-ci@v0.2.0
+        uses: OWNER/playcal-ci@v0.3.0
         with:
           command: affected
           config: playcal.yml
@@ -57,7 +57,7 @@ jobs:
           overwrite: true
       # With `integrity.damage: fail`, a damaged project fails this job, and Unity does not start.
       - name: Check references and .meta files
-        uses: OWNER/playcal-ci@v0.2.0
+        uses: OWNER/playcal-ci@v0.3.0
         with:
           command: integrity
           config: playcal.yml
@@ -173,7 +173,7 @@ jobs:
           if [ "${latest:-$TESTED}" != "$TESTED" ]; then echo found=true >> "$GITHUB_OUTPUT"; fi
       - name: Judge and report
         id: gate
-        uses: OWNER/playcal-ci@v0.2.0
+        uses: OWNER/playcal-ci@v0.3.0
         with:
           config: playcal.yml
           plan: ${{ steps.plan.outcome == 'success' && 'playcal-plan/plan.json' || '' }}

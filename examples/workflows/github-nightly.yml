@@ -65,7 +65,7 @@ jobs:
       - name: Judge, and add the runs to the history
         id: gate
         if: ${{ !cancelled() }}
-        uses: OWNER/playcal-ci@v0.2.0
+        uses: OWNER/playcal-ci@v0.3.0
         with:
           config: playcal-nightly.yml
           report-id: nightly

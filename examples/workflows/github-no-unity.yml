@@ -36,7 +36,7 @@ jobs:
           persist-credentials: true # to fetch the base commit
       - name: Judge and report
         id: gate
-        uses: OWNER/playcal-ci@v0.2.0
+        uses: OWNER/playcal-ci@v0.3.0
         with:
           config: playcal.yml
       - if: always() && steps.gate.outputs.out != ''

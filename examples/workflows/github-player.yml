@@ -51,7 +51,7 @@ jobs:
         run: git clean -ffdx --exclude=Library
       - name: Build, measure and report
         id: gate
-        uses: OWNER/playcal-ci@v0.2.0
+        uses: OWNER/playcal-ci@v0.3.0
         with:
           config: playcal-player.yml
           report-id: player # a comment of its own, beside that of the tests

@@ -44,13 +44,13 @@ jobs:
       # `integrity.damage: fail` it does not start Unity on a damaged project.
       - name: Check references and .meta files
         continue-on-error: true
-        uses: OWNER/playcal-ci@v0.2.0
+        uses: OWNER/playcal-ci@v0.3.0
         with:
           command: integrity
           config: playcal.yml
       - name: Run the tests, judge and report
         id: gate
-        uses: OWNER/playcal-ci@v0.2.0
+        uses: OWNER/playcal-ci@v0.3.0
         with:
           config: playcal.yml
       - if: always() && steps.gate.outputs.out != ''

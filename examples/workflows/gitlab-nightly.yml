@@ -23,7 +23,7 @@
 #     store: git
 include:
   # Adds the job nightly-report, which judges the runs and adds them to the history.
-  - remote: https://raw.githubusercontent.com/OWNER/playcal-ci/v0.2.0/templates/playcal-ci.yml
+  - remote: https://raw.githubusercontent.com/OWNER/playcal-ci/v0.3.0/templates/playcal-ci.yml
     inputs:
       repository: https://github.com/OWNER/playcal-ci
       name: nightly

@@ -6,7 +6,7 @@
 # Set the variable GITLAB_TOKEN: an access token with the `api` scope, masked and not protected.
 include:
   # Adds the job playcal-report.
-  - remote: https://raw.githubusercontent.com/OWNER/playcal-ci/v0.2.0/templates/playcal-ci.yml
+  - remote: https://raw.githubusercontent.com/OWNER/playcal-ci/v0.3.0/templates/playcal-ci.yml
     inputs:
       repository: https://github.com/OWNER/playcal-ci
       config: playcal.yml

@@ -21,7 +21,7 @@
 #           copy: [Library]
 include:
   # Adds the job player-report.
-  - remote: https://raw.githubusercontent.com/OWNER/playcal-ci/v0.2.0/templates/playcal-ci.yml
+  - remote: https://raw.githubusercontent.com/OWNER/playcal-ci/v0.3.0/templates/playcal-ci.yml
     inputs:
       repository: https://github.com/OWNER/playcal-ci
       name: player

@@ -11,7 +11,7 @@
 # to the repository" under Settings > CI/CD > Job token permissions (GitLab 18.4 or later).
 include:
   # Adds the jobs playcal-select, before every stage, and playcal-report, after them.
-  - remote: https://raw.githubusercontent.com/OWNER/playcal-ci/v0.2.0/templates/playcal-ci.yml
+  - remote: https://raw.githubusercontent.com/OWNER/playcal-ci/v0.3.0/templates/playcal-ci.yml
     inputs:
       repository: https://github.com/OWNER/playcal-ci
       config: playcal.yml
