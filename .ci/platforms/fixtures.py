@@ -61,8 +61,11 @@ class Case(unittest.TestCase):
         return log.strip()
 
     def commit(self, game: Path, file: str = "README.md", line: str = "// changed") -> str:
-        with (game / file).open("a") as changed:
-            changed.write(line + "\n")
+        """Adds `line` to the file. A class also gets a new field, since a comment alone selects no test."""
+        text = (game / file).read_text() if (game / file).exists() else ""
+        if file.endswith(".cs"):
+            text = text.replace("{", f"{{ int added{len(text)} = 1;", 1)
+        write(game / file, f"{text}{line}\n")
         self.git(game, "add", "-A")
         self.git(game, "commit", "-q", "-m", f"Change {file}")
         return self.git(game, "rev-parse", "HEAD")

@@ -79,8 +79,8 @@ class Init(GitHubCase):
                 additions.apply(workflow, self.init()["add"])
                 self.assert_sound(workflow)
                 for files, line, launches, verdict in [
-                    (["Assets/Save/Save.cs", "Assets/Ui/Ui.cs"], "class Added {}", expected, "success"),
-                    (["Assets/Untested/Untested.cs"], "class Added { SYNTAX }", [], "failure"),
+                    (["Assets/Save/Save.cs", "Assets/Ui/Ui.cs"], "// fine", expected, "success"),
+                    (["Assets/Untested/Untested.cs"], "// SYNTAX", [], "failure"),
                 ]:
                     *_, last_job = self.pull_request(workflow, files, line).values()
                     self.assertEqual((self.launches(), last_job), (launches, verdict), self.log)
