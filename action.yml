@@ -69,8 +69,11 @@ outputs:
     description: "`true` if Unity has anything new to compile."
     value: ${{ steps.run.outputs.compile }}
   compile-only:
-    description: "`true` if no test is selected, but Unity has to start in EditMode to compile."
+    description: "`true` if no test is selected, but Unity has to start in order to compile."
     value: ${{ steps.run.outputs.compile-only }}
+  compile-mode:
+    description: The mode of that launch, for game-ci's `testMode`. It is `editmode`, unless `tests.modes` leaves that out.
+    value: ${{ steps.run.outputs.compile-mode }}
   compile-args:
     description: The filter for that launch, ready for game-ci's `customParameters`.
     value: ${{ steps.run.outputs.compile-args }}

@@ -37,6 +37,7 @@ jobs:
       compile-only: ${{ steps.plan.outputs.compile-only }}
       editmode-args: ${{ steps.plan.outputs.editmode-args }}
       playmode-args: ${{ steps.plan.outputs.playmode-args }}
+      compile-mode: ${{ steps.plan.outputs.compile-mode }}
       compile-args: ${{ steps.plan.outputs.compile-args }}
     steps:
       - uses: actions/checkout@v6
@@ -103,7 +104,7 @@ jobs:
         uses: game-ci/unity-test-runner@v4
         with:
           projectPath: ${{ env.PROJECT_PATH }}
-          testMode: editmode
+          testMode: ${{ needs.select.outputs.compile-mode }}
           customParameters: ${{ needs.select.outputs.compile-args }}
           coverageEnabled: false # coverage is slow, and crashes PlayMode on Unity 6000.3
       - name: EditMode tests

@@ -83,6 +83,7 @@ fn untested_code_gets_one_launch_to_compile() {
         let flags = ["run-editmode", "run-playmode", "compile-only", "run-any"]
             .map(|name| outputs[name].as_str());
         assert_eq!(flags, ["false", "false", "true", "true"]);
+        assert_eq!(outputs["compile-mode"], "editmode");
         assert!(outputs["compile-args"].starts_with('-'), "the launch would run every test");
         assert_eq!(
             matrix(&job),

@@ -266,12 +266,18 @@ impl Step<'_> {
     fn game_ci_step(&self, job: &Job) -> TestStep {
         let mode = self.raw_input("testMode").unwrap_or_else(|| "all".to_owned());
         let expression = mode.trim().strip_prefix("${{").and_then(|it| it.strip_suffix("}}"));
+        // The step that takes our output `compile-mode` runs the selected tests of no mode.
+        let only_compiles = mode.contains("outputs.compile-mode");
         let artifacts_path = self.path_input("artifactsPath", "artifacts");
         let project_path = self.path_input("projectPath", ".");
         let parameters = self.raw_input("customParameters").unwrap_or_default();
         TestStep {
             number: self.number,
-            modes: script::modes(&self.scope.possible_values(&mode)),
+            modes: if only_compiles {
+                Some(Vec::new())
+            } else {
+                script::modes(&self.scope.possible_values(&mode))
+            },
             mode_expression: expression.map(|it| it.trim().to_owned()),
             categories: script::categories(&self.scope.fill(&parameters)),
             results: artifacts_path.as_ref().map(|folder| format!("{folder}/**/*-results.xml")),

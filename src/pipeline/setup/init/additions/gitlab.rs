@@ -27,14 +27,19 @@ include:
     }];
     for job in test_jobs(workflow) {
         let position = Position::InJob { job: job.name.clone() };
-        let lines = job.test_steps.iter().map(gitlab_job_keys).collect();
+        let lines = job.test_steps.iter().map(|step| job_keys(workflow, step)).collect();
         all.push(Addition { file: job.file.clone(), position, lines });
     }
     all
 }
 
-fn gitlab_job_keys(step: &TestStep) -> String {
+fn job_keys(workflow: &Workflow, step: &TestStep) -> String {
+    let only_playmode = workflow.modes().is_some_and(|modes| modes == [Mode::PlayMode]);
     let (condition, filter) = match step.modes.as_deref() {
+        // With no EditMode job, the PlayMode job has to do the compiling as well.
+        _ if only_playmode => {
+            (r#"[ "$PLAYCAL_RUN_ANY" = true ]"#, "$PLAYCAL_PLAYMODE_ARGS $PLAYCAL_COMPILE_ARGS")
+        }
         Some([Mode::EditMode]) => (
             r#"[ "$PLAYCAL_RUN_EDITMODE" = true ] || [ "$PLAYCAL_COMPILE_ONLY" = true ]"#,
             "$PLAYCAL_EDITMODE_ARGS $PLAYCAL_COMPILE_ARGS",

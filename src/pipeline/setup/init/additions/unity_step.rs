@@ -15,10 +15,8 @@ pub fn keys(workflow: &Workflow, job: &Job, step: &TestStep) -> Vec<(Position, S
     };
     let only_playmode = workflow.modes().is_some_and(|modes| modes == [Mode::PlayMode]);
     match (&step.mode_expression, step.modes.as_deref(), &step.game_ci) {
-        (.., Some(_)) if only_playmode => {
-            let mode =
-                "${{ steps.plan.outputs.compile-only == 'true' && 'editmode' || 'playmode' }}";
-            vec![(in_step, keys(ModeSelection::of_playmode_or_compiling(), Some(mode)))]
+        _ if only_playmode => {
+            vec![(in_step, keys(ModeSelection::of_playmode_or_compiling(), None))]
         }
         (Some(expression), ..) => {
             vec![(in_step, keys(ModeSelection::of_expression(expression), None))]
