@@ -8,7 +8,7 @@ use crate::unity::paths;
 pub enum Space {
     /// Any file's path in the repository.
     Files,
-    /// The same, but no scripts, whose text a game does not read.
+    /// The same, but no scripts and none of the repository's own files, which a game does not read.
     GameFiles,
     /// The same as `Files`, of those that Unity imports.
     Assets,

@@ -26,11 +26,12 @@ impl Tracer<'_, '_> {
             return self.read_anywhere(last_part(path));
         }
         let is_streamed = path.contains("assets/streamingassets");
+        let is_described = is_streamed || (self.api == Api::LoadAsset && !path.contains('*'));
         let is_any_file = self.is_in_test() || is_streamed || !path.contains('*');
         let space = if is_any_file { Space::Files } else { Space::Content };
         let listing = self.locate(path).map(|path| Listing::of_path(space, &path));
         listing
-            .map(if is_streamed { Target::Described } else { Target::Possible })
+            .map(if is_described { Target::Described } else { Target::Possible })
             .into_iter()
             .collect()
     }

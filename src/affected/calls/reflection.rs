@@ -70,8 +70,12 @@ impl<'s> Tracer<'_, 's> {
         let cecil = ["ModuleDefinition", "TypeDefinition", "TypeReference", "MethodDefinition"];
         self.members_of_chain().first().is_some_and(|&id| {
             let member = &self.sources.symbols.members[id];
-            has_word(member.source, member.declaration.span.clone(), &cecil)
-                && member.source.words().any(|it| it.starts_with("Cecil"))
+            let is_in_cecil =
+                self.sources.symbols.types[member.owner].first().namespace.contains("Cecil");
+            let uses_cecil = || member.source.words().any(|it| it.starts_with("Cecil"));
+            is_in_cecil
+                || (has_word(member.source, member.declaration.span.clone(), &cecil)
+                    && uses_cecil())
         })
     }
 

@@ -7,8 +7,9 @@ use crate::affected::graph::{Ability, EdgeKind, Node, NodeId};
 use crate::affected::inventory::Suite;
 use crate::affected::{Mode, Sources};
 use crate::files::Glob;
-use crate::project::{FileId, TypeId};
+use crate::project::{FileId, MemberId, TypeId};
 use crate::unity::assemblies::AssemblyId;
+use crate::unity::csharp::Condition;
 use crate::unity::kind::Kind;
 use crate::unity::paths;
 
@@ -217,6 +218,13 @@ impl Sources<'_> {
         let holds_tests = self.inventory.is_for_tests(owner)
             || (has_own_folder && self.inventory.has_suite(owner));
         (holds_tests && !is_apart()).then_some(owner)
+    }
+
+    /// Whether only the editor compiles the member `id`.
+    pub fn is_editor_code(&self, id: MemberId) -> bool {
+        let member = &self.symbols.members[id];
+        member.declaration.condition == Condition::InEditor
+            || self.merged.is_editor_only(self.symbols.scripts[member.script].file)
     }
 
     /// Whether an asset that the script `id` names counts for its whole assembly. A fixture loads

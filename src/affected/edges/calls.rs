@@ -9,7 +9,7 @@ use crate::affected::calls::{self, Target, TracedCall, TypeScan, TypeTest};
 use crate::affected::graph::{Ability, EdgeKind, Node};
 use crate::project::{MemberId, ScriptId, Symbols, TypeId, is_interface_name};
 use crate::unity::assemblies::AssemblyId;
-use crate::unity::csharp::{Api, Condition};
+use crate::unity::csharp::Api;
 use crate::unity::project::Place;
 
 /// A call that lists or reads files in a place that only a run would tell.
@@ -81,11 +81,9 @@ fn only_inspects(sources: Sources, call: &TracedCall, kind: EdgeKind) -> bool {
 }
 
 /// Whether only the editor can make the call.
-fn is_in_editor(Sources { merged, symbols, .. }: Sources, call: &TracedCall) -> bool {
-    let member = &symbols.members[call.holder];
+fn is_in_editor(sources: Sources, call: &TracedCall) -> bool {
     matches!(call.api, Api::FindAssets | Api::AllAssets | Api::LoadAsset)
-        || member.declaration.condition == Condition::InEditor
-        || merged.is_editor_only(symbols.scripts[member.script].file)
+        || sources.is_editor_code(call.holder)
 }
 
 /// Selection by assembly does not rely on a path of members to the call. What game code names counts

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Edges;
 use crate::affected::Sources;
 use crate::affected::graph::{Ability, EdgeKind, Node, NodeId};
-use crate::project::{FileId, Symbols, TypeId, TypeSymbol};
+use crate::project::{FileId, MemberId, Symbols, TypeId, TypeSymbol};
 use crate::unity::kind::{self, Kind};
 use crate::unity::paths;
 
@@ -151,8 +151,26 @@ pub fn add(
     let mut causes = hooks(sources.symbols, edges);
     causes.extend(settings(sources, named, edges));
     add_found_on_demand(sources, edges);
+    keep_hooks_from_drawing(sources, edges);
     let startup = edges.group(causes.iter().map(|&(node, _)| node), EdgeKind::Discovery);
     (startup, causes.into_iter().map(|(node, cause)| (edges.numbering.id(node), cause)).collect())
+}
+
+/// A load hook may register a method that draws a toolbar or a window, but only a person makes it run.
+fn keep_hooks_from_drawing(sources: Sources, edges: &mut Edges) {
+    let (symbols, numbering) = (sources.symbols, edges.numbering);
+    let draws = |&id: &MemberId| {
+        symbols.names[symbols.members[id].name].text.ends_with("GUI") && sources.is_editor_code(id)
+    };
+    let mut is_drawing = vec![false; numbering.count()];
+    (0..symbols.members.len())
+        .filter(draws)
+        .for_each(|id| is_drawing[numbering.id(Node::Member(id)).index()] = true);
+    for edge in
+        edges.list.iter_mut().filter(|it| it.kind == EdgeKind::Code && is_drawing[it.to.index()])
+    {
+        edge.kind = EdgeKind::EditorAction;
+    }
 }
 
 /// The nodes for an object of the type on which Unity may call anything.

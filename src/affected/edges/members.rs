@@ -29,9 +29,6 @@ fn add_type(symbols: &Symbols, id: TypeId, edges: &mut Edges) {
         Node::TypeNamed(id),
         symbol.outer.map_or(Node::AssemblyUsed(symbol.assembly), Node::TypeNamed),
     );
-    if exists_when_named(symbol) {
-        add(Node::TypeNamed(id), Node::TypeMade(id));
-    }
     if has_unknown_interface(symbol) {
         add(Node::TypeMade(id), Node::TypeExposed(id));
     }
@@ -39,6 +36,11 @@ fn add_type(symbols: &Symbols, id: TypeId, edges: &mut Edges) {
         for node in [Node::TypeMade, Node::TypeExposed] {
             add(node(id), node(base));
         }
+    }
+    if exists_when_named(symbol) {
+        let is_component = symbol.derives_from(&["MonoBehaviour"]);
+        let kind = if is_component { EdgeKind::ComponentNamed } else { EdgeKind::Code };
+        edges.add(Node::TypeNamed(id), Node::TypeMade(id), kind);
     }
     // A test that names the class can get at an object of it that a load hook has made.
     edges.add_if(Node::TypeNamed(id), Node::TypeMade(id), Node::TypeMade(id), EdgeKind::Dispatch);

@@ -12,7 +12,7 @@ use super::mentions::Literal;
 use crate::affected::Sources;
 use crate::affected::graph::{EdgeKind, Node};
 use crate::affected::listing::{Listing, Space};
-use crate::project::{File, FileId, Merged, ScriptId};
+use crate::project::{Comparison, File, FileId, Merged, ScriptId};
 use crate::unity::assets::{self, Asset};
 use crate::unity::kind::{self, Kind};
 use crate::unity::names::{self, Key};
@@ -111,8 +111,11 @@ impl Wanted {
             let mut targets: Vec<Node> = by_guid.map(Node::FileLoaded).collect();
             targets.extend(keys.drain(..).map(|key| self.name(sources, script, key, edges)));
             let script = &sources.symbols.scripts[script];
+            // Editor code names many assets that it never loads. Its loads are traced as calls.
+            let is_in_editor = matches!(from, Node::Member(id) if sources.is_editor_code(id));
+            let kind = if is_in_editor { EdgeKind::Inspection } else { EdgeKind::Reference };
             for target in targets {
-                edges.add(from, target, EdgeKind::Reference);
+                edges.add(from, target, kind);
                 if sources.loads_for_assembly(script.file) {
                     edges.add(
                         Node::AssemblyWhole(script.assembly),
@@ -268,7 +271,11 @@ impl FileLinker<'_> {
         let location = file.location;
         match space {
             Space::Files => true,
-            Space::GameFiles => file.compiled_into().is_none(),
+            Space::GameFiles if location.imported => file.compiled_into().is_none(),
+            Space::GameFiles => {
+                let inner = paths::below(&file.path, &self.merged.head.project.folder);
+                !is_documentation(file) && !kind::is_housekeeping(inner.unwrap_or(&file.path))
+            }
             Space::Assets => location.imported && location.kind != Kind::Meta,
             Space::Content => is_content(file),
             Space::Data => {
@@ -278,9 +285,10 @@ impl FileLinker<'_> {
             }
             // Removing a document or a script can remove its folder. A new folder comes with a `.meta`.
             Space::Folders => {
-                !(is_documentation(file) || location.kind == Kind::Script)
-                    || !location.imported
-                    || self.merged.head.find(&file.path).is_none()
+                let Comparison { base, head, .. } = self.merged.comparison;
+                (location.imported && !is_documentation(file) && location.kind != Kind::Script)
+                    || head.find(&file.path).is_none()
+                    || (!location.imported && base.find(&file.path).is_none())
             }
             Space::Resources | Space::Addresses => false,
         }

@@ -22,13 +22,16 @@ pub enum EdgeKind {
     /// A call that needs no knowledge of the object's class: through an interface, a virtual
     /// method or an event. So a load hook can supply the one side, and a test the other.
     Dispatch,
+    /// Code names a component's class, so a test may come across an object of it. A load hook runs
+    /// before any scene is there, and has only the components that it makes or loads itself.
+    ComponentNamed,
     /// Unity, NUnit or reflection finds the target and runs it.
     Discovery,
     /// An asset or a string holds the target's GUID, path, name or address.
     Reference,
     /// Code lists files, or loads one by a name that is only partly known.
     Listing,
-    /// Editor code lists assets or all types. Importers and validators do that in load hooks all
+    /// Editor code names or lists assets, or lists all types. Importers and validators do that in load hooks all
     /// the time, and leave nothing of what they looked at for a test to see.
     Inspection,
     /// Code lists every file of the project, or reads one of which nothing is known.
@@ -81,6 +84,7 @@ impl EdgeKind {
         let (followed_by, evidence) = match self {
             Self::Code => (ALL, Evidence::None),
             Self::Dispatch => (ALL, Evidence::None),
+            Self::ComponentNamed => (TESTS, Evidence::None),
             Self::Discovery => (ALL, Evidence::None),
             Self::Reference => (ALL, Evidence::Names),
             Self::Listing => (ALL, Evidence::Lists),

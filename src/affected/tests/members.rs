@@ -157,6 +157,26 @@ fn a_load_hook_runs_everything_only_for_what_it_reaches() {
 }
 
 #[test]
+fn an_editor_hook_counts_for_the_assets_that_it_loads_and_not_for_those_that_it_names() {
+    let cases = [
+        (r#"AssetDatabase.LoadAssetAtPath<Object>("Assets/Rig.prefab");"#, "everything"),
+        (r#"Remember("Assets/Rig.prefab");"#, ""),
+        (
+            r#"Toolbar.Add(OnToolbarGUI); } static void OnToolbarGUI() { PrefabUtility.LoadPrefabContents("Assets/Rig.prefab");"#,
+            "",
+        ),
+    ];
+    for (body, selected) in cases {
+        let hook = format!("[InitializeOnLoad] class Boot {{ static Boot() {{ {body} }} }}");
+        let game = Game::new()
+            .lone_test("T", "")
+            .with("Assets/Editor/Boot.cs", hook)
+            .with("Assets/Rig.prefab", "");
+        assert_eq!(game.fixtures("Assets/Rig.prefab"), selected, "{body}");
+    }
+}
+
+#[test]
 fn a_handler_of_an_editor_event_counts_for_the_tests_that_raise_it() {
     let library = "[InitializeOnLoad] class Boot { static Boot() { CompilationPipeline.compilationFinished += _ => Use(1); } }";
     assert_eq!(selected_by_edit(library, ""), "everything");

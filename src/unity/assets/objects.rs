@@ -11,7 +11,6 @@ pub mod class {
     pub const TEXTURE_2D: u32 = 28;
     pub const MESH: u32 = 43;
     pub const ANIMATION_CLIP: u32 = 74;
-    pub const MONO_BEHAVIOUR: u32 = 114;
     pub const PARTICLE_SYSTEM: u32 = 198;
     pub const PREFAB_INSTANCE: u32 = 1001;
 }
