@@ -1,6 +1,6 @@
 //! The implementation of the `playcal-ci` binary. Its interface is the command line.
 //!
-//! `docs/architecture.md` says what each module does and what it must not know.
+//! `docs/architecture.md` follows one pull request through the modules. Start there.
 #![cfg_attr(fuzzing, allow(unused))]
 
 mod affected;

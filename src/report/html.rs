@@ -7,7 +7,9 @@ use serde::Serialize;
 
 use super::chart::{Chart, Strips};
 use super::table::CellStyle;
-use super::{Card, Cell, Finding, Overview, Report, Section, Status, Tone, markdown, selection};
+use super::{
+    Card, Cell, Finding, Overview, Report, Section, Status, Tone, impact, markdown, selection,
+};
 use crate::console;
 use crate::error::{Code, Error, Result};
 use crate::words::shortened;
@@ -97,6 +99,7 @@ struct Page<'a> {
     warnings: &'a [String],
     overviews: Vec<&'a Overview>,
     sections: Vec<SectionView<'a>>,
+    impact: Vec<String>,
     selection: String,
     selection_lines: Vec<String>,
     version: &'static str,
@@ -148,6 +151,7 @@ impl<'a> Page<'a> {
             warnings: &report.warnings,
             overviews: report.overviews().collect(),
             sections: report.sections().map(SectionView::of).collect(),
+            impact: impact::sentences(plan),
             selection: selection::summary(plan),
             selection_lines: selection::lines(plan),
             version: env!("CARGO_PKG_VERSION"),

@@ -1,6 +1,6 @@
 //! A selection in plain sentences, for the terminal and the comment.
 
-use crate::affected::{Mode, Plan, Run};
+use crate::affected::{Mode, Plan, Run, TestAssembly};
 use crate::words::count;
 
 /// Longer lists end with a count of the rest.
@@ -38,7 +38,7 @@ pub fn terminal(plan: &Plan, explain: bool) -> String {
     if explain {
         let to_hooks = traced.fallbacks.iter().filter(|it| !it.chain.is_empty());
         let to_hooks = to_hooks.map(|it| chain(&it.chain)).collect();
-        let chains = [to_hooks, chains(traced), fixture_chains(traced)].concat();
+        let chains = [to_hooks, chains(traced), fixture_chains(&traced.test_assemblies)].concat();
         lines.extend((!chains.is_empty()).then(|| "Why:".to_owned()));
         lines.extend(chains.iter().map(|chain| format!("  {chain}")));
     }
@@ -108,9 +108,9 @@ pub fn chains(plan: &Plan) -> Vec<String> {
     traced.map(|reason| chain(&reason.chain)).collect()
 }
 
-/// The shortest chain to each selected fixture.
-pub fn fixture_chains(plan: &Plan) -> Vec<String> {
-    let fixtures = plan.test_assemblies.iter().flat_map(|it| &it.fixtures);
+/// The shortest chain to each selected fixture of these assemblies.
+pub fn fixture_chains<'a>(assemblies: impl IntoIterator<Item = &'a TestAssembly>) -> Vec<String> {
+    let fixtures = assemblies.into_iter().flat_map(|it| &it.fixtures);
     let traced = fixtures.filter(|fixture| !fixture.chain.is_empty());
     traced.map(|fixture| chain(&fixture.chain)).collect()
 }

@@ -101,12 +101,7 @@ fn network(context: &Context) -> Network {
 /// The gates need no Unity project. With none, nothing can be ruled out.
 fn without_project(context: &Context, selector: &Selector) -> Result<Plan> {
     let config = &context.config;
-    let has_gates = !config.tests.results.is_empty()
-        || config.tests.command.is_some()
-        || !config.perf.checks.is_empty()
-        || !config.size.is_empty()
-        || config.difficulty.is_some();
-    if !has_gates || selector.folder.is_some() {
+    if !config.has_evidence() || selector.folder.is_some() {
         return Err(selector.not_found());
     }
     let checks = config
@@ -252,13 +247,10 @@ fn is_evidence(context: &Context, path: &str) -> bool {
     else {
         return false;
     };
-    let relative = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    let samples = config.perf.checks.iter().flat_map(|check| &check.samples);
-    let playtests = config.difficulty.iter().flat_map(|it| it.human.iter().chain(&it.bot));
-    let builds = config.size.iter().flat_map(|check| &check.files);
-    let mut globs = config.tests.results.iter().chain(samples).chain(playtests).chain(builds);
+    let relative = crate::files::paths::slashed(&relative);
     let own = [&config.report.out, &config.history.dir].into_iter().chain(&config.report.template);
     let own = own.chain(config.size.iter().filter_map(|check| check.log.as_ref()));
     let mut own = own.filter_map(|it| Glob::new(&it.to_string_lossy()).ok());
-    globs.any(|it| it.covers(&relative)) || own.any(|it| it.covers(&relative))
+    config.evidence_globs().iter().any(|(_, glob)| glob.covers(&relative))
+        || own.any(|it| it.covers(&relative))
 }
