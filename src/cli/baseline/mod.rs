@@ -59,7 +59,7 @@ enum Action {
         #[command(flatten)]
         reading: Reading,
         #[command(flatten)]
-        judging: Judging,
+        judging: Box<Judging>,
     },
     /// Print a baseline's figures and runs
     #[command(after_help = "Example:\n  playcal-ci baseline show menu --json")]

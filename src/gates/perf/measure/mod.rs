@@ -154,7 +154,7 @@ fn compare(
     let mut first_run: Option<Run> = match commands.try_run(base, 1) {
         Ok(Written::Samples(run)) => Some(run),
         Ok(Written::Nothing(_)) => {
-            return judge_head_alone(commands, settings, head, &NewBenchmark::NoSamples);
+            return judge_head_alone(commands, settings, head, &NewBenchmark::WritesNoSamples);
         }
         Err(error) => {
             let sign = sign.or_else(|| new_benchmark::sign_in_builds(measure, base, head));

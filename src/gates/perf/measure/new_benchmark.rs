@@ -16,25 +16,25 @@ use crate::files;
 #[derive(Clone, Debug)]
 pub enum NewBenchmark {
     /// The base lacks the config's folder.
-    NoFolder(String),
+    LacksFolder(String),
     /// The base lacks a file that the commands name.
-    NoFile(String),
-    NoCheckInConfig,
+    LacksFile(String),
+    NotInConfig,
     /// `prepare` builds this program on the head only.
-    NoProgram(String),
-    NoSamples,
+    BuildsNoProgram(String),
+    WritesNoSamples,
 }
 
 impl fmt::Display for NewBenchmark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoFolder(folder) => write!(f, "the base has no folder {folder}"),
-            Self::NoFile(path) => write!(f, "the base has no {path}"),
-            Self::NoCheckInConfig => {
+            Self::LacksFolder(folder) => write!(f, "the base has no folder {folder}"),
+            Self::LacksFile(path) => write!(f, "the base has no {path}"),
+            Self::NotInConfig => {
                 f.write_str("the base's config has no such check, and the command fails there")
             }
-            Self::NoProgram(program) => write!(f, "`prepare` makes no {program} on the base"),
-            Self::NoSamples => f.write_str("the command writes no samples on the base"),
+            Self::BuildsNoProgram(program) => write!(f, "`prepare` makes no {program} on the base"),
+            Self::WritesNoSamples => f.write_str("the command writes no samples on the base"),
         }
     }
 }
@@ -57,7 +57,7 @@ pub fn sign_in_sources(
 ) -> Option<NewBenchmark> {
     let context = commands.context;
     if base.folder().is_none() && context.config_dir.starts_with(context.workspace.root()) {
-        return Some(NewBenchmark::NoFolder(context.workspace.name(&context.config_dir)));
+        return Some(NewBenchmark::LacksFolder(context.workspace.name(&context.config_dir)));
     }
     let base_checks = checks_on(commands, base);
     let base_check = base_checks.iter().flatten().find(|check| check.name == commands.check.name);
@@ -74,16 +74,16 @@ pub fn sign_in_sources(
     let mut paths =
         words(commands.measure).flat_map(|word| word.split_whitespace().chain([word.as_str()]));
     if let Some(path) = paths.find(|path| head.has(path) && !base.has(path) && is_source(path)) {
-        return Some(NewBenchmark::NoFile(path.to_owned()));
+        return Some(NewBenchmark::LacksFile(path.to_owned()));
     }
-    (base_checks.is_some() && base_check.is_none()).then_some(NewBenchmark::NoCheckInConfig)
+    (base_checks.is_some() && base_check.is_none()).then_some(NewBenchmark::NotInConfig)
 }
 
 /// Looks for a sign in what `prepare` has built on the two sides.
 pub fn sign_in_builds(measure: &Measure, base: &Side, head: &Side) -> Option<NewBenchmark> {
     let program = measure.run.words().first()?;
     let is_only_on_head = measure.prepare.is_some() && head.has(program) && !base.has(program);
-    is_only_on_head.then(|| NewBenchmark::NoProgram(program.clone()))
+    is_only_on_head.then(|| NewBenchmark::BuildsNoProgram(program.clone()))
 }
 
 /// The checks in a side's own config, if that can be read.
