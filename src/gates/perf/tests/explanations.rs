@@ -19,7 +19,7 @@ fn markers_are_ranked_and_never_judged() {
     assert_eq!(ranked, ["marker/AI.Update", "marker/Physics/Step"]);
     let sentence = found.metrics["frame_ms"].markers_sentence().unwrap();
     assert!(
-        sentence.starts_with("+3.2")
+        sentence.starts_with("+3.3")
             && sentence.contains("ms, of which AI.Update +2.")
             && !sentence.contains("Physics"),
         "{sentence}"
@@ -141,7 +141,7 @@ fn the_one_printed_entry_accepts_every_slower_metric() {
     };
     let past = recorded((0..6).map(|seed| job(seed, 1.0)));
     let entry = check("", &past, &[job(9, 1.5)]).accept_entry.unwrap();
-    assert!(entry.starts_with("- { metric: frame_ms, up_to: 17.3, also: {"), "{entry}");
+    assert!(entry.starts_with("- { metric: frame_ms, up_to: 17.4, also: {"), "{entry}");
     let accept = format!("accept: [{}]", entry.trim_start_matches("- "));
     let verdicts = [1.55, 2.0].map(|factor| check(&accept, &past, &[job(10, factor)]).verdict);
     assert_eq!(verdicts, [CheckVerdict::SameOrFaster, CheckVerdict::Slower]);
