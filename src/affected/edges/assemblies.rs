@@ -54,7 +54,6 @@ pub fn add(sources: Sources, rules: &[Rule], named: &[bool], edges: &mut Edges) 
     add_unknown_scripts(sources, &all_code, edges);
     add_test_folders(sources, named, edges);
     add_rules(sources, rules, edges);
-    // Code finds a type by a bare name only through these. `Type.GetType` is traced as a call.
     add_finders_by_name(sources, edges);
 
     let mut starts = Starts { fixtures: Vec::new(), suites: Vec::new(), assemblies: Vec::new() };
@@ -126,7 +125,9 @@ fn fixture_starts(sources: Sources, suite: &Suite, edges: &mut Edges) -> Vec<Nod
     starts
 }
 
-/// `GetComponent("Sword")`, `AddComponent("Sword")` and `CreateInstance("Sword")`.
+/// Marks the members that can find a type by a string: those that call `GetComponent("Sword")`,
+/// `AddComponent("Sword")` or `CreateInstance("Sword")`. A string that spells a type's name leads to
+/// that type only for a test that reaches such a member. `Type.GetType` is handled in `calls`.
 fn add_finders_by_name(Sources { symbols, .. }: Sources, edges: &mut Edges) {
     let takes_name = |word: &str| {
         matches!(word, "GetComponent" | "AddComponent" | "CreateInstance").then_some(())

@@ -41,7 +41,8 @@ pub fn read(sources: Sources, numbering: Numbering, id: ScriptId) -> Mentions {
                 && matches!(source.punct(at + 1), b',' | b'=' | b'}')
         };
         let types = reader.read(&header, declared.header.clone().filter(|at| !is_value(at)));
-        // A record's parameters and a delegate's are in the header.
+        // A record or a delegate declares its parameters in the type's header and not in a member.
+        // So the header's types are recorded as the signature of the type's own name.
         reader.add_signature(symbols.types[owner].name, owner, &types);
         if declared.kind == TypeKind::Delegate {
             types.iter().for_each(|&it| reader.add(header.from, Node::TypeMade(it)));

@@ -32,11 +32,13 @@ enum Speaker {
 pub struct Wanted {
     names: FxHashMap<(Key, Speaker), Node>,
     listings: FxHashMap<(Listing, EdgeKind), Node>,
-    /// A folder's name in a test stands for all of it, unless a listing there tells what is taken.
+    /// The folders that each script lists with a filter. A test that names a folder depends on all
+    /// its files, unless the folder is here: then the filter says which files.
     listed_folders: FxHashSet<(ScriptId, Key)>,
 }
 
-/// Whether a file is for readers. In `Assets` only its type can say so: `LicensePlates.txt` is data.
+/// Whether a file is only for people to read. Inside `Assets`, a name such as "License" does not
+/// show that, and only the extension does: `LicensePlates.txt` is game data.
 pub fn is_documentation(file: &File) -> bool {
     let is_by_name =
         || matches!(&*paths::split_extension(&file.path).1.to_ascii_lowercase(), "txt" | "");
@@ -132,7 +134,8 @@ impl Wanted {
         let merged = sources.merged;
         let folder = paths::parent(&merged.file(file).path);
         for link in asset.links.iter().chain(&asset.table_collections) {
-            // A path from the file's own folder is exact. Otherwise its end has to do.
+            // Try the link as a path from the asset's own folder. If nothing is there, take every
+            // file whose path ends with it.
             let near = paths::resolve(folder, link);
             let target = match near {
                 Some(glob)

@@ -68,6 +68,8 @@ impl Durations {
     /// adds none, and nor does a start of Unity until one has been timed. `None` if under a second.
     pub fn saving(&self, plan: &Plan) -> Option<Saving> {
         let launches = plan.launches();
+        // When no test is selected, one assembly still runs to check that the scripts compile.
+        // Its tests take their time, and so are not saved.
         let is_run_to_compile = |name: &String| {
             !plan.runs_tests()
                 && launches.iter().any(|launch| launch.filter.assemblies.contains(name))

@@ -118,14 +118,15 @@ pub fn installed(
     head: &ProjectIndex,
 ) -> Result<Option<Installed>> {
     let project = context.workspace.root().join(&head.project.folder);
-    // A cache that lies elsewhere, behind a link, is not the repository's to name.
+    // A pull request could make the cache a symlink to any folder on the runner. So a cache that
+    // leads out of the workspace is not read.
     let cache = context.workspace.confine(&project.join("Library/PackageCache"));
     let Some(entries) = cache.ok().and_then(|it| it.read_dir().ok()) else {
         return Ok(None);
     };
     let folders: Vec<PathBuf> = entries.flatten().map(|it| it.path()).collect();
     let mut lacking = dependencies(source, head)?;
-    // A feature set only lists other packages.
+    // A feature set only lists other packages and has no assets, so the cache need not hold it.
     lacking.retain(|name, wanted| {
         !name.starts_with("com.unity.feature.") && !folders.iter().any(|it| holds(it, name, wanted))
     });

@@ -105,7 +105,8 @@ impl CheckRunner<'_> {
         } else if self.is_recording {
             // A missing baseline must not fail the very run that records the first one.
             settings.missing_baseline = Some(Severity::Warn);
-            // Only here: an open regression is never the fault of a pull request.
+            // `perf.unaccepted` applies only on the default branch, because a regression that is
+            // already there is not the fault of a pull request.
             settings.unaccepted = self.context.config.perf.unaccepted;
         }
         match &settings.check.measure {

@@ -83,8 +83,9 @@ impl MetricChange<'_> {
         let comparison = self.difference.comparison()?;
         let has_control = control::machine_change(self.runs).is_some();
         let explains = |group: &SpeedGroup| {
-            // A control has already taken out the machines that it can see. What is left is a
-            // speed only if it came back after a break, and otherwise a regression that was fixed.
+            // With a control metric, the runs are already corrected for the machine's speed. A group
+            // of runs that is still slow may then be a regression that has since been fixed. It is
+            // taken for a slow machine only if it recurred, with normal runs in between.
             let came_back = group.runs.windows(2).any(|pair| pair[1] > pair[0] + 1);
             (came_back || !has_control)
                 && self.new_runs_are_at(group, comparison)
@@ -114,8 +115,10 @@ impl MetricChange<'_> {
             let beyond_noise = self.difference.scale.undo(new - margin);
             self.rule.worse_by(beyond_noise, slow) <= self.rule.allowed_from(slow)
         };
-        // A speed that keeps coming back, and that a machine could have, is a second baseline.
-        // One odd run excuses only its like, and a wild one excuses nothing until it recurs.
+        // Several slow runs within `MACHINE_FACTOR` of the baseline look like a second kind of
+        // machine, so anything within the tolerance of them is excused. A single run beyond that
+        // factor is an accident, and excuses nothing. In the two cases between, the new runs have
+        // to be at about the group's own level.
         group.level > base
             && !self.differs_in_shape(group.level, group.median_sample)
             && match (group.runs.len() > 1, self.is_within_machine_factor(group.level)) {
@@ -141,7 +144,8 @@ impl MetricChange<'_> {
         (group.runs.len() as f64 / base.len() as f64).powf(draws as f64)
     }
 
-    /// Whether the baseline has a recurring faster speed that the new runs are no better than.
+    /// For new runs that look faster: whether several baseline runs were at the same level, within
+    /// the noise. The gain may then only be a faster machine.
     fn may_be_faster_machine(&self) -> bool {
         self.difference.comparison().is_some_and(|comparison| {
             comparison.base.other_speeds.iter().any(|group| {

@@ -60,7 +60,8 @@ fn is_player_code(revision: &Revision, file: &File) -> bool {
             || assemblies.is_outside(id))
             && assembly.definition.as_ref().is_none_or(|it| it.is_always_in_players())
     };
-    // The scripts of a definition that Unity refuses are wrongly counted to the assembly above it.
+    // The index ignores an invalid `.asmdef`, and so gives its scripts to the assembly of a parent
+    // folder. They would never be compiled there, so they are skipped.
     let mut refused = assemblies.problems.iter().map(|(path, _)| paths::parent(path));
     file.compiled_into().is_some_and(is_in_players)
         && !revision.is_copied_as_it_is(file)
