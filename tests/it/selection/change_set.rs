@@ -134,16 +134,15 @@ fn results_samples_and_reports_are_no_part_of_the_game() {
         "tests: {results: [artifacts/*.xml]}\nperf: {checks: [{name: a, samples: [perf]}]}",
     )
     .commit("Configure");
-    for path in [
-        "artifacts/editmode.xml",
-        "perf/1.json",
-        "playcal-out/x",
-        ".playcal/baselines/a.json",
-        "out/plan.json",
-    ] {
+    for path in
+        ["artifacts/editmode.xml", "perf/1.json", "playcal-out/x", ".playcal/baselines/a.json"]
+    {
         game.write(path, "");
     }
     assert_selects(&game.affected(&[]), &[]);
+    // Outside the report's folder, a file with a report's name may well be the game's own data.
+    assert_runs_all(&game.write("out/plan.json", "").affected(&[]), "out/plan.json");
+    game.remove("out");
     assert_runs_all(
         &game.remove("playcal.yml").remove("artifacts").remove("perf").affected(&[]),
         "playcal.yml",
