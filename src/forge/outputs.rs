@@ -62,8 +62,8 @@ pub fn selection(plan: &Plan, node: Option<(usize, usize)>) -> Result<Vec<Output
     let compile_launch = plan.compile_launch();
     let compile_only = compile_launch.is_some();
     let checks = plan.checks.iter().filter(|check| check.run).map(|check| &check.name);
-    let compile_mode = compile_launch.as_ref().map(|it| Output::new("compile-mode", it.mode.key()));
-    let mut outputs = vec![
+    let compile_mode = compile_launch.as_ref().map_or("", |launch| launch.mode.key());
+    Ok(vec![
         Output::new("run-editmode", runs(Mode::EditMode)),
         Output::new("run-playmode", runs(Mode::PlayMode)),
         assemblies("editmode-assemblies", &modes.editmode),
@@ -72,13 +72,12 @@ pub fn selection(plan: &Plan, node: Option<(usize, usize)>) -> Result<Vec<Output
         args("playmode-args", &modes.playmode),
         Output::new("compile", plan.compile),
         Output::new("compile-only", compile_only),
+        Output::new("compile-mode", compile_mode),
         args("compile-args", &compile_launch.map(|launch| launch.filter).unwrap_or_default()),
         Output::new("checks", json!(checks.collect::<Vec<_>>())),
         Output::new("matrix", matrix(&launches)?),
         Output::new("run-any", Mode::BOTH.into_iter().any(runs) || compile_only),
-    ];
-    outputs.extend(compile_mode);
-    Ok(outputs)
+    ])
 }
 
 /// The selected assemblies, joined by `;`. It is empty for a mode that runs without a filter: such

@@ -41,6 +41,7 @@ editmode-args=-assemblyNames Core.Tests;Save.Tests;!_
 playmode-args=
 compile=true
 compile-only=false
+compile-mode=
 compile-args=
 checks=["fight"]
 matrix={"include":[{"args":"-assemblyNames Core.Tests;Save.Tests;!_","mode":"editmode","shard":1}]}
