@@ -33,13 +33,19 @@ pub fn redact(text: &str) -> String {
     secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
 }
 
+/// Whether `c` changes the direction of the text after it. One of these in a test's name would
+/// reverse the rest of our sentence, figures included.
+pub fn changes_direction(c: char) -> bool {
+    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// `text` with no control characters, and nothing that a runner would take for a command:
 /// no line that starts with `::`, and no `##[`.
 pub fn inert(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for line in text.replace("\r\n", "\n").split_inclusive('\n') {
         let line = line.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}");
-        let line = line.replace("##[", "## [");
+        let line = line.replace(changes_direction, "\u{fffd}").replace("##[", "## [");
         if line.trim_start().starts_with("::") {
             safe.push_str(&line.replacen("::", "\\::", 1));
         } else {

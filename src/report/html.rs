@@ -78,8 +78,7 @@ fn escaped(text: &str) -> String {
             '\r' => {}
             '\n' | '\t' => safe.push(c),
             c if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => safe.push('\u{fffd}'),
-            // One of these in a name would reverse the rest of our sentence, figures included.
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => safe.push('\u{fffd}'),
+            c if console::changes_direction(c) => safe.push('\u{fffd}'),
             c => safe.push(c),
         }
     }

@@ -38,6 +38,7 @@ pub fn inline(text: &str) -> String {
             _ => false,
         };
         match c {
+            _ if console::changes_direction(c) => safe.push('\u{fffd}'),
             '<' => safe.push_str("&lt;"),
             '&' => safe.push_str("&amp;"),
             _ if escaped => safe.extend(['\\', c]),
@@ -189,6 +190,12 @@ mod tests {
             );
         }
         assert_eq!(inline("A.cs:12:5: A::B at 10:30:00"), "A.cs:12:5: A::B at 10:30:00");
+    }
+
+    #[test]
+    fn a_name_cannot_reverse_the_text_after_it() {
+        assert_eq!(inline("a\u{202e}b +12%"), "a\u{fffd}b +12%");
+        assert!(code_block("a\u{2067}b").contains("a\u{fffd}b"));
     }
 
     #[test]
