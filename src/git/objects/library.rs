@@ -1,4 +1,5 @@
-//! The fast way to read a whole commit: git2, in this process and on every core.
+//! The fast way to read a whole commit: in this process and on every core. git2 lists the files,
+//! and reads the blobs that `packs.rs` does not.
 //!
 //! A failure here is never an error. The caller gets `None`, and asks the git program.
 
@@ -7,10 +8,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use git2::{Oid, Repository};
 
-use super::{Entry, Kind, Object, ObjectId, Scanned};
+use super::{Entry, Kind, Object, ObjectId, Scanned, packs};
 
-/// Fewer blobs than this are read sooner than a thread can open the repository.
-const BLOBS_PER_THREAD: usize = 256;
+/// Fewer blobs than this are read sooner than the repository or its packs can be opened once more.
+const MANY_BLOBS: usize = 256;
 
 pub struct Library {
     repository: Repository,
@@ -55,13 +56,35 @@ impl Library {
         max_bytes: u64,
         scan: &(dyn Fn(usize, &[u8]) -> T + Sync),
     ) -> Vec<Scanned<T>> {
+        let mut results: Vec<Scanned<T>> = ids.iter().map(|_| Scanned::Missing).collect();
+        if ids.len() >= MANY_BLOBS {
+            let folder = self.repository.commondir().join("objects");
+            for (index, read) in packs::scan(&folder, ids, max_bytes, scan) {
+                results[index] = Scanned::Read(read);
+            }
+        }
+        let is_left = |&index: &usize| matches!(results[index], Scanned::Missing);
+        let left: Vec<usize> = (0..ids.len()).filter(is_left).collect();
+        for (index, result) in self.scan_one_by_one(ids, &left, max_bytes, scan) {
+            results[index] = result;
+        }
+        results
+    }
+
+    /// Reads those of `ids` that have the `wanted` indexes. One that is missing is left out.
+    fn scan_one_by_one<T: Send>(
+        &self,
+        ids: &[ObjectId],
+        wanted: &[usize],
+        max_bytes: u64,
+        scan: &(dyn Fn(usize, &[u8]) -> T + Sync),
+    ) -> Vec<(usize, Scanned<T>)> {
         let next = AtomicUsize::new(0);
         let work = |repository: &Repository| -> Vec<(usize, Scanned<T>)> {
             let Ok(store) = repository.odb() else {
                 return Vec::new();
             };
-            std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-                .take_while(|&index| index < ids.len())
+            std::iter::from_fn(|| wanted.get(next.fetch_add(1, Ordering::Relaxed)).copied())
                 .filter_map(|index| {
                     let id = Oid::from_bytes(ids[index].as_bytes()).ok()?;
                     if max_bytes < u64::MAX && store.read_header(id).ok()?.0 as u64 > max_bytes {
@@ -72,8 +95,7 @@ impl Library {
                 .collect()
         };
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let extra_threads = (ids.len() / BLOBS_PER_THREAD).min(cores - 1);
-        let mut results: Vec<Scanned<T>> = ids.iter().map(|_| Scanned::Missing).collect();
+        let extra_threads = (wanted.len() / MANY_BLOBS).min(cores - 1);
         let root = &self.root;
         std::thread::scope(|scope| {
             // A repository handle cannot be shared between threads.
@@ -85,10 +107,7 @@ impl Library {
             let others = threads.into_iter().flat_map(|thread| {
                 thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             });
-            for (index, result) in own.into_iter().chain(others) {
-                results[index] = result;
-            }
-        });
-        results
+            own.into_iter().chain(others).collect()
+        })
     }
 }

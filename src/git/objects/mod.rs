@@ -4,12 +4,14 @@
 //! use git's plumbing commands, which run no filter or hook and work in every kind of repository.
 //!
 //! Test selection reads every file of a commit, so [`Objects::files`] and [`Objects::scan`] try the
-//! much faster git2 first (`library.rs`). git2 cannot open a repository that uses reftable or
+//! much faster libraries first (`library.rs`). git2 cannot open a repository that uses reftable or
 //! SHA-256, and those fall back to the git program.
 
 mod attributes;
 mod commit;
+mod delta;
 mod library;
+mod packs;
 mod pipe;
 mod read;
 mod status;

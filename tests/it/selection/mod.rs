@@ -3,6 +3,7 @@
 mod assemblies;
 mod change_set;
 mod command;
+mod packs;
 mod projects;
 mod replay;
 
