@@ -49,6 +49,12 @@ impl Bench {
     }
 }
 
+/// The same command, run in `folder`.
+pub fn within(folder: &Path, mut command: Command) -> Command {
+    command.current_dir(folder);
+    command
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Cost {
     pub seconds: f64,

@@ -3,9 +3,8 @@
 //! `PLAYCAL_BENCH_PROJECTS` lists the folders of real Unity projects to add, like `PATH`.
 
 use std::path::Path;
-use std::process::Command;
 
-use crate::harness::{Bench, Row, Target, in_turns, once};
+use crate::harness::{Bench, Row, Target, in_turns, once, within};
 
 const ROUNDS: usize = 5;
 /// With `--gate` and the default config, the command exits with 0 whatever it finds.
@@ -54,11 +53,6 @@ pub fn run(bench: &Bench) -> Vec<Row> {
         ));
     }
     rows
-}
-
-fn within(folder: &Path, mut command: Command) -> Command {
-    command.current_dir(folder);
-    command
 }
 
 /// Two commits. The first has the assets, and the second deletes one that all the others use.

@@ -5,11 +5,11 @@
 use std::fmt::Write as _;
 use std::io::{BufWriter, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use sha2::{Digest, Sha256};
 
-use crate::harness::{Bench, Row, Target, in_turns, once};
+use crate::harness::{Bench, Row, Target, in_turns, once, within};
 
 const ROUNDS: usize = 5;
 const PEER: [&str; 4] = ["grep", "-acF", "guid:", "HEAD"];
@@ -65,11 +65,6 @@ pub fn run(bench: &Bench) -> Vec<Row> {
         rows.extend(pair(&root.file_name().unwrap().to_string_lossy(), &project, root));
     }
     rows
-}
-
-fn within(folder: &Path, mut command: Command) -> Command {
-    command.current_dir(folder);
-    command
 }
 
 fn guid(path: &str) -> String {
