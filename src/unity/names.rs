@@ -46,14 +46,8 @@ impl Key {
 
 /// In lower case, with forward slashes.
 pub fn lower(text: &str) -> String {
-    if text.is_ascii() {
-        let lower = |byte: u8| {
-            if byte == b'\\' { '/' } else { char::from(byte.to_ascii_lowercase()) }
-        };
-        text.bytes().map(lower).collect()
-    } else {
-        text.to_lowercase().replace('\\', "/")
-    }
+    let lower = text.to_lowercase();
+    if lower.contains('\\') { lower.replace('\\', "/") } else { lower }
 }
 
 /// The end of a path that holds wherever it starts: no scheme, `..`, `{0}` or sub-asset.

@@ -54,7 +54,6 @@ pub fn add(sources: Sources, rules: &[Rule], named: &[bool], edges: &mut Edges) 
     add_unknown_scripts(sources, &all_code, edges);
     add_test_folders(sources, named, edges);
     add_rules(sources, rules, edges);
-    add_finders_by_name(sources, edges);
 
     let mut starts = Starts { fixtures: Vec::new(), suites: Vec::new(), assemblies: Vec::new() };
     for suite in &inventory.suites {
@@ -123,28 +122,6 @@ fn fixture_starts(sources: Sources, suite: &Suite, edges: &mut Edges) -> Vec<Nod
         starts.push(node);
     }
     starts
-}
-
-/// Marks the members that can find a type by a string: those that call `GetComponent("Sword")`,
-/// `AddComponent("Sword")` or `CreateInstance("Sword")`. A string that spells a type's name leads to
-/// that type only for a test that reaches such a member. `Type.GetType` is handled in `calls`.
-fn add_finders_by_name(Sources { symbols, .. }: Sources, edges: &mut Edges) {
-    let takes_name = |word: &str| {
-        matches!(word, "GetComponent" | "AddComponent" | "CreateInstance").then_some(())
-    };
-    for (id, script) in symbols.scripts.iter().enumerate().filter(|(_, it)| it.is_at_head) {
-        let source = &script.script.source;
-        for (at, ()) in source.select_words(takes_name) {
-            let is_by_name = source.punct(at + 1) == b'(' && source.word(at + 2) != Some("typeof");
-            if let Some(member) = symbols.member_at(id, at).filter(|_| is_by_name) {
-                edges.add(
-                    Node::Member(member),
-                    Node::Ability(Ability::FindsTypesByName),
-                    EdgeKind::Discovery,
-                );
-            }
-        }
-    }
 }
 
 /// A script that could not be outlined or read may declare what any user of its assembly calls.

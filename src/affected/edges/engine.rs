@@ -9,6 +9,7 @@ use super::Edges;
 use crate::affected::Sources;
 use crate::affected::graph::{Ability, EdgeKind, Node, NodeId};
 use crate::project::{FileId, MemberId, Symbols, TypeId, TypeSymbol};
+use crate::unity::csharp::conventions;
 use crate::unity::kind::{self, Kind};
 use crate::unity::paths;
 
@@ -105,7 +106,9 @@ pub fn ability_of(word: &str) -> Option<Ability> {
         | "PropertyField"
         | "ActiveEditorTracker"
         | "OpenPropertyEditor" => Ability::DrawsInspectors,
-        "ExecuteMenuItem" | "ExecuteMenuItemWithTemporaryContext" => Ability::RunsMenuItems,
+        "ExecuteMenuItem" | "ExecuteMenuItemWithTemporaryContext" | "SettingsService" => {
+            Ability::RunsMenuItems
+        }
         "DefaultGameObjectInjectionWorld" | "DefaultWorldInitialization" | "BakingUtility" => {
             Ability::RunsEntitySystems
         }
@@ -238,10 +241,10 @@ fn add_found_on_demand(Sources { merged, symbols, .. }: Sources, edges: &mut Edg
             add(Ability::DrawsInspectors, Node::TypeMade(id));
         }
     }
-    for (id, _) in
-        symbols.members.iter().enumerate().filter(|(_, it)| it.declaration.has("MenuItem"))
-    {
-        add(Ability::RunsMenuItems, Node::Member(id));
+    for (id, member) in symbols.members.iter().enumerate() {
+        if member.declaration.attributes.iter().any(|it| conventions::is_editor_command(&it.name)) {
+            add(Ability::RunsMenuItems, Node::Member(id));
+        }
     }
     for (id, _) in merged.files().filter(|(_, it)| is_addressables_setting(it)) {
         add(Ability::UsesAddressables, Node::FileRead(id));

@@ -38,8 +38,7 @@ fn add_type(symbols: &Symbols, id: TypeId, edges: &mut Edges) {
         }
     }
     if exists_when_named(symbol) {
-        let is_component = symbol.derives_from(&["MonoBehaviour"]);
-        let kind = if is_component { EdgeKind::ComponentNamed } else { EdgeKind::Code };
+        let kind = if symbol.is_component() { EdgeKind::ComponentNamed } else { EdgeKind::Code };
         edges.add(Node::TypeNamed(id), Node::TypeMade(id), kind);
     }
     // A test that names the class can get at an object of it that a load hook has made.
@@ -91,8 +90,8 @@ fn add_member(symbols: &Symbols, id: MemberId, edges: &mut Edges) {
         return;
     }
 
-    // A private member that code spells gets its edge from that code, in `mentions.rs`.
-    if !member.is_private {
+    // A private or static member gets its edge straight from the code that uses it, in `mentions`.
+    if !member.is_private && !declaration.is_static() {
         let kind = if needs_object && is_dispatched(symbols, member) {
             EdgeKind::Dispatch
         } else {

@@ -1,5 +1,6 @@
 //! The edges from a piece of code to the types, names and strings that it spells. Start at [`read`].
 
+use super::paths::Literal;
 use super::{Edges, engine};
 use crate::affected::Sources;
 use crate::affected::graph::{Ability, EdgeKind, Node, Numbering};
@@ -7,16 +8,9 @@ use crate::project::{MemberId, NameId, ScriptId, ScriptSymbols, Symbols, TypeId}
 use crate::unity::csharp::{MemberKind, Source, Span, TypeKind, conventions};
 
 /// What one script spells.
-pub struct Mentions<'s> {
+pub struct Mentions {
     pub edges: Edges,
-    pub strings: Vec<Literal<'s>>,
-}
-
-/// A string in code, which may name a file.
-pub struct Literal<'s> {
-    pub script: ScriptId,
-    pub from: Node,
-    pub text: &'s str,
+    pub strings: Vec<Literal>,
 }
 
 pub fn read(sources: Sources, numbering: Numbering, id: ScriptId) -> Mentions {
@@ -77,6 +71,8 @@ struct Meaning {
 enum Keyword {
     New,
     Typeof,
+    /// A method of Unity that can be given a type's name, as in `GetComponent("Sword")`.
+    TakesTypeName,
     None,
 }
 
@@ -85,6 +81,7 @@ impl Meaning {
         let keyword = match word {
             "new" => Keyword::New,
             "typeof" => Keyword::Typeof,
+            "GetComponent" | "AddComponent" | "CreateInstance" => Keyword::TakesTypeName,
             _ => Keyword::None,
         };
         let is_alias = !std::ptr::eq(symbols.unaliased(script, word), word);
@@ -112,6 +109,8 @@ struct Position {
     made_at: usize,
     /// Up to here, types are in `typeof(...)` or are type arguments.
     reflected_until: usize,
+    /// Up to here, types are the type arguments of `GetComponent` or a method like it.
+    searched_until: usize,
 }
 
 struct Reader<'s> {
@@ -121,7 +120,7 @@ struct Reader<'s> {
     source: &'s Source,
     /// For each distinct word of the source.
     meanings: Vec<Meaning>,
-    found: Mentions<'s>,
+    found: Mentions,
 }
 
 impl Reader<'_> {
@@ -144,12 +143,11 @@ impl Reader<'_> {
             let made = if is_base { Node::TypeMade(owner) } else { Node::TypeReflected(owner) };
             for &part in &types {
                 let creates = Node::Ability(Ability::CreatesObjects);
-                self.found.edges.add_if(
-                    made,
-                    creates,
-                    Node::TypeReflected(part),
-                    EdgeKind::Discovery,
-                );
+                // No constructor can make a component, so a part that is one has to exist already.
+                let is_component = self.symbols.types[part].is_component();
+                let kind =
+                    if is_component { EdgeKind::ComponentNamed } else { EdgeKind::Discovery };
+                self.found.edges.add_if(made, creates, Node::TypeReflected(part), kind);
             }
         }
         types.extend(self.read_body(&piece, declaration.body.clone()));
@@ -246,7 +244,7 @@ impl Reader<'_> {
                 self.read_word(piece, at, index, &mut position, &mut types);
             } else if let Some(text) = source.string(at) {
                 self.read_string(piece, text);
-                self.found.strings.push(Literal { script: self.id, from: piece.from, text });
+                self.found.strings.extend(Literal::new(self.id, piece.from, text));
             } else if source.punct(at) == b')' && source.punct(at + 1) == b'=' {
                 self.add_implied(piece, &["Deconstruct"]);
             } else if source.punct(at) == b'=' && source.punct(at + 1) == b'{' {
@@ -276,6 +274,12 @@ impl Reader<'_> {
             }
             Keyword::Typeof => {
                 position.reflected_until = position.reflected_until.max(source.close(at + 1))
+            }
+            Keyword::TakesTypeName => {
+                if source.punct(at + 1) == b'(' && source.word(at + 2) != Some("typeof") {
+                    let ability = Node::Ability(Ability::FindsTypesByName);
+                    self.found.edges.add(piece.from, ability, EdgeKind::Discovery);
+                }
             }
             Keyword::None => {}
         }
@@ -316,6 +320,13 @@ impl Reader<'_> {
         };
         for &named in &types[count..] {
             self.add(piece.from, node(named));
+            if at < position.searched_until {
+                self.found.edges.add(
+                    piece.from,
+                    Node::TypeReflected(named),
+                    EdgeKind::ComponentNamed,
+                );
+            }
         }
         if at < position.reflected_until && asks_for_subtypes(source, at) {
             for &subtype in types[count..].iter().flat_map(|&it| &symbols.types[it].subtypes) {
@@ -327,13 +338,37 @@ impl Reader<'_> {
                 );
             }
         }
-        if source.punct(at + 1) == b'<' {
+        if source.punct(at + 1) == b'<'
+            && name.is_none()
+            && source.word(at).is_some_and(conventions::finds_components)
+        {
+            position.searched_until = source.after_type_arguments(at + 1);
+        } else if source.punct(at + 1) == b'<' {
             let is_plain = types.len() == count
                 && source.word(at).is_some_and(conventions::is_plain_container);
             let end = if is_plain { 0 } else { source.after_type_arguments(at + 1) };
             position.reflected_until = position.reflected_until.max(end);
         }
-        name.into_iter().for_each(|name| self.add_name(piece, name));
+        if let Some(name) = name.filter(|&it| !self.is_unsubscribed(at, it)) {
+            self.add_name(piece, name);
+            if symbols.names[name].has_static_member {
+                let members = symbols.static_members_at(self.id, piece.around, at, name);
+                members.for_each(|it| self.add(piece.from, Node::Member(it)));
+            }
+        }
+    }
+
+    /// Whether the `name` at `at` is the method in `someEvent -= Method;`, which does not run it.
+    fn is_unsubscribed(&self, at: usize, name: NameId) -> bool {
+        let (symbols, source) = (self.symbols, self.source);
+        let is_method = |&it: &MemberId| symbols.members[it].declaration.kind == MemberKind::Method;
+        let is_subtracted = || {
+            let start = source.path_start(at);
+            source.punct(start.wrapping_sub(2)) == b'-' && source.punct(start - 1) == b'='
+        };
+        source.punct(at + 1) == b';'
+            && is_subtracted()
+            && symbols.names[name].members.iter().all(is_method)
     }
 
     fn add_implied(&mut self, piece: &Piece, names: &[&str]) {
@@ -347,7 +382,7 @@ impl Reader<'_> {
     /// The members that spelling `name` can mean.
     fn add_name(&mut self, piece: &Piece, name: NameId) {
         let symbols = self.symbols;
-        if symbols.names[name].has_visible_member {
+        if symbols.names[name].has_instance_member {
             self.add(piece.from, Node::Name(name));
         }
         if let Some(around) = piece.around.filter(|_| symbols.names[name].has_private_member) {

@@ -51,22 +51,26 @@ pub fn build(sources: Sources, rules: &[Rule]) -> Dependencies {
     let mut edges = Edges::new(numbering);
     let mut wanted = Wanted::default();
 
-    // 1. Code, which is most of the work.
-    let scripts =
-        (0..symbols.scripts.len()).into_par_iter().filter(|&it| symbols.scripts[it].is_at_head);
-    let mentions: Vec<_> =
-        scripts.map(|script| mentions::read(sources, numbering, script)).collect();
-    members::add(sources, &mut edges);
-    let build_scenes = assets::build_scenes(sources, &mut edges);
-    let unknown_places = calls::add(sources, build_scenes, &mut edges, &mut wanted);
+    // 1. Code and assets. What the scripts spell is most of the work, and the rest is done beside it.
+    let (mentions, (build_scenes, unknown_places)) = rayon::join(
+        || {
+            let scripts = symbols.scripts.par_iter().enumerate().filter(|(_, it)| it.is_at_head);
+            scripts.map(|(id, _)| mentions::read(sources, numbering, id)).collect::<Vec<_>>()
+        },
+        || {
+            members::add(sources, &mut edges);
+            assets::add(sources, &mut edges, &mut wanted);
+            let build_scenes = assets::build_scenes(sources, &mut edges);
+            (build_scenes, calls::add(sources, build_scenes, &mut edges, &mut wanted))
+        },
+    );
     edges.list.reserve(mentions.iter().map(|it| it.edges.list.len()).sum());
     for script in mentions {
         edges.list.extend(script.edges.list);
         wanted.add_strings(sources, script.strings, &mut edges);
     }
 
-    // 2. Assets, and then the files that code and assets ask for by name.
-    assets::add(sources, &mut edges, &mut wanted);
+    // 2. The files that those ask for by name.
     wanted.link_files(sources, &mut edges);
 
     // 3. The starts. These look at which files something names, so they come last.

@@ -8,12 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Edges;
 use super::assets::SHARED_TABLE_DATA;
-use super::mentions::Literal;
 use crate::affected::Sources;
 use crate::affected::graph::{EdgeKind, Node};
 use crate::affected::listing::{Listing, Space};
 use crate::project::{Comparison, File, FileId, Merged, ScriptId};
-use crate::unity::assets::{self, Asset};
+use crate::unity::assets::{self, Asset, Guid};
 use crate::unity::kind::{self, Kind};
 use crate::unity::names::{self, Key};
 use crate::unity::paths;
@@ -35,6 +34,29 @@ pub struct Wanted {
     /// The folders that each script lists with a filter. A test that names a folder depends on all
     /// its files, unless the folder is here: then the filter says which files.
     listed_folders: FxHashSet<(ScriptId, Key)>,
+}
+
+/// A string in code, and the ways in which it could name a file.
+pub struct Literal {
+    script: ScriptId,
+    /// The member or type that has the string.
+    from: Node,
+    keys: Vec<Key>,
+    guids: Vec<Guid>,
+}
+
+impl Literal {
+    /// `None` if `text` can name no file.
+    pub fn new(script: ScriptId, from: Node, text: &str) -> Option<Self> {
+        let mut keys = Vec::new();
+        Key::of_literal(text, &mut keys);
+        // A string with lines or quotes may be JSON or YAML that has paths in it.
+        if text.contains(['\n', '"']) {
+            assets::project_paths(text.as_bytes()).for_each(|it| Key::of_literal(&it, &mut keys));
+        }
+        let guids: Vec<Guid> = assets::guids(text.as_bytes()).collect();
+        (!keys.is_empty() || !guids.is_empty()).then_some(Self { script, from, keys, guids })
+    }
 }
 
 /// Whether a file is only for people to read. Inside `Assets`, a name such as "License" does not
@@ -100,18 +122,11 @@ impl Wanted {
 
     /// Any string in code may be a GUID, a path or a name, whatever it is passed to.
     pub fn add_strings(&mut self, sources: Sources, literals: Vec<Literal>, edges: &mut Edges) {
-        let mut keys = Vec::new();
-        for Literal { script, from, text } in literals {
-            Key::of_literal(text, &mut keys);
-            if text.contains(['\n', '"']) {
-                assets::project_paths(text.as_bytes())
-                    .for_each(|path| Key::of_literal(&path, &mut keys));
-            }
+        for Literal { script, from, mut keys, guids } in literals {
             keys.retain(|&key| !self.listed_folders.contains(&(script, key)));
-            let by_guid =
-                assets::guids(text.as_bytes()).flat_map(|it| sources.merged.with_guid(it));
+            let by_guid = guids.into_iter().flat_map(|it| sources.merged.with_guid(it));
             let mut targets: Vec<Node> = by_guid.map(Node::FileLoaded).collect();
-            targets.extend(keys.drain(..).map(|key| self.name(sources, script, key, edges)));
+            targets.extend(keys.into_iter().map(|key| self.name(sources, script, key, edges)));
             let script = &sources.symbols.scripts[script];
             // Editor code names many assets that it never loads. Its loads are traced as calls.
             let is_in_editor = matches!(from, Node::Member(id) if sources.is_editor_code(id));

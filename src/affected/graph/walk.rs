@@ -109,6 +109,10 @@ impl Walk<'_> {
         edge.kind.rule().followed_by.contains(&self.walker)
     }
 
+    fn has_all(&self, node: NodeId, bits: u64) -> bool {
+        bits & !self.reach.starts_at(node) == 0
+    }
+
     fn was_reached_before(&self, node: NodeId) -> bool {
         self.before.is_some_and(|it| it.starts_at(node) != 0)
     }
@@ -155,13 +159,19 @@ impl Walk<'_> {
         let graph = self.graph;
         let bits = std::mem::take(&mut self.unsent[node.index()]);
         for edge in graph.outgoing.of(node) {
+            if self.has_all(edge.to, bits) {
+                continue;
+            }
             let condition = edge.condition.filter(|_| !self.has_earlier_condition(edge));
             let allowed = condition.map_or(bits, |it| bits & self.reach.starts_at(it));
-            if allowed & !self.reach.starts_at(edge.to) != 0 && self.follows(edge) {
+            if allowed != 0 && self.follows(edge) {
                 self.arrive(edge.to, allowed, Some((node, edge.kind)));
             }
         }
         for edge in graph.conditional.of(node) {
+            if self.has_all(edge.to, bits) {
+                continue;
+            }
             let walked = bits & self.reach.starts_at(edge.from);
             let is_open = self.has_earlier_source(edge);
             if (walked != 0 || is_open) && self.follows(edge) {

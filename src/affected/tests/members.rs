@@ -2,10 +2,10 @@
 
 use super::*;
 
-const LIBRARY: &str = "Assets/Game/Library.cs";
+pub const LIBRARY: &str = "Assets/Game/Library.cs";
 
 /// The plan by fixture when `old` becomes `new` in `library`. The fixture `T` does `body`.
-fn plan_for_edit(library: &str, body: &str, old: &str, new: &str) -> Plan {
+pub fn plan_for_edit(library: &str, body: &str, old: &str, new: &str) -> Plan {
     assert!(library.contains(old), "{old} is not in {library}");
     let base = Game::new()
         .with(LIBRARY, library)
@@ -15,7 +15,7 @@ fn plan_for_edit(library: &str, body: &str, old: &str, new: &str) -> Plan {
 }
 
 /// What is selected when the `1` in `library` becomes a `2`.
-fn selected_by_edit(library: &str, body: &str) -> String {
+pub fn selected_by_edit(library: &str, body: &str) -> String {
     selected_fixtures(&plan_for_edit(library, body, "1", "2"))
 }
 
@@ -82,6 +82,60 @@ fn an_object_is_made_in_many_ways() {
 }
 
 #[test]
+fn a_static_member_is_reached_through_its_own_type_only() {
+    let library = "namespace N { class A { public static int F() => 1; public static void G() {} } class Sub : A {} }
+        class Heir : N.A { public class Inner { public int Go() => F(); } }
+        class Other { public static void F() {} }";
+    let cases = [
+        ("N.A.F();", "T"),
+        ("global::N.Sub.F();", "T"),
+        ("Run(N.A.F);", "T"),
+        ("Use(text[..N.A.F()]);", "T"),
+        ("new Heir.Inner().Go();", "T"),
+        ("N.A.G(); Other.F();", ""),
+        ("N.A.G(); AssetDatabase.F(); it.F(); F();", ""),
+    ];
+    for (body, selected) in cases {
+        assert_eq!(selected_by_edit(library, body), selected, "{body}");
+    }
+    let pool = "class Pool<T> { public const int Size = 1; }";
+    let users = [
+        ("", "Pool<List<int>>.Size"),
+        ("using static Pool<int>;", "text[2..Size]"),
+        ("using Ints = Pool<int>;", "Ints.Size"),
+    ];
+    for (using, value) in users {
+        let library = format!("{using} {pool} class B {{ public int F() => {value}; }}");
+        assert_eq!(selected_by_edit(&library, "new B().F();"), "T", "{value}");
+    }
+}
+
+#[test]
+fn to_unsubscribe_a_method_does_not_run_it() {
+    let library = "class A { public static void Handle() { Use(1); } }";
+    assert_eq!(selected_by_edit(library, "Opened -= A.Handle;"), "");
+    assert_eq!(selected_by_edit(library, "Opened += A.Handle;"), "T");
+    assert_eq!(selected_by_edit(library, "health -= A.Handle();"), "T");
+    assert_eq!(
+        selected_by_edit("class A { public static int Cost => 1; }", "gold -= A.Cost;"),
+        "T"
+    );
+}
+
+#[test]
+fn a_menu_item_or_settings_page_runs_only_for_a_test_that_opens_it() {
+    let cases = [
+        ("MenuItem(\"Bake\")", "EditorApplication.ExecuteMenuItem(\"Bake\");"),
+        ("SettingsProvider", "SettingsService.OpenProjectSettings();"),
+    ];
+    for (attribute, opener) in cases {
+        let library = format!("class A {{ [{attribute}] static void Open() {{ Use(1); }} }}");
+        assert_eq!(selected_by_edit(&library, "new A();"), "", "{attribute}");
+        assert_eq!(selected_by_edit(&library, opener), "T", "{attribute}");
+    }
+}
+
+#[test]
 fn reflection_reaches_the_members_that_it_can_find() {
     let library = "class A { void OnHit() { Use(1); } public void Other() {} }";
     let cases = [
@@ -140,54 +194,6 @@ fn a_chain_names_each_member_on_the_way() {
         plan.test_assemblies[0].fixtures[1].chain,
         [LIBRARY, "A.Wear", "A.Hit", "T.Works", "T"]
     );
-}
-
-#[test]
-fn a_load_hook_runs_everything_only_for_what_it_reaches() {
-    let library = "class Boot { [InitializeOnLoadMethod] static void Go() { Log.Open(); } static void Menu() { Use(1); } }
-        class Log { public static void Open() { Use(3); } }";
-    assert_eq!(selected_by_edit(library, ""), "");
-    let plan = plan_for_edit(library, "", "3", "4");
-    assert!(plan.run_all);
-    assert_eq!(plan.fallbacks[0].chain, [LIBRARY, "Log.Open", "Boot.Go", LIBRARY]);
-
-    let library = "class Boot { [RuntimeInitializeOnLoadMethod] static void Go() { Services.Set(new Clock()); } }
-        class Clock : IClock { public int Now() => 1; } interface IClock { int Now(); }";
-    assert_eq!(selected_by_edit(library, "Services.Clock.Now();"), "T");
-}
-
-#[test]
-fn an_editor_hook_counts_for_the_assets_that_it_loads_and_not_for_those_that_it_names() {
-    let cases = [
-        (r#"AssetDatabase.LoadAssetAtPath<Object>("Assets/Rig.prefab");"#, "everything"),
-        (r#"Remember("Assets/Rig.prefab");"#, ""),
-        (
-            r#"Toolbar.Add(OnToolbarGUI); } static void OnToolbarGUI() { PrefabUtility.LoadPrefabContents("Assets/Rig.prefab");"#,
-            "",
-        ),
-    ];
-    for (body, selected) in cases {
-        let hook = format!("[InitializeOnLoad] class Boot {{ static Boot() {{ {body} }} }}");
-        let game = Game::new()
-            .lone_test("T", "")
-            .with("Assets/Editor/Boot.cs", hook)
-            .with("Assets/Rig.prefab", "");
-        assert_eq!(game.fixtures("Assets/Rig.prefab"), selected, "{body}");
-    }
-}
-
-#[test]
-fn a_handler_of_an_editor_event_counts_for_the_tests_that_raise_it() {
-    let library = "[InitializeOnLoad] class Boot { static Boot() { CompilationPipeline.compilationFinished += _ => Use(1); } }";
-    assert_eq!(selected_by_edit(library, ""), "everything");
-    let library = "[InitializeOnLoad] class Boot { static Boot() { CompilationPipeline.compilationFinished += Go; } static void Go() { Use(1); } }";
-    assert_eq!(selected_by_edit(library, ""), "");
-    assert_eq!(selected_by_edit(library, "yield return new RecompileScripts();"), "T");
-    let on_play = library.replace(
-        "CompilationPipeline.compilationFinished",
-        "EditorApplication.playModeStateChanged",
-    );
-    assert_eq!(selected_by_edit(&on_play, ""), "Idle T");
 }
 
 #[test]

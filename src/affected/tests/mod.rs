@@ -3,6 +3,7 @@
 mod assets;
 mod fixtures;
 mod generated;
+mod hooks;
 mod indirect;
 mod loads;
 mod members;

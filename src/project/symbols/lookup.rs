@@ -2,9 +2,10 @@
 //!
 //! All usings of a file are taken to apply to all of it, under every `#if`. That can only add candidates.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{MemberId, NameId, ScriptId, Symbols, TypeId};
+use super::{MemberId, NameId, ScriptId, ScriptSymbols, Symbols, TypeId};
 use crate::unity::assemblies::AssemblyId;
 use crate::unity::csharp::{Using, UsingKind};
 
@@ -54,15 +55,18 @@ impl<'a> Symbols<'a> {
                 self.import(id, using, global.entry(script.assembly).or_default());
             }
         }
-        for id in 0..self.scripts.len() {
-            let script = self.scripts[id].script;
-            let mut imports = global.get(&self.scripts[id].assembly).cloned().unwrap_or_default();
-            for using in script.outline.usings.iter().filter(|it| !it.is_global) {
+        let imports_of = |(id, script): (ScriptId, &ScriptSymbols<'a>)| {
+            let mut imports = global.get(&script.assembly).cloned().unwrap_or_default();
+            for using in script.script.outline.usings.iter().filter(|it| !it.is_global) {
                 self.import(id, using, &mut imports);
             }
             imports.containers.sort_unstable();
             imports.containers.dedup();
-            self.scripts[id].imports = imports;
+            imports
+        };
+        let imports: Vec<Imports> = self.scripts.par_iter().enumerate().map(imports_of).collect();
+        for (script, imports) in self.scripts.iter_mut().zip(imports) {
+            script.imports = imports;
         }
     }
 
@@ -152,6 +156,28 @@ impl<'a> Symbols<'a> {
         let mut found = lookup.word(at, self.scripts[script].name_at(at), 0);
         found.retain(|&it| it != derived && Some(self.names[self.types[it].name].text) == name);
         found
+    }
+
+    /// The static members and constants that the `name` at `at` can mean, in code of the type `around`.
+    ///
+    /// Unlike an instance member, a static one needs no knowledge of an expression's type. It follows
+    /// its type's name, or stands alone inside that type or under a `using static`.
+    pub fn static_members_at(
+        &self,
+        script: ScriptId,
+        around: Option<TypeId>,
+        at: usize,
+        name: NameId,
+    ) -> impl Iterator<Item = MemberId> {
+        let source = &self.scripts[script].script.source;
+        let owners = if source.punct(at.wrapping_sub(1)) == b'.' {
+            self.types_at(script, around, source.before_type_arguments(at.wrapping_sub(2)))
+        } else {
+            let enclosing = std::iter::successors(around, |&it| self.types[it].outer);
+            enclosing.chain(self.static_imports(script)).collect()
+        };
+        let members = owners.into_iter().flat_map(move |owner| self.members_of(owner, name));
+        members.filter(|&it| self.members[it].declaration.is_static())
     }
 
     /// The extension methods called `name` that code of the type `around` can call.

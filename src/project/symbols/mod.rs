@@ -7,7 +7,7 @@
 mod lookup;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{FileId, Merged};
 use crate::unity::assemblies::{Assemblies, AssemblyId};
@@ -93,8 +93,10 @@ pub struct Name<'a> {
     pub text: &'a str,
     pub types: Vec<TypeId>,
     pub members: Vec<MemberId>,
-    /// Whether one of `members` can be used from outside its type.
-    pub has_visible_member: bool,
+    /// Whether one of `members` is an instance member that can be used from outside its type.
+    pub has_instance_member: bool,
+    /// The same for a static member or a constant.
+    pub has_static_member: bool,
     pub has_private_member: bool,
     /// Those of `members` that are extension methods.
     pub extensions: Vec<MemberId>,
@@ -102,17 +104,19 @@ pub struct Name<'a> {
 
 impl<'a> Symbols<'a> {
     pub fn new(merged: &'a Merged) -> Self {
+        let scripts = || merged.files().filter_map(|(_, file)| file.script());
+        let members: usize = scripts().map(|it| it.outline.members.len()).sum();
         let mut symbols = Self {
             assemblies: &merged.assemblies,
             scripts: Vec::new(),
             types: Vec::new(),
-            members: Vec::new(),
-            names: Vec::new(),
-            name_ids: FxHashMap::default(),
+            members: Vec::with_capacity(members),
+            names: Vec::with_capacity(members),
+            name_ids: FxHashMap::with_capacity_and_hasher(members, FxBuildHasher),
             contents: FxHashMap::default(),
             by_qualifier: FxHashMap::default(),
             namespaces: FxHashMap::default(),
-            members_within: FxHashMap::default(),
+            members_within: FxHashMap::with_capacity_and_hasher(members, FxBuildHasher),
         };
         for (id, file) in merged.files() {
             if let Some((assembly, script)) = file.compiled_into().zip(file.script()) {
@@ -161,7 +165,8 @@ impl<'a> Symbols<'a> {
             let named = &mut self.names[name];
             named.members.push(member);
             named.has_private_member |= is_private;
-            named.has_visible_member |= !is_private;
+            named.has_instance_member |= !is_private && !declaration.is_static();
+            named.has_static_member |= !is_private && declaration.is_static();
             named.extensions.extend(declaration.is_extension(source).then_some(member));
             self.types[owner].members.push(member);
             self.members_within
@@ -240,7 +245,8 @@ impl<'a> Symbols<'a> {
     }
 
     fn link_bases(&mut self) {
-        let direct: Vec<_> = (0..self.types.len()).map(|id| self.direct_bases(id)).collect();
+        let direct: Vec<_> =
+            (0..self.types.len()).into_par_iter().map(|id| self.direct_bases(id)).collect();
         for (id, symbol) in self.types.iter_mut().enumerate() {
             let (mut lineage, mut next) = (vec![id], 0);
             while next < lineage.len() && lineage.len() <= MAX_ANCESTORS {
@@ -347,6 +353,11 @@ impl<'a> TypeSymbol<'a> {
 
     pub fn derives_from(&self, outside_names: &[&str]) -> bool {
         self.outside_bases.iter().any(|it| outside_names.contains(it))
+    }
+
+    /// Whether its objects can only exist on a GameObject.
+    pub fn is_component(&self) -> bool {
+        self.derives_from(&["MonoBehaviour"])
     }
 
     /// The class outside the project that it derives from, such as `MonoBehaviour`.

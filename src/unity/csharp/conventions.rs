@@ -4,16 +4,47 @@
 pub fn is_inert_attribute(name: &str) -> bool {
     matches!(
         name,
-        "Obsolete" | "MethodImpl" | "Conditional" | "SuppressMessage" | "EditorBrowsable" | "CLSCompliant"
-            | "DebuggerStepThrough" | "DebuggerHidden" | "DebuggerNonUserCode" | "DebuggerDisplay"
-            | "DebuggerBrowsable" | "HideInCallstack" | "StackTraceHidden" | "ExcludeFromCodeCoverage"
-            | "ExcludeFromCoverage" | "GeneratedCode" | "Pure" | "NotNull" | "CanBeNull" | "MaybeNull"
-            | "NotNullIfNotNull" | "MemberNotNull" | "MemberNotNullWhen" | "DoesNotReturn" | "PublicAPI"
-            | "MustUseReturnValue" | "ContractAnnotation" | "AssertionMethod" | "StringFormatMethod"
-            | "Il2CppSetOption" | "BurstDiscard" | "DllImport" | "Tooltip" | "ContextMenu"
-            // `engine.rs` runs a menu item for a test that asks Unity to.
-            | "MenuItem"
-    )
+        "Obsolete"
+            | "MethodImpl"
+            | "Conditional"
+            | "SuppressMessage"
+            | "EditorBrowsable"
+            | "CLSCompliant"
+            | "DebuggerStepThrough"
+            | "DebuggerHidden"
+            | "DebuggerNonUserCode"
+            | "DebuggerDisplay"
+            | "DebuggerBrowsable"
+            | "HideInCallstack"
+            | "StackTraceHidden"
+            | "ExcludeFromCodeCoverage"
+            | "ExcludeFromCoverage"
+            | "GeneratedCode"
+            | "Pure"
+            | "NotNull"
+            | "CanBeNull"
+            | "MaybeNull"
+            | "NotNullIfNotNull"
+            | "MemberNotNull"
+            | "MemberNotNullWhen"
+            | "DoesNotReturn"
+            | "PublicAPI"
+            | "MustUseReturnValue"
+            | "ContractAnnotation"
+            | "AssertionMethod"
+            | "StringFormatMethod"
+            | "Il2CppSetOption"
+            | "BurstDiscard"
+            | "DllImport"
+            | "Tooltip"
+            | "ContextMenu"
+    ) || is_editor_command(name)
+}
+
+/// Whether an attribute has the editor call a method when someone picks a menu item or opens a page
+/// of settings. No test makes that happen unless it asks the editor to.
+pub fn is_editor_command(name: &str) -> bool {
+    matches!(name, "MenuItem" | "SettingsProvider" | "SettingsProviderGroup" | "PreferenceItem")
 }
 
 /// Whether the compiler or .NET calls a member of this name on an object: for `foreach`, `using`,
@@ -134,6 +165,13 @@ pub fn is_plain_container(name: &str) -> bool {
             | "ReadOnlySpan"
             | "WeakReference"
     ) || is_known_interface(name)
+}
+
+/// Whether a generic method of Unity returns components that already exist, and makes none.
+pub fn finds_components(method: &str) -> bool {
+    const PREFIXES: [&str; 5] =
+        ["GetComponent", "TryGetComponent", "FindObject", "FindFirstObject", "FindAnyObject"];
+    PREFIXES.iter().any(|it| method.starts_with(it))
 }
 
 /// The names that the compiler calls for a keyword, which may be extension methods.

@@ -134,9 +134,9 @@ impl<'a> Lexer<'a> {
             0..b' ' => self.at += 1,
             b'a'..=b'z' | b'A'..=b'Z' | b'_' | 128.. => self.word(),
             b'0'..=b'9' => self.number(),
-            b'.' if self.peek(1).is_ascii_digit() && !self.text[..self.at].ends_with('.') => {
-                self.number()
-            }
+            // In the range `..Limit`, the name is no member of what stands before it.
+            b'.' if self.peek(1) == b'.' => self.emit(OTHER, 2),
+            b'.' if self.peek(1).is_ascii_digit() => self.number(),
             b'/' if self.peek(1) == b'/' => self.at = self.line_end(),
             b'/' if self.peek(1) == b'*' => {
                 let end = memchr::memmem::find(&self.rest()[2..], b"*/");
