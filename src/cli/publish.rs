@@ -7,7 +7,7 @@ use serde_json::json;
 use super::Output;
 use crate::console;
 use crate::error::{Exit, Result};
-use crate::forge::{Platform, github};
+use crate::forge::github;
 use crate::job::Context;
 use crate::pipeline::deliver::publish::{self, Published};
 
@@ -33,7 +33,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let Published { text, posted, warning } = publish::run(&context, &args.report)?;
     let warnings = warning.as_slice();
     warnings.iter().for_each(|warning| console::warn(warning));
-    if context.ci.is_some_and(|ci| ci.platform == Platform::GitHub) {
+    if context.is_on_github() {
         github::annotate(&[], warnings);
     }
     if output.json {

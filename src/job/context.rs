@@ -9,8 +9,8 @@ use crate::checkpoint::Tree;
 use crate::config::{self, Config, HistoryStore};
 use crate::error::{Code, Error, Result};
 use crate::files::{self, Found, Glob, Workspace};
-use crate::forge::{self, CiRun};
-use crate::git::Git;
+use crate::forge::{self, CiRun, Platform};
+use crate::git::{Git, Network};
 use crate::history::Store;
 
 #[derive(Debug)]
@@ -144,10 +144,30 @@ impl Context {
         self.ci.as_ref().is_some_and(|ci| ci.may_record(head))
     }
 
+    /// Whether this is a CI job, even on a system whose events we cannot read, such as Jenkins.
+    pub fn is_in_ci(&self) -> bool {
+        self.ci.is_some() || forge::other_ci_system()
+    }
+
+    pub fn is_on_github(&self) -> bool {
+        self.ci.as_ref().is_some_and(|ci| ci.platform == Platform::GitHub)
+    }
+
+    /// Whether git may fetch the objects that a partial clone lacks. A dry run never fetches.
+    pub fn network(&self) -> Network {
+        if self.dry_run { Network::Forbidden } else { Network::Allowed }
+    }
+
+    /// The full id of the commit that `revision` names. `None` if there is no such commit, or no
+    /// repository.
+    pub fn commit_id(&self, revision: &str) -> Result<Option<String>> {
+        self.git.as_ref().map_or(Ok(None), |git| git.commit_id(revision))
+    }
+
     /// Whether this is a dry run on a developer's machine. Missing results and samples are no
     /// failure then, since nobody has run Unity.
     pub fn is_local_dry_run(&self) -> bool {
-        self.dry_run && self.ci.is_none() && !forge::other_ci_system()
+        self.dry_run && !self.is_in_ci()
     }
 
     /// The store of baselines and past runs that the config names.

@@ -15,7 +15,6 @@ use super::Context;
 use super::change::Change;
 use crate::error::{Code, Error, Result};
 use crate::files::Found;
-use crate::forge;
 use crate::git::{lineage, versions};
 use crate::process::spoken;
 use crate::words::listed;
@@ -65,7 +64,7 @@ pub fn gathering_began() -> SystemTime {
 
 /// Whether stale files are refused, as they are on every CI system.
 pub fn is_enforced(context: &Context) -> bool {
-    context.ci.is_some() || forge::other_ci_system()
+    context.is_in_ci()
 }
 
 impl Freshness {

@@ -10,7 +10,6 @@ use crate::config::diff::{self, Edit};
 use crate::config::{self, HistoryStore};
 use crate::error::Result;
 use crate::files;
-use crate::git::objects::Network;
 use crate::git::versions;
 use crate::input::text::excerpt;
 use crate::job::Context;
@@ -95,10 +94,6 @@ fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-fn network(context: &Context) -> Network {
-    if context.dry_run { Network::Forbidden } else { Network::Allowed }
-}
-
 /// The changed files, or at least those at or below `paths`.
 fn changed_among(context: &Context, change: &Change, paths: &[&str]) -> Result<BTreeSet<String>> {
     let mut changed = BTreeSet::new();
@@ -108,10 +103,10 @@ fn changed_among(context: &Context, change: &Change, paths: &[&str]) -> Result<B
         (&context.git, &change.base, &change.head, paths.is_empty())
     {
         if base != head {
-            changed.extend(versions::changed(git, network(context), [base, head], paths)?);
+            changed.extend(versions::changed(git, context.network(), [base, head], paths)?);
         }
         if change.working_tree {
-            changed.extend(versions::edited(git, network(context), paths)?);
+            changed.extend(versions::edited(git, context.network(), paths)?);
         }
     }
     Ok(changed)
@@ -121,7 +116,7 @@ fn changed_among(context: &Context, change: &Change, paths: &[&str]) -> Result<B
 fn edits(context: &Context, change: &Change, file: &str) -> Option<Vec<Edit>> {
     let git = context.git.as_ref()?;
     let stored =
-        |commit: &str| versions::read(git, network(context), commit, file, config::MAX_BYTES);
+        |commit: &str| versions::read(git, context.network(), commit, file, config::MAX_BYTES);
     let old = stored(change.base.as_deref()?)?;
     let new = if change.working_tree {
         let path = context.workspace.confine(&git.root().join(file)).ok()?;

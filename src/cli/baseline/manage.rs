@@ -222,8 +222,7 @@ fn drop_commit(
     if !has_runs && !has_sizes {
         return Err(history.unknown_name(name)?);
     }
-    let id = history.context.git.as_ref().map(|git| git.commit_id(&revision)).transpose()?;
-    let commit = CommitToDrop { revision, id: id.flatten() };
+    let commit = CommitToDrop { id: history.context.commit_id(&revision)?, revision };
     let runs = has_runs.then(|| baselines.drop_commit(name, &commit)).transpose()?;
     let builds =
         has_sizes.then(|| SizeHistory::drop_commit(&history.store, name, &commit)).transpose()?;

@@ -105,7 +105,7 @@ fn save(
     output: Output,
 ) -> Result<()> {
     history.check_may_write()?;
-    let commit = history.head()?;
+    let commit = history.context.commit_id("HEAD")?;
     let from_ci = history.context.may_record(commit.as_deref());
     let loaded = read(files, check)?;
     loaded.notes.iter().for_each(|note| console::note(note));

@@ -63,17 +63,15 @@ impl OpenedHistory {
     pub fn check_may_write(&self) -> Result<()> {
         let context = &self.context;
         let is_shared = !self.is_own_folder && context.config.history.store == HistoryStore::Git;
-        if is_shared && context.ci.is_some() && !context.may_record(self.head()?.as_deref()) {
+        if is_shared
+            && context.ci.is_some()
+            && !context.may_record(context.commit_id("HEAD")?.as_deref())
+        {
             let message = "in CI, only a run of the default branch may write to the shared history";
             return Err(Error::new(Code::Usage, message)
                 .with_hint("Pass --dir DIR to keep a baseline for this job alone."));
         }
         Ok(())
-    }
-
-    /// The commit that is checked out, if there is one.
-    pub fn head(&self) -> Result<Option<String>> {
-        self.context.git.as_ref().map_or(Ok(None), |git| git.commit_id("HEAD"))
     }
 
     /// The error for a `name` that nothing is stored under. It lists the names that exist.

@@ -91,8 +91,7 @@ fn scratch<'a>(
     } else if let Some(save) = tree.find(id)? {
         return Ok((save.record.short_id().to_owned(), tree.scratch_at_save(&save)?));
     } else {
-        let commit = context.git.as_ref().map(|git| git.commit_id(id)).transpose()?;
-        commit.flatten().ok_or_else(|| {
+        context.commit_id(id)?.ok_or_else(|| {
             Error::new(Code::Checkpoint, format!("`{id}` is neither a checkpoint nor a commit"))
         })?
     };

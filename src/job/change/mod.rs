@@ -14,7 +14,6 @@ pub use warning::Warning;
 use super::Context;
 use crate::config::{DefaultBranch, OnDamage};
 use crate::error::{Code, Error, Result};
-use crate::forge::{self, CiRun};
 use crate::git::Git;
 use crate::git::base::{self, Fetcher};
 
@@ -106,10 +105,7 @@ fn is_full_default_branch_run(context: &Context) -> bool {
 fn from_paths(context: &Context, listed: &[String]) -> Result<Change> {
     let mut warnings = Vec::new();
     let paths = paths::normalise(context.workspace.root(), listed, &mut warnings)?;
-    let head = match &context.git {
-        Some(git) => git.commit_id("HEAD")?,
-        None => None,
-    };
+    let head = context.commit_id("HEAD")?;
     Ok(Change { base: None, head, working_tree: true, scope: Scope::Paths(paths), warnings })
 }
 
@@ -148,7 +144,7 @@ fn from_revisions(context: &Context, named: Named, why_everything: Option<&str>)
         }
         (_, None) => local_base(git, &head, named.base, tips.base)?,
     };
-    let base = unless_same_as_head(base, &head, context.ci.as_ref());
+    let base = unless_same_as_head(context, base, &head);
 
     let (base, scope) = match (base, why_everything) {
         (Base::Found(base), None) => (Some(base), Scope::Diff),
@@ -192,13 +188,11 @@ fn local_base(git: &Git, head: &str, flag: Option<&str>, tip: Option<String>) ->
 /// A CI job that compares a commit with itself would find no change, and pass without testing
 /// anything. So it gets no base. On a developer's machine the same base is right, since the
 /// uncommitted edits are the change.
-fn unless_same_as_head(base: Base, head: &str, ci: Option<&CiRun>) -> Base {
+fn unless_same_as_head(context: &Context, base: Base, head: &str) -> Base {
     match base {
-        Base::Found(base) if base == head && (ci.is_some() || forge::other_ci_system()) => {
-            Base::NotApplicable(
-                "the commit is already part of its base, so there is no diff".to_owned(),
-            )
-        }
+        Base::Found(base) if base == head && context.is_in_ci() => Base::NotApplicable(
+            "the commit is already part of its base, so there is no diff".to_owned(),
+        ),
         other => other,
     }
 }

@@ -75,8 +75,7 @@ pub fn integrity(
         super::output::create_folder(out)?;
         write_code_quality(&findings, out)?;
     }
-    let on_github = context.ci.as_ref().is_some_and(|ci| ci.platform == Platform::GitHub);
-    if !on_github || findings.is_empty() {
+    if !context.is_on_github() || findings.is_empty() {
         return Ok(());
     }
     github::annotate(&findings, &[]);

@@ -54,8 +54,7 @@ pub fn run(context: &Context, file: &Path) -> Result<Published> {
     }
     report.run_url = origin.as_ref().and_then(Origin::url);
     // On GitLab the address of `report.html` names the job that made it, which we do not know.
-    let on_github = context.ci.as_ref().is_some_and(|ci| ci.platform == Platform::GitHub);
-    let run_url = report.run_url.as_deref().filter(|_| on_github);
+    let run_url = report.run_url.as_deref().filter(|_| context.is_on_github());
     report.html_url = run_url.map(|url| Platform::GitHub.artifact_url(url, "report.html"));
     let text = render(context, &report)?;
     let posting = match origin {
