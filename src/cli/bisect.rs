@@ -16,7 +16,7 @@ use crate::git::line::Line;
 use crate::git::objects::Objects;
 use crate::git::{Git, Network, base};
 use crate::job::Context;
-use crate::job::change::{Change, Scope};
+use crate::job::change::{Change, Scope, unknown_revision};
 use crate::pipeline::select;
 use crate::report::{Cell, Table};
 use crate::words::{count, listed};
@@ -105,8 +105,7 @@ fn line(git: &Git, good: &str, bad: &str) -> Result<Line> {
         _ => error,
     };
     let find = |flag: &str, name: &str| {
-        let message = format!("{flag} `{name}` names no commit in this repository");
-        git.commit_id(name)?.ok_or_else(|| explain(Error::new(Code::Revision, message)))
+        git.commit_id(name)?.ok_or_else(|| explain(unknown_revision(flag, name)))
     };
     Line::between(git, &find("--good", good)?, &find("--bad", bad)?)?.ok_or_else(|| {
         let message = format!("--bad `{bad}` is not a later commit that descends from `{good}`");

@@ -9,6 +9,7 @@ use super::comments::encode;
 use super::variables::{self, var};
 use super::{JobIdentity, github, gitlab};
 use crate::error::Result;
+use crate::git::origin::ASSUMED_DEFAULT_BRANCHES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Platform {
@@ -164,5 +165,5 @@ pub fn other_ci_system() -> bool {
 
 /// Both platforms name the default branch. If a runner does not, `main` and `master` count as it.
 pub(super) fn is_default_branch(branch: &str, default_branch: Option<&str>) -> bool {
-    default_branch.map_or(matches!(branch, "main" | "master"), |name| name == branch)
+    default_branch.map_or(ASSUMED_DEFAULT_BRANCHES.contains(&branch), |name| name == branch)
 }

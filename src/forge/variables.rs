@@ -1,6 +1,7 @@
 //! Reads the job's environment variables.
 
 use crate::console;
+use crate::git::objects::is_full_id;
 
 /// Tokens that a job may hold, whichever platform it is on.
 const SECRETS: [&str; 3] = ["GITHUB_TOKEN", "GITLAB_TOKEN", "CI_JOB_TOKEN"];
@@ -23,8 +24,7 @@ pub fn commit(name: &str) -> Option<String> {
 /// `text` in lower case, if it is a full commit id. The platforms write an id of all zeros for
 /// "no commit", such as the previous tip of a new branch, so that gives `None`.
 pub fn commit_id(text: &str) -> Option<String> {
-    (crate::git::base::is_full_id(text) && text.bytes().any(|digit| digit != b'0'))
-        .then(|| text.to_ascii_lowercase())
+    (is_full_id(text) && text.bytes().any(|digit| digit != b'0')).then(|| text.to_ascii_lowercase())
 }
 
 /// Keeps the job's tokens out of everything that is printed or reported from now on.

@@ -3,8 +3,7 @@
 //! [`tips`] and [`merge_base`] look only at what the clone has. CI platforms make shallow clones,
 //! which often lack the base, so [`Fetcher`] does the same look-ups and fetches as it needs to.
 
-use super::objects::Objects;
-pub use super::objects::is_full_id;
+use super::objects::{Objects, is_full_id};
 use super::origin::DEFAULT_BRANCHES;
 use super::{Git, Network};
 use crate::error::{Code, Error, Result};

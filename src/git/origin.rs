@@ -17,6 +17,12 @@ pub(super) const DEFAULT_BRANCHES: [&str; 10] = [
     "refs/heads/trunk",
 ];
 
+/// The names that count as the default branch in a CI job whose platform does not name it.
+///
+/// This is narrower than [`DEFAULT_BRANCHES`] on purpose. A run of such a branch writes the history,
+/// and a `develop` beside `main` must not.
+pub const ASSUMED_DEFAULT_BRANCHES: [&str; 2] = ["main", "master"];
+
 pub fn url(git: &Git) -> Result<Option<String>> {
     git.command(["config", "--get", "remote.origin.url"]).text_if_ok()
 }

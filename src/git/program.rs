@@ -24,7 +24,7 @@ impl Git {
     pub fn discover(folder: &Path) -> Result<Option<Self>> {
         let folder = dunce::canonicalize(folder).map_err(|cause| Error::read(folder, cause))?;
         // Checked first, so that work outside a repository needs no git.
-        if !folder.ancestors().any(|above| above.join(".git").exists()) {
+        if Self::apparent_root(&folder).is_none() {
             return Ok(None);
         }
         let mut probe = Self { root: folder }.command(["rev-parse", "--show-toplevel"]);
@@ -37,6 +37,12 @@ impl Git {
         let root = root.to_path_lossy();
         let root = dunce::canonicalize(&root).map_err(|cause| Error::read(&root, cause))?;
         Ok(Some(Self { root }))
+    }
+
+    /// The nearest folder, from `folder` upwards, that has a `.git`. Git is not asked, so this also
+    /// finds a repository that git cannot open.
+    pub fn apparent_root(folder: &Path) -> Option<&Path> {
+        folder.ancestors().find(|above| above.join(".git").exists())
     }
 
     pub fn root(&self) -> &Path {

@@ -49,8 +49,7 @@ impl Context {
     /// As [`Self::without_config`], for a repository that git cannot open.
     pub fn without_git(folder: &Path) -> Result<Self> {
         let folder = dunce::canonicalize(folder).map_err(|cause| Error::read(folder, cause))?;
-        let root = folder.ancestors().find(|above| above.join(".git").exists());
-        let workspace = Workspace::new(root.unwrap_or(&folder))?;
+        let workspace = Workspace::new(Git::apparent_root(&folder).unwrap_or(&folder))?;
         Self::new(folder, workspace, None)
     }
 

@@ -13,6 +13,7 @@ use super::Output;
 use crate::checkpoint::{FileChange, LeftOut, Save, Tree, Warning, some_of};
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
+use crate::git::Git;
 use crate::job::Context;
 use crate::process::Stdout;
 
@@ -101,7 +102,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
 
 /// A repository that git cannot open can still be saved, as a plain folder.
 fn without_git(folder: &Path, error: Error) -> Result<Context> {
-    if error.code() != Code::Git || !folder.ancestors().any(|above| above.join(".git").exists()) {
+    if error.code() != Code::Git || Git::apparent_root(folder).is_none() {
         return Err(error);
     }
     Warning::GitUnusable(error).print();

@@ -8,6 +8,7 @@ use crate::error::{Code, Error, Result};
 use crate::forge::{CiRun, Event, Platform, PullRequestCommits};
 use crate::git::Git;
 use crate::git::base::{self, Fetcher};
+use crate::git::origin::ASSUMED_DEFAULT_BRANCHES;
 
 pub struct BaseSearch<'a> {
     pub git: &'a Git,
@@ -123,11 +124,10 @@ impl BaseSearch<'_> {
         let branch = branch.or(self.ci.default_branch.as_deref());
         let tip = match branch {
             Some(branch) => self.fetcher.branch(branch),
-            None => self
-                .fetcher
-                .branch("main")
-                .or_else(|_| self.fetcher.branch("master"))
-                .map_err(|_| Error::new(Code::Revision, "the event names no default branch")),
+            None => ASSUMED_DEFAULT_BRANCHES
+                .iter()
+                .find_map(|name| self.fetcher.branch(name).ok())
+                .ok_or_else(|| Error::new(Code::Revision, "the event names no default branch")),
         };
         let found = tip.and_then(|tip| self.fetcher.merge_base(&tip));
         let branch = branch.unwrap_or("the default branch");

@@ -121,7 +121,7 @@ fn from_revisions(context: &Context, named: Named, why_everything: Option<&str>)
     let tips = base::tips(git, named.head.unwrap_or("HEAD"), named.base)?;
     let head = match (tips.head, named.head) {
         (Some(head), _) => head,
-        (None, Some(name)) => return Err(unknown("--head", name)),
+        (None, Some(name)) => return Err(unknown_revision("--head", name)),
         (None, None) => return Ok(no_commit(why_everything.unwrap_or("there is no commit yet"))),
     };
 
@@ -165,7 +165,7 @@ fn from_revisions(context: &Context, named: Named, why_everything: Option<&str>)
 fn local_base(git: &Git, head: &str, flag: Option<&str>, tip: Option<String>) -> Result<Base> {
     let tip = match (tip, flag) {
         (Some(tip), _) => tip,
-        (None, Some(name)) => return Err(unknown("--base", name)),
+        (None, Some(name)) => return Err(unknown_revision("--base", name)),
         (None, None) => {
             return Ok(Base::Unavailable {
                 why: "no default branch was found to compare with".to_owned(),
@@ -207,7 +207,8 @@ fn no_commit(why: &str) -> Change {
     }
 }
 
-fn unknown(flag: &str, name: &str) -> Error {
+/// The error for a `flag`, such as `--base`, whose value `name` is no commit.
+pub fn unknown_revision(flag: &str, name: &str) -> Error {
     let message = format!("{flag} `{name}` names no commit in this repository");
     Error::new(Code::Revision, message)
 }
