@@ -8,7 +8,7 @@ use super::Output;
 use crate::config::{Band, FailOn};
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
-use crate::files::{self, Found, MIB};
+use crate::files::{Found, MIB};
 use crate::gates::difficulty::{MIN_ATTEMPTS, Settings, evidence, section};
 use crate::input::text;
 use crate::report::{Finding, Status};
@@ -66,14 +66,12 @@ fn named(paths: Vec<PathBuf>) -> Vec<Found> {
 }
 
 fn read_targets(path: &Path) -> Result<BTreeMap<String, Band>> {
-    let bytes = files::read_or_stdin(path, MAX_TARGETS_BYTES)?;
-    let parse = || {
-        serde_json::from_str(&text::decode(&bytes)?).map_err(|cause| {
-            Error::new(Code::Config, "the targets are not valid")
-                .at_line(cause.line())
-                .caused_by(cause)
-                .with_hint(r#"Give each level a band in percent, as in {"4": [40, 60]}."#)
-        })
-    };
-    parse().map_err(|error| error.in_file(path.display()))
+    let json = text::read_file(path, MAX_TARGETS_BYTES, path.display())?;
+    serde_json::from_str(&json).map_err(|cause| {
+        Error::new(Code::Config, "the targets are not valid")
+            .in_file(path.display())
+            .at_line(cause.line())
+            .caused_by(cause)
+            .with_hint(r#"Give each level a band in percent, as in {"4": [40, 60]}."#)
+    })
 }

@@ -1,6 +1,6 @@
 //! `playcal-ci log`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::Output;
 use crate::config::ByteSize;
@@ -29,7 +29,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let mut logs = Vec::new();
     for path in &args.files {
         let name = path.display().to_string();
-        let log = read(path, args.exit_code).map_err(|error| error.in_file(&name))?;
+        let log = log::read_file(path, args.exit_code).map_err(|error| error.in_file(&name))?;
         logs.push((name, log));
     }
     if output.json {
@@ -40,14 +40,6 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     }
     let all_succeeded = logs.iter().all(|(_, log)| log.diagnosis.outcome == RunOutcome::Succeeded);
     Ok(if all_succeeded { Exit::Ok } else { Exit::GateFailed })
-}
-
-fn read(path: &Path, exit_code: Option<i64>) -> Result<Log> {
-    if path == Path::new("-") {
-        log::read(std::io::stdin().lock(), exit_code)
-    } else {
-        log::read_file(path, exit_code)
-    }
 }
 
 fn text(name: &str, log: &Log) -> String {

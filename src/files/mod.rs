@@ -41,11 +41,24 @@ pub fn read_if_present(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
 
 /// Like [`read`], but `-` is standard input.
 pub fn read_or_stdin(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    if path == Path::new("-") {
+    if is_stdin(path) {
         read_from(io::stdin().lock(), Path::new("standard input"), limit, 0)
     } else {
         read(path, limit)
     }
+}
+
+/// Opens a file that may be too large to read whole. `-` is standard input.
+pub fn open_or_stdin(path: &Path) -> Result<Box<dyn Read>> {
+    if is_stdin(path) {
+        return Ok(Box::new(io::stdin().lock()));
+    }
+    Ok(Box::new(File::open(path).map_err(|cause| Error::read(path, cause))?))
+}
+
+/// Whether `path` is `-`, which on a command line stands for standard input.
+pub fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
 }
 
 fn read_from(source: impl Read, path: &Path, limit: u64, expected: u64) -> Result<Vec<u8>> {

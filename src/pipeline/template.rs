@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use crate::error::Result;
-use crate::files;
 use crate::input::text;
 use crate::job::Context;
 use crate::report::comment;
@@ -19,9 +18,8 @@ impl Template {
     pub fn read(context: &Context, configured: &Path) -> Result<Self> {
         let path = context.path(configured)?;
         let name = context.workspace.name(&path);
-        let bytes = files::read(&path, comment::MAX_TEMPLATE_BYTES)?;
         let source =
-            text::decode(&bytes).map_err(|error| error.in_file(&name))?.replace("\r\n", "\n");
+            text::read_file(&path, comment::MAX_TEMPLATE_BYTES, &name)?.replace("\r\n", "\n");
         comment::check(&source).map_err(|error| error.in_file(&name))?;
         Ok(Self { name, source })
     }

@@ -7,7 +7,7 @@ mod opened;
 mod text;
 
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 
@@ -17,6 +17,7 @@ use super::Output;
 use crate::config::Check;
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
+use crate::files::is_stdin;
 use crate::gates::perf::evidence::NewRuns;
 use crate::gates::perf::sample_files::Loaded;
 use crate::gates::perf::{self, Evidence, Settings, list};
@@ -209,11 +210,7 @@ fn read(files: &[PathBuf], check: &Check) -> Result<Loaded> {
     }
     let files = if files.is_empty() { &standard_input } else { files };
     let name = |file: &PathBuf| {
-        if file == Path::new("-") {
-            "standard input".to_owned()
-        } else {
-            file.display().to_string()
-        }
+        if is_stdin(file) { "standard input".to_owned() } else { file.display().to_string() }
     };
     let names: Vec<String> = files.iter().map(name).collect();
     Loaded::read(files.iter().map(PathBuf::as_path).zip(names.iter().map(String::as_str)), check)

@@ -20,7 +20,6 @@ mod private;
 mod run;
 mod scan;
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -30,7 +29,8 @@ pub use diagnosis::{Cause, Diagnosis, Fault, RunOutcome};
 pub use entry::LogEntry;
 pub use private::without_private_data;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::files;
 
 /// What one log file says.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,11 +43,12 @@ pub struct Log {
     pub build: Build,
 }
 
-/// Reads the log at `path`. `exit_code` is Unity's, if it is known: a process that the system
-/// killed writes nothing about it, so only the exit code tells.
+/// Reads the log at `path`, or standard input if the path is `-`.
+///
+/// `exit_code` is Unity's, if it is known. A process that the system killed writes nothing about
+/// that, so only the exit code tells.
 pub fn read_file(path: &Path, exit_code: Option<i64>) -> Result<Log> {
-    let file = File::open(path).map_err(|cause| Error::read(path, cause))?;
-    read(file, exit_code)
+    read(files::open_or_stdin(path)?, exit_code)
 }
 
 /// Like [`read_file`], for any source. Memory use does not grow with the length of the log.

@@ -26,8 +26,7 @@ mod scale;
 mod unity;
 mod warning;
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
 pub use direction::direction_of;
@@ -41,6 +40,7 @@ use self::note::Tool;
 use super::results;
 use super::text::{self, Stream, excerpt};
 use crate::error::{Code, Error, Result};
+use crate::files;
 
 /// The metric that holds a capture's frame times.
 pub const FRAME_MS: &str = "frame_ms";
@@ -58,11 +58,7 @@ const SHORTEST_PLAUSIBLE_FRAME_MS: f64 = 0.05;
 /// Reads the file at `path`, or standard input if the path is `-`.
 /// The caller adds the file's name to an error.
 pub fn read_file(path: &Path, options: &ReadOptions) -> Result<Capture> {
-    if path == Path::new("-") {
-        return read(io::stdin().lock(), options);
-    }
-    let file = File::open(path).map_err(|cause| Error::read(path, cause))?;
-    let capture = read(file, options)?;
+    let capture = read(files::open_or_stdin(path)?, options)?;
     refuse_frame_rates_as_frame_times(path, &capture)?;
     Ok(capture)
 }

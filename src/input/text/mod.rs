@@ -1,18 +1,20 @@
 //! Turns the bytes of a user's file into text, whichever editor or shell saved it.
 //!
-//! [`decode`] is for a file that is already in memory, and [`Stream`] for one that may be too large
-//! for that. [`excerpt`] and [`listed`] shorten a user's text for a message.
+//! [`read_file`] reads a file whole, [`decode`] takes one that is already in memory, and [`Stream`]
+//! one that may be too large for that. [`excerpt`] and [`listed`] shorten a user's text for a message.
 
 mod stream;
 
 use std::borrow::Cow;
+use std::fmt::Display;
+use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 pub use stream::{Lines, MAX_LINE_BYTES, Stream};
 
 use crate::error::{Code, Error, Result};
-use crate::words;
+use crate::{files, words};
 
 /// How much of a file's start shows whether it is text. Git looks at as much.
 const SNIFF_BYTES: usize = 8000;
@@ -30,6 +32,13 @@ const BINARY_KINDS: [(&[u8], &str, &str); 6] = [
     (b"\xff\xfe\0\0", "UTF-32 text", "Save it as UTF-8."),
     (b"\0\0\xfe\xff", "UTF-32 text", "Save it as UTF-8."),
 ];
+
+/// The text of the file at `path`, or of standard input if the path is `-`. A file of more than
+/// `limit` bytes is refused. If the file is not text, the error calls it `name`.
+pub fn read_file(path: &Path, limit: u64, name: impl Display) -> Result<String> {
+    let bytes = files::read_or_stdin(path, limit)?;
+    decode(&bytes).map(Cow::into_owned).map_err(|error| error.in_file(name))
+}
 
 /// Decodes UTF-8 and UTF-16, with or without a byte order mark, and else Windows-1252.
 /// Binary files and Git LFS pointers are refused.

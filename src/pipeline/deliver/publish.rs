@@ -44,7 +44,8 @@ enum Origin<'a> {
 
 pub fn run(context: &Context, file: &Path) -> Result<Published> {
     let in_file = |error: Error| error.in_file(file.display());
-    let mut report = parse(&files::read_or_stdin(file, MAX_REPORT_BYTES)?).map_err(in_file)?;
+    let json = text::read_file(file, MAX_REPORT_BYTES, file.display())?;
+    let mut report = parse(&json).map_err(in_file)?;
     let origin = Origin::of(context)?;
     if let Some(origin) = &origin {
         check_head(&report, origin.head()).map_err(in_file)?;
@@ -118,8 +119,8 @@ impl<'a> Origin<'a> {
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<Report> {
-    let mut report: Report = FORMAT.parse(text::decode(bytes)?.as_bytes())?;
+fn parse(json: &str) -> Result<Report> {
+    let mut report: Report = FORMAT.parse(json.as_bytes())?;
     // The id goes into the comment's hidden marker, where nothing is escaped.
     if report.id.parse::<Name>().is_err() {
         return Err(Error::new(Code::Report, "the report's id is not a name"));

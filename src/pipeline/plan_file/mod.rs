@@ -51,10 +51,9 @@ impl<'a> PlanFile<&'a Plan> {
 /// The plan, and the change that it was made for. A plan for another commit, for another project
 /// or with other selection settings is refused.
 pub fn read(context: &Context, path: &Path, request: Request) -> Result<(Change, Plan)> {
-    let bytes = files::read_or_stdin(path, MAX_BYTES)?;
-    let PlanFile::<Plan> { mut plan, settings } = text::decode(&bytes)
-        .and_then(|json| FORMAT.parse(json.as_bytes()))
-        .map_err(|error| error.in_file(path.display()))?;
+    let json = text::read_file(path, MAX_BYTES, path.display())?;
+    let PlanFile::<Plan> { mut plan, settings } =
+        FORMAT.parse(json.as_bytes()).map_err(|error| error.in_file(path.display()))?;
     let named_head = match &request {
         Request::Revisions { head, .. } => head.as_deref(),
         Request::Paths(_) | Request::All => None,

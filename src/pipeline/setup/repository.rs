@@ -127,10 +127,7 @@ pub fn read_text(context: &Context, from_root: &str) -> Result<Option<String>> {
     if !path.is_file() {
         return Ok(None);
     }
-    let bytes = files::read(&path, MAX_FILE_BYTES)?;
-    let text =
-        text::decode(&bytes).map_err(|error| error.in_file(context.workspace.name(&path)))?;
-    Ok(Some(text.into_owned()))
+    text::read_file(&path, MAX_FILE_BYTES, context.workspace.name(&path)).map(Some)
 }
 
 /// A file that is missing or broken gives null. Selection is what reports a broken manifest.
