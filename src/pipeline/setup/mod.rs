@@ -6,6 +6,7 @@
 
 pub mod doctor;
 pub mod init;
+mod lookup;
 mod remote;
 mod repository;
 mod workflow;

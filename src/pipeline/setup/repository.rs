@@ -2,20 +2,17 @@
 //! packages, and the editor's version. Start at [`Repository::read`].
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::lookup::{is_within, read_text};
 use super::remote::GitAddress;
 use crate::affected::{Mode, Plan};
-use crate::config;
 use crate::error::Result;
-use crate::files::{self, Glob, paths};
+use crate::files::paths;
 use crate::git::objects::{Network, Objects};
-use crate::input::text;
 use crate::job::Context;
 
-const MAX_FILE_BYTES: u64 = 16 * files::MIB;
 const TEST_FRAMEWORK: &str = "com.unity.test-framework";
 
 /// All paths are from the repository's root.
@@ -101,35 +98,6 @@ pub fn modes_with_tests(plan: &Plan) -> Vec<Mode> {
     modes.into_iter().collect()
 }
 
-/// The config in the project's own folder. A command that runs at the root does not find it.
-pub fn config_in_project(context: &Context, project: &str) -> Option<PathBuf> {
-    let folder = context.workspace.root().join(project);
-    config::FILE_NAMES.iter().map(|name| folder.join(name)).find(|file| file.is_file())
-}
-
-/// The folder below which a glob of the config searches, from the repository's root.
-pub fn folder_of_glob(context: &Context, glob: &Glob) -> String {
-    let config_folder = context.workspace.name(&context.config_dir);
-    paths::resolve(&config_folder, &fixed_folder(glob.as_str())).unwrap_or_default()
-}
-
-/// The folders at the start of a glob that have no wildcard: `a/b` for `a/b/*/c.xml` and `a/b/c.xml`.
-pub fn fixed_folder(glob: &str) -> String {
-    let (fixed, _) = glob.split_once(['*', '?', '[', '{']).unwrap_or((glob, ""));
-    let names_a_folder = fixed == glob && !glob.ends_with(".xml");
-    let folder = fixed.rsplit_once('/').map_or("", |(folder, _)| folder);
-    if names_a_folder { glob } else { folder }.to_owned()
-}
-
-/// The text of a file in the working tree, or `None` if there is no such file.
-pub fn read_text(context: &Context, from_root: &str) -> Result<Option<String>> {
-    let path = context.workspace.confine(&context.workspace.root().join(from_root))?;
-    if !path.is_file() {
-        return Ok(None);
-    }
-    text::read_file(&path, MAX_FILE_BYTES, context.workspace.name(&path)).map(Some)
-}
-
 /// A file that is missing or broken gives null. Selection is what reports a broken manifest.
 fn json(text: Option<String>) -> Value {
     text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
@@ -195,11 +163,6 @@ fn submodules(context: &Context, imported: &[String]) -> Result<Vec<Submodule>> 
         is_imported: imported.iter().any(|it| is_within(it, path) || is_within(path, it)),
     };
     Ok(listed.map(|(_, path)| submodule(path.trim().trim_matches('"'))).collect())
-}
-
-/// Whether the normalised `path` is `folder` or lies below it.
-pub fn is_within(path: &str, folder: &str) -> bool {
-    Path::new(path).starts_with(folder)
 }
 
 /// Whether any `.gitattributes`, in any folder, sends files to LFS.

@@ -17,7 +17,7 @@ use serde::Serialize;
 pub use self::additions::Addition;
 use super::repository::{self, Repository};
 use super::workflow::{self, GITLAB_FILE, Workflow};
-use super::{PLACEHOLDER_REPOSITORY, remote};
+use super::{PLACEHOLDER_REPOSITORY, lookup, remote};
 use crate::affected::{Mode, Plan};
 use crate::config;
 use crate::error::{Code, Error, Result};
@@ -90,7 +90,7 @@ pub fn run(context: &mut Context, options: Options) -> Result<Summary> {
             .with_hint("Run this in the game's repository, or name the folder with --project.")
     })?;
     if context.config_file.is_none()
-        && let Some(file) = repository::config_in_project(context, &project)
+        && let Some(file) = lookup::config_in_project(context, &project)
     {
         context.read_config(Some(&file))?;
         plan = plan_everything(context, &options)?;
@@ -210,7 +210,7 @@ impl Setup<'_> {
         else {
             return "artifacts".to_owned();
         };
-        let folder = repository::folder_of_glob(context, glob);
+        let folder = lookup::folder_of_glob(context, glob);
         if folder.is_empty() { ".".to_owned() } else { folder }
     }
 

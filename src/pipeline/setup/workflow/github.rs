@@ -2,14 +2,14 @@
 
 use serde_json::Value;
 
+use super::reader::{FileReader, entries, one_or_many, scalar};
 use super::script::{self, Variables};
 use super::{
-    Checkout, ConfigArgument, FileReader, GameCiInputs, Job, PlaycalCommand, PlaycalStep, TestStep,
-    Workflow, entries, one_or_many, scalar,
+    Checkout, ConfigArgument, GameCiInputs, Job, PlaycalCommand, PlaycalStep, TestStep, Workflow,
 };
 use crate::error::{Code, Error, Result};
 use crate::files::{Glob, paths};
-use crate::pipeline::setup::repository::read_text;
+use crate::pipeline::setup::lookup::read_text;
 
 pub fn read_all(reader: &mut FileReader) -> Result<Vec<Workflow>> {
     let workspace = &reader.context.workspace;

@@ -4,11 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::reader::{FileReader, entries, one_or_many, scalar};
 use super::script::{self, Variables};
-use super::{
-    Checkout, ConfigArgument, FileReader, GITLAB_FILE, Job, PlaycalCommand, PlaycalStep, Workflow,
-    entries, one_or_many, scalar,
-};
+use super::{Checkout, ConfigArgument, GITLAB_FILE, Job, PlaycalCommand, PlaycalStep, Workflow};
 
 /// GitLab's own limits.
 const MAX_INCLUDES: usize = 150;

@@ -6,6 +6,7 @@
 
 mod github;
 mod gitlab;
+mod reader;
 mod script;
 
 use std::collections::BTreeMap;
@@ -13,10 +14,9 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use self::reader::FileReader;
 use super::PLACEHOLDER_REPOSITORY;
-use super::repository::read_text;
 use crate::affected::Mode;
-use crate::config;
 use crate::error::{Error, Result};
 use crate::files::paths;
 use crate::forge::Platform;
@@ -282,54 +282,4 @@ impl ConfigArgument {
             Some(path) => Self::Path(path.to_owned()),
         }
     }
-}
-
-struct FileReader<'a> {
-    context: &'a Context,
-    /// The Unity project's folder.
-    project: &'a str,
-    unreadable: Vec<Unreadable>,
-}
-
-impl FileReader<'_> {
-    /// `None` for a file that is missing. One that cannot be read is also added to `unreadable`.
-    fn yaml(&mut self, file: &str) -> Option<Value> {
-        let text = read_text(self.context, file).transpose()?;
-        let mentions_playcal = text.as_ref().is_ok_and(|text| text.contains("playcal-ci"));
-        let parsed = text.and_then(|text| config::parse_other_yaml(&text));
-        let note = |error: Error| {
-            self.unreadable.push(Unreadable { error: error.in_file(file), mentions_playcal });
-        };
-        parsed.map_err(note).ok()
-    }
-
-    /// `commands`, followed by the text of each of the repository's scripts that they name.
-    fn with_called_scripts(&self, commands: &str) -> String {
-        let called = script::called_files(commands);
-        let texts = called.iter().filter_map(|file| read_text(self.context, file).ok()?);
-        texts.fold(commands.to_owned(), |all, text| all + "\n" + &text)
-    }
-}
-
-/// A string, number or boolean as the text that a job would see.
-fn scalar(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
-        _ => None,
-    }
-}
-
-/// Many keys take either one value or a list of them. This gives the values in both cases.
-fn one_or_many(value: &Value) -> Vec<&Value> {
-    match value {
-        Value::Null => Vec::new(),
-        Value::Array(items) => items.iter().flat_map(one_or_many).collect(),
-        one => vec![one],
-    }
-}
-
-/// A mapping's entries. Anything else has none.
-fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
 }

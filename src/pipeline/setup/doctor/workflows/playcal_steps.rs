@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use super::Inspection;
 use crate::config::{CommentPolicy, HistoryStore};
 use crate::forge::Platform;
-use crate::pipeline::setup::repository::{self, is_within};
+use crate::pipeline::setup::lookup::{self, is_within};
 use crate::pipeline::setup::workflow::{Job, PlaycalCommand, StepConfig, TestStep};
 use crate::words::listed;
 
 impl Inspection<'_> {
     pub(super) fn check_configs(&mut self) {
         let context = self.context;
-        let project_config = repository::config_in_project(context, &self.repository.project);
+        let project_config = lookup::config_in_project(context, &self.repository.project);
         let own_config = context.config_file.as_ref().or(project_config.as_ref());
         for job in &self.workflow.jobs {
             for step in &job.playcal_steps {
@@ -106,8 +106,7 @@ impl Inspection<'_> {
             );
         }
         let Some(delivered) = self.folders_with_results(report) else { return };
-        let searched =
-            tests.results.iter().map(|glob| repository::folder_of_glob(self.context, glob));
+        let searched = tests.results.iter().map(|glob| lookup::folder_of_glob(self.context, glob));
         let searched: Vec<String> = searched.collect();
         let overlaps =
             |one: &String| searched.iter().any(|it| is_within(one, it) || is_within(it, one));
@@ -133,7 +132,7 @@ impl Inspection<'_> {
             Platform::GitHub => report.test_steps.iter().collect(),
             Platform::GitLab => self.workflow.test_steps().collect(),
         };
-        let written = steps.iter().map(|it| it.results.as_deref().map(repository::fixed_folder));
+        let written = steps.iter().map(|it| it.results.as_deref().map(lookup::fixed_folder));
         let folders: BTreeSet<String> =
             written.chain(report.downloads.iter().cloned()).collect::<Option<_>>()?;
         Some(folders).filter(|folders| in_workspace && !folders.is_empty())
