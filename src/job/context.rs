@@ -111,11 +111,13 @@ impl Context {
 
     /// The nearest config, from the folder `from` up to the root.
     pub fn find_config(&self, from: &Path) -> Option<PathBuf> {
-        let folders =
-            from.ancestors().take_while(|folder| folder.starts_with(self.workspace.root()));
-        folders
-            .flat_map(|folder| config::FILE_NAMES.map(|name| folder.join(name)))
-            .find(|file| file.is_file())
+        let root = self.workspace.root();
+        from.ancestors().take_while(|folder| folder.starts_with(root)).find_map(Self::config_in)
+    }
+
+    /// The config file directly in `folder`, under either of its names.
+    pub fn config_in(folder: &Path) -> Option<PathBuf> {
+        config::FILE_NAMES.iter().map(|name| folder.join(name)).find(|file| file.is_file())
     }
 
     /// Resolves a path from the config against the config's folder. It must stay in the workspace.

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::config;
 use crate::error::Result;
 use crate::files::{self, Glob, paths};
+use crate::git::objects::{Network, Objects};
 use crate::input::text;
 use crate::job::Context;
 
@@ -21,8 +21,7 @@ pub fn read_text(context: &Context, from_root: &str) -> Result<Option<String>> {
 
 /// The config in the project's own folder. A command that runs at the root does not find it.
 pub fn config_in_project(context: &Context, project: &str) -> Option<PathBuf> {
-    let folder = context.workspace.root().join(project);
-    config::FILE_NAMES.iter().map(|name| folder.join(name)).find(|file| file.is_file())
+    Context::config_in(&context.workspace.root().join(project))
 }
 
 /// The folder below which a glob of the config searches, from the repository's root.
@@ -39,7 +38,16 @@ pub fn fixed_folder(glob: &str) -> String {
     if names_a_folder { glob } else { folder }.to_owned()
 }
 
-/// Whether the normalised `path` is `folder` or lies below it.
-pub fn is_within(path: &str, folder: &str) -> bool {
-    Path::new(path).starts_with(folder)
+/// Whether two normalised folders are the same, or one lies inside the other.
+pub fn overlap(one: &str, other: &str) -> bool {
+    Path::new(one).starts_with(other) || Path::new(other).starts_with(one)
+}
+
+/// The files of the commit that is checked out. `None` if there is no such commit.
+pub fn committed_files(context: &Context) -> Result<Option<Vec<String>>> {
+    let Some((git, head)) = context.git.as_ref().zip(context.commit_id("HEAD")?) else {
+        return Ok(None);
+    };
+    let files = Objects::open(git, Network::Forbidden).files(&head)?;
+    Ok(Some(files.into_iter().map(|file| file.path).collect()))
 }

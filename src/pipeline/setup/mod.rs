@@ -11,5 +11,20 @@ mod remote;
 mod repository;
 mod workflow;
 
+use std::path::PathBuf;
+
+use super::select;
+use crate::affected::Plan;
+use crate::error::Result;
+use crate::job::Context;
+use crate::job::change::{self, Request};
+
 /// What the shipped workflows call the repository that holds playcal-ci, until a user fills it in.
 const PLACEHOLDER_REPOSITORY: &str = "OWNER/playcal-ci";
+
+/// The plan of a full run, which names the Unity project's folder and lists all of its tests.
+/// `project` is the folder that `--project` names.
+fn plan_everything(context: &Context, project: Option<PathBuf>) -> Result<Plan> {
+    let options = select::Options { project, ..select::Options::default() };
+    select::plan(context, &change::resolve(context, Request::All)?, options)
+}

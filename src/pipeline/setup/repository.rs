@@ -5,12 +5,11 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::lookup::{is_within, read_text};
+use super::lookup::{committed_files, overlap, read_text};
 use super::remote::GitAddress;
 use crate::affected::{Mode, Plan};
 use crate::error::Result;
 use crate::files::paths;
-use crate::git::objects::{Network, Objects};
 use crate::job::Context;
 
 const TEST_FRAMEWORK: &str = "com.unity.test-framework";
@@ -160,21 +159,16 @@ fn submodules(context: &Context, imported: &[String]) -> Result<Vec<Submodule>> 
     let listed = settings.filter(|(key, _)| key.trim() == "path");
     let submodule = |path: &str| Submodule {
         path: path.to_owned(),
-        is_imported: imported.iter().any(|it| is_within(it, path) || is_within(path, it)),
+        is_imported: imported.iter().any(|it| overlap(it, path)),
     };
     Ok(listed.map(|(_, path)| submodule(path.trim().trim_matches('"'))).collect())
 }
 
 /// Whether any `.gitattributes`, in any folder, sends files to LFS.
 fn uses_lfs(context: &Context) -> Result<bool> {
+    let committed = committed_files(context)?.unwrap_or_default();
     let mut attribute_files = vec![".gitattributes".to_owned()];
-    if let Some(git) = &context.git
-        && let Some(head) = git.commit_id("HEAD")?
-    {
-        let committed = Objects::open(git, Network::Forbidden).files(&head)?.into_iter();
-        attribute_files
-            .extend(committed.map(|it| it.path).filter(|it| it.ends_with("/.gitattributes")));
-    }
+    attribute_files.extend(committed.into_iter().filter(|it| it.ends_with("/.gitattributes")));
     let has_lfs_rule = |text: String| {
         text.lines().any(|line| !line.trim_start().starts_with('#') && line.contains("filter=lfs"))
     };

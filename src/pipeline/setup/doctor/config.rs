@@ -4,10 +4,9 @@ use super::Check;
 use crate::config::{CommentPolicy, HistoryStore};
 use crate::error::Result;
 use crate::files::Glob;
-use crate::git::objects::{Network, Objects};
 use crate::job::Context;
 use crate::pipeline::output::Outputs;
-use crate::pipeline::setup::remote;
+use crate::pipeline::setup::{lookup, remote};
 use crate::{forge, process};
 
 pub fn file(context: &Context) -> Vec<Check> {
@@ -53,14 +52,13 @@ fn selection_globs(context: &Context) -> Result<Vec<Check>> {
     let of_rules = affected.rules.iter().flat_map(|rule| &rule.paths);
     let mut unmatched: Vec<&Glob> =
         affected.ignore.iter().chain(&affected.run_all).chain(of_rules).collect();
-    let Some(git) = context.git.as_ref().filter(|_| !unmatched.is_empty()) else {
+    if unmatched.is_empty() {
+        return Ok(Vec::new());
+    }
+    let Some(files) = lookup::committed_files(context)? else {
         return Ok(Vec::new());
     };
-    let Some(head) = git.commit_id("HEAD")? else {
-        return Ok(Vec::new());
-    };
-    let files = Objects::open(git, Network::Forbidden).files(&head)?;
-    unmatched.retain(|glob| !files.iter().any(|file| glob.covers(&file.path)));
+    unmatched.retain(|glob| !files.iter().any(|file| glob.covers(file)));
     let warning = |glob: &Glob| {
         Check::warn(
             "globs",

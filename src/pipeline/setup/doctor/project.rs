@@ -4,15 +4,13 @@ use super::{Check, or_failure, workflows};
 use crate::affected::{Plan, test_framework};
 use crate::error::{Code, Error, Result};
 use crate::job::Context;
-use crate::job::change::{self, Request};
-use crate::pipeline::select;
+use crate::pipeline::setup::plan_everything;
 use crate::pipeline::setup::repository::Repository;
 use crate::words::{count, listed};
 
 /// These checks, followed by those of the workflows, which have to fit the project.
 pub fn check(context: &Context) -> Result<Vec<Check>> {
-    let everything = change::resolve(context, Request::All)?;
-    let plan = select::plan(context, &everything, select::Options::default())?;
+    let plan = plan_everything(context, None)?;
     let repository = Repository::read(context, plan.project.as_deref().unwrap_or_default())?;
     let mut checks = match &plan.project {
         Some(folder) => {

@@ -17,16 +17,14 @@ use serde::Serialize;
 pub use self::additions::Addition;
 use super::repository::{self, Repository};
 use super::workflow::{self, GITLAB_FILE, Workflow};
-use super::{PLACEHOLDER_REPOSITORY, lookup, remote};
-use crate::affected::{Mode, Plan};
+use super::{PLACEHOLDER_REPOSITORY, lookup, plan_everything, remote};
+use crate::affected::Mode;
 use crate::config;
 use crate::error::{Code, Error, Result};
 use crate::files;
 use crate::forge::Platform;
 use crate::git::origin;
 use crate::job::Context;
-use crate::job::change::{self, Request};
-use crate::pipeline::select;
 
 const GITHUB_FILE: &str = ".github/workflows/playcal.yml";
 /// Where our jobs go when the repository has a GitLab pipeline of its own, which then includes them.
@@ -84,7 +82,7 @@ struct Setup<'a> {
 }
 
 pub fn run(context: &mut Context, options: Options) -> Result<Summary> {
-    let mut plan = plan_everything(context, &options)?;
+    let mut plan = plan_everything(context, options.project.clone())?;
     let project = plan.project.clone().ok_or_else(|| {
         Error::new(Code::Project, "no Unity project or package was found")
             .with_hint("Run this in the game's repository, or name the folder with --project.")
@@ -93,7 +91,7 @@ pub fn run(context: &mut Context, options: Options) -> Result<Summary> {
         && let Some(file) = lookup::config_in_project(context, &project)
     {
         context.read_config(Some(&file))?;
-        plan = plan_everything(context, &options)?;
+        plan = plan_everything(context, options.project.clone())?;
     }
     let repository = Repository::read(context, &project)?;
     let platform = options.platform.map_or_else(|| remote::platform(context), Ok)?;
@@ -136,11 +134,6 @@ pub fn run(context: &mut Context, options: Options) -> Result<Summary> {
     }
     summary.next = next_steps::list(&setup);
     Ok(summary)
-}
-
-fn plan_everything(context: &Context, options: &Options) -> Result<Plan> {
-    let options = select::Options { project: options.project.clone(), ..Default::default() };
-    select::plan(context, &change::resolve(context, Request::All)?, options)
 }
 
 /// Of the workflows that run this project's tests, the one that most likely gates pull requests.

@@ -190,6 +190,11 @@ impl Workflow {
         Some(Mode::BOTH.into_iter().filter(|mode| all.contains(mode)).collect())
     }
 
+    /// Whether it has no EditMode step, so that its PlayMode step has to do the compiling as well.
+    pub fn runs_only_playmode(&self) -> bool {
+        self.modes().is_some_and(|modes| modes == [Mode::PlayMode])
+    }
+
     /// The categories by which it filters. `None` if its steps differ in them.
     pub fn categories(&self) -> Option<&[String]> {
         let first = self.test_steps().next().map_or(&[][..], |step| &step.categories);

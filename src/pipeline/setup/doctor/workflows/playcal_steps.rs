@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Inspection;
 use crate::config::{CommentPolicy, HistoryStore};
 use crate::forge::Platform;
-use crate::pipeline::setup::lookup::{self, is_within};
+use crate::pipeline::setup::lookup;
 use crate::pipeline::setup::workflow::{Job, PlaycalCommand, StepConfig, TestStep};
 use crate::words::listed;
 
@@ -108,8 +108,7 @@ impl Inspection<'_> {
         let Some(delivered) = self.folders_with_results(report) else { return };
         let searched = tests.results.iter().map(|glob| lookup::folder_of_glob(self.context, glob));
         let searched: Vec<String> = searched.collect();
-        let overlaps =
-            |one: &String| searched.iter().any(|it| is_within(one, it) || is_within(it, one));
+        let overlaps = |one: &String| searched.iter().any(|it| lookup::overlap(one, it));
         if tests.command.is_none() && !searched.is_empty() && !delivered.iter().any(overlaps) {
             self.fail(
                 &report.file,

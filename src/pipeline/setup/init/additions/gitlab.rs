@@ -34,10 +34,8 @@ include:
 }
 
 fn job_keys(workflow: &Workflow, step: &TestStep) -> String {
-    let only_playmode = workflow.modes().is_some_and(|modes| modes == [Mode::PlayMode]);
     let (condition, filter) = match step.modes.as_deref() {
-        // With no EditMode job, the PlayMode job has to do the compiling as well.
-        _ if only_playmode => {
+        _ if workflow.runs_only_playmode() => {
             (r#"[ "$PLAYCAL_RUN_ANY" = true ]"#, "$PLAYCAL_PLAYMODE_ARGS $PLAYCAL_COMPILE_ARGS")
         }
         Some([Mode::EditMode]) => (

@@ -13,9 +13,8 @@ pub fn keys(workflow: &Workflow, job: &Job, step: &TestStep) -> Vec<(Position, S
     let keys = |selection: ModeSelection, mode_input: Option<&str>| {
         selection.step_keys(step, mode_input, needs_report_job(workflow))
     };
-    let only_playmode = workflow.modes().is_some_and(|modes| modes == [Mode::PlayMode]);
     match (&step.mode_expression, step.modes.as_deref(), &step.game_ci) {
-        _ if only_playmode => {
+        _ if workflow.runs_only_playmode() => {
             vec![(in_step, keys(ModeSelection::of_playmode_or_compiling(), None))]
         }
         (Some(expression), ..) => {
