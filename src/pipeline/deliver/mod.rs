@@ -3,51 +3,21 @@
 //! [`plan`] passes a selection on to later jobs. [`report`] posts the comment, and sets the step's
 //! outputs, annotations and summary. At a desk both do nothing.
 
+mod posting;
 pub mod publish;
 
-use std::fmt;
 use std::path::Path;
 
+pub use self::posting::mark_as_running;
 use crate::affected::Plan;
 use crate::config::{CommentPolicy, OnDamage};
 use crate::console;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::files;
-use crate::forge::sticky::{self, Create, Draft, Posted, State};
-use crate::forge::{CiRun, JobIdentity, Output, Platform, github, gitlab, outputs};
+use crate::forge::{Output, Platform, github, gitlab, outputs};
 use crate::gates::integrity;
 use crate::job::Context;
-use crate::report::{Finding, Measurement, PullRequest, Report, Verdict, comment, markdown};
-
-/// The warning for a comment that the forge did not accept.
-struct NotPosted<'a>(&'a Error);
-
-impl fmt::Display for NotPosted<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "The comment was not posted: {}. {}", self.0.describe(), self.0.hint())
-    }
-}
-
-/// The warning for two jobs of one run that write the same comment.
-struct SharedReportId<'a>(&'a str);
-
-impl fmt::Display for SharedReportId<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            formatter,
-            "Another job of this run also reports under the id `{}`, so the comment shows only the \
-             worst result. Give each job its own id, with the input `report-id`, --report-id or `report.id`.",
-            self.0
-        )
-    }
-}
-
-impl<'a> SharedReportId<'a> {
-    fn shown_by(posted: Posted, report: &'a Report) -> Option<Self> {
-        matches!(posted, Posted::KeptOtherJob | Posted::ReplacedOtherJob)
-            .then_some(Self(&report.id))
-    }
-}
+use crate::report::{Finding, Measurement, PullRequest, Report, comment};
 
 /// For `affected`: tells later steps and jobs what to run.
 pub fn plan(context: &Context, plan: &Plan, out: Option<&Path>) -> Result<()> {
@@ -107,29 +77,6 @@ pub fn html_url(context: &Context, out: &Path) -> Option<String> {
     Some(ci.platform.artifact_url(ci.url.as_deref()?, &file))
 }
 
-/// For `ci`, before it starts a long command: replaces the last run's verdict in the comment by a
-/// notice. If this job is killed, that verdict would otherwise stay, and pass for this commit's.
-pub fn mark_as_running(context: &Context) {
-    let settings = &context.config.report;
-    let may_comment = !context.dry_run && settings.comment != CommentPolicy::Never;
-    let Some(ci) = context.ci.as_ref().filter(|_| may_comment) else { return };
-    let Some(review) = &ci.review else { return };
-    let link = ci.url.as_deref().and_then(markdown::link_target);
-    let draft = Draft {
-        id: settings.id.to_string(),
-        writer: ci.job.clone(),
-        text: format!(
-            "⏳ **Running:** there is no result for {:.7} yet. If this stays, the {} was stopped.\n",
-            review.head.as_deref().unwrap_or("it"),
-            link.map_or_else(|| "job".to_owned(), |url| format!("[job]({url})"))
-        ),
-        state: State::Running,
-        create: Create::Never,
-    };
-    // If the forge cannot be reached, posting the report will say so.
-    let _ = sticky::post(ci.platform, review, &draft);
-}
-
 /// For `ci`: posts `text`, and then tells the platform the outcome. Failures join the report.
 pub fn report(
     context: &Context,
@@ -142,7 +89,7 @@ pub fn report(
         return;
     };
     if !context.dry_run {
-        post_comment(context, ci, report, text);
+        posting::post_comment(context, ci, report, text);
     }
     if let Err(error) = tell_platform(context, ci.platform, report, template, out) {
         report.add_error("report", &error);
@@ -165,52 +112,6 @@ pub fn skipped_actions(context: &Context) -> Vec<String> {
     let step = (ci.platform == Platform::GitHub)
         .then(|| "set the step's outputs, summary and annotations".to_owned());
     comment.into_iter().chain(step).collect()
-}
-
-fn post_comment(context: &Context, ci: &CiRun, report: &mut Report, text: &str) {
-    let Some((review, mut draft)) = ci.review.as_ref().zip(draft(report, text, &ci.job)) else {
-        return;
-    };
-    if context.config_is_refused {
-        // The id is a guess. A comment that we created under a wrong one would never be corrected.
-        draft.create = Create::Never;
-    }
-    match sticky::post(ci.platform, review, &draft) {
-        Ok(posted) => {
-            console::note(posted.describe());
-            let warning = SharedReportId::shown_by(posted, report).map(|it| it.to_string());
-            report.add_warnings(warning);
-        }
-        Err(error) if context.config.report.comment_required => {
-            report.add_error("comment", &error);
-        }
-        Err(error) => {
-            let warning = NotPosted(&error).to_string();
-            report.warnings.push(warning.clone());
-            report.comment_warning = Some(warning);
-        }
-    }
-}
-
-/// `None` if the report asks for no comment at all.
-fn draft(report: &Report, text: &str, writer: &JobIdentity) -> Option<Draft> {
-    let create = match report.comment {
-        CommentPolicy::Always => Create::Always,
-        CommentPolicy::Problems => Create::ForProblems,
-        CommentPolicy::Never => return None,
-    };
-    let state = match report.verdict {
-        Verdict::Passed => State::Passed,
-        Verdict::Inconclusive => State::Inconclusive,
-        Verdict::Failed | Verdict::Error => State::Failed,
-    };
-    Some(Draft {
-        id: report.id.clone(),
-        writer: writer.clone(),
-        text: text.to_owned(),
-        state,
-        create,
-    })
 }
 
 /// Tries every destination, whatever became of the others.

@@ -7,7 +7,7 @@
 
 use std::path::Path;
 
-use super::{NotPosted, SharedReportId, draft};
+use super::posting::{NotPosted, SharedReportId, draft};
 use crate::config::{CommentPolicy, Name};
 use crate::error::{Code, Error, Result};
 use crate::files::{self, VersionedJson};
