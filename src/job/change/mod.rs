@@ -5,6 +5,7 @@
 //! "nothing changed" would let a broken commit pass.
 
 mod event;
+pub mod path_list;
 mod paths;
 mod warning;
 

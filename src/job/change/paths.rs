@@ -6,6 +6,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use super::Warning;
+use super::path_list::paths_in;
 use crate::error::{Code, Error, Result};
 use crate::files::paths::{self, slashed};
 
@@ -42,37 +43,6 @@ pub fn normalise(
         warnings.push(Warning::EmptyPathList);
     }
     Ok(paths.into_iter().collect())
-}
-
-/// The paths in one entry of the list. If no file has that name, the entry may be a line in a form
-/// that other tools print: a JSON array, `git status --porcelain`, or paths with spaces between them.
-fn paths_in(root: &Path, entry: &str) -> Vec<String> {
-    let exists = |path: &str| root.join(path).symlink_metadata().is_ok();
-    if exists(entry) {
-        return vec![entry.to_owned()];
-    }
-    if let Ok(paths) = serde_json::from_str(entry) {
-        return paths;
-    }
-    let is_status = |code: &str| {
-        code.ends_with(' ') && code.trim() != "" && code.chars().all(|it| " MTADRCU?".contains(it))
-    };
-    if let Some((_, rest)) = entry.split_at_checked("XY ".len()).filter(|(code, _)| is_status(code))
-    {
-        return rest.split(" -> ").map(|path| path.trim_matches('"').to_owned()).collect();
-    }
-    // A name may have spaces in it, so words are joined until they end in an extension.
-    let (mut paths, mut path) = (Vec::new(), String::new());
-    for word in entry.split_inclusive([' ', ',']) {
-        path.push_str(word);
-        let name = path.trim_end_matches([' ', ',']);
-        if Path::new(name).extension().is_some() {
-            paths.push(name.trim_start().to_owned());
-            path.clear();
-        }
-    }
-    paths.extend((!path.is_empty()).then_some(path));
-    if paths.iter().any(|path| root.join(path).is_file()) { paths } else { vec![entry.to_owned()] }
 }
 
 fn from_root(root: &Path, given: &str) -> Option<String> {
