@@ -159,6 +159,44 @@ schema!(Argv, _ => json_schema!({
     "type": "array", "minItems": 1, "items": { "type": ["string", "number", "boolean"] }
 }));
 
+/// A number of bytes, written as a number with or without a unit. As in Unity's build report and in
+/// sample files, a KB is 1024 bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct ByteSize(pub u64);
+
+/// Each unit is 1024 times the one before.
+const UNITS: [&str; 4] = ["B", "KB", "MB", "GB"];
+
+impl TryFrom<String> for ByteSize {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let number = text.trim_end_matches(char::is_alphabetic);
+        let unit = text[number.len()..].to_uppercase().replace("IB", "B");
+        let power = UNITS.iter().position(|known| *known == unit || unit.is_empty());
+        let number = number.trim().parse::<f64>().ok();
+        match number.zip(power).map(|(number, power)| number * 1024_f64.powi(power as i32)) {
+            Some(bytes) if bytes >= 1.0 && bytes.is_finite() => Ok(Self(bytes as u64)),
+            _ => Err(format!("`{text}` is not a size, such as 150 MB or 1.5 GB")),
+        }
+    }
+}
+
+/// In the largest unit that fits, and rounded up, so that a limit which is pasted from a report is
+/// never below the size that it stands for.
+impl fmt::Display for ByteSize {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let power = (1..UNITS.len()).take_while(|&power| self.0 >= 1 << (10 * power)).count();
+        let hundredths = (u128::from(self.0) * 100).div_ceil(1 << (10 * power));
+        write!(f, "{} {}", hundredths as f64 / 100.0, UNITS[power])
+    }
+}
+
+schema!(ByteSize, _ => json_schema!({
+    "type": ["string", "integer"], "minimum": 1, "pattern": "^[0-9.]+ ?([KkMmGg]i?)?[Bb]?$"
+}));
+
 /// The wanted pass rate of a level, in percent.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "[f64; 2]")]
@@ -251,3 +289,24 @@ impl<'de> Deserialize<'de> for Column {
 schema!(Column, generator => json_schema!({
     "anyOf": [{ "type": "string" }, { "type": "integer", "minimum": 1 }, generator.subschema_for::<Times>()]
 }));
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_size_is_read_with_its_unit_and_written_rounded_up() {
+        let read = |text: &str| ByteSize::try_from(text.to_owned()).ok().map(|size| size.0);
+        for (text, bytes) in [("512", 512), ("2 KB", 2048), ("1.5MiB", 3 << 19), ("1 gb", 1 << 30)]
+        {
+            assert_eq!(read(text), Some(bytes), "{text}");
+        }
+        for text in ["", "MB", "0 MB", "-1 MB", "1,5 MB", "5 %", "5 Mbit", "inf"] {
+            assert_eq!(read(text), None, "{text}");
+        }
+        for bytes in [1, 1023, 1024, 1025, (150 << 20) + 1, 5 << 40] {
+            assert!(read(&ByteSize(bytes).to_string()).unwrap() >= bytes);
+        }
+        assert_eq!(ByteSize((150 << 20) + 1).to_string(), "150.01 MB");
+    }
+}
