@@ -100,6 +100,10 @@ pub fn warn(text: &str) {
     labelled(YELLOW, "warning", text);
 }
 
+pub fn warn_each(warnings: &[String]) {
+    warnings.iter().for_each(|warning| warn(warning));
+}
+
 pub fn error(error: &Error, verbose: bool) {
     let mut text = error.to_string();
     for cause in error.causes().take(if verbose { usize::MAX } else { 1 }) {

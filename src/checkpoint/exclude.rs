@@ -6,11 +6,9 @@ use bstr::ByteSlice;
 
 use super::path::RelPath;
 use crate::config::Config;
-use crate::files::Glob;
+use crate::files::{Glob, TEMPORARY_PREFIX, TEMPORARY_SUFFIX};
 
 pub const OWN_FOLDER: &str = ".playcal";
-/// Starts the name of a file that is about to be renamed into place.
-pub const TEMPORARY: &str = ".playcal-";
 
 const SECRET_PREFIXES: [&str; 5] = [".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
 const SECRET_EXTENSIONS: [&str; 12] = [
@@ -86,7 +84,7 @@ impl Exclusions {
         let is_at_or_below =
             |own: &RelPath| matches!(path.bytes().strip_prefix(own.bytes()), Some([] | [b'/', ..]));
         dotted_names(path).any(|name| name == OWN_FOLDER.as_bytes())
-            || name.starts_with_str(TEMPORARY) && name.ends_with_str(".tmp")
+            || name.starts_with_str(TEMPORARY_PREFIX) && name.ends_with_str(TEMPORARY_SUFFIX)
             || self.own.iter().any(is_at_or_below)
     }
 

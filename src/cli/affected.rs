@@ -61,7 +61,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
         files::write(&out.join(plan_file::NAME), console::to_json(&document)?.as_bytes())?;
     }
     deliver::plan(&context, &plan, out.as_deref())?;
-    plan.warnings.iter().for_each(|warning| console::warn(warning));
+    console::warn_each(&plan.warnings);
     if output.json {
         console::json(&document)?;
     } else {

@@ -70,7 +70,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     };
     let mut reaches = |parent: &str, commit: &str| reaches_check(&context, check, parent, commit);
     let result = bisect::run(&context, git, request, &mut reaches)?;
-    result.warnings.iter().for_each(|warning| console::warn(warning));
+    console::warn_each(&result.warnings);
     let suspects = describe(git, &result.range)?;
     match output.json {
         true => print_json(&result, &suspects)?,

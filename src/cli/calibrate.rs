@@ -47,7 +47,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     };
     let (report, findings) =
         evidence::judge_files(&named(args.human), &named(args.bot), &settings)?;
-    report.warnings.iter().for_each(|it| console::warn(it));
+    console::warn_each(&report.warnings);
     let problems = findings.iter().filter(|it| it.status != Status::Passed);
     let mut problems = problems.map(|it| format!("{}: {}", it.title(), it.summary));
     if output.json {

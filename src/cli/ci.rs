@@ -51,7 +51,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
         request.inspect_err(|error| ci::report_error(&context, args.out.as_deref(), error))?;
     let Finished { report, comment } =
         ci::run(&context, Options { request, plan: args.plan, out: args.out })?;
-    report.warnings.iter().for_each(|warning| console::warn(warning));
+    console::warn_each(&report.warnings);
     if output.json {
         console::json(&report)?;
     } else if args.dry_run {

@@ -32,7 +32,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     context.dry_run = args.dry_run;
     let Published { text, posted, warning } = publish::run(&context, &args.report)?;
     let warnings = warning.as_slice();
-    warnings.iter().for_each(|warning| console::warn(warning));
+    console::warn_each(warnings);
     if context.is_on_github() {
         github::annotate(&[], warnings);
     }

@@ -41,7 +41,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let replay = replay::run(&context, &args.head, args.commits, args.project.as_deref(), progress);
     bar.finish_and_clear();
     let replay = replay?;
-    replay.warnings.iter().for_each(|warning| console::warn(warning));
+    console::warn_each(&replay.warnings);
     if output.json {
         console::json(&replay)?;
     } else {

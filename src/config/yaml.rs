@@ -26,7 +26,8 @@ const MAX_NESTING: usize = 64;
 /// An empty document gives the default value.
 pub fn read<T: DeserializeOwned + Default>(text: &str) -> Result<T> {
     check_nesting(text)?;
-    let first_pass = FirstPass::run(text)?;
+    let first_pass = FirstPass::default();
+    first_pass.walk(serde_yaml::Deserializer::from_str(text), text)?;
     if !first_pass.has_content.get() {
         return Ok(T::default());
     }
@@ -43,12 +44,7 @@ pub(super) fn check_limits(text: &str) -> Result<()> {
     check_nesting(text)?;
     let pass = FirstPass { allows_tags: true, ..FirstPass::default() };
     let mut documents = serde_yaml::Deserializer::from_str(text);
-    match documents.try_for_each(|document| (&pass).deserialize(document)) {
-        Err(error) if pass.expanded_bytes.get() > MAX_EXPANDED_BYTES => {
-            Err(yaml_errors::too_large(&error))
-        }
-        other => other.map_err(|error| yaml_errors::in_syntax(&error, text)),
-    }
+    documents.try_for_each(|document| pass.walk(document, text))
 }
 
 /// Refuses deeply nested brackets before the parser sees them. Its time grows with the square of
@@ -97,15 +93,15 @@ struct FirstPass {
 }
 
 impl FirstPass {
-    fn run(text: &str) -> Result<Self> {
-        let pass = Self::default();
-        match (&pass).deserialize(serde_yaml::Deserializer::from_str(text)) {
-            Ok(()) => Ok(pass),
-            Err(error) if pass.expanded_bytes.get() > MAX_EXPANDED_BYTES => {
-                Err(yaml_errors::too_large(&error))
+    /// `text` is the whole file that `document` is from, for the hint of an error.
+    fn walk(&self, document: serde_yaml::Deserializer, text: &str) -> Result<()> {
+        self.deserialize(document).map_err(|error| {
+            if self.expanded_bytes.get() > MAX_EXPANDED_BYTES {
+                yaml_errors::too_large(&error)
+            } else {
+                yaml_errors::in_syntax(&error, text)
             }
-            Err(error) => Err(yaml_errors::in_syntax(&error, text)),
-        }
+        })
     }
 
     /// Counts one value of this length towards the limit.

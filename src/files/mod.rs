@@ -20,6 +20,10 @@ pub use workspace::{Found, Workspace};
 use crate::error::{Code, Error, Result};
 
 pub const MIB: u64 = 1024 * 1024;
+/// How the name of a file that is about to be renamed into place starts and ends. A killed process
+/// can leave one behind, and checkpoints pass over it.
+pub const TEMPORARY_PREFIX: &str = ".playcal-";
+pub const TEMPORARY_SUFFIX: &str = ".tmp";
 
 /// The whole file, or a refusal when it is longer than `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
@@ -115,8 +119,8 @@ fn replace(path: &Path, bytes: &[u8], flush: fn(&File) -> io::Result<()>) -> io:
     fs::create_dir_all(folder)?;
     // `tempfile` would create the file with mode 0600. `create_new` lets the umask decide.
     let mut temporary = tempfile::Builder::new()
-        .prefix(".playcal-")
-        .suffix(".tmp")
+        .prefix(TEMPORARY_PREFIX)
+        .suffix(TEMPORARY_SUFFIX)
         .make_in(folder, |path| File::create_new(path))?;
     temporary.as_file_mut().write_all(bytes)?;
     flush(temporary.as_file())?;

@@ -10,11 +10,11 @@ use std::path::{Path, PathBuf};
 use super::compare::Comparison;
 use super::plan::RestorePlan;
 use crate::checkpoint::disk::{self, Folders, Node};
-use crate::checkpoint::exclude::TEMPORARY;
 use crate::checkpoint::model::SavedFile;
 use crate::checkpoint::path::RelPath;
 use crate::checkpoint::store::Store;
 use crate::error::{Code, Error, Result};
+use crate::files::{TEMPORARY_PREFIX, TEMPORARY_SUFFIX};
 
 /// The files to be written, complete and out of the way.
 pub struct Staged<'a> {
@@ -139,8 +139,8 @@ impl<'a> Staged<'a> {
         // The staging folder is on another file system. Copy the file beside its place first.
         let kind = self.comparison.target.files[path].kind;
         let beside = tempfile::Builder::new()
-            .prefix(TEMPORARY)
-            .suffix(".tmp")
+            .prefix(TEMPORARY_PREFIX)
+            .suffix(TEMPORARY_SUFFIX)
             .make_in(folder, |beside| disk::copy(&staged, kind, beside))?;
         disk::copy_owner(owner, beside.path());
         Ok(beside.persist(&place)?)

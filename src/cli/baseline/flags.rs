@@ -81,16 +81,6 @@ pub struct Judging {
     no_hitches: bool,
 }
 
-impl Which {
-    pub fn check(&self, perf: &Perf) -> Check {
-        let configured = perf.checks.iter().find(|check| check.name == self.name);
-        let check = configured
-            .cloned()
-            .unwrap_or_else(|| Check { name: self.name.clone(), ..Check::default() });
-        Check { measure: None, ..check }
-    }
-}
-
 impl Reading {
     pub fn apply(&self, mut check: Check) -> Check {
         check.columns.extend(self.column.iter().chain(&self.clock).cloned());

@@ -259,7 +259,7 @@ fn report(history: &OpenedHistory, out: Option<PathBuf>, output: Output) -> Resu
         }
     };
     let page = history_page::build(context, &history.baselines(), history.whole_store())?;
-    page.warnings.iter().for_each(|warning| console::warn(warning));
+    console::warn_each(&page.warnings);
     let file = folder.join(PAGE_FILE);
     files::write(&file, crate::report::html::render_page(&page)?.as_bytes())?;
     let file = context.workspace.name(&file);

@@ -76,20 +76,21 @@ pub(super) fn run(Args { action }: Args, output: Output) -> Result<Exit> {
     match action {
         Action::Save { which, append, reading } => {
             let history = which.location.open()?;
-            let check = reading.apply(which.check(&history.context.config.perf));
+            let check = reading.apply(history.context.config.perf.check_for_baseline(&which.name));
             let saving = if append { Saving::Append } else { Saving::Replace };
             save(&history, &check, &reading.files, saving, output)?;
         }
         Action::Check { which, reading, judging } => {
             let history = which.location.open()?;
             let perf = &history.context.config.perf;
-            let settings = judging.settings(perf, &reading.apply(which.check(perf)));
+            let settings =
+                judging.settings(perf, &reading.apply(perf.check_for_baseline(&which.name)));
             return judge(&history.baselines(), &settings, &reading.files, output);
         }
         Action::Show { which } => {
             let history = which.location.open()?;
             let (baselines, check) =
-                (history.baselines(), which.check(&history.context.config.perf));
+                (history.baselines(), history.context.config.perf.check_for_baseline(&which.name));
             let baseline = baselines.load_as_stored(&check.name)?;
             show(&check, &baseline.ok_or_else(|| absent(&baselines, &check))?, output)?;
         }
@@ -110,7 +111,7 @@ fn save(
     let from_ci = history.context.may_record(commit.as_deref());
     let loaded = read(files, check)?;
     loaded.notes.iter().for_each(|note| console::note(note));
-    loaded.warnings.iter().for_each(|warning| console::warn(warning));
+    console::warn_each(&loaded.warnings);
     let runs = NewRuns { loaded, commit, from_ci, accepted: Vec::new() };
     let entries = runs.into_entries(&history.context, check)?;
     let (baselines, added) = (history.baselines(), entries.len());
@@ -156,7 +157,7 @@ fn judge(
         },
     );
     loaded.annotate(&mut report);
-    report.warnings.iter().for_each(|warning| console::warn(warning));
+    console::warn_each(&report.warnings);
     if report.metrics.is_empty() && !report.missing.is_empty() {
         let has = list(loaded.runs.iter().take(1).flat_map(|run| run.metrics.keys()));
         let message = format!(

@@ -35,7 +35,7 @@ pub struct Args {
 pub(super) fn run(session: &Session, args: Args, output: Output) -> Result<Exit> {
     let (id, scratch) = scratch(session, &args.id, args.base)?;
     let gaps: Vec<String> = scratch.gaps().iter().map(ToString::to_string).collect();
-    gaps.iter().for_each(|gap| console::warn(gap));
+    console::warn_each(&gaps);
     let folder = match scratch.folder_for(&session.folder) {
         Some(folder) => folder,
         None => {

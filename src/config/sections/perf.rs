@@ -189,6 +189,15 @@ impl Measure {
 }
 
 impl Perf {
+    /// The check whose settings apply to the stored baseline `name`. A baseline that no check uses
+    /// gets the defaults. `measure` is left out, since stored runs are not measured in pairs.
+    pub fn check_for_baseline(&self, name: &Name) -> Check {
+        match self.checks.iter().find(|check| check.name == *name) {
+            Some(check) => Check { measure: None, ..check.clone() },
+            None => Check { name: name.clone(), ..Check::default() },
+        }
+    }
+
     pub(super) fn check(&self) -> Result<(), Problem> {
         let mut names = HashSet::new();
         for (index, check) in self.checks.iter().enumerate() {

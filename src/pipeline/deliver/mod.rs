@@ -56,8 +56,7 @@ pub fn integrity(
     let mut report = Report::new(&context.config.report, Plan::unknown());
     (report.findings, report.views) = (findings, vec![view]);
     report.conclude();
-    github::summary_room()
-        .map_or(Ok(()), |room| github::write_summary(&comment::render(&report, None, room)?))
+    write_github_summary(&report, None)
 }
 
 pub fn write_code_quality(findings: &[Finding], out: &Path) -> Result<()> {
@@ -129,9 +128,7 @@ fn tell_platform(
     let rest = match (platform, out) {
         (Platform::GitHub, _) if !context.dry_run => {
             github::annotate(&report.findings, &report.warnings);
-            github::summary_room().map_or(Ok(()), |room| {
-                github::write_summary(&comment::render(report, template, room)?)
-            })
+            write_github_summary(report, template)
         }
         (Platform::GitLab, Some(out)) => {
             files::write(&out.join("metrics.txt"), metrics(report).as_bytes())
@@ -139,6 +136,12 @@ fn tell_platform(
         _ => Ok(()),
     };
     outputs.and(rest)
+}
+
+/// Adds the comment to the step's summary, shortened to the room that is left there.
+fn write_github_summary(report: &Report, template: Option<&str>) -> Result<()> {
+    let Some(room) = github::summary_room() else { return Ok(()) };
+    github::write_summary(&comment::render(report, template, room)?)
 }
 
 /// The text of GitLab's metrics report.

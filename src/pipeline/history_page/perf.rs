@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::chart::Timeline;
 use super::{day, table};
-use crate::config::{Accept, Check, Name};
+use crate::config::{Accept, Check};
 use crate::error::{Error, Result};
 use crate::gates::perf::evidence::add_suspects;
 use crate::gates::perf::{self, Settings, Shift, StepStatus, Trend, percent, short_commit};
@@ -37,7 +37,7 @@ pub fn sections(
     let open_regressions = Overview { title: "Open regressions", ..Overview::default() };
     let mut checks = Checks { sections: Vec::new(), open_regressions };
     for name in baselines.names()? {
-        let check = configured_check(context, name);
+        let check = context.config.perf.check_for_baseline(&name);
         match baselines.load(&check) {
             Ok(baseline) => {
                 let history = CheckHistory::new(context, check, baseline.unwrap_or_default());
@@ -51,12 +51,6 @@ pub fn sections(
         }
     }
     Ok(checks)
-}
-
-/// The config's check of that name. A baseline that no check uses is shown with the defaults.
-fn configured_check(context: &Context, name: Name) -> Check {
-    let configured = context.config.perf.checks.iter().find(|check| check.name == name);
-    Check { measure: None, ..configured.cloned().unwrap_or(Check { name, ..Check::default() }) }
 }
 
 struct CheckHistory {
