@@ -6,13 +6,12 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::PROJECT_FOLDERS;
 use super::lines::text_of;
 use super::private::PrivateData;
 
 /// Further errors are dropped. By then the first ones have long shown what is wrong.
 pub const MAX_ERRORS: usize = 2000;
-/// The folders of a Unity project that hold scripts.
-const PROJECT_FOLDERS: [&str; 3] = ["Assets/", "Packages/", "Library/"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CompileError {

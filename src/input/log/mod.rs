@@ -32,6 +32,9 @@ pub use private::without_private_data;
 use crate::error::Result;
 use crate::files;
 
+/// The folders of a Unity project that hold scripts.
+const PROJECT_FOLDERS: [&str; 3] = ["Assets/", "Packages/", "Library/"];
+
 /// What one log file says.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Log {

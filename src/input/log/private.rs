@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
 
+use super::PROJECT_FOLDERS;
 use super::lines::text_of;
 
 const HIDDEN: &str = "***";
@@ -89,8 +90,7 @@ impl PrivateData {
     pub fn remove_from_path(&self, path: &str) -> String {
         let inside = self.project_folder.as_deref().and_then(|folder| path.strip_prefix(folder));
         let path = inside.unwrap_or(path);
-        let is_in_project =
-            ["Assets/", "Packages/", "Library/"].iter().any(|it| path.starts_with(it));
+        let is_in_project = PROJECT_FOLDERS.iter().any(|it| path.starts_with(it));
         if is_in_project { path.to_owned() } else { self.remove_from(path) }
     }
 

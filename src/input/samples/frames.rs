@@ -1,7 +1,8 @@
 //! What holds for frame times whichever format they came from: their unit, the frame rate that
 //! follows from them, and the warm-up at their start.
 
-use super::{Direction, FPS, FRAME_MS, Run, Series, TimeUnit};
+use super::scale::Scale;
+use super::{Direction, FPS, FRAME_MS, Note, Run, Series, TimeUnit};
 use crate::error::{Code, Error, Result};
 use crate::input::text::excerpt;
 
@@ -19,7 +20,7 @@ pub fn typical(values: &[f64]) -> f64 {
 ///
 /// Values between the two ranges are refused. If the ranges touched, a slowdown could carry a
 /// capture from "seconds" into "milliseconds", and would then read as a large speed-up.
-pub fn guess_unit(header: &str, values: &[f64]) -> Result<TimeUnit> {
+fn guess_unit(header: &str, values: &[f64]) -> Result<TimeUnit> {
     match typical(values) {
         0.0005..0.1 => Ok(TimeUnit::S),
         1.0..1000.0 => Ok(TimeUnit::Ms),
@@ -33,6 +34,13 @@ pub fn guess_unit(header: &str, values: &[f64]) -> Result<TimeUnit> {
             )))
         }
     }
+}
+
+/// The unit that [`guess_unit`] gives, with a note that tells the user of the guess.
+pub fn guess_scale(header: &str, values: &[f64], notes: &mut Vec<Note>) -> Result<Scale> {
+    let unit = guess_unit(header, values)?;
+    notes.push(Note::UnitFromValues { header: header.to_owned(), unit });
+    Ok(Scale::Time(unit))
 }
 
 /// The difference from each value to the next.

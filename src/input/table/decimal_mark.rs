@@ -72,8 +72,7 @@ impl Evidence {
         in_file: &[DecimalMark],
         delimiter: Delimiter,
     ) -> Option<DecimalMark> {
-        let usual =
-            if delimiter == Delimiter::Semicolon { DecimalMark::Comma } else { DecimalMark::Point };
+        let usual = delimiter.usual_decimal_mark();
         if self.spellings.contains(&Spelling::Either(usual.other())) {
             // The usual mark would make these cells thousands. A wrong guess is then off by a
             // factor of 1000, so it is made only where the header promises large numbers.

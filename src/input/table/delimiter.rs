@@ -1,6 +1,6 @@
 //! Finds the character that separates a table's cells. Start at [`Delimiter::detect`].
 
-use super::{Cell, Row};
+use super::{Cell, DecimalMark, Row};
 
 /// Titles stand at the start of a file, so only this many of the last lines given are looked at.
 const LINES_COMPARED: usize = 20;
@@ -30,6 +30,11 @@ impl Delimiter {
             best @ (Self::Comma | Self::Spaces) if best.is_inside_numbers(lines) => Self::None,
             best => best,
         }
+    }
+
+    /// A spreadsheet separates cells with semicolons where the comma is taken as the decimal mark.
+    pub fn usual_decimal_mark(self) -> DecimalMark {
+        if self == Self::Semicolon { DecimalMark::Comma } else { DecimalMark::Point }
     }
 
     pub(super) fn byte(self) -> u8 {

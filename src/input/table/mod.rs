@@ -16,7 +16,7 @@ pub use delimiter::Delimiter;
 pub use number::{Cell, DecimalMark};
 pub use row::Row;
 
-use super::text::{Lines, MAX_LINE_BYTES, Stream};
+use super::text::{Line, Lines, MAX_LINE_BYTES, Stream};
 use crate::error::{Code, Error, Result};
 
 pub const MAX_COLUMNS: usize = 10_000;
@@ -31,16 +31,10 @@ pub struct Table<'a> {
     /// The rows that were read ahead and that [`Table::next_row`] has not yet returned.
     pub first_rows: VecDeque<Row>,
     /// Lines that were read to find the delimiter, and are not yet split into rows.
-    unsplit_lines: VecDeque<BufferedLine>,
+    unsplit_lines: VecDeque<Line<'static>>,
     lines: Lines<'a>,
     /// The code that an error in this table gets.
     code: Code,
-}
-
-struct BufferedLine {
-    text: String,
-    number: usize,
-    has_line_ending: bool,
 }
 
 impl<'a> Table<'a> {
@@ -49,7 +43,7 @@ impl<'a> Table<'a> {
         let mut unsplit_lines = read_ahead(&mut lines)?;
         // Excel may name the delimiter in a first line such as `sep=;`. The rows show it as well.
         unsplit_lines.pop_front_if(|line| line.text.trim_start_matches('"').starts_with("sep="));
-        let texts = unsplit_lines.iter().map(|line| line.text.as_str());
+        let texts = unsplit_lines.iter().map(|line| &*line.text);
         let texts: Vec<&str> = texts.filter(|text| !row::is_comment(text)).collect();
         let delimiter = Delimiter::detect(&texts);
 
@@ -103,9 +97,9 @@ impl<'a> Table<'a> {
     /// Returns false at the end of the file.
     fn append_line(&mut self, row: &mut Row) -> Result<bool> {
         if let Some(line) = self.unsplit_lines.pop_front() {
-            row.append_line(&line.text, line.number, line.has_line_ending, self.delimiter);
+            row.append_line(&line, self.delimiter);
         } else if let Some(line) = self.lines.next()? {
-            row.append_line(&line.text, line.number, line.ended, self.delimiter);
+            row.append_line(&line, self.delimiter);
         } else {
             return Ok(false);
         }
@@ -114,17 +108,13 @@ impl<'a> Table<'a> {
 }
 
 /// The first lines that are not blank.
-fn read_ahead(lines: &mut Lines) -> Result<VecDeque<BufferedLine>> {
+fn read_ahead(lines: &mut Lines) -> Result<VecDeque<Line<'static>>> {
     let (mut buffered, mut bytes) = (VecDeque::new(), 0);
     while buffered.len() < FIRST_ROWS && bytes < FIRST_BYTES {
         let Some(line) = lines.next()? else { break };
         if !line.text.trim().is_empty() {
             bytes += line.text.len();
-            buffered.push_back(BufferedLine {
-                text: line.text.into_owned(),
-                number: line.number,
-                has_line_ending: line.ended,
-            });
+            buffered.push_back(Line { text: line.text.into_owned().into(), ..line });
         }
     }
     Ok(buffered)

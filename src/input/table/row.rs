@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::Delimiter;
+use crate::input::text::Line;
 
 #[derive(Clone, Debug, Default)]
 pub struct Row {
@@ -45,18 +46,12 @@ impl Row {
     }
 
     /// Adds the row's first line or, while it [is inside quotes](Self::is_inside_quotes), the next.
-    pub(super) fn append_line(
-        &mut self,
-        text: &str,
-        number: usize,
-        has_line_ending: bool,
-        delimiter: Delimiter,
-    ) {
+    pub(super) fn append_line(&mut self, line: &Line, delimiter: Delimiter) {
         if !self.is_inside_quotes() {
-            self.line = number;
+            self.line = line.number;
         }
-        self.has_line_ending = has_line_ending;
-        self.split(text, delimiter);
+        self.has_line_ending = line.has_line_ending;
+        self.split(&line.text, delimiter);
     }
 
     fn split(&mut self, line: &str, delimiter: Delimiter) {

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-pub use stream::{Lines, MAX_LINE_BYTES, Stream};
+pub use stream::{Line, Lines, MAX_LINE_BYTES, Stream};
 
 use crate::error::{Code, Error, Result};
 use crate::{files, words};

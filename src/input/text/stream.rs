@@ -109,7 +109,7 @@ pub struct Line<'a> {
     /// Counted from 1.
     pub number: usize,
     /// False for a last line with no line ending.
-    pub ended: bool,
+    pub has_line_ending: bool,
 }
 
 impl Lines<'_> {
@@ -117,7 +117,7 @@ impl Lines<'_> {
     pub fn next(&mut self) -> Result<Option<Line<'_>>> {
         self.line.clear();
         self.number += 1;
-        let ended = loop {
+        let has_line_ending = loop {
             let buffer = self.reader.fill_buf().map_err(unreadable)?;
             let Some(&first) = buffer.first() else {
                 break false;
@@ -144,10 +144,10 @@ impl Lines<'_> {
         let line = self.line.strip_prefix(b"\xef\xbb\xbf");
         let line = line.unwrap_or(&self.line);
         let line = line.strip_suffix(b"\x1a").unwrap_or(line);
-        Ok((ended || !line.is_empty()).then(|| Line {
+        Ok((has_line_ending || !line.is_empty()).then(|| Line {
             text: decode_unmarked(line),
             number: self.number,
-            ended,
+            has_line_ending,
         }))
     }
 }

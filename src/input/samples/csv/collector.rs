@@ -109,9 +109,7 @@ impl Collector {
 fn series(column: &MetricColumn, mut values: Vec<f64>, notes: &mut Vec<Note>) -> Result<Series> {
     let mut scale = column.scale;
     if scale.is_none() && column.metric == FRAME_MS {
-        let unit = frames::guess_unit(&column.name, &values)?;
-        notes.push(Note::UnitFromValues { header: column.name.clone(), unit });
-        scale = Some(Scale::Time(unit));
+        scale = Some(frames::guess_scale(&column.name, &values, notes)?);
     }
     if let Some(scale) = scale {
         scale.convert_all(&mut values);

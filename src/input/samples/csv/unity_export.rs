@@ -7,7 +7,7 @@
 use crate::error::{Code, Error, Result};
 use crate::input::samples::json::Node;
 use crate::input::samples::{Capture, MAX_VALUES, ReadOptions, unity};
-use crate::input::table::{Cell, DecimalMark, Delimiter, Row, Table, normalized};
+use crate::input::table::{Cell, Delimiter, Row, Table, normalized};
 use crate::input::text::excerpt;
 
 /// Min, Max, Median, Average, Standard Deviation and Sum.
@@ -63,8 +63,7 @@ fn test(row: &Row, delimiter: Delimiter) -> Result<Node> {
 
 /// `cells` are the statistics and then the samples.
 fn samples(cells: &[&str], delimiter: Delimiter) -> Result<Vec<f64>> {
-    let mark =
-        if delimiter == Delimiter::Semicolon { DecimalMark::Comma } else { DecimalMark::Point };
+    let mark = delimiter.usual_decimal_mark();
     let number = |cell: &&str| match Cell::read(cell, Some(mark)) {
         Cell::Number(number, "") => Ok(number),
         _ => Err(Error::new(Code::Samples, format!("`{}` is not a finite number", excerpt(cell)))),

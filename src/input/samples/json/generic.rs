@@ -214,9 +214,7 @@ fn configured_series(
             Some(scale)
         }
         (None, None) if metric == FRAME_MS => {
-            let unit = frames::guess_unit(name, &values)?;
-            capture.notes.push(Note::UnitFromValues { header: name.to_owned(), unit });
-            Some(Scale::Time(unit))
+            Some(frames::guess_scale(name, &values, &mut capture.notes)?)
         }
         (None, scale) => scale,
     };
