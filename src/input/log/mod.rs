@@ -3,7 +3,7 @@
 //! Start at [`read`]. The log is streamed once, a line at a time:
 //!
 //! 1. `lines` decodes it, and strips what a CI service puts before each line.
-//! 2. `marker` recognises the few lines that mean something.
+//! 2. `line_kind` recognises the few lines that mean something.
 //! 3. `run` weighs those lines, and decides how one start of Unity ended.
 //! 4. `scan` does that for each start in the file, and keeps the first that went wrong.
 //!
@@ -14,8 +14,8 @@ mod build_report;
 mod compile_error;
 mod diagnosis;
 mod entry;
+mod line_kind;
 mod lines;
-mod marker;
 mod private;
 mod run;
 mod scan;

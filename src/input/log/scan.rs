@@ -4,8 +4,8 @@
 //! one returns the licence. The file's verdict is that of the first start that went wrong.
 
 use super::build_report::{Build, ReportLines};
+use super::line_kind::{Marker, RECOGNISER};
 use super::lines::text_of;
-use super::marker::{Marker, RECOGNISER};
 use super::private::PrivateData;
 use super::run::EditorRun;
 use super::{Cause, Diagnosis, Log, RunOutcome};

@@ -1,4 +1,4 @@
-//! Follows one start of Unity, through the lines that `marker` has recognised.
+//! Follows one start of Unity, through the lines that `line_kind` has recognised.
 //!
 //! [`EditorRun::add`] notes what each line shows. `verdict` weighs those notes at the end, and has
 //! the rules that both follow.
@@ -9,8 +9,8 @@ use bstr::ByteSlice;
 
 use super::Cause;
 use super::compile_error::ErrorList;
+use super::line_kind::Marker;
 use super::lines::text_of;
-use super::marker::Marker;
 use verdict::cause_of_exit_code;
 
 /// The Test Framework's exit code for a run that finished with failed tests.
