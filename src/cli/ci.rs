@@ -8,7 +8,7 @@ use crate::config::Name;
 use crate::console;
 use crate::error::{Exit, Result};
 use crate::job::Context;
-use crate::pipeline::ci::{self, Finished, Options};
+use crate::pipeline::ci::{self, Options, PublishedReport};
 use crate::report::terminal;
 
 /// Select tests, judge every gate and report (the default command)
@@ -49,7 +49,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let request = repository.and(config).and_then(|()| args.change.request());
     let request =
         request.inspect_err(|error| ci::report_error(&context, args.out.as_deref(), error))?;
-    let Finished { report, comment } =
+    let PublishedReport { report, comment } =
         ci::run(&context, Options { request, plan: args.plan, out: args.out })?;
     console::warn_each(&report.warnings);
     if output.json {

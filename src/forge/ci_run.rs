@@ -65,7 +65,7 @@ pub struct CiRun {
     pub default_branch: Option<String>,
     pub event: Event,
     /// The pull request that the comment goes on. `None` if the run belongs to none.
-    pub review: Option<Review>,
+    pub pull_request: Option<PullRequestAddress>,
     pub job: JobIdentity,
 }
 
@@ -111,7 +111,7 @@ pub struct PullRequestCommits {
 
 /// The pull request to comment on, as the API addresses it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Review {
+pub struct PullRequestAddress {
     /// `owner/name` on GitHub; an id or a path on GitLab.
     pub project: String,
     pub number: u64,

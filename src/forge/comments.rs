@@ -12,7 +12,7 @@ use super::failure::Failure;
 use super::reply::Reply;
 use super::retry::Session;
 use super::variables::var;
-use super::{Platform, Review};
+use super::{Platform, PullRequestAddress};
 
 /// A page has a hundred comments. GitHub allows a pull request 2,500 comments and GitLab 5,000,
 /// so only a server that pages in a circle reaches this.
@@ -66,8 +66,8 @@ pub struct Comments<'a> {
 }
 
 impl<'a> Comments<'a> {
-    pub fn new(session: &'a Session, review: &Review) -> Self {
-        let Review { project, number, .. } = review;
+    pub fn new(session: &'a Session, pull_request: &PullRequestAddress) -> Self {
+        let PullRequestAddress { project, number, .. } = pull_request;
         match session.api.platform {
             Platform::GitHub => Self {
                 session,

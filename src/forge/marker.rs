@@ -14,7 +14,7 @@ const START: &str = "<!-- playcal-ci v1 ";
 const END: &str = " -->";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Marker {
+pub struct CommentMarker {
     /// The report's id.
     pub id: String,
     pub writer: JobIdentity,
@@ -51,7 +51,7 @@ impl State {
     }
 }
 
-impl Marker {
+impl CommentMarker {
     /// The marker on the first line of `body`, and the text after it. A marker on any other line
     /// is ignored, since it appears there when someone quotes our comment in a reply.
     pub fn split(body: &str) -> Option<(Self, &str)> {
@@ -83,7 +83,7 @@ impl Marker {
     }
 }
 
-impl fmt::Display for Marker {
+impl fmt::Display for CommentMarker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let fields = [
             ("run", self.writer.run.map(|run| run.to_string())),
@@ -113,7 +113,7 @@ mod tests {
             "<!-- playcal-ci v1 id=a run=12 attempt=2 job=5f1c03aa state=failed head=abc -->",
         ] {
             let stored = format!("{}\r\ntext", line.replace(" run", " later=1 run"));
-            let (marker, text) = Marker::split(&stored).unwrap();
+            let (marker, text) = CommentMarker::split(&stored).unwrap();
             assert_eq!((marker.to_string().as_str(), text), (line, "text"));
         }
     }
@@ -121,7 +121,7 @@ mod tests {
     #[test]
     fn a_quoted_marker_is_none() {
         for body in ["> <!-- playcal-ci v1 id=a -->", "see\n<!-- playcal-ci v1 id=a -->", ""] {
-            assert_eq!(Marker::split(body), None);
+            assert_eq!(CommentMarker::split(body), None);
         }
     }
 }

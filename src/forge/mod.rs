@@ -26,6 +26,6 @@ pub mod sticky;
 mod variables;
 
 pub use self::http::token;
-pub use ci_run::{CiRun, Event, Platform, PullRequestCommits, Review, other_ci_system};
+pub use ci_run::{CiRun, Event, Platform, PullRequestAddress, PullRequestCommits, other_ci_system};
 pub use job_identity::JobIdentity;
-pub use outputs::Output;
+pub use outputs::StepOutput;

@@ -12,7 +12,7 @@ use crate::error::{Code, Error, Result};
 const MAX_MATRIX_BYTES: usize = 450_000;
 
 #[derive(Clone, Debug)]
-pub struct Output {
+pub struct StepOutput {
     pub(super) name: &'static str,
     pub(super) value: String,
     /// GitLab's dotenv file cannot hold every value. For a test filter, these are filters to use
@@ -20,7 +20,7 @@ pub struct Output {
     pub(super) fallbacks: Vec<String>,
 }
 
-impl Output {
+impl StepOutput {
     pub fn new(name: &'static str, value: impl ToString) -> Self {
         Self { name, value: value.to_string(), fallbacks: Vec::new() }
     }
@@ -50,7 +50,7 @@ pub fn launches(plan: &Plan) -> Vec<Launch> {
 
 /// The outputs for `plan`. In one of GitLab's parallel jobs, `node` is the job's number and the
 /// number of jobs, and the outputs describe only that job's shards.
-pub fn selection(plan: &Plan, node: Option<(usize, usize)>) -> Result<Vec<Output>> {
+pub fn selection(plan: &Plan, node: Option<(usize, usize)>) -> Result<Vec<StepOutput>> {
     let launches = launches(plan);
     let modes = match node {
         Some(node) if plan.runs_tests() && !plan.shards.is_empty() => {
@@ -64,33 +64,33 @@ pub fn selection(plan: &Plan, node: Option<(usize, usize)>) -> Result<Vec<Output
     let checks = plan.checks.iter().filter(|check| check.run).map(|check| &check.name);
     let compile_mode = compile_launch.as_ref().map_or("", |launch| launch.mode.key());
     Ok(vec![
-        Output::new("run-editmode", runs(Mode::EditMode)),
-        Output::new("run-playmode", runs(Mode::PlayMode)),
+        StepOutput::new("run-editmode", runs(Mode::EditMode)),
+        StepOutput::new("run-playmode", runs(Mode::PlayMode)),
         assemblies("editmode-assemblies", &modes.editmode),
         assemblies("playmode-assemblies", &modes.playmode),
         args("editmode-args", &modes.editmode),
         args("playmode-args", &modes.playmode),
-        Output::new("compile", plan.compile),
-        Output::new("compile-only", compile_only),
-        Output::new("compile-mode", compile_mode),
+        StepOutput::new("compile", plan.compile),
+        StepOutput::new("compile-only", compile_only),
+        StepOutput::new("compile-mode", compile_mode),
         args("compile-args", &compile_launch.map(|launch| launch.filter).unwrap_or_default()),
-        Output::new("checks", json!(checks.collect::<Vec<_>>())),
-        Output::new("matrix", matrix(&launches)?),
-        Output::new("run-any", Mode::BOTH.into_iter().any(runs) || compile_only),
+        StepOutput::new("checks", json!(checks.collect::<Vec<_>>())),
+        StepOutput::new("matrix", matrix(&launches)?),
+        StepOutput::new("run-any", Mode::BOTH.into_iter().any(runs) || compile_only),
     ])
 }
 
 /// The selected assemblies, joined by `;`. It is empty for a mode that runs without a filter: such
 /// a run includes tests that we cannot see, so a list of the known assemblies would run less.
-fn assemblies(name: &'static str, mode: &ModePlan) -> Output {
+fn assemblies(name: &'static str, mode: &ModePlan) -> StepOutput {
     let names = assembly_filter(&mode.args).and_then(<[String]>::last);
-    Output::new(name, names.map_or("", String::as_str)).with_fallback("")
+    StepOutput::new(name, names.map_or("", String::as_str)).with_fallback("")
 }
 
 /// The mode's filter for game-ci. It falls back to whole assemblies, and then to no filter.
-fn args(name: &'static str, mode: &ModePlan) -> Output {
+fn args(name: &'static str, mode: &ModePlan) -> StepOutput {
     let by_assembly = assembly_filter(&mode.args).map(arguments::game_ci).unwrap_or_default();
-    Output::new(name, &mode.game_ci_args).with_fallback(by_assembly).with_fallback("")
+    StepOutput::new(name, &mode.game_ci_args).with_fallback(by_assembly).with_fallback("")
 }
 
 /// The option `-assemblyNames` and its value, out of Unity's arguments.

@@ -10,10 +10,10 @@ use serde::Serialize;
 use super::comments::{Comment, Comments};
 use super::failure::Failure;
 use super::http::Api;
-use super::marker::Marker;
+use super::marker::CommentMarker;
 pub use super::marker::State;
 use super::retry::Session;
-use super::{JobIdentity, Platform, Review};
+use super::{JobIdentity, Platform, PullRequestAddress};
 use crate::console;
 use crate::error::Result;
 
@@ -72,26 +72,30 @@ impl Posted {
     }
 }
 
-/// Creates or edits the comment for `draft.id` on the pull request `review`.
-pub fn post(platform: Platform, review: &Review, draft: &Draft) -> Result<Posted> {
+/// Creates or edits the comment for `draft.id` on `pull_request`.
+pub fn post(
+    platform: Platform,
+    pull_request: &PullRequestAddress,
+    draft: &Draft,
+) -> Result<Posted> {
     let session = Session::new(Api::connect(platform)?);
-    post_in(&session, review, draft)
-        .map_err(|failure| failure.into_error(platform, review.from_fork))
+    post_in(&session, pull_request, draft)
+        .map_err(|failure| failure.into_error(platform, pull_request.from_fork))
 }
 
 /// As [`post`], for a caller that has already made requests, which count towards the retry limits.
 pub(super) fn post_in(
     session: &Session,
-    review: &Review,
+    pull_request: &PullRequestAddress,
     draft: &Draft,
 ) -> Result<Posted, Failure> {
-    let mut writer = CommentWriter::new(session, review, draft);
+    let mut writer = CommentWriter::new(session, pull_request, draft);
     let mut own = writer.own_comments()?;
     let mut restarts = 0;
     loop {
         let is_new = own.is_empty();
         if is_new {
-            if let Some(skipped) = reason_not_to_create(&writer.comments, review, draft) {
+            if let Some(skipped) = reason_not_to_create(&writer.comments, pull_request, draft) {
                 return Ok(skipped);
             }
             own = writer.create()?;
@@ -108,13 +112,17 @@ pub(super) fn post_in(
     }
 }
 
-fn reason_not_to_create(comments: &Comments, review: &Review, draft: &Draft) -> Option<Posted> {
+fn reason_not_to_create(
+    comments: &Comments,
+    pull_request: &PullRequestAddress,
+    draft: &Draft,
+) -> Option<Posted> {
     match draft.create {
         Create::Always => None,
         // Suppose that a newer commit has already passed. Under this policy its run left no comment
         // to show that, and our failure would stay on the pull request. So ask for the current commit.
         Create::ForProblems if draft.state.is_problem() => {
-            comments.has_newer_commit(review.head.as_deref()).then_some(Posted::Superseded)
+            comments.has_newer_commit(pull_request.head.as_deref()).then_some(Posted::Superseded)
         }
         Create::ForProblems | Create::Never => Some(Posted::NotNeeded),
     }
@@ -122,7 +130,7 @@ fn reason_not_to_create(comments: &Comments, review: &Review, draft: &Draft) -> 
 
 struct CommentWriter<'a> {
     comments: Comments<'a>,
-    marker: Marker,
+    marker: CommentMarker,
     /// The marker and the draft's text.
     body: String,
     /// The account that our token writes as. Finding out costs a request, so this stays `None`
@@ -131,12 +139,12 @@ struct CommentWriter<'a> {
 }
 
 impl<'a> CommentWriter<'a> {
-    fn new(session: &'a Session, review: &Review, draft: &Draft) -> Self {
-        let marker = Marker {
+    fn new(session: &'a Session, pull_request: &PullRequestAddress, draft: &Draft) -> Self {
+        let marker = CommentMarker {
             id: draft.id.clone(),
             writer: draft.writer.clone(),
             state: Some(draft.state),
-            head: review.head.clone(),
+            head: pull_request.head.clone(),
         };
         let text = console::redact(&draft.text);
         let text = match session.api.platform {
@@ -144,13 +152,14 @@ impl<'a> CommentWriter<'a> {
             Platform::GitLab => without_quick_actions(&text),
         };
         let body = format!("{marker}\n{text}");
-        Self { comments: Comments::new(session, review), marker, body, own_name: None }
+        Self { comments: Comments::new(session, pull_request), marker, body, own_name: None }
     }
 
     /// The comments that start with a marker of our id, whoever wrote them. Oldest first.
     fn marked_comments(&self) -> Result<Vec<Comment>, Failure> {
         self.comments.list(|comment| {
-            Marker::split(comment.body()).is_some_and(|(marker, _)| marker.id == self.marker.id)
+            CommentMarker::split(comment.body())
+                .is_some_and(|(marker, _)| marker.id == self.marker.id)
         })
     }
 
@@ -230,8 +239,8 @@ impl<'a> CommentWriter<'a> {
     /// Chooses between our own body and those that other runs and jobs have written.
     fn text_that_stays<'c>(&'c self, own: &'c [Comment]) -> (&'c str, Posted) {
         let written = own.iter().map(Comment::body).filter(|body| !same_text(body, &self.body));
-        let written: Vec<(Marker, &str)> =
-            written.filter_map(|body| Some((Marker::split(body)?.0, body))).collect();
+        let written: Vec<(CommentMarker, &str)> =
+            written.filter_map(|body| Some((CommentMarker::split(body)?.0, body))).collect();
 
         let of_newer_runs = written.iter().filter(|(marker, _)| marker.is_newer_than(&self.marker));
         if let Some((_, body)) = of_newer_runs.max_by_key(|(it, _)| (it.writer.run, it.state)) {
@@ -261,7 +270,7 @@ impl<'a> CommentWriter<'a> {
 /// overwrite the comment. Nor can it for a problem, or a passing job of this run would take the
 /// comment for an earlier run's and replace it.
 fn says_the_same(old: &str, new: &str) -> bool {
-    let both = Marker::split(old).zip(Marker::split(new));
+    let both = CommentMarker::split(old).zip(CommentMarker::split(new));
     both.is_some_and(|((old, old_text), (new, new_text))| {
         let marks_problem_anew = new.state.is_some_and(State::is_problem) && old != new;
         old.head == new.head && !marks_problem_anew && same_text(old_text, new_text)

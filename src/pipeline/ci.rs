@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::output::Outputs;
+use super::output::ReportWriter;
 use super::select::Selection;
 use super::{plan_file, select, self_edits};
 use crate::affected::Plan;
@@ -21,29 +21,32 @@ pub struct Options {
     pub out: Option<PathBuf>,
 }
 
-pub struct Finished {
+pub struct PublishedReport {
     pub report: Report,
     pub comment: String,
 }
 
-pub fn run(context: &Context, options: Options) -> Result<Finished> {
-    let (mut report, outputs) = prepare_and_judge(context, &options)
+pub fn run(context: &Context, options: Options) -> Result<PublishedReport> {
+    let (mut report, writer) = prepare_and_judge(context, &options)
         .inspect_err(|error| report_error(context, options.out.as_deref(), error))?;
-    report.skipped_actions.extend(outputs.skipped_action());
+    report.skipped_actions.extend(writer.skipped_action());
     report.skipped_actions.extend(super::deliver::skipped_actions(context));
-    let comment = outputs.publish(&mut report);
-    Ok(Finished { report, comment })
+    let comment = writer.publish(&mut report);
+    Ok(PublishedReport { report, comment })
 }
 
-fn prepare_and_judge<'a>(context: &'a Context, options: &Options) -> Result<(Report, Outputs<'a>)> {
-    let outputs = Outputs::new(context, options.out.as_deref())?;
-    outputs.remove_earlier_report()?;
+fn prepare_and_judge<'a>(
+    context: &'a Context,
+    options: &Options,
+) -> Result<(Report, ReportWriter<'a>)> {
+    let writer = ReportWriter::new(context, options.out.as_deref())?;
+    writer.remove_earlier_report()?;
     let (change, selection) = selection(context, options.request.clone(), options.plan.as_deref())?;
     let config = &context.config;
     if config.tests.command.is_some() || config.perf.checks.iter().any(|it| it.measure.is_some()) {
         super::deliver::mark_as_running(context);
     }
-    Ok((judge(context, &change, selection, outputs.folder())?, outputs))
+    Ok((judge(context, &change, selection, writer.folder())?, writer))
 }
 
 /// The change and its selection: from an earlier job's `plan` file if there is one, else made now.
@@ -133,7 +136,7 @@ pub fn report_error(context: &Context, out_flag: Option<&Path>, error: &Error) {
     report.findings.push(Finding::error(GateName::RUN, "run", error));
     let with_keys = gates::ALL.iter().try_for_each(|gate| gate.add_empty_data(&mut report));
     if with_keys.is_ok() {
-        Outputs::for_error(context, out_flag).publish(&mut report);
+        ReportWriter::for_error(context, out_flag).publish(&mut report);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Writes the report's files, and then has [`deliver`] hand the report to the CI platform.
 //!
-//! Start with [`Outputs::publish`].
+//! Start with [`ReportWriter::publish`].
 
 use std::path::{Path, PathBuf};
 
@@ -14,48 +14,51 @@ use crate::gates::results::is_our_junit;
 use crate::job::Context;
 use crate::report::{Report, comment, html, junit};
 
-pub struct Outputs<'a> {
+pub struct ReportWriter<'a> {
     context: &'a Context,
     folder: PathBuf,
     /// False in a dry run without `--out`.
-    writes: bool,
+    writes_files: bool,
     template: Option<Template>,
 }
 
-impl<'a> Outputs<'a> {
+impl<'a> ReportWriter<'a> {
     /// Call this before the gates run, so that a broken template or an unwritable folder is found
     /// at once, and not after half an hour of Unity.
     pub fn new(context: &'a Context, out_flag: Option<&Path>) -> Result<Self> {
         let template =
             context.config.report.template.as_deref().map(|path| Template::read(context, path));
-        Ok(Self { template: template.transpose()?, ..Self::built_in(context, out_flag)? })
+        Ok(Self {
+            template: template.transpose()?,
+            ..Self::with_built_in_template(context, out_flag)?
+        })
     }
 
     /// For a run that stopped on an error. The template or the folder may be what is wrong, so this
     /// uses the built-in template, and does without files if it has to. The comment is still posted.
     pub fn for_error(context: &'a Context, out_flag: Option<&Path>) -> Self {
-        let with_files = Self::built_in(context, out_flag);
+        let with_files = Self::with_built_in_template(context, out_flag);
         let with_files = with_files.and_then(|it| it.remove_earlier_report().map(|()| it));
         with_files.unwrap_or(Self {
             context,
             folder: PathBuf::new(),
-            writes: false,
+            writes_files: false,
             template: None,
         })
     }
 
     /// With the built-in template, whatever the config says.
-    fn built_in(context: &'a Context, out_flag: Option<&Path>) -> Result<Self> {
+    fn with_built_in_template(context: &'a Context, out_flag: Option<&Path>) -> Result<Self> {
         let folder = match out_flag {
             Some(flag) => context.named_by_flag(flag)?,
             None => context.path(&context.config.report.out)?,
         };
-        let writes = !context.dry_run || out_flag.is_some();
-        if writes {
+        let writes_files = !context.dry_run || out_flag.is_some();
+        if writes_files {
             refuse_to_overwrite_results(context, &folder.join("junit.xml"))?;
             create_folder(&folder)?;
         }
-        Ok(Self { context, folder, writes, template: None })
+        Ok(Self { context, folder, writes_files, template: None })
     }
 
     /// If this run is killed, or the disk is full, a later step must not find the last run's pass.
@@ -63,7 +66,7 @@ impl<'a> Outputs<'a> {
         // `plan.json` stays: it has no verdict, and it may be the plan that this run was given.
         const WITH_VERDICT: [&str; 5] =
             ["report.json", "junit.xml", "comment.md", "report.html", "playcal.env"];
-        if !self.writes {
+        if !self.writes_files {
             return Ok(());
         }
         WITH_VERDICT.iter().try_for_each(|name| files::remove(&self.folder.join(name)))
@@ -74,7 +77,7 @@ impl<'a> Outputs<'a> {
     }
 
     pub fn skipped_action(&self) -> Option<String> {
-        (!self.writes).then(|| {
+        (!self.writes_files).then(|| {
             format!("write the report's files into {}", self.context.workspace.name(&self.folder))
         })
     }
@@ -83,12 +86,13 @@ impl<'a> Outputs<'a> {
     /// A failure in any of this becomes one more finding.
     pub fn publish(mut self, report: &mut Report) -> String {
         report.pull_request = deliver::pull_request(self.context);
-        report.html_url = deliver::html_url(self.context, &self.folder).filter(|_| self.writes);
+        report.html_url =
+            deliver::html_url(self.context, &self.folder).filter(|_| self.writes_files);
         // The files come first, so that they exist even if the forge hangs and the job is cancelled.
         let comment = self.write(report);
         let written = (report.findings.len(), report.warnings.len());
         let template = self.template.as_ref().map(|it| it.source.as_str());
-        let out = self.writes.then_some(self.folder.as_path());
+        let out = self.writes_files.then_some(self.folder.as_path());
         deliver::report(self.context, report, &comment, template, out);
         // Delivery may have added an error or a warning, which the files should have too.
         if written == (report.findings.len(), report.warnings.len()) {
@@ -101,8 +105,8 @@ impl<'a> Outputs<'a> {
     fn write(&mut self, report: &mut Report) -> String {
         report.conclude();
         let comment = self.comment(report);
-        if let Some(Err(error)) = self.writes.then(|| self.write_files(report, &comment)) {
-            self.writes = false;
+        if let Some(Err(error)) = self.writes_files.then(|| self.write_files(report, &comment)) {
+            self.writes_files = false;
             report.add_error("report", &error);
         }
         comment

@@ -7,7 +7,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::compare::Comparison;
+use super::compare::SaveDiff;
 use super::plan::RestorePlan;
 use crate::checkpoint::disk::{self, Folders, Node};
 use crate::checkpoint::model::SavedFile;
@@ -20,7 +20,7 @@ use crate::files::{TEMPORARY_PREFIX, TEMPORARY_SUFFIX};
 pub struct Staged<'a> {
     root: &'a Path,
     folder: PathBuf,
-    comparison: &'a Comparison,
+    diff: &'a SaveDiff,
     plan: &'a RestorePlan,
 }
 
@@ -31,14 +31,13 @@ impl<'a> Staged<'a> {
         root: &'a Path,
         folder: PathBuf,
         store: &dyn Store,
-        comparison: &'a Comparison,
+        diff: &'a SaveDiff,
         plan: &'a RestorePlan,
     ) -> Result<Self> {
         (disk::remove_folder(&folder).and_then(|()| fs::create_dir(&folder)))
             .map_err(|cause| Error::write(&folder, cause))?;
-        let staged = Self { root, folder, comparison, plan };
-        let entries: Vec<&SavedFile> =
-            plan.write.iter().map(|it| &comparison.target.files[it]).collect();
+        let staged = Self { root, folder, diff, plan };
+        let entries: Vec<&SavedFile> = plan.write.iter().map(|it| &diff.target.files[it]).collect();
         let ids: Vec<&str> = entries.iter().map(|entry| entry.id.as_str()).collect();
         store.read(&ids, &mut |at, content| {
             let place = staged.staged_file(at);
@@ -53,7 +52,7 @@ impl<'a> Staged<'a> {
 
     /// Refuses if a file that the plan touches is no longer as it was planned for.
     pub fn check_undisturbed(&self) -> Result<()> {
-        let Comparison { changes, live, .. } = self.comparison;
+        let SaveDiff { changes, live, .. } = self.diff;
         for path in changes.iter().map(|change| &change.path) {
             let is_same = match (Node::below(self.root, path), live.found(path)) {
                 (Node::Saveable(_, stamp), Some(found)) => stamp == found.stamp,
@@ -87,7 +86,7 @@ impl<'a> Staged<'a> {
                 let _ = fs::remove_dir(folder.on(self.root));
             }
         }
-        let modes = &self.comparison.target.details.modes;
+        let modes = &self.diff.target.details.modes;
         let mut folders = Folders::new(self.root);
         for folder in &self.plan.make_folders {
             let place = folders.make(folder).map_err(failed(folder))?;
@@ -106,7 +105,7 @@ impl<'a> Staged<'a> {
     /// Whether there is a file at `path`. It is an error if that is not the very file that the
     /// undo save holds, because overwriting it would lose data.
     fn is_occupied(&self, path: &RelPath) -> io::Result<bool> {
-        let saved = self.comparison.live.found(path);
+        let saved = self.diff.live.found(path);
         match (Node::below(self.root, path), saved) {
             (Node::Absent, _) => Ok(false),
             (Node::Saveable(_, now), Some(it)) if now.of_content() == it.stamp.of_content() => {
@@ -137,7 +136,7 @@ impl<'a> Staged<'a> {
             renamed => return renamed,
         }
         // The staging folder is on another file system. Copy the file beside its place first.
-        let kind = self.comparison.target.files[path].kind;
+        let kind = self.diff.target.files[path].kind;
         let beside = tempfile::Builder::new()
             .prefix(TEMPORARY_PREFIX)
             .suffix(TEMPORARY_SUFFIX)

@@ -43,7 +43,7 @@ pub struct FileChange {
     pub outside: Option<bool>,
 }
 
-pub struct Comparison {
+pub struct SaveDiff {
     pub target: RestoreTarget,
     pub live: Snapshot,
     /// Sorted by path.
@@ -53,13 +53,13 @@ pub struct Comparison {
 impl Tree {
     /// What has changed since `save`, and what cannot be compared. Nothing is stored.
     pub fn changes(&self, save: &Save) -> Result<(Vec<FileChange>, LeftOut)> {
-        let comparison = self.compare(save, Hashing::Only)?;
-        Ok((comparison.changes, comparison.target.left_alone))
+        let diff = self.compare(save, Hashing::Only)?;
+        Ok((diff.changes, diff.target.left_alone))
     }
 
     /// A save by playcal 0.1.0 has to be converted first. With [`Hashing::AndStore`], the converted
     /// files are stored, so that they can be restored.
-    pub(super) fn compare(&self, save: &Save, hashing: Hashing) -> Result<Comparison> {
+    pub(super) fn compare(&self, save: &Save, hashing: Hashing) -> Result<SaveDiff> {
         let store = self.store(save.store);
         let mut target = self.target(save)?;
         let also = (target.files.keys()).chain(target.details.absent.iter().flatten());
@@ -81,7 +81,7 @@ impl Tree {
             }
         }
         target.left_alone.extend(live.scan.left_out.clone());
-        Ok(Comparison { target, live, changes })
+        Ok(SaveDiff { target, live, changes })
     }
 }
 

@@ -25,7 +25,7 @@ use super::store::{self, Hashing};
 use crate::error::{Code, Error, Result};
 use crate::process::interrupt;
 use apply::Staged;
-use compare::Comparison;
+use compare::SaveDiff;
 use journal::Unfinished;
 use notes::{RestoreNote, UNDO_MESSAGE};
 use plan::RestorePlan;
@@ -55,10 +55,10 @@ impl Tree {
         approve: impl FnOnce(&Preview) -> Result<()>,
     ) -> Result<(Preview, Saved)> {
         let lock = self.lock()?;
-        let (preview, comparison, plan) = self.prepare(id, Hashing::AndStore)?;
+        let (preview, diff, plan) = self.prepare(id, Hashing::AndStore)?;
         approve(&preview)?;
         let (record, store) = (&preview.save.record, self.store(preview.save.store));
-        let staged = Staged::new(&self.root, self.staging(), store, &comparison, &plan)?;
+        let staged = Staged::new(&self.root, self.staging(), store, &diff, &plan)?;
 
         let (gone, present) =
             (preview.changes.iter()).partition::<Vec<_>, _>(|it| it.now.is_none());
@@ -97,11 +97,11 @@ impl Tree {
         self.state.join("staged")
     }
 
-    fn prepare(&self, id: &str, hashing: Hashing) -> Result<(Preview, Comparison, RestorePlan)> {
+    fn prepare(&self, id: &str, hashing: Hashing) -> Result<(Preview, SaveDiff, RestorePlan)> {
         let save = self.resolve(id)?;
-        let comparison = self.compare(&save, hashing)?;
-        let plan = RestorePlan::new(&self.root, &comparison)?;
-        let target = &comparison.target;
+        let diff = self.compare(&save, hashing)?;
+        let plan = RestorePlan::new(&self.root, &diff)?;
+        let target = &diff.target;
         if !target.without_content.is_empty() {
             let message = format!(
                 "the LFS content of {} is not on this machine",
@@ -124,12 +124,12 @@ impl Tree {
             }
         }
         let preview = Preview {
-            changes: comparison.changes.clone(),
+            changes: diff.changes.clone(),
             command: (target.details.around.as_ref()).map(|effect| effect.command.clone()),
             left_alone: target.left_alone.clone(),
             notes: self.notes(&save.record)?,
             save,
         };
-        Ok((preview, comparison, plan))
+        Ok((preview, diff, plan))
     }
 }

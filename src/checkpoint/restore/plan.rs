@@ -9,7 +9,7 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use super::compare::{ChangeKind, Comparison};
+use super::compare::{ChangeKind, SaveDiff};
 use crate::checkpoint::disk::{self, Node, is_repository};
 use crate::checkpoint::model::FileKind;
 use crate::checkpoint::path::{RelPath, some_of};
@@ -28,7 +28,7 @@ pub struct RestorePlan {
 
 struct Planner<'a> {
     root: &'a Path,
-    comparison: &'a Comparison,
+    diff: &'a SaveDiff,
     plan: RestorePlan,
     /// Folders that a file will replace.
     in_the_way: BTreeSet<RelPath>,
@@ -82,27 +82,27 @@ impl fmt::Display for Obstacle {
 }
 
 impl RestorePlan {
-    pub fn new(root: &Path, comparison: &Comparison) -> Result<Self> {
+    pub fn new(root: &Path, diff: &SaveDiff) -> Result<Self> {
         let mut plan = Self::default();
-        for change in &comparison.changes {
+        for change in &diff.changes {
             match change.kind {
                 ChangeKind::Added => drop(plan.remove.insert(change.path.clone())),
                 ChangeKind::Modified | ChangeKind::Deleted => plan.write.push(change.path.clone()),
             }
         }
         let mut planner =
-            Planner { root, comparison, plan, in_the_way: BTreeSet::new(), nodes: HashMap::new() };
+            Planner { root, diff, plan, in_the_way: BTreeSet::new(), nodes: HashMap::new() };
         let check = |change: &super::FileChange| match change.kind {
             ChangeKind::Added => planner.check_writable(change.path.parents().next_back()),
             ChangeKind::Modified | ChangeKind::Deleted => planner.plan_file(&change.path),
         };
-        let checks = comparison.changes.iter().map(check);
+        let checks = diff.changes.iter().map(check);
         let obstacles: BTreeSet<Obstacle> = checks.filter_map(Result::err).collect();
         if !obstacles.is_empty() {
             let message = format!("cannot restore safely: {}", some_of(obstacles));
             return Err(Error::new(Code::RestoreRefused, message));
         }
-        for folder in &comparison.target.details.folders {
+        for folder in &diff.target.details.folders {
             planner.plan_empty_folder(folder);
         }
         planner.plan_emptied_folders();
@@ -123,7 +123,7 @@ impl Planner<'_> {
 
     /// Plans the folders above `path`.
     fn plan_way_to(&mut self, path: &RelPath) -> Result<(), Obstacle> {
-        let Comparison { target, live, .. } = self.comparison;
+        let SaveDiff { target, live, .. } = self.diff;
         let (mut existing, mut missing) = (Vec::new(), Vec::new());
         for folder in path.parents() {
             if live.scan.repositories.contains_key(&folder)
@@ -151,7 +151,7 @@ impl Planner<'_> {
         self.plan_way_to(path)?;
         match self.node(path) {
             Node::Absent => Ok(()),
-            Node::Saveable(..) if self.comparison.live.files.contains_key(path) => Ok(()),
+            Node::Saveable(..) if self.diff.live.files.contains_key(path) => Ok(()),
             Node::Folder(_) => self.plan_clearing(path),
             _ => Err(Obstacle::UnreadableFile(path.clone())),
         }
@@ -189,7 +189,7 @@ impl Planner<'_> {
     /// Plans to remove the folders that the restore empties. If they stayed, Unity would make a new
     /// `.meta` for each. A folder stays if the save has it, or has its `.meta`.
     fn plan_emptied_folders(&mut self) {
-        let Comparison { target, live, .. } = self.comparison;
+        let SaveDiff { target, live, .. } = self.diff;
         let absent = target.details.absent.as_ref();
         let wanted: HashSet<&[u8]> = (target.files.keys().flat_map(RelPath::folders))
             .chain(target.details.folders.iter().flat_map(RelPath::prefixes))

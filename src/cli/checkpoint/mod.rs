@@ -60,7 +60,7 @@ enum Action {
 }
 
 /// What every checkpoint command works with.
-struct Session {
+struct OpenedTree {
     context: Context,
     tree: Tree,
     /// The caller's folder, absolute.
@@ -89,14 +89,14 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     if let Some(interruption) = tree.interruption()? {
         interruption.print();
     }
-    let session = Session { context, tree, folder };
+    let opened = OpenedTree { context, tree, folder };
     match args.action {
-        Action::Save(args) => save::run(&session, args, output),
-        Action::List { limit } => list(&session.tree, limit.get(), output).map(|()| Exit::Ok),
-        Action::Diff { id } => diff(&session.tree, &id, output).map(|()| Exit::Ok),
-        Action::Restore(args) => restore::run(&session.tree, args, output).map(|()| Exit::Ok),
-        Action::Run(args) => run::run(&session, args, output),
-        Action::Prune => prune(&session.tree, output).map(|()| Exit::Ok),
+        Action::Save(args) => save::run(&opened, args, output),
+        Action::List { limit } => list(&opened.tree, limit.get(), output).map(|()| Exit::Ok),
+        Action::Diff { id } => diff(&opened.tree, &id, output).map(|()| Exit::Ok),
+        Action::Restore(args) => restore::run(&opened.tree, args, output).map(|()| Exit::Ok),
+        Action::Run(args) => run::run(&opened, args, output),
+        Action::Prune => prune(&opened.tree, output).map(|()| Exit::Ok),
     }
 }
 

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use serde_json::json;
 
-use super::{Output, Session, command_stdout};
+use super::{OpenedTree, Output, command_stdout};
 use crate::checkpoint::{RelPath, Scratch, short};
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
@@ -32,22 +32,22 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-pub(super) fn run(session: &Session, args: Args, output: Output) -> Result<Exit> {
-    let (id, scratch) = scratch(session, &args.id, args.base)?;
+pub(super) fn run(opened: &OpenedTree, args: Args, output: Output) -> Result<Exit> {
+    let (id, scratch) = scratch(opened, &args.id, args.base)?;
     let gaps: Vec<String> = scratch.gaps().iter().map(ToString::to_string).collect();
     console::warn_each(&gaps);
-    let folder = match scratch.folder_for(&session.folder) {
+    let folder = match scratch.folder_for(&opened.folder) {
         Some(folder) => folder,
         None => {
-            let name = session.context.workspace.name(&session.folder);
+            let name = opened.context.workspace.name(&opened.folder);
             console::warn(&format!(
                 "{id} has no folder {name}, so the command starts in an empty one"
             ));
-            scratch.make_folder_for(&session.folder)?
+            scratch.make_folder_for(&opened.folder)?
         }
     };
     let host = scratch.root().to_string_lossy().into_owned();
-    let inner = RelPath::below(session.tree.root(), scratch.root());
+    let inner = RelPath::below(opened.tree.root(), scratch.root());
     let guest = (args.guest_root.zip(inner)).map(|(root, inner)| guest_path(&root, &inner.text()));
     let guest_or_host = guest.as_deref().unwrap_or(&host);
     let shown = guest.as_ref().map(|guest| format!(" ({guest} in the guest)"));
@@ -71,11 +71,11 @@ pub(super) fn run(session: &Session, args: Args, output: Output) -> Result<Exit>
 
 /// The tree that `id` means, and its short id. A save comes before a branch of the same name.
 fn scratch<'a>(
-    session: &'a Session,
+    opened: &'a OpenedTree,
     id: &str,
     base: Option<String>,
 ) -> Result<(String, Scratch<'a>)> {
-    let Session { context, tree, .. } = session;
+    let OpenedTree { context, tree, .. } = opened;
     let commit = if id == "base" {
         let change = change::resolve(context, Request::Revisions { base, head: None })?;
         change.base.ok_or_else(|| {

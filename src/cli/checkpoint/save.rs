@@ -4,7 +4,9 @@ use std::ffi::OsString;
 
 use serde_json::{Value, json};
 
-use super::{Output, Session, changes_json, command_stdout, files, left_out_json, left_out_lines};
+use super::{
+    OpenedTree, Output, changes_json, command_stdout, files, left_out_json, left_out_lines,
+};
 use crate::checkpoint::{self, Label, Saved, Warning};
 use crate::console;
 use crate::error::{Exit, Result};
@@ -29,15 +31,15 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-pub(super) fn run(session: &Session, args: Args, output: Output) -> Result<Exit> {
+pub(super) fn run(opened: &OpenedTree, args: Args, output: Output) -> Result<Exit> {
     let label = |default: &str| {
         Label::new(args.message.as_deref().unwrap_or(default), args.name.as_deref())
     };
-    if session.folder != session.tree.root() && session.tree.ignores(&session.folder) {
+    if opened.folder != opened.tree.root() && opened.tree.ignores(&opened.folder) {
         Warning::FolderIgnored.print();
     }
     if !args.around {
-        let saved = session.tree.save(&label("")?)?;
+        let saved = opened.tree.save(&label("")?)?;
         match output.json {
             true => console::json(&document(&saved))?,
             false => console::out(&text(&saved))?,
@@ -45,11 +47,11 @@ pub(super) fn run(session: &Session, args: Args, output: Output) -> Result<Exit>
         return Ok(Exit::Ok);
     }
     // Only the program is stored, because an argument may be a password.
-    let program = Command::new(args.command.iter().take(1), &session.folder).shown();
+    let program = Command::new(args.command.iter().take(1), &opened.folder).shown();
     let label = label(&format!("before {program}"))?;
-    let (code, around) = checkpoint::around(&session.tree, &label, &program, |saved| {
+    let (code, around) = checkpoint::around(&opened.tree, &label, &program, |saved| {
         console::note(&text(saved));
-        let command = Command::new(&args.command, &session.folder);
+        let command = Command::new(&args.command, &opened.folder);
         process::run_attached(&command, command_stdout(output))
     })?;
     let code = code?;

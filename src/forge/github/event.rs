@@ -6,7 +6,9 @@ use serde_json::Value;
 
 use crate::files;
 use crate::forge::JobIdentity;
-use crate::forge::ci_run::{CiRun, Event, Platform, PullRequestCommits, Review, is_default_branch};
+use crate::forge::ci_run::{
+    CiRun, Event, Platform, PullRequestAddress, PullRequestCommits, is_default_branch,
+};
 use crate::forge::variables::{self, commit_id, var};
 
 /// GitHub caps payloads at 25 MB.
@@ -66,8 +68,8 @@ pub fn detect() -> CiRun {
         node: None,
         commit: variables::commit("GITHUB_SHA"),
         default_branch,
-        review: matches!(event, Event::PullRequest(_))
-            .then(|| review(&git_ref, &payload))
+        pull_request: matches!(event, Event::PullRequest(_))
+            .then(|| pull_request_address(&git_ref, &payload))
             .flatten(),
         event,
         job: JobIdentity {
@@ -138,13 +140,13 @@ fn pull_request_commits(event_name: &str, payload: &Payload) -> PullRequestCommi
 }
 
 /// The pull request to comment on.
-fn review(git_ref: &str, payload: &Payload) -> Option<Review> {
+fn pull_request_address(git_ref: &str, payload: &Payload) -> Option<PullRequestAddress> {
     let number_in_ref = || git_ref.strip_prefix("refs/pull/")?.split('/').next()?.parse().ok();
     let base_repository = payload.text("/pull_request/base/repo/full_name");
     // If the fork has been deleted, the head's repository is null. That counts as a fork too.
     let from_fork = base_repository.is_some()
         && payload.text("/pull_request/head/repo/full_name") != base_repository;
-    Some(Review {
+    Some(PullRequestAddress {
         project: var("GITHUB_REPOSITORY").or(base_repository)?,
         number: payload
             .number("/pull_request/number")

@@ -10,7 +10,7 @@ use std::path::Path;
 
 use crate::console;
 use crate::error::{Error, Result};
-use crate::forge::Output;
+use crate::forge::StepOutput;
 use crate::forge::variables::var;
 use crate::report::{Finding, Status};
 
@@ -21,12 +21,12 @@ const MAX_ANNOTATIONS: usize = 10;
 const MAX_ANNOTATION_CHARS: usize = 4000;
 const MAX_TITLE_CHARS: usize = 250;
 
-pub fn write_outputs(outputs: &[Output]) -> Result<()> {
+pub fn write_outputs(outputs: &[StepOutput]) -> Result<()> {
     append("GITHUB_OUTPUT", &outputs.iter().map(output_entry).collect::<String>())
 }
 
 /// `name=value`, or for a value of several lines a block that ends at a delimiter line.
-fn output_entry(Output { name, value, .. }: &Output) -> String {
+fn output_entry(StepOutput { name, value, .. }: &StepOutput) -> String {
     if !value.contains(['\n', '\r']) {
         return format!("{name}={value}\n");
     }
@@ -149,7 +149,7 @@ mod tests {
     fn any_output_reads_back_as_itself_and_sets_no_other() {
         let delimiters = ["a\nEND_\nlast=1", "END__\r\nEND_\n", "<<END_"].map(str::to_owned);
         for text in awkward_text::samples(3000).into_iter().chain(delimiters) {
-            let file = [Output::new("first", &text), Output::new("last", "kept")]
+            let file = [StepOutput::new("first", &text), StepOutput::new("last", "kept")]
                 .map(|it| output_entry(&it));
             let expected = [("first".to_owned(), text), ("last".to_owned(), "kept".to_owned())];
             assert_eq!(read_outputs(&file.concat()), expected);

@@ -15,7 +15,7 @@ use crate::forge::http::Api;
 use crate::forge::retry::Session;
 use crate::forge::sticky::{self, Draft, Posted};
 use crate::forge::variables::var;
-use crate::forge::{JobIdentity, Platform, Review};
+use crate::forge::{JobIdentity, Platform, PullRequestAddress};
 
 /// The run whose end started this `workflow_run` job. These fields come from GitHub's event, so
 /// the fork cannot forge them.
@@ -85,13 +85,13 @@ impl SourceRun {
             let Some(number) = number else {
                 return Ok(Posted::Superseded);
             };
-            let review = Review {
+            let pull_request = PullRequestAddress {
                 project: self.repository.clone(),
                 number,
                 head: Some(self.head.clone()),
                 from_fork: false,
             };
-            sticky::post_in(&session, &review, draft)
+            sticky::post_in(&session, &pull_request, draft)
         });
         posted.map_err(|failure| failure.into_error(Platform::GitHub, false))
     }

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use crate::error::{Code, Error, Result};
 use crate::forge::JobIdentity;
-use crate::forge::ci_run::{CiRun, Event, Platform, PullRequestCommits, Review, is_default_branch};
+use crate::forge::ci_run::{
+    CiRun, Event, Platform, PullRequestAddress, PullRequestCommits, is_default_branch,
+};
 use crate::forge::variables::{commit, number, var};
 
 pub fn detect() -> Result<CiRun> {
@@ -18,11 +20,11 @@ pub fn detect() -> Result<CiRun> {
         && source != "external_pull_request_event"
         && var("CI_COMMIT_BRANCH")
             .is_some_and(|branch| is_default_branch(&branch, default_branch.as_deref()));
-    let (event, review) = if for_merge_request {
+    let (event, pull_request) = if for_merge_request {
         (merge_request_event(), merge_request())
     } else {
-        let review = open_merge_request().filter(|_| !on_default_branch);
-        (branch_event(&source, review.is_some()), review)
+        let pull_request = open_merge_request().filter(|_| !on_default_branch);
+        (branch_event(&source, pull_request.is_some()), pull_request)
     };
     Ok(CiRun {
         platform: Platform::GitLab,
@@ -33,7 +35,7 @@ pub fn detect() -> Result<CiRun> {
         commit: commit("CI_COMMIT_SHA"),
         default_branch,
         event,
-        review,
+        pull_request,
         job: JobIdentity {
             run: number("CI_PIPELINE_ID"),
             attempt: None,
@@ -85,10 +87,10 @@ fn branch_event(source: &str, has_merge_request: bool) -> Event {
 }
 
 /// The merge request to comment on, in a merge request's pipeline.
-fn merge_request() -> Option<Review> {
+fn merge_request() -> Option<PullRequestAddress> {
     let target = var("CI_MERGE_REQUEST_PROJECT_ID");
     let source = var("CI_MERGE_REQUEST_SOURCE_PROJECT_ID");
-    Some(Review {
+    Some(PullRequestAddress {
         from_fork: source.is_some() && target.is_some() && source != target,
         project: target
             .or_else(|| var("CI_MERGE_REQUEST_PROJECT_PATH"))
@@ -100,10 +102,10 @@ fn merge_request() -> Option<Review> {
 
 /// The merge request to comment on, in a branch's pipeline: the first open one from that branch.
 /// The variable lists them as `group/project!12,group/project!15`.
-fn open_merge_request() -> Option<Review> {
+fn open_merge_request() -> Option<PullRequestAddress> {
     let listed = var("CI_OPEN_MERGE_REQUESTS")?;
     let (project, iid) = listed.split(',').next()?.rsplit_once('!')?;
-    Some(Review {
+    Some(PullRequestAddress {
         project: project.to_owned(),
         number: iid.trim().parse().ok()?,
         head: commit("CI_COMMIT_SHA"),

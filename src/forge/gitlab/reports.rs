@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use crate::affected::Launch;
-use crate::forge::Output;
+use crate::forge::StepOutput;
 
 /// GitLab's limit.
 const MAX_DOTENV_BYTES: usize = 5120;
@@ -18,7 +18,7 @@ const MAX_LABEL_CHARS: usize = 200;
 ///
 /// While the file is too large, the longest variable changes to its next fallback. One that has
 /// no fallback left is left out.
-pub fn dotenv(outputs: &[Output]) -> (String, Vec<String>) {
+pub fn dotenv(outputs: &[StepOutput]) -> (String, Vec<String>) {
     // A stack of lines for each variable. The top one is the line that would be written.
     let mut choices: Vec<Vec<String>> = outputs.iter().map(possible_lines).collect();
     let length = |lines: &Vec<String>| lines.last().map_or(0, String::len);
@@ -36,16 +36,16 @@ pub fn dotenv(outputs: &[Output]) -> (String, Vec<String>) {
 }
 
 /// The lines that could stand for `output`, with the exact value last.
-fn possible_lines(output: &Output) -> Vec<String> {
+fn possible_lines(output: &StepOutput) -> Vec<String> {
     let values = std::iter::once(&output.value).chain(&output.fallbacks).rev();
     values.filter(|value| fits_dotenv(value)).map(|value| line(output, value)).collect()
 }
 
-fn line(output: &Output, value: &str) -> String {
+fn line(output: &StepOutput, value: &str) -> String {
     format!("{}={value}\n", variable(output))
 }
 
-fn variable(output: &Output) -> String {
+fn variable(output: &StepOutput) -> String {
     format!("PLAYCAL_{}", output.name.to_ascii_uppercase().replace('-', "_"))
 }
 
@@ -114,8 +114,10 @@ mod tests {
         let (mut whole, mut replaced) = (0, 0);
         let variables = ["$HOME", "a${HOME}", "%PATH%"].map(str::to_owned);
         for text in awkward_text::samples(3000).into_iter().chain(variables) {
-            let outputs =
-                [Output::new("a-b", &text).with_fallback("wide"), Output::new("last", "kept")];
+            let outputs = [
+                StepOutput::new("a-b", &text).with_fallback("wide"),
+                StepOutput::new("last", "kept"),
+            ];
             let (file, changed) = dotenv(&outputs);
             let lines =
                 file.split_terminator(['\n', '\r']).map(|line| line.split_once('=').unwrap());
@@ -131,9 +133,11 @@ mod tests {
     #[test]
     fn the_longest_values_give_way_until_the_file_fits() {
         let outputs = [
-            Output::new("args", "x".repeat(6000)).with_fallback("y".repeat(2000)).with_fallback(""),
-            Output::new("matrix", "m".repeat(4000)),
-            Output::new("filter", r"^A\.(B)($|\.);C$"),
+            StepOutput::new("args", "x".repeat(6000))
+                .with_fallback("y".repeat(2000))
+                .with_fallback(""),
+            StepOutput::new("matrix", "m".repeat(4000)),
+            StepOutput::new("filter", r"^A\.(B)($|\.);C$"),
         ];
         let (file, changed) = dotenv(&outputs);
         assert_eq!(

@@ -12,7 +12,7 @@ use memchr::memmem::Finder;
 use super::Cause;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Marker {
+pub enum LineKind {
     /// The editor's version follows.
     Version,
     /// The heading of the command line, which each start of Unity prints once.
@@ -70,90 +70,90 @@ pub enum Marker {
 }
 
 /// Where two entries start alike, the longer one comes first. Each has at least six bytes.
-const LINE_STARTS: &[(&str, Marker)] = &[
-    ("Unity Editor version:", Marker::Version),
-    ("Tuanjie Editor version:", Marker::Version),
-    ("Built from '", Marker::Version),
-    ("Initialize engine version:", Marker::Version),
-    ("COMMAND LINE ARGUMENTS:", Marker::Arguments),
-    (" COMMAND LINE ARGUMENTS:", Marker::Arguments),
-    (" BATCHMODE ARGUMENTS:", Marker::Arguments),
-    ("BatchMode: 0", Marker::Interactive),
-    ("Batch mode:              NO", Marker::Interactive),
-    ("Successfully changed project path to:", Marker::ProjectPath),
-    ("[Licensing", Marker::Licensing),
-    ("DisplayProgressbar:", Marker::Step),
-    ("Start importing ", Marker::Step),
-    ("Begin MonoManager ReloadAssembly", Marker::Step),
-    ("[ScriptCompilation] Requested", Marker::Step),
-    ("- Starting compile", Marker::Step),
-    ("Compiling shader ", Marker::Step),
-    ("Opening scene ", Marker::Step),
-    ("Loaded scene ", Marker::Step),
-    ("Running tests for ", Marker::Step),
-    ("[BUSY ", Marker::Busy),
-    ("*** Tundra build success", Marker::BackendSucceeded),
-    ("*** Tundra build failed", Marker::BackendFailed),
-    ("*** Tundra build interrupted", Marker::BackendInterrupted),
-    ("##### ExitCode", Marker::ToolExitCode),
-    ("Assembly with name '", Marker::AssemblyDefinitionError),
-    ("Assembly has duplicate references", Marker::AssemblyDefinitionError),
-    ("One or more cyclic dependencies detected", Marker::AssemblyDefinitionError),
-    ("Multiple precompiled assemblies with the same name", Marker::AssemblyDefinitionError),
-    ("Shader error in '", Marker::ShaderError),
-    ("CommandInvokationFailure:", Marker::BuildProblem),
-    ("IL2CPP error", Marker::BuildProblem),
-    ("Fatal error in Unity CIL Linker", Marker::BuildProblemFollows),
-    ("* What went wrong:", Marker::BuildProblemFollows),
-    ("Error building Player because scripts had", Marker::Fatal(Cause::PlayerCompileErrors)),
-    ("Error building Player because scripts have", Marker::Fatal(Cause::CompileErrors)),
-    ("Error building player because build target", Marker::Fatal(Cause::BuildTargetUnsupported)),
-    ("Error building Player", Marker::BuildError),
-    ("Error building player", Marker::BuildError),
-    ("Build Finished, Result: Success", Marker::BuildSucceeded),
-    ("Build completed with a result of 'Succeeded'", Marker::BuildSucceeded),
-    ("Build Finished, Result: Fail", Marker::BuildFailed),
-    ("Build completed with a result of 'Failed'", Marker::BuildFailed),
-    ("Failed to build player", Marker::BuildFailed),
-    ("executeMethod ", Marker::ExecuteMethod),
-    (PACKAGE_ERROR, Marker::PackageError),
-    ("Failed to resolve packages", Marker::PackageError),
-    ("Project has invalid dependencies", Marker::PackageError),
-    ("Scripts have compiler errors", Marker::Fatal(Cause::CompileErrors)),
-    ("Scripts had compilation errors", Marker::Fatal(Cause::CompileErrors)),
-    ("No valid Unity Editor license", Marker::Fatal(Cause::Licence)),
-    ("No valid Tuanjie Editor license", Marker::Fatal(Cause::Licence)),
-    ("Failed to activate/update license", Marker::Fatal(Cause::Licence)),
-    ("BatchMode: Unity has not been activated", Marker::Fatal(Cause::Licence)),
-    ("Unity has not been activated", Marker::Fatal(Cause::Licence)),
-    ("IPC channel to LicensingClient doesn't exist; aborting", Marker::Fatal(Cause::Licence)),
+const LINE_STARTS: &[(&str, LineKind)] = &[
+    ("Unity Editor version:", LineKind::Version),
+    ("Tuanjie Editor version:", LineKind::Version),
+    ("Built from '", LineKind::Version),
+    ("Initialize engine version:", LineKind::Version),
+    ("COMMAND LINE ARGUMENTS:", LineKind::Arguments),
+    (" COMMAND LINE ARGUMENTS:", LineKind::Arguments),
+    (" BATCHMODE ARGUMENTS:", LineKind::Arguments),
+    ("BatchMode: 0", LineKind::Interactive),
+    ("Batch mode:              NO", LineKind::Interactive),
+    ("Successfully changed project path to:", LineKind::ProjectPath),
+    ("[Licensing", LineKind::Licensing),
+    ("DisplayProgressbar:", LineKind::Step),
+    ("Start importing ", LineKind::Step),
+    ("Begin MonoManager ReloadAssembly", LineKind::Step),
+    ("[ScriptCompilation] Requested", LineKind::Step),
+    ("- Starting compile", LineKind::Step),
+    ("Compiling shader ", LineKind::Step),
+    ("Opening scene ", LineKind::Step),
+    ("Loaded scene ", LineKind::Step),
+    ("Running tests for ", LineKind::Step),
+    ("[BUSY ", LineKind::Busy),
+    ("*** Tundra build success", LineKind::BackendSucceeded),
+    ("*** Tundra build failed", LineKind::BackendFailed),
+    ("*** Tundra build interrupted", LineKind::BackendInterrupted),
+    ("##### ExitCode", LineKind::ToolExitCode),
+    ("Assembly with name '", LineKind::AssemblyDefinitionError),
+    ("Assembly has duplicate references", LineKind::AssemblyDefinitionError),
+    ("One or more cyclic dependencies detected", LineKind::AssemblyDefinitionError),
+    ("Multiple precompiled assemblies with the same name", LineKind::AssemblyDefinitionError),
+    ("Shader error in '", LineKind::ShaderError),
+    ("CommandInvokationFailure:", LineKind::BuildProblem),
+    ("IL2CPP error", LineKind::BuildProblem),
+    ("Fatal error in Unity CIL Linker", LineKind::BuildProblemFollows),
+    ("* What went wrong:", LineKind::BuildProblemFollows),
+    ("Error building Player because scripts had", LineKind::Fatal(Cause::PlayerCompileErrors)),
+    ("Error building Player because scripts have", LineKind::Fatal(Cause::CompileErrors)),
+    ("Error building player because build target", LineKind::Fatal(Cause::BuildTargetUnsupported)),
+    ("Error building Player", LineKind::BuildError),
+    ("Error building player", LineKind::BuildError),
+    ("Build Finished, Result: Success", LineKind::BuildSucceeded),
+    ("Build completed with a result of 'Succeeded'", LineKind::BuildSucceeded),
+    ("Build Finished, Result: Fail", LineKind::BuildFailed),
+    ("Build completed with a result of 'Failed'", LineKind::BuildFailed),
+    ("Failed to build player", LineKind::BuildFailed),
+    ("executeMethod ", LineKind::ExecuteMethod),
+    (PACKAGE_ERROR, LineKind::PackageError),
+    ("Failed to resolve packages", LineKind::PackageError),
+    ("Project has invalid dependencies", LineKind::PackageError),
+    ("Scripts have compiler errors", LineKind::Fatal(Cause::CompileErrors)),
+    ("Scripts had compilation errors", LineKind::Fatal(Cause::CompileErrors)),
+    ("No valid Unity Editor license", LineKind::Fatal(Cause::Licence)),
+    ("No valid Tuanjie Editor license", LineKind::Fatal(Cause::Licence)),
+    ("Failed to activate/update license", LineKind::Fatal(Cause::Licence)),
+    ("BatchMode: Unity has not been activated", LineKind::Fatal(Cause::Licence)),
+    ("Unity has not been activated", LineKind::Fatal(Cause::Licence)),
+    ("IPC channel to LicensingClient doesn't exist; aborting", LineKind::Fatal(Cause::Licence)),
     // game-ci's own words, when it stops before Unity starts.
-    ("Unclassified error occured while trying to activate", Marker::Fatal(Cause::Licence)),
-    ("License activation strategy could not be determined", Marker::Fatal(Cause::Licence)),
-    ("Missing Unity License File", Marker::Fatal(Cause::Licence)),
-    ("It looks like another ", Marker::Fatal(Cause::ProjectLocked)),
-    ("Multiple Unity instances cannot open", Marker::Fatal(Cause::ProjectLocked)),
-    ("Could not allocate memory", Marker::Fatal(Cause::OutOfMemory)),
-    ("Crash!!!", Marker::Fatal(Cause::Crash)),
-    ("Caught fatal signal", Marker::Fatal(Cause::Crash)),
-    ("Receiving unhandled NULL exception", Marker::Fatal(Cause::Crash)),
-    ("Received signal SIG", Marker::Fatal(Cause::Crash)),
-    ("Got a SIG", Marker::Fatal(Cause::Crash)),
-    ("\tNative Crash Reporting", Marker::Fatal(Cause::Crash)),
-    ("Aborting batchmode due to", Marker::Aborting),
-    ("No callbacks received", Marker::NoTestCallbacks),
-    ("Saving results to:", Marker::TestResultsSaved),
-    ("Test run completed. Exiting with code", Marker::TestRunEnded),
+    ("Unclassified error occured while trying to activate", LineKind::Fatal(Cause::Licence)),
+    ("License activation strategy could not be determined", LineKind::Fatal(Cause::Licence)),
+    ("Missing Unity License File", LineKind::Fatal(Cause::Licence)),
+    ("It looks like another ", LineKind::Fatal(Cause::ProjectLocked)),
+    ("Multiple Unity instances cannot open", LineKind::Fatal(Cause::ProjectLocked)),
+    ("Could not allocate memory", LineKind::Fatal(Cause::OutOfMemory)),
+    ("Crash!!!", LineKind::Fatal(Cause::Crash)),
+    ("Caught fatal signal", LineKind::Fatal(Cause::Crash)),
+    ("Receiving unhandled NULL exception", LineKind::Fatal(Cause::Crash)),
+    ("Received signal SIG", LineKind::Fatal(Cause::Crash)),
+    ("Got a SIG", LineKind::Fatal(Cause::Crash)),
+    ("\tNative Crash Reporting", LineKind::Fatal(Cause::Crash)),
+    ("Aborting batchmode due to", LineKind::Aborting),
+    ("No callbacks received", LineKind::NoTestCallbacks),
+    ("Saving results to:", LineKind::TestResultsSaved),
+    ("Test run completed. Exiting with code", LineKind::TestRunEnded),
     (
         "Exiting without the bug reporter. Application will terminate with return code",
-        Marker::ExitCode,
+        LineKind::ExitCode,
     ),
-    ("Batchmode quit successfully invoked", Marker::QuitNormally),
-    ("Exiting batchmode successfully", Marker::QuitNormally),
-    ("Cleanup mono", Marker::ShuttingDown),
-    ("Input System module state changed to: Shutdown", Marker::ShuttingDown),
-    ("Textures  ", Marker::BuildReportStart),
-    ("Information on used Assets is not available", Marker::PlayerDataNotRebuilt),
+    ("Batchmode quit successfully invoked", LineKind::QuitNormally),
+    ("Exiting batchmode successfully", LineKind::QuitNormally),
+    ("Cleanup mono", LineKind::ShuttingDown),
+    ("Input System module state changed to: Shutdown", LineKind::ShuttingDown),
+    ("Textures  ", LineKind::BuildReportStart),
+    ("Information on used Assets is not available", LineKind::PlayerDataNotRebuilt),
 ];
 
 const PACKAGE_ERROR: &str = "An error occurred while resolving packages";
@@ -165,72 +165,72 @@ const DIALOG_STARTS: [&str; 4] =
 /// The search structures, which are built once.
 pub struct Recogniser {
     /// For each first byte, the entries of [`LINE_STARTS`] that begin with it.
-    by_first_byte: Vec<Vec<(&'static [u8], Marker)>>,
+    by_first_byte: Vec<Vec<(&'static [u8], LineKind)>>,
     error_word: Finder<'static>,
 }
 
 pub static RECOGNISER: LazyLock<Recogniser> = LazyLock::new(|| {
     let mut by_first_byte = vec![Vec::new(); 256];
-    for &(start, marker) in LINE_STARTS {
-        by_first_byte[usize::from(start.as_bytes()[0])].push((start.as_bytes(), marker));
+    for &(start, kind) in LINE_STARTS {
+        by_first_byte[usize::from(start.as_bytes()[0])].push((start.as_bytes(), kind));
     }
     Recogniser { by_first_byte, error_word: Finder::new("error ") }
 });
 
 impl Recogniser {
     /// The meaning of `line`, and its text after the words that were recognised.
-    pub fn recognise<'a>(&self, line: &'a [u8]) -> Option<(Marker, &'a [u8])> {
+    pub fn recognise<'a>(&self, line: &'a [u8]) -> Option<(LineKind, &'a [u8])> {
         match self.by_start(line) {
             // Some editors give the reason on the same line.
-            Some((Marker::Aborting, rest)) => {
-                fatal_text_in(rest).or(Some((Marker::Aborting, rest)))
+            Some((LineKind::Aborting, rest)) => {
+                fatal_text_in(rest).or(Some((LineKind::Aborting, rest)))
             }
             Some(found) => Some(found),
             None => self
                 .by_error_word(line)
                 .or_else(|| in_dialog(line))
-                .or_else(|| by_shape(line).map(|marker| (marker, line))),
+                .or_else(|| by_shape(line).map(|kind| (kind, line))),
         }
     }
 
-    fn by_start<'a>(&self, line: &'a [u8]) -> Option<(Marker, &'a [u8])> {
+    fn by_start<'a>(&self, line: &'a [u8]) -> Option<(LineKind, &'a [u8])> {
         let candidates = &self.by_first_byte[usize::from(*line.first()?)];
         // Comparing one more byte rules out nearly every candidate, and is cheaper than a call.
         let mut alike = candidates.iter().filter(|(start, _)| start.get(5) == line.get(5));
-        alike.find_map(|&(start, marker)| Some((marker, line.strip_prefix(start)?)))
+        alike.find_map(|&(start, kind)| Some((kind, line.strip_prefix(start)?)))
     }
 
     /// A compile error starts with a path, and the package error may follow a prefix.
-    fn by_error_word<'a>(&self, line: &'a [u8]) -> Option<(Marker, &'a [u8])> {
+    fn by_error_word<'a>(&self, line: &'a [u8]) -> Option<(LineKind, &'a [u8])> {
         let (before, after) = line.split_at(self.error_word.find(line)?);
         if before.ends_with(b"): ") || after.starts_with(b"error CS") {
-            return Some((Marker::CompileError, line));
+            return Some((LineKind::CompileError, line));
         }
-        line.split_once_str(PACKAGE_ERROR).map(|(_, rest)| (Marker::PackageError, rest))
+        line.split_once_str(PACKAGE_ERROR).map(|(_, rest)| (LineKind::PackageError, rest))
     }
 }
 
 /// A dialog's line starts with its title, so a fatal text may stand anywhere in it.
-fn in_dialog(line: &[u8]) -> Option<(Marker, &[u8])> {
+fn in_dialog(line: &[u8]) -> Option<(LineKind, &[u8])> {
     fatal_text_in(DIALOG_STARTS.iter().find_map(|start| line.strip_prefix(start.as_bytes()))?)
 }
 
-fn fatal_text_in(text: &[u8]) -> Option<(Marker, &[u8])> {
-    let mut fatal = LINE_STARTS.iter().filter(|(_, marker)| matches!(marker, Marker::Fatal(_)));
-    fatal.find_map(|&(start, marker)| Some((marker, text.split_once_str(start)?.1)))
+fn fatal_text_in(text: &[u8]) -> Option<(LineKind, &[u8])> {
+    let mut fatal = LINE_STARTS.iter().filter(|(_, kind)| matches!(kind, LineKind::Fatal(_)));
+    fatal.find_map(|&(start, kind)| Some((kind, text.split_once_str(start)?.1)))
 }
 
 /// Lines that have no fixed start.
-fn by_shape(line: &[u8]) -> Option<Marker> {
+fn by_shape(line: &[u8]) -> Option<LineKind> {
     match line {
         // A step of the build backend: `[12/345  2s] Csc Library/Bee/Game.dll`.
-        [b'[', b' ' | b'0'..=b'9', ..] => Some(Marker::Step),
+        [b'[', b' ' | b'0'..=b'9', ..] => Some(LineKind::Step),
         [b'A'..=b'Z', ..] if line.ends_with(b" failed with output:") => {
-            Some(Marker::BuildProblemFollows)
+            Some(LineKind::BuildProblemFollows)
         }
         [b'A'..=b'Z', ..] => {
             let first_word = &line[..memchr::memchr(b' ', line)?];
-            first_word.ends_with(b"Exception:").then_some(Marker::Exception)
+            first_word.ends_with(b"Exception:").then_some(LineKind::Exception)
         }
         _ => None,
     }

@@ -4,7 +4,7 @@
 //! one returns the licence. The file's verdict is that of the first start that went wrong.
 
 use super::build_report::{Build, ReportLines};
-use super::line_kind::{Marker, RECOGNISER};
+use super::line_kind::{LineKind, RECOGNISER};
 use super::lines::text_of;
 use super::private::PrivateData;
 use super::run::EditorRun;
@@ -52,27 +52,27 @@ impl Scan {
             self.private.learn_from_argument(line);
         }
         self.run.continue_with(line);
-        if let Some((marker, rest)) = RECOGNISER.recognise(line) {
-            self.add_recognised(marker, line, rest);
+        if let Some((kind, rest)) = RECOGNISER.recognise(line) {
+            self.add_recognised(kind, line, rest);
         }
     }
 
-    fn add_recognised(&mut self, marker: Marker, line: &[u8], rest: &[u8]) {
-        match marker {
-            Marker::Version if self.unity.is_none() => self.unity = version(&text_of(rest)),
-            Marker::Arguments => self.begin_arguments(),
-            Marker::ProjectPath => self.private.learn_project_folder(&text_of(rest)),
-            Marker::Licensing => self.private.learn_from_licensing(line),
-            Marker::BuildReportStart => match ReportLines::starting_with(line) {
+    fn add_recognised(&mut self, kind: LineKind, line: &[u8], rest: &[u8]) {
+        match kind {
+            LineKind::Version if self.unity.is_none() => self.unity = version(&text_of(rest)),
+            LineKind::Arguments => self.begin_arguments(),
+            LineKind::ProjectPath => self.private.learn_project_folder(&text_of(rest)),
+            LineKind::Licensing => self.private.learn_from_licensing(line),
+            LineKind::BuildReportStart => match ReportLines::starting_with(line) {
                 Some(report) => self.last_report = LastReport::BeingRead(report),
                 None => return,
             },
-            Marker::PlayerDataNotRebuilt => self.last_report = LastReport::NotRebuilt,
+            LineKind::PlayerDataNotRebuilt => self.last_report = LastReport::NotRebuilt,
             _ => {}
         }
         // Any program's output may have a line of these two shapes.
-        self.is_from_unity |= !matches!(marker, Marker::Step | Marker::Exception);
-        self.run.add(marker, line, rest);
+        self.is_from_unity |= !matches!(kind, LineKind::Step | LineKind::Exception);
+        self.run.add(kind, line, rest);
     }
 
     fn begin_arguments(&mut self) {

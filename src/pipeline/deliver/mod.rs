@@ -14,7 +14,7 @@ use crate::config::{CommentPolicy, OnDamage};
 use crate::console;
 use crate::error::Result;
 use crate::files;
-use crate::forge::{Output, Platform, github, gitlab, outputs};
+use crate::forge::{Platform, StepOutput, github, gitlab, outputs};
 use crate::gates::integrity;
 use crate::job::Context;
 use crate::report::{Finding, Measurement, PullRequest, Report, comment};
@@ -65,8 +65,8 @@ pub fn write_code_quality(findings: &[Finding], out: &Path) -> Result<()> {
 }
 
 pub fn pull_request(context: &Context) -> Option<PullRequest> {
-    let review = context.ci.as_ref()?.review.as_ref()?;
-    Some(PullRequest { number: review.number, head: review.head.clone() })
+    let pull_request = context.ci.as_ref()?.pull_request.as_ref()?;
+    Some(PullRequest { number: pull_request.number, head: pull_request.head.clone() })
 }
 
 /// Where the platform will offer the `report.html` in `out`, once the job has uploaded that folder.
@@ -105,8 +105,8 @@ pub fn skipped_actions(context: &Context) -> Vec<String> {
         CommentPolicy::Problems => Some(", once there is a problem"),
         CommentPolicy::Never => None,
     };
-    let comment = ci.review.as_ref().zip(when).map(|(review, when)| {
-        format!("keep this comment on {}#{}{when}", review.project, review.number)
+    let comment = ci.pull_request.as_ref().zip(when).map(|(pull_request, when)| {
+        format!("keep this comment on {}#{}{when}", pull_request.project, pull_request.number)
     });
     let step = (ci.platform == Platform::GitHub)
         .then(|| "set the step's outputs, summary and annotations".to_owned());
@@ -122,7 +122,7 @@ fn tell_platform(
     out: Option<&Path>,
 ) -> Result<()> {
     let outputs = outputs::selection(&report.affected, None).and_then(|mut outputs| {
-        outputs.push(Output::new("verdict", report.verdict.word()));
+        outputs.push(StepOutput::new("verdict", report.verdict.word()));
         write_outputs(context, platform, outputs, out)
     });
     let rest = match (platform, out) {
@@ -162,10 +162,10 @@ fn metrics(report: &Report) -> String {
 fn write_outputs(
     context: &Context,
     platform: Platform,
-    mut outputs: Vec<Output>,
+    mut outputs: Vec<StepOutput>,
     out: Option<&Path>,
 ) -> Result<()> {
-    outputs.extend(out.map(|out| Output::new("out", folder_for_later_steps(context, out))));
+    outputs.extend(out.map(|out| StepOutput::new("out", folder_for_later_steps(context, out))));
     match (platform, out) {
         (Platform::GitHub, _) if !context.dry_run => github::write_outputs(&outputs),
         (Platform::GitLab, Some(out)) => {

@@ -48,32 +48,34 @@ pub fn mark_as_running(context: &Context) {
     let settings = &context.config.report;
     let may_comment = !context.dry_run && settings.comment != CommentPolicy::Never;
     let Some(ci) = context.ci.as_ref().filter(|_| may_comment) else { return };
-    let Some(review) = &ci.review else { return };
+    let Some(pull_request) = &ci.pull_request else { return };
     let link = ci.url.as_deref().and_then(markdown::link_target);
     let draft = Draft {
         id: settings.id.to_string(),
         writer: ci.job.clone(),
         text: format!(
             "⏳ **Running:** there is no result for {:.7} yet. If this stays, the {} was stopped.\n",
-            review.head.as_deref().unwrap_or("it"),
+            pull_request.head.as_deref().unwrap_or("it"),
             link.map_or_else(|| "job".to_owned(), |url| format!("[job]({url})"))
         ),
         state: State::Running,
         create: Create::Never,
     };
     // If the forge cannot be reached, posting the report will say so.
-    let _ = sticky::post(ci.platform, review, &draft);
+    let _ = sticky::post(ci.platform, pull_request, &draft);
 }
 
 pub fn post_comment(context: &Context, ci: &CiRun, report: &mut Report, text: &str) {
-    let Some((review, mut draft)) = ci.review.as_ref().zip(draft(report, text, &ci.job)) else {
+    let Some((pull_request, mut draft)) =
+        ci.pull_request.as_ref().zip(draft(report, text, &ci.job))
+    else {
         return;
     };
     if context.config_is_refused {
         // The id is a guess. A comment that we created under a wrong one would never be corrected.
         draft.create = Create::Never;
     }
-    match sticky::post(ci.platform, review, &draft) {
+    match sticky::post(ci.platform, pull_request, &draft) {
         Ok(posted) => {
             console::note(posted.describe());
             let warning = SharedReportId::shown_by(posted, report).map(|it| it.to_string());

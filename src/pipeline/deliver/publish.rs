@@ -13,7 +13,7 @@ use crate::error::{Code, Error, Result};
 use crate::files::{self, VersionedJson};
 use crate::forge::github::SourceRun;
 use crate::forge::sticky::{self, Posted};
-use crate::forge::{CiRun, Platform, Review};
+use crate::forge::{CiRun, Platform, PullRequestAddress};
 use crate::gates;
 use crate::input::text;
 use crate::job::Context;
@@ -39,7 +39,7 @@ enum Origin<'a> {
     /// An earlier workflow run, whose end started this `workflow_run` job.
     Other(SourceRun),
     /// An earlier job of this same run.
-    Own(&'a CiRun, &'a Review),
+    Own(&'a CiRun, &'a PullRequestAddress),
 }
 
 pub fn run(context: &Context, file: &Path) -> Result<Published> {
@@ -83,14 +83,14 @@ impl<'a> Origin<'a> {
         let Some(ci) = &context.ci else {
             return Ok(None);
         };
-        let own = ci.review.as_ref().map(|review| Self::Own(ci, review));
+        let own = ci.pull_request.as_ref().map(|pull_request| Self::Own(ci, pull_request));
         Ok(SourceRun::detect()?.map(Self::Other).or(own))
     }
 
     fn head(&self) -> Option<&str> {
         match self {
             Self::Other(run) => Some(&run.head),
-            Self::Own(_, review) => review.head.as_deref(),
+            Self::Own(_, pull_request) => pull_request.head.as_deref(),
         }
     }
 
@@ -114,7 +114,7 @@ impl<'a> Origin<'a> {
                 let claimed = report.pull_request.as_ref().map(|request| request.number);
                 source.post(claimed, &draft)
             }
-            Self::Own(ci, review) => sticky::post(ci.platform, review, &draft),
+            Self::Own(ci, pull_request) => sticky::post(ci.platform, pull_request, &draft),
         }
     }
 }

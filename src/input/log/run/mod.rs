@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 
 use super::Cause;
 use super::compile_error::ErrorList;
-use super::line_kind::Marker;
+use super::line_kind::LineKind;
 use super::lines::text_of;
 use verdict::cause_of_exit_code;
 
@@ -97,59 +97,63 @@ impl EditorRun {
     }
 
     /// Takes a recognised line. `rest` is its text after the words that were recognised.
-    pub fn add(&mut self, marker: Marker, line: &[u8], rest: &[u8]) {
-        match marker {
-            Marker::Interactive => self.is_interactive = true,
-            Marker::Step | Marker::Busy => {
+    pub fn add(&mut self, kind: LineKind, line: &[u8], rest: &[u8]) {
+        match kind {
+            LineKind::Interactive => self.is_interactive = true,
+            LineKind::Step | LineKind::Busy => {
                 line.clone_into(&mut self.last_step);
-                self.is_busy = marker == Marker::Busy;
+                self.is_busy = kind == LineKind::Busy;
             }
-            Marker::CompileError if self.named_failure.is_none() || self.errors.is_empty() => {
+            LineKind::CompileError if self.named_failure.is_none() || self.errors.is_empty() => {
                 self.errors.add_line(line);
             }
-            Marker::BackendSucceeded => self.backend_succeeded(),
-            Marker::BackendFailed => self.backend_failed = true,
-            Marker::BackendInterrupted => _ = self.backend_stopped.get_or_insert(Cause::Killed),
-            Marker::ToolExitCode => self.next_line = NextLine::ToolExitCode,
-            Marker::AssemblyDefinitionError => {
+            LineKind::BackendSucceeded => self.backend_succeeded(),
+            LineKind::BackendFailed => self.backend_failed = true,
+            LineKind::BackendInterrupted => _ = self.backend_stopped.get_or_insert(Cause::Killed),
+            LineKind::ToolExitCode => self.next_line = NextLine::ToolExitCode,
+            LineKind::AssemblyDefinitionError => {
                 self.assembly_definition_error.get_or_insert_with(|| text_of(line));
             }
-            Marker::ShaderError => _ = self.first_shader_error.get_or_insert_with(|| text_of(line)),
-            Marker::Exception => line.clone_into(&mut self.last_exception),
-            Marker::BuildProblem => self.note_build_problem(line),
-            Marker::BuildProblemFollows => self.next_line = NextLine::BuildProblem,
-            Marker::BuildError => self.build_error(&text_of(rest)),
-            Marker::BuildFailed => self.build_failed(None),
-            Marker::ExecuteMethod => self.execute_method_failed(line),
-            Marker::PackageError => self.package_error(rest),
-            Marker::Fatal(Cause::Crash) => self.crashed(),
-            Marker::Fatal(cause) => self.fail(Failure::plain(cause)),
-            Marker::Aborting => {
+            LineKind::ShaderError => {
+                _ = self.first_shader_error.get_or_insert_with(|| text_of(line))
+            }
+            LineKind::Exception => line.clone_into(&mut self.last_exception),
+            LineKind::BuildProblem => self.note_build_problem(line),
+            LineKind::BuildProblemFollows => self.next_line = NextLine::BuildProblem,
+            LineKind::BuildError => self.build_error(&text_of(rest)),
+            LineKind::BuildFailed => self.build_failed(None),
+            LineKind::ExecuteMethod => self.execute_method_failed(line),
+            LineKind::PackageError => self.package_error(rest),
+            LineKind::Fatal(Cause::Crash) => self.crashed(),
+            LineKind::Fatal(cause) => self.fail(Failure::plain(cause)),
+            LineKind::Aborting => {
                 self.unnamed_failure.get_or_insert(Failure::plain(Cause::Unknown));
                 self.next_line = NextLine::AbortReason;
             }
-            Marker::NoTestCallbacks => {
+            LineKind::NoTestCallbacks => {
                 self.unnamed_failure.get_or_insert(Failure::because(Cause::Unknown, text_of(line)));
             }
-            Marker::TestResultsSaved => self.tests_finished(),
-            Marker::TestRunEnded => self.test_run_ended(rest),
-            Marker::BuildSucceeded => {
+            LineKind::TestResultsSaved => self.tests_finished(),
+            LineKind::TestRunEnded => self.test_run_ended(rest),
+            LineKind::BuildSucceeded => {
                 self.forget_start_up_trouble();
                 self.finished();
             }
-            Marker::QuitNormally | Marker::BuildReportStart | Marker::PlayerDataNotRebuilt => {
+            LineKind::QuitNormally
+            | LineKind::BuildReportStart
+            | LineKind::PlayerDataNotRebuilt => {
                 self.finished();
             }
-            Marker::ExitCode => {
+            LineKind::ExitCode => {
                 self.logged_exit_code = leading_number(rest);
                 self.has_shut_down = true;
             }
-            Marker::ShuttingDown => self.has_shut_down = true,
-            Marker::CompileError
-            | Marker::Version
-            | Marker::Arguments
-            | Marker::ProjectPath
-            | Marker::Licensing => {}
+            LineKind::ShuttingDown => self.has_shut_down = true,
+            LineKind::CompileError
+            | LineKind::Version
+            | LineKind::Arguments
+            | LineKind::ProjectPath
+            | LineKind::Licensing => {}
         }
     }
 

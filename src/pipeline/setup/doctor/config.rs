@@ -5,7 +5,7 @@ use crate::config::{CommentPolicy, HistoryStore};
 use crate::error::Result;
 use crate::files::Glob;
 use crate::job::Context;
-use crate::pipeline::output::Outputs;
+use crate::pipeline::output::ReportWriter;
 use crate::pipeline::setup::{lookup, remote};
 use crate::{forge, process};
 
@@ -19,7 +19,8 @@ pub fn file(context: &Context) -> Vec<Check> {
     };
     let mut checks =
         vec![Check::ok("config", format!("{} is valid", context.workspace.name(file)))];
-    checks.extend(Outputs::new(context, None).err().map(|error| Check::fail("report", &error)));
+    checks
+        .extend(ReportWriter::new(context, None).err().map(|error| Check::fail("report", &error)));
     checks
 }
 
