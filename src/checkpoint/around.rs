@@ -62,10 +62,10 @@ impl Tree {
         let mut records = new.0.iter_mut().map(|save| &mut save.record);
         let record = records.find(|record| record.id == saved.save.record.id);
         if let Some(details) = record.and_then(|record| record.details.as_mut()) {
-            details.around = Some(effect);
+            details.command_effect = Some(effect);
         }
         self.rewrite(&lock, &old, &mut new)?;
-        let unmarked = |change| FileChange { outside: None, ..change };
+        let unmarked = |change| FileChange { is_outside_command: None, ..change };
         Ok(changes.into_iter().map(unmarked).collect())
     }
 }

@@ -30,7 +30,7 @@ use std::path::{Path, PathBuf};
 
 pub use around::around;
 pub use model::short;
-pub use path::{RelPath, some_of};
+pub use path::{RelPath, first_ten};
 pub use restore::{ChangeKind, FileChange, Preview};
 pub use save::{Label, Saved};
 pub use save_list::Save;

@@ -95,8 +95,9 @@ pub struct Details {
     /// With `absent`: the id of the save that was restored. playcal-ci 0.2.0 did not store it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub undoes: Option<String>,
-    /// Set for a save that was made with `--around`.
-    pub around: Option<CommandEffect>,
+    /// For a save that was made before a command, as by `save --around`: what that command changed.
+    #[serde(rename = "around")]
+    pub command_effect: Option<CommandEffect>,
 }
 
 /// What a command changed.

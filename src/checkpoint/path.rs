@@ -120,7 +120,7 @@ impl TryFrom<String> for RelPath {
 }
 
 /// For a message: the first ten of `names`, and how many more there are.
-pub fn some_of(names: impl IntoIterator<Item = impl fmt::Display>) -> String {
+pub fn first_ten(names: impl IntoIterator<Item = impl fmt::Display>) -> String {
     crate::words::listed(names, 10)
 }
 

@@ -218,7 +218,7 @@ impl Tree {
             *details = Details {
                 sequence: details.sequence,
                 names: std::mem::take(&mut details.names),
-                around: details.around.take(),
+                command_effect: details.command_effect.take(),
                 ..self.details(snapshot, undo)?
             };
         } else {
@@ -257,7 +257,7 @@ impl Tree {
         let missing = store.missing(&ids)?;
         let gaps = (snapshot.files.iter()).filter(|(_, entry)| missing.contains(&entry.id));
         let (paths, sources): (Vec<RelPath>, Vec<Content>) =
-            gaps.map(|(path, entry)| (path.clone(), self.source(path, entry.kind))).unzip();
+            gaps.map(|(path, entry)| (path.clone(), self.content_of(path, entry.kind))).unzip();
         for (path, id) in paths.into_iter().zip(store.hash(&sources, Hashing::AndStore)?) {
             if let (Some(entry), Some(id)) = (snapshot.files.get_mut(&path), id) {
                 entry.id = id;

@@ -43,7 +43,8 @@ impl Tree {
         let mut ids: Vec<Option<String>> = scan.files.iter().map(cached).collect();
         let unknown: Vec<usize> = (0..ids.len()).filter(|&at| ids[at].is_none()).collect();
         let sources = unknown.iter().map(|&at| &scan.files[at]);
-        let sources: Vec<Content> = (sources.map(|it| self.source(&it.path, it.kind))).collect();
+        let sources: Vec<Content> =
+            (sources.map(|it| self.content_of(&it.path, it.kind))).collect();
         for (&at, id) in unknown.iter().zip(store.hash(&sources, hashing)?) {
             ids[at] = id;
         }
@@ -96,7 +97,7 @@ impl Tree {
         Ok(uncovered)
     }
 
-    pub(super) fn source(&self, path: &RelPath, kind: FileKind) -> Content {
+    pub(super) fn content_of(&self, path: &RelPath, kind: FileKind) -> Content {
         let place = path.on(&self.root);
         match kind {
             FileKind::File(_) => Content::File(place),
@@ -106,7 +107,7 @@ impl Tree {
 }
 
 impl Snapshot {
-    pub fn found(&self, path: &RelPath) -> Option<&ScannedFile> {
+    pub fn scanned_file(&self, path: &RelPath) -> Option<&ScannedFile> {
         let files = &self.scan.files;
         files.get(files.binary_search_by(|it| it.path.cmp(path)).ok()?)
     }

@@ -55,7 +55,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     if args.granularity.is_some() {
         document = document.with_own_granularity();
     }
-    let out = args.out.map(|flag| context.named_by_flag(&flag)).transpose()?;
+    let out = args.out.map(|flag| context.folder_from_flag(&flag)).transpose()?;
     if let Some(out) = &out {
         output::create_folder(out)?;
         files::write(&out.join(plan_file::NAME), console::to_json(&document)?.as_bytes())?;

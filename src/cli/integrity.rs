@@ -63,7 +63,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let on_damage = if args.gate { context.config.integrity.damage } else { OnDamage::Fail };
     let request = args.change.request()?;
     let asks_for_all = matches!(request, Request::All);
-    let out = args.out.map(|flag| context.named_by_flag(&flag)).transpose()?;
+    let out = args.out.map(|flag| context.folder_from_flag(&flag)).transpose()?;
     if on_damage == OnDamage::Off {
         let report = Report { ok: true, ..Report::default() };
         deliver::integrity(&context, &report, on_damage, out.as_deref())?;

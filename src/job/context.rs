@@ -128,7 +128,7 @@ impl Context {
 
     /// Resolves a folder from the command line. It may lie outside the workspace, but one that
     /// looks to be inside must not lead out through a symlink, which a pull request could add.
-    pub fn named_by_flag(&self, flag: &Path) -> Result<PathBuf> {
+    pub fn folder_from_flag(&self, flag: &Path) -> Result<PathBuf> {
         let path = std::path::absolute(flag).map_err(|cause| Error::read(flag, cause))?;
         if self.is_beyond_root(&path) { Ok(path) } else { self.workspace.confine(&path) }
     }

@@ -50,7 +50,7 @@ impl<'a> ReportWriter<'a> {
     /// With the built-in template, whatever the config says.
     fn with_built_in_template(context: &'a Context, out_flag: Option<&Path>) -> Result<Self> {
         let folder = match out_flag {
-            Some(flag) => context.named_by_flag(flag)?,
+            Some(flag) => context.folder_from_flag(flag)?,
             None => context.path(&context.config.report.out)?,
         };
         let writes_files = !context.dry_run || out_flag.is_some();

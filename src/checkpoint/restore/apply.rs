@@ -54,7 +54,7 @@ impl<'a> Staged<'a> {
     pub fn check_undisturbed(&self) -> Result<()> {
         let SaveDiff { changes, live, .. } = self.diff;
         for path in changes.iter().map(|change| &change.path) {
-            let is_same = match (Node::below(self.root, path), live.found(path)) {
+            let is_same = match (Node::below(self.root, path), live.scanned_file(path)) {
                 (Node::Saveable(_, stamp), Some(found)) => stamp == found.stamp,
                 (Node::Saveable(..), None) | (_, Some(_)) => false,
                 (_, None) => true,
@@ -105,7 +105,7 @@ impl<'a> Staged<'a> {
     /// Whether there is a file at `path`. It is an error if that is not the very file that the
     /// undo save holds, because overwriting it would lose data.
     fn is_occupied(&self, path: &RelPath) -> io::Result<bool> {
-        let saved = self.diff.live.found(path);
+        let saved = self.diff.live.scanned_file(path);
         match (Node::below(self.root, path), saved) {
             (Node::Absent, _) => Ok(false),
             (Node::Saveable(_, now), Some(it)) if now.of_content() == it.stamp.of_content() => {

@@ -40,7 +40,7 @@ pub struct FileChange {
     /// The live file, unless it has been deleted.
     pub(in crate::checkpoint) now: Option<SavedFile>,
     /// Set for a save made with `--around`: true if something other than the command changed it.
-    pub outside: Option<bool>,
+    pub is_outside_command: Option<bool>,
 }
 
 pub struct SaveDiff {
@@ -75,9 +75,10 @@ impl Tree {
         let mut changes = added(&mut target, &live);
         changes.extend(differing(&target, &live, &changes));
         changes.sort_by(|a, b| a.path.cmp(&b.path));
-        if let Some(effect) = &target.details.around {
+        if let Some(effect) = &target.details.command_effect {
             for change in &mut changes {
-                change.outside = Some(effect.after.get(&change.path) != Some(&change.now));
+                change.is_outside_command =
+                    Some(effect.after.get(&change.path) != Some(&change.now));
             }
         }
         target.left_alone.extend(live.scan.left_out.clone());
@@ -86,7 +87,7 @@ impl Tree {
 }
 
 fn change(path: &RelPath, kind: ChangeKind, now: Option<&SavedFile>) -> FileChange {
-    FileChange { path: path.clone(), kind, now: now.cloned(), outside: None }
+    FileChange { path: path.clone(), kind, now: now.cloned(), is_outside_command: None }
 }
 
 /// The live files that are known not to have existed when the save was made.
@@ -119,7 +120,7 @@ fn differing(target: &RestoreTarget, live: &Snapshot, added: &[FileChange]) -> V
     // has to write `a.cs` again. The inode shows that two names are one file. Windows reports none,
     // so there the lower-case path does.
     let identity = |path: &RelPath| {
-        let stamp = live.found(path)?.stamp;
+        let stamp = live.scanned_file(path)?.stamp;
         Some((stamp, (stamp.inode == 0).then(|| path.text().to_lowercase())))
     };
     let to_remove: HashSet<(FileStamp, Option<String>)> =

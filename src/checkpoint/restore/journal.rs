@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::files::{self, MIB};
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Unfinished {
+pub struct UnfinishedRestore {
     version: u32,
     /// The save that is being restored.
     pub target: String,
@@ -22,7 +22,7 @@ pub struct Unfinished {
     pub undo: String,
 }
 
-impl Unfinished {
+impl UnfinishedRestore {
     pub fn new(target: &str, undo: &str) -> Self {
         Self { version: VERSION, target: target.to_owned(), undo: undo.to_owned() }
     }
@@ -37,12 +37,12 @@ impl Unfinished {
 }
 
 impl Tree {
-    fn journal(&self) -> PathBuf {
+    fn journal_file(&self) -> PathBuf {
         self.state.join("restore.json")
     }
 
-    pub(super) fn unfinished(&self) -> Result<Option<Unfinished>> {
-        let file = self.journal();
+    pub(super) fn unfinished_restore(&self) -> Result<Option<UnfinishedRestore>> {
+        let file = self.journal_file();
         let bytes = file.exists().then(|| files::read(&file, MIB)).transpose()?;
         let unfinished = bytes.map(|bytes| model::decode(&bytes)).transpose();
         unfinished.map_err(|error| error.in_file(file.display()))
@@ -51,7 +51,7 @@ impl Tree {
     /// The restore that was killed part of the way, if there is one.
     pub fn interruption(&self) -> Result<Option<Warning>> {
         let is_running = || matches!(Lock::try_at(&self.state.join("lock")), Ok(None));
-        let interrupted = self.unfinished()?.filter(|_| !is_running());
+        let interrupted = self.unfinished_restore()?.filter(|_| !is_running());
         Ok(interrupted.map(|restore| Warning::RestoreInterrupted {
             save: short(&restore.target).to_owned(),
             finish_or_undo: restore.finish_or_undo(self),
@@ -60,15 +60,16 @@ impl Tree {
 
     /// The saves that must not be dropped, because an unfinished restore needs them.
     pub(in crate::checkpoint) fn saves_in_use(&self) -> Result<Vec<String>> {
-        let ids = self.unfinished()?.map(|it| [it.target, it.undo]);
+        let ids = self.unfinished_restore()?.map(|it| [it.target, it.undo]);
         Ok(ids.into_iter().flatten().collect())
     }
 
-    pub(super) fn begin(&self, _: &Lock, restore: &Unfinished) -> Result<()> {
-        files::store(&self.journal(), model::encode(restore)?.as_bytes())
+    pub(super) fn write_journal(&self, _: &Lock, restore: &UnfinishedRestore) -> Result<()> {
+        files::store(&self.journal_file(), model::encode(restore)?.as_bytes())
     }
 
-    pub(super) fn end(&self, _: &Lock) -> Result<()> {
-        fs::remove_file(self.journal()).map_err(|cause| Error::write(&self.journal(), cause))
+    pub(super) fn remove_journal(&self, _: &Lock) -> Result<()> {
+        fs::remove_file(self.journal_file())
+            .map_err(|cause| Error::write(&self.journal_file(), cause))
     }
 }

@@ -17,7 +17,7 @@ mod target;
 pub use compare::{ChangeKind, FileChange};
 
 use super::Tree;
-use super::path::some_of;
+use super::path::first_ten;
 use super::save::{Label, Saved, Undo};
 use super::save_list::Save;
 use super::scan::LeftOut;
@@ -26,7 +26,7 @@ use crate::error::{Code, Error, Result};
 use crate::process::interrupt;
 use apply::Staged;
 use compare::SaveDiff;
-use journal::Unfinished;
+use journal::UnfinishedRestore;
 use notes::{RestoreNote, UNDO_MESSAGE};
 use plan::RestorePlan;
 
@@ -75,19 +75,19 @@ impl Tree {
 
         // From here on, Ctrl-C is held back. Finishing is quick, and better than a mixed tree.
         let _guard = interrupt::Guard::new();
-        let unfinished = match self.unfinished()? {
+        let unfinished = match self.unfinished_restore()? {
             // This finishes an interrupted restore. Its undo stays the tree from before the first try.
             Some(earlier) if earlier.target == record.id => earlier,
-            _ => Unfinished::new(&record.id, &undo.save.record.id),
+            _ => UnfinishedRestore::new(&record.id, &undo.save.record.id),
         };
-        self.begin(&lock, &unfinished)?;
+        self.write_journal(&lock, &unfinished)?;
         staged.apply().map_err(|error| {
             error.with_hint(format!(
                 "The restore stopped part of the way. {}",
                 unfinished.finish_or_undo(self)
             ))
         })?;
-        self.end(&lock)?;
+        self.remove_journal(&lock)?;
         drop(staged);
         Ok((preview, undo))
     }
@@ -105,7 +105,7 @@ impl Tree {
         if !target.without_content.is_empty() {
             let message = format!(
                 "the LFS content of {} is not on this machine",
-                some_of(&target.without_content)
+                first_ten(&target.without_content)
             );
             let commit = save.record.commit.as_deref().unwrap_or_default();
             return Err(Error::new(Code::RestoreRefused, message).with_hint(format!(
@@ -119,13 +119,14 @@ impl Tree {
             let ids: Vec<&str> = plan.write.iter().map(id_of).collect();
             let missing = self.store(save.store).missing(&ids)?;
             if !missing.is_empty() {
-                let lost = some_of(plan.write.iter().filter(|&path| missing.contains(id_of(path))));
+                let lost =
+                    first_ten(plan.write.iter().filter(|&path| missing.contains(id_of(path))));
                 return Err(store::lost(&save.record, &format!("the content of {lost}")));
             }
         }
         let preview = Preview {
             changes: diff.changes.clone(),
-            command: (target.details.around.as_ref()).map(|effect| effect.command.clone()),
+            command: (target.details.command_effect.as_ref()).map(|effect| effect.command.clone()),
             left_alone: target.left_alone.clone(),
             notes: self.notes(&save.record)?,
             save,

@@ -55,7 +55,7 @@ impl Tree {
     pub(super) fn notes(&self, record: &SaveRecord) -> Result<Vec<RestoreNote>> {
         let mut notes = Vec::new();
         notes.extend(undone_save(record).map(|id| RestoreNote::IsUndoOf(id.to_owned())));
-        let interrupted = self.unfinished()?.filter(|restore| restore.undo != record.id);
+        let interrupted = self.unfinished_restore()?.filter(|restore| restore.undo != record.id);
         notes.extend(interrupted.map(|it| RestoreNote::BeforeInterruptedRestore(it.undo)));
         if let Some(repository) = &self.repository {
             notes.extend(repository.operation_in_progress()?.map(RestoreNote::InProgress));

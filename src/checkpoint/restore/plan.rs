@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use super::compare::{ChangeKind, SaveDiff};
 use crate::checkpoint::disk::{self, Node, is_repository};
 use crate::checkpoint::model::FileKind;
-use crate::checkpoint::path::{RelPath, some_of};
+use crate::checkpoint::path::{RelPath, first_ten};
 use crate::error::{Code, Error, Result};
 
 #[derive(Debug, Default)]
@@ -99,7 +99,7 @@ impl RestorePlan {
         let checks = diff.changes.iter().map(check);
         let obstacles: BTreeSet<Obstacle> = checks.filter_map(Result::err).collect();
         if !obstacles.is_empty() {
-            let message = format!("cannot restore safely: {}", some_of(obstacles));
+            let message = format!("cannot restore safely: {}", first_ten(obstacles));
             return Err(Error::new(Code::RestoreRefused, message));
         }
         for folder in &diff.target.details.folders {

@@ -25,7 +25,9 @@ impl Tree {
         details.repositories.extend(saved.repositories);
         // An interrupted restore may have replaced a `.gitignore` already. Files that were ignored
         // before it began would then look new, and be removed. Its undo save lists them.
-        if let Some(unfinished) = self.unfinished()?.filter(|it| it.target == save.record.id) {
+        if let Some(unfinished) =
+            self.unfinished_restore()?.filter(|it| it.target == save.record.id)
+        {
             let before = self.find(&unfinished.undo)?.and_then(|it| it.record.details);
             details.uncovered.extend(before.into_iter().flat_map(|it| it.uncovered));
         }

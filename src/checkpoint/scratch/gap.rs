@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::checkpoint::model::short;
-use crate::checkpoint::path::some_of;
+use crate::checkpoint::path::first_ten;
 
 /// Paths that a scratch tree lacks for one reason.
 #[derive(Clone, Debug)]
@@ -42,7 +42,7 @@ impl Gap {
 
 impl fmt::Display for Gap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "for {}, the scratch tree cannot have ", some_of(&self.paths))?;
+        write!(f, "for {}, the scratch tree cannot have ", first_ten(&self.paths))?;
         match &self.missing {
             Missing::FilterOutput => f.write_str("the output of a git filter, which is not run"),
             Missing::SubmoduleEdits => {

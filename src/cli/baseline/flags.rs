@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use super::opened::Location;
+use super::opened::LocationFlags;
 use crate::config::{Amount, Check, Name, Percent, Percentile, Perf, Split};
 use crate::files::Glob;
 use crate::gates::perf::Settings;
@@ -11,15 +11,15 @@ use crate::input::samples::{Column, Direction, TimeUnit};
 
 // Which baseline a command is about, and where it is stored.
 #[derive(Debug, clap::Args)]
-pub struct Which {
+pub struct BaselineFlags {
     /// The baseline's name. If the config has a check of that name, its settings apply
     pub name: Name,
     #[command(flatten)]
-    pub location: Location,
+    pub location: LocationFlags,
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Reading {
+pub struct ReadingFlags {
     /// Sample files, each one run; - or none is standard input
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
@@ -42,7 +42,7 @@ pub struct Reading {
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Judging")]
-pub struct Judging {
+pub struct JudgingFlags {
     /// The percentile to compare [default: 95]
     #[arg(long, allow_negative_numbers = true)]
     percentile: Option<Percentile>,
@@ -81,7 +81,7 @@ pub struct Judging {
     no_hitches: bool,
 }
 
-impl Reading {
+impl ReadingFlags {
     pub fn apply(&self, mut check: Check) -> Check {
         check.columns.extend(self.column.iter().chain(&self.clock).cloned());
         check.process = self.process.clone().or(check.process);
@@ -91,7 +91,7 @@ impl Reading {
     }
 }
 
-impl Judging {
+impl JudgingFlags {
     pub fn settings(self, perf: &Perf, check: &Check) -> Settings {
         let mut settings = Settings { pictures: false, ..Settings::new(perf, check) };
         settings.percentile =

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::json;
 
-use super::opened::{Location, OpenedHistory};
+use super::opened::{LocationFlags, OpenedHistory};
 use super::text;
 use crate::cli::Output;
 use crate::config::Name;
@@ -25,7 +25,7 @@ pub enum Action {
     #[command(after_help = "Example:\n  playcal-ci baseline list")]
     List {
         #[command(flatten)]
-        location: Location,
+        location: LocationFlags,
     },
     /// Move a check's history to the check's new name
     #[command(after_help = "Example:
@@ -41,7 +41,7 @@ For a renamed test or metric within a check, set `renamed` in the config instead
         #[arg(long)]
         merge: bool,
         #[command(flatten)]
-        location: Location,
+        location: LocationFlags,
     },
     /// Remove what was recorded for one commit, such as the runs of a faulty machine
     #[command(after_help = "Example:\n  playcal-ci baseline drop menu --commit 3f2a9c1")]
@@ -52,7 +52,7 @@ For a renamed test or metric within a check, set `renamed` in the config instead
         #[arg(long, value_name = "REV")]
         commit: String,
         #[command(flatten)]
-        location: Location,
+        location: LocationFlags,
     },
     /// Write history.html: trends, steps, build sizes, and flaky and slow tests on one offline page
     #[command(after_help = "Example:\n  playcal-ci baseline report --out public")]
@@ -61,7 +61,7 @@ For a renamed test or metric within a check, set `renamed` in the config instead
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
         #[command(flatten)]
-        location: Location,
+        location: LocationFlags,
     },
 }
 
@@ -80,7 +80,7 @@ pub fn run(action: Action, output: Output) -> Result<()> {
 
 /// One row of `baseline list`.
 #[derive(Default, Serialize)]
-struct Listed {
+struct ListRow {
     name: String,
     /// `perf` or `size`.
     kind: &'static str,
@@ -100,7 +100,7 @@ fn list(history: &OpenedHistory, output: Output) -> Result<()> {
     for name in baselines.names()? {
         let in_config = config.perf.checks.iter().any(|check| check.name == name);
         let mut row =
-            Listed { name: name.to_string(), kind: "perf", in_config, ..Listed::default() };
+            ListRow { name: name.to_string(), kind: "perf", in_config, ..ListRow::default() };
         match baselines.load_as_stored(&name).map(Option::unwrap_or_default) {
             Ok(baseline) => {
                 let runs = || baseline.entries.iter().map(|entry| &entry.recorded);
@@ -117,7 +117,7 @@ fn list(history: &OpenedHistory, output: Output) -> Result<()> {
     for name in history.size_names()? {
         let in_config = config.size.iter().any(|check| check.name == name);
         let mut row =
-            Listed { name: name.to_string(), kind: "size", in_config, ..Listed::default() };
+            ListRow { name: name.to_string(), kind: "size", in_config, ..ListRow::default() };
         match SizeHistory::load(&history.store, &name) {
             Ok(SizeHistory { builds }) => {
                 (row.runs, row.commits) = (builds.len(), builds.len());
@@ -134,7 +134,7 @@ fn list(history: &OpenedHistory, output: Output) -> Result<()> {
     if rows.is_empty() {
         return console::out(&format!("There is no history in {}.", history.describe()));
     }
-    let cells = |row: Listed| {
+    let cells = |row: ListRow| {
         let remark = match (&row.error, row.in_config || history.context.config_file.is_none()) {
             (Some(_), _) => "cannot be read",
             (None, false) => "not in the config",
@@ -251,7 +251,7 @@ fn drop_commit(
 fn report(history: &OpenedHistory, out: Option<PathBuf>, output: Output) -> Result<()> {
     let context = &history.context;
     let folder = match out {
-        Some(flag) => context.named_by_flag(&flag)?,
+        Some(flag) => context.folder_from_flag(&flag)?,
         None => {
             let folder = context.path(&context.config.report.out)?;
             crate::pipeline::output::create_folder(&folder)?;

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use self::flags::{Judging, Reading, Which};
+use self::flags::{BaselineFlags, JudgingFlags, ReadingFlags};
 use self::opened::OpenedHistory;
 use super::Output;
 use crate::config::Check;
@@ -43,12 +43,12 @@ enum Action {
     )]
     Save {
         #[command(flatten)]
-        which: Which,
+        which: BaselineFlags,
         /// Add the runs to the baseline instead of replacing it
         #[arg(long)]
         append: bool,
         #[command(flatten)]
-        reading: Reading,
+        reading: ReadingFlags,
     },
     /// Judge new runs against a baseline; exits with 1 if they are slower
     #[command(
@@ -56,17 +56,17 @@ enum Action {
     )]
     Check {
         #[command(flatten)]
-        which: Which,
+        which: BaselineFlags,
         #[command(flatten)]
-        reading: Reading,
+        reading: ReadingFlags,
         #[command(flatten)]
-        judging: Box<Judging>,
+        judging: Box<JudgingFlags>,
     },
     /// Print a baseline's figures and runs
     #[command(after_help = "Example:\n  playcal-ci baseline show menu --json")]
     Show {
         #[command(flatten)]
-        which: Which,
+        which: BaselineFlags,
     },
     #[command(flatten)]
     Manage(manage::Action),
@@ -92,7 +92,7 @@ pub(super) fn run(Args { action }: Args, output: Output) -> Result<Exit> {
             let (baselines, check) =
                 (history.baselines(), history.context.config.perf.check_for_baseline(&which.name));
             let baseline = baselines.load_as_stored(&check.name)?;
-            show(&check, &baseline.ok_or_else(|| absent(&baselines, &check))?, output)?;
+            show(&check, &baseline.ok_or_else(|| missing_baseline(&baselines, &check))?, output)?;
         }
         Action::Manage(action) => manage::run(action, output)?,
     }
@@ -144,7 +144,7 @@ fn judge(
     output: Output,
 ) -> Result<Exit> {
     let check = &settings.check;
-    let baseline = baselines.load(check)?.ok_or_else(|| absent(baselines, check))?;
+    let baseline = baselines.load(check)?.ok_or_else(|| missing_baseline(baselines, check))?;
     let past: Vec<Recorded> = baseline.entries.into_iter().map(|entry| entry.recorded).collect();
     let loaded = read(files, check)?;
     let mut report = perf::judge(
@@ -217,7 +217,7 @@ fn read(files: &[PathBuf], check: &Check) -> Result<Loaded> {
     Loaded::read(files.iter().map(PathBuf::as_path).zip(names.iter().map(String::as_str)), check)
 }
 
-fn absent(baselines: &Baselines, check: &Check) -> Error {
+fn missing_baseline(baselines: &Baselines, check: &Check) -> Error {
     Error::new(
         Code::BaselineMissing,
         format!(

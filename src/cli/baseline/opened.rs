@@ -9,7 +9,7 @@ use crate::job::Context;
 use crate::words::listed;
 
 #[derive(Debug, clap::Args)]
-pub struct Location {
+pub struct LocationFlags {
     /// The folder that holds NAME.json [default: the config's history, or .playcal/baselines]
     #[arg(long, value_name = "DIR")]
     dir: Option<PathBuf>,
@@ -25,7 +25,7 @@ pub struct OpenedHistory {
     is_own_folder: bool,
 }
 
-impl Location {
+impl LocationFlags {
     pub fn open(&self) -> Result<OpenedHistory> {
         let context = Context::load(self.config.as_deref())?;
         let store = match &self.dir {

@@ -41,17 +41,17 @@ pub fn print_check(report: &CheckReport, findings: &[Finding]) -> Result<()> {
     if let Some(table) = section::table(report) {
         console::out(&(table.to_text() + "\n\n"))?;
     }
-    let mut told: Vec<&Finding> =
+    let mut problems: Vec<&Finding> =
         findings.iter().filter(|finding| finding.status != Status::Passed).collect();
-    told.sort_by_key(|finding| finding.status);
-    for finding in &told {
+    problems.sort_by_key(|finding| finding.status);
+    for finding in &problems {
         console::out(&format!("{}: {}", finding.title(), finding.summary))?;
         if finding.detail_is_output {
             console::out(&format!("  {}", finding.detail))?;
         }
     }
     let is_slower = report.verdict == crate::gates::perf::CheckVerdict::Slower;
-    let (style, verdict) = match told.first().map(|finding| finding.status) {
+    let (style, verdict) = match problems.first().map(|finding| finding.status) {
         Some(Status::Failed) if is_slower => (RED, "slower"),
         Some(Status::Failed) => (RED, "over budget"),
         Some(Status::Error) => (RED, "incomplete"),

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::Output;
-use crate::checkpoint::{FileChange, LeftOut, Save, Tree, Warning, some_of};
+use crate::checkpoint::{FileChange, LeftOut, Save, Tree, Warning, first_ten};
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
 use crate::git::Git;
@@ -168,7 +168,7 @@ fn files(count: usize) -> String {
 }
 
 fn change_line(word: &str, change: &FileChange) -> String {
-    let mark = match change.outside {
+    let mark = match change.is_outside_command {
         Some(true) => "  (changed outside the command)",
         _ => "",
     };
@@ -178,7 +178,7 @@ fn change_line(word: &str, change: &FileChange) -> String {
 fn changes_json(changes: &[FileChange]) -> Vec<Value> {
     let row = |change: &FileChange| {
         let mut row = json!({ "status": change.kind.name(), "path": change.path.text() });
-        if let Some(outside) = change.outside {
+        if let Some(outside) = change.is_outside_command {
             row["outside"] = outside.into();
         }
         row
@@ -192,7 +192,7 @@ fn left_out_lines(heading: &str, left_out: &LeftOut) -> Vec<String> {
         by_reason.entry(reason).or_default().push(path);
     }
     (by_reason.into_iter())
-        .map(|(reason, paths)| format!("{heading} ({}): {}", reason.describe(), some_of(paths)))
+        .map(|(reason, paths)| format!("{heading} ({}): {}", reason.describe(), first_ten(paths)))
         .collect()
 }
 

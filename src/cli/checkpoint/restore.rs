@@ -103,7 +103,7 @@ fn text(preview: &Preview) -> String {
     ] {
         let changes = || preview.changes.iter().filter(move |it| it.kind == status);
         let shown = (changes().enumerate())
-            .filter(|(at, change)| *at < SHOWN_CHANGES || change.outside == Some(true));
+            .filter(|(at, change)| *at < SHOWN_CHANGES || change.is_outside_command == Some(true));
         let shown: Vec<String> = shown.map(|(_, it)| change_line(verb, it)).collect();
         let rest = changes().count() - shown.len();
         lines.extend(shown);
@@ -111,7 +111,7 @@ fn text(preview: &Preview) -> String {
             lines.push(format!("  {verb:<9}{rest} more, which `checkpoint diff` lists"));
         }
     }
-    let outside = preview.changes.iter().filter(|it| it.outside == Some(true));
+    let outside = preview.changes.iter().filter(|it| it.is_outside_command == Some(true));
     if let (Some(command), count @ 1..) = (&preview.command, outside.count()) {
         lines.push(format!(
             "This save was made around `{command}`. The restore also takes back changes made outside that command, in {}.",

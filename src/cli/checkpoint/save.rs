@@ -49,17 +49,17 @@ pub(super) fn run(opened: &OpenedTree, args: Args, output: Output) -> Result<Exi
     // Only the program is stored, because an argument may be a password.
     let program = Command::new(args.command.iter().take(1), &opened.folder).shown();
     let label = label(&format!("before {program}"))?;
-    let (code, around) = checkpoint::around(&opened.tree, &label, &program, |saved| {
+    let (code, recorded) = checkpoint::around(&opened.tree, &label, &program, |saved| {
         console::note(&text(saved));
         let command = Command::new(&args.command, &opened.folder);
         process::run_attached(&command, command_stdout(output))
     })?;
     let code = code?;
-    console::note(&around.sentence());
+    console::note(&recorded.sentence());
     if output.json {
-        let mut document = document(&around.saved);
+        let mut document = document(&recorded.saved);
         document["exit_code"] = code.into();
-        document["changes"] = around.changes.as_deref().map(changes_json).into();
+        document["changes"] = recorded.changes.as_deref().map(changes_json).into();
         console::json(&document)?;
     }
     Ok(Exit::Forwarded(code))

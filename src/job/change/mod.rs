@@ -68,7 +68,7 @@ enum Base {
 
 /// The revisions that `--base` and `--head` name.
 #[derive(Clone, Copy, Default)]
-struct Named<'a> {
+struct RevisionFlags<'a> {
     base: Option<&'a str>,
     head: Option<&'a str>,
 }
@@ -78,12 +78,12 @@ struct Named<'a> {
 pub fn resolve(context: &Context, request: Request) -> Result<Change> {
     match request {
         Request::Paths(listed) => from_paths(context, &listed),
-        Request::All => from_revisions(context, Named::default(), Some("--all was given")),
+        Request::All => from_revisions(context, RevisionFlags::default(), Some("--all was given")),
         Request::Revisions { base, head } => {
-            let named = Named { base: revision_name(&base), head: revision_name(&head) };
-            let runs_everything = named.base.is_none() && is_full_default_branch_run(context);
+            let flags = RevisionFlags { base: revision_name(&base), head: revision_name(&head) };
+            let runs_everything = flags.base.is_none() && is_full_default_branch_run(context);
             let why = runs_everything.then_some("this is a run on the default branch");
-            from_revisions(context, named, why)
+            from_revisions(context, flags, why)
         }
     }
 }
@@ -111,16 +111,20 @@ fn from_paths(context: &Context, listed: &[String]) -> Result<Change> {
 }
 
 /// With `why_everything`, everything is selected for that reason, whether or not there is a base.
-fn from_revisions(context: &Context, named: Named, why_everything: Option<&str>) -> Result<Change> {
+fn from_revisions(
+    context: &Context,
+    flags: RevisionFlags,
+    why_everything: Option<&str>,
+) -> Result<Change> {
     let Some(git) = &context.git else {
-        if named.base.or(named.head).is_some() {
+        if flags.base.or(flags.head).is_some() {
             return Err(Error::new(Code::Git, "--base and --head need a git repository")
                 .with_hint("Run inside the repository, or list the files with --changed."));
         }
         return Ok(no_commit(why_everything.unwrap_or("this is not a git repository")));
     };
-    let tips = base::tips(git, named.head.unwrap_or("HEAD"), named.base)?;
-    let head = match (tips.head, named.head) {
+    let tips = base::tips(git, flags.head.unwrap_or("HEAD"), flags.base)?;
+    let head = match (tips.head, flags.head) {
         (Some(head), _) => head,
         (None, Some(name)) => return Err(unknown_revision("--head", name)),
         (None, None) => return Ok(no_commit(why_everything.unwrap_or("there is no commit yet"))),
@@ -138,12 +142,12 @@ fn from_revisions(context: &Context, named: Named, why_everything: Option<&str>)
         (_, Some(ci)) => {
             let fetcher = Fetcher::new(git, &head, !context.dry_run);
             let search = event::BaseSearch { git, fetcher, head: &head, ci };
-            match named.base {
+            match flags.base {
                 Some(name) => search.for_flag(name, tips.base),
                 None => search.for_event(&mut warnings)?,
             }
         }
-        (_, None) => local_base(git, &head, named.base, tips.base)?,
+        (_, None) => local_base(git, &head, flags.base, tips.base)?,
     };
     let base = unless_same_as_head(context, base, &head);
 
@@ -157,7 +161,7 @@ fn from_revisions(context: &Context, named: Named, why_everything: Option<&str>)
             (None, Scope::Everything(why))
         }
     };
-    let working_tree = named.head.is_none() && context.ci.is_none();
+    let working_tree = flags.head.is_none() && context.ci.is_none();
     Ok(Change { base, head: Some(head), working_tree, scope, warnings })
 }
 

@@ -90,7 +90,7 @@ impl Collector {
                     empty_cells.push((column.name.clone(), gaps));
                 }
                 let mut series = series(column, collected.values, &mut capture.notes)?;
-                series.better = guesses.direction(&column.metric, column.telling_name());
+                series.better = guesses.direction(&column.metric, column.name_for_direction());
                 run.metrics.insert(column.metric.clone(), series);
             }
         }

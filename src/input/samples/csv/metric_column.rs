@@ -63,7 +63,7 @@ impl MetricColumn {
     }
 
     /// The name to guess the metric's direction from.
-    pub fn telling_name(&self) -> &str {
+    pub fn name_for_direction(&self) -> &str {
         if self.is_named_after_header { &self.name } else { &self.metric }
     }
 
