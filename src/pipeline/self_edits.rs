@@ -17,10 +17,10 @@ use crate::job::change::{Change, Scope};
 use crate::report::{Finding, GateName, Report, Status};
 use crate::words::listed;
 
-const NAMED_EDITS: usize = 8;
-const NAMED_FILES: usize = 5;
-/// The history's folders, and what a change to each is a change of.
-const STORED: [(&str, &str); 3] = [
+const MAX_LISTED_EDITS: usize = 8;
+const MAX_LISTED_FILES: usize = 5;
+/// Each folder of the history, and the notice's words for what it holds.
+const HISTORY_FOLDERS: [(&str, &str); 3] = [
     ("baselines", "the baselines that it is compared with"),
     ("sizes", "the build sizes that it is compared with"),
     ("tests", "the record of which tests are flaky"),
@@ -31,7 +31,7 @@ pub fn add_notices(context: &Context, change: &Change, report: &mut Report) {
     if context.may_record(change.head.as_deref()) {
         return;
     }
-    match find(context, change) {
+    match notices(context, change) {
         Ok(notices) => report.findings.extend(notices),
         Err(error) => report.add_warnings([format!(
             "cannot tell whether this change edits its own gate: {}",
@@ -40,58 +40,56 @@ pub fn add_notices(context: &Context, change: &Change, report: &mut Report) {
     }
 }
 
-fn find(context: &Context, change: &Change) -> Result<Vec<Finding>> {
-    let inside = |path: &Path| {
+fn notices(context: &Context, change: &Change) -> Result<Vec<Finding>> {
+    // A file outside the repository cannot be part of a change.
+    let from_root = |path: &Path| {
         path.starts_with(context.workspace.root()).then(|| context.workspace.name(path))
     };
-    // With no config, the change may be what deleted it.
+    // If there is no config, this change may have deleted it. So both of its names are looked for.
     let configs: Vec<String> = match &context.config_file {
-        Some(file) => inside(file).into_iter().collect(),
+        Some(file) => from_root(file).into_iter().collect(),
         None => config::FILE_NAMES
             .iter()
-            .filter_map(|name| inside(&context.config_dir.join(name)))
+            .filter_map(|name| from_root(&context.config_dir.join(name)))
             .collect(),
     };
     let history = &context.config.history;
-    let folder =
+    let history_dir =
         (history.store == HistoryStore::Dir).then(|| context.path(&history.dir)).transpose()?;
-    let stored = STORED.map(|(name, _)| Some(inside(&folder.as_ref()?.join(name))? + "/"));
+    let folders =
+        HISTORY_FOLDERS.map(|(name, _)| Some(from_root(&history_dir.as_ref()?.join(name))? + "/"));
     let paths: Vec<&str> =
-        configs.iter().chain(stored.iter().flatten()).map(String::as_str).collect();
+        configs.iter().chain(folders.iter().flatten()).map(String::as_str).collect();
     let changed = changed_among(context, change, &paths)?;
 
-    let notice = |subject: &str, file: &String, summary: String| Finding {
-        file: Some(file.clone()),
-        ..Finding::new(GateName::RUN, Status::Notice, "gate", subject, summary)
+    let changed_configs = changed.iter().filter(|file| configs.contains(file));
+    let of_configs = changed_configs.filter_map(|file| config_notice(context, change, file));
+    let of_history =
+        folders.iter().zip(HISTORY_FOLDERS).filter_map(|(folder, (name, contents))| {
+            let folder = folder.as_ref()?;
+            let edited: Vec<&String> = changed.iter().filter(|it| it.starts_with(folder)).collect();
+            let files = listed(edited.iter().map(|file| format!("`{file}`")), MAX_LISTED_FILES);
+            Some(notice(name, edited.first()?, format!("This change edits {contents}: {files}.")))
+        });
+    Ok(of_configs.chain(of_history).collect())
+}
+
+/// `None` if no setting of a gate differs, as when only a comment was edited.
+fn config_notice(context: &Context, change: &Change, file: &str) -> Option<Finding> {
+    let details = match edits(context, change, file) {
+        Some(edits) if edits.is_empty() => return None,
+        Some(edits) => format!(": {}", describe(&edits)),
+        None => String::new(),
     };
-    let mut findings = Vec::new();
-    for file in changed.iter().filter(|file| configs.contains(file)) {
-        let told = match edits(context, change, file) {
-            Some(edits) if edits.is_empty() => continue,
-            Some(edits) => format!(": {}", describe(&edits)),
-            None => String::new(),
-        };
-        findings.push(notice(
-            "settings",
-            file,
-            format!("This change edits its own gate settings in {file}{told}."),
-        ));
+    let summary = format!("This change edits its own gate settings in {file}{details}.");
+    Some(notice("settings", file, summary))
+}
+
+fn notice(subject: &str, file: &str, summary: String) -> Finding {
+    Finding {
+        file: Some(file.to_owned()),
+        ..Finding::new(GateName::RUN, Status::Notice, "gate", subject, summary)
     }
-    for (folder, (subject, what)) in stored.iter().zip(STORED) {
-        let is_inside = |file: &&String| folder.as_ref().is_some_and(|it| file.starts_with(it));
-        let edited: Vec<&String> = changed.iter().filter(is_inside).collect();
-        if let Some(first) = edited.first() {
-            findings.push(notice(
-                subject,
-                first,
-                format!(
-                    "This change edits {what}: {}.",
-                    listed(edited.iter().map(|file| format!("`{file}`")), NAMED_FILES)
-                ),
-            ));
-        }
-    }
-    Ok(findings)
 }
 
 /// The changed files, or at least those at or below `paths`.
@@ -138,9 +136,10 @@ fn describe(edits: &[Edit]) -> String {
         (None, Some(new)) => format!("`{key}` set to {new}"),
         (_, None) => format!("`{key}` removed"),
     };
-    let mut told: Vec<String> = edits.iter().take(NAMED_EDITS).map(one).collect();
-    told.extend(
-        (edits.len() > NAMED_EDITS).then(|| format!("and {} more", edits.len() - NAMED_EDITS)),
+    let mut shown: Vec<String> = edits.iter().take(MAX_LISTED_EDITS).map(one).collect();
+    shown.extend(
+        (edits.len() > MAX_LISTED_EDITS)
+            .then(|| format!("and {} more", edits.len() - MAX_LISTED_EDITS)),
     );
-    told.join("; ")
+    shown.join("; ")
 }
