@@ -125,7 +125,7 @@ fn reaches_check(context: &Context, check: &Check, parent: &str, commit: &str) -
         warnings: Vec::new(),
     };
     select::plan(context, &change, select::Options::default()).map_or(true, |plan| {
-        // An audit runs everything, and keeps what it would have selected.
+        // With `affected.audit`, the plan runs everything and carries the real selection inside.
         plan.audit.as_deref().unwrap_or(&plan).runs_check(check.name.as_str())
     })
 }

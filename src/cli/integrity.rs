@@ -1,4 +1,4 @@
-//! `playcal-ci integrity`.
+//! `playcal-ci integrity`: the integrity gate by itself. With `--fix` it also repairs the working tree.
 
 use std::path::{Path, PathBuf};
 
@@ -73,11 +73,13 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
 
     let mut change = change::resolve(&context, request)?;
     change.working_tree |= args.fix;
-    // With nothing to compare with, a person wants to see all damage. A gate must not fail on it.
+    // Without a base, new damage cannot be told from old. A person then wants to see all of it.
+    // With `--gate` it is only counted, since a change must not fail for damage that it did not do.
     let no_base = integrity::missing_base(&change).filter(|_| !asks_for_all);
     let lists_all = asks_for_all || (no_base.is_some() && !args.gate);
     if lists_all && change.head.is_some() {
-        // The last commit still tells which GUIDs the working tree has lost.
+        // Listing all damage needs no base. But with the last commit as one, a reference to an
+        // asset that was deleted since is still recognised, by the GUID that the asset had there.
         change = Change { base: change.head.clone(), scope: Scope::Diff, ..change };
     }
     let old = if lists_all { OldDamage::Listed } else { OldDamage::Counted };

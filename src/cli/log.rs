@@ -1,4 +1,4 @@
-//! `playcal-ci log`.
+//! `playcal-ci log`: prints what `input::log` finds in each of Unity's logs.
 
 use std::path::PathBuf;
 

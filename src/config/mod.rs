@@ -1,4 +1,8 @@
-//! `playcal.yml`. The only user of the YAML crate.
+//! Reads and checks `playcal.yml`. No other module uses the YAML crate. Start at [`parse`].
+//!
+//! `sections` has every key and its default, and `values` the types of values that have a range.
+//! `yaml` parses the text, and `yaml_errors` and `key_path` give an error its words and its line.
+//! [`diff`] lists the settings that a change edits, and `salvage` reads what it can of a refused config.
 
 pub mod diff;
 mod key_path;

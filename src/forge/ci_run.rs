@@ -76,8 +76,9 @@ pub enum Event {
     /// A merge queue or merge train is testing a commit that it made on top of `base`.
     Queued {
         base: String,
-        /// Set where `base` may itself be merged untested. GitHub's queue can be told to require
-        /// only its last entry to pass, so that entry has to be compared with this branch.
+        /// GitHub's queue can be told to merge several entries once the last one passes. The entries
+        /// in `base` are then untested, so the head is compared with this branch instead.
+        /// `None` on GitLab, where each entry has to pass.
         target_branch: Option<String>,
     },
     /// `before` is the branch's previous tip, and `None` for a new branch.

@@ -265,10 +265,13 @@ impl<'a> CommentWriter<'a> {
     }
 }
 
-/// Whether editing `old` into `new` can be skipped. For a new commit it cannot, even if the text is
-/// the same: the marker must get the new run's id, or a slow run of an earlier commit could later
-/// overwrite the comment. Nor can it for a problem, or a passing job of this run would take the
-/// comment for an earlier run's and replace it.
+/// Whether editing `old` into `new` can be skipped, because readers would see the same text.
+///
+/// In two cases the hidden marker has to be renewed even so:
+/// - There is a new commit. If the marker kept the old run's id, a slow run of an earlier commit
+///   could later overwrite the comment.
+/// - The verdict is a problem. If the marker kept the old run's id, a passing job of this run would
+///   take the problem for an earlier run's, and replace it.
 fn says_the_same(old: &str, new: &str) -> bool {
     let both = CommentMarker::split(old).zip(CommentMarker::split(new));
     both.is_some_and(|((old, old_text), (new, new_text))| {

@@ -59,7 +59,8 @@ fn selection(
         let (change, plan) = plan_file::read(context, path, request)?;
         let comparison = match context.config.integrity.damage {
             OnDamage::Off => None,
-            // A job that only gathers artifacts has no checkout. The integrity gate says so.
+            // A job that only gathers artifacts has no checkout, so reading the project may fail.
+            // That is no error here: the integrity gate reports that it could check nothing.
             OnDamage::Warn | OnDamage::Fail => select::read(context, &change, None).ok(),
         };
         return Ok((change, Selection { plan, comparison }));
@@ -84,7 +85,8 @@ fn select_since(
     Ok(plan.audit.take().map_or(plan, |selection| *selection))
 }
 
-/// Runs the gates in order. One that fails does not stop the others, unless it asks for that.
+/// Runs the gates in order. A failed gate does not stop the later ones, unless it asks for that, as
+/// the integrity gate does to spare Unity a broken project. They then only add their empty JSON keys.
 fn judge(context: &Context, change: &Change, selection: Selection, out: &Path) -> Result<Report> {
     let Selection { plan, comparison } = selection;
     refuse_wrong_checkout(context, change)?;

@@ -1,7 +1,11 @@
 //! The commands that join several modules, each as a short list of steps.
 //!
-//! Start with [`ci::run`]: it selects tests, runs the list of gates, and hands the report to
-//! [`output`], which writes the files, and to [`deliver`], which tells the CI platform.
+//! Start with [`ci::run`]. It has [`select`] choose the tests, or takes them from a [`plan_file`],
+//! and runs the list of gates. It then hands the report to [`output`], which writes the files, and
+//! to [`deliver`], which tells the CI platform.
+//!
+//! The other commands are [`setup`], for `init` and `doctor`, [`replay`], and [`history_page`], for
+//! `baseline report`.
 
 pub mod ci;
 pub mod deliver;

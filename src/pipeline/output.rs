@@ -14,6 +14,7 @@ use crate::gates::results::is_our_junit;
 use crate::job::Context;
 use crate::report::{Report, comment, html, junit};
 
+/// The folder and the comment template that one run's report is written with.
 pub struct ReportWriter<'a> {
     context: &'a Context,
     folder: PathBuf,

@@ -39,10 +39,12 @@ pub struct FileChange {
     pub kind: ChangeKind,
     /// The live file, unless it has been deleted.
     pub(in crate::checkpoint) now: Option<SavedFile>,
-    /// Set for a save made with `--around`: true if something other than the command changed it.
+    /// For a save made with `--around`: whether the file is no longer as that command left it.
+    /// `None` for any other save.
     pub is_outside_command: Option<bool>,
 }
 
+/// A save, the live tree, and the files in which they differ.
 pub struct SaveDiff {
     pub target: RestoreTarget,
     pub live: Snapshot,

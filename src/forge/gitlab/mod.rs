@@ -1,5 +1,5 @@
-//! GitLab CI: `pipeline` reads why the job runs, and `reports` writes the files that GitLab and
-//! later jobs read.
+//! GitLab CI: `pipeline` reads why the job runs. `reports` and `code_quality` make the files that
+//! GitLab and later jobs read.
 
 mod code_quality;
 mod pipeline;

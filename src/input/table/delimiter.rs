@@ -32,7 +32,7 @@ impl Delimiter {
         }
     }
 
-    /// A spreadsheet separates cells with semicolons where the comma is taken as the decimal mark.
+    /// Where the comma is the decimal mark, spreadsheets separate their cells with semicolons.
     pub fn usual_decimal_mark(self) -> DecimalMark {
         if self == Self::Semicolon { DecimalMark::Comma } else { DecimalMark::Point }
     }

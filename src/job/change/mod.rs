@@ -132,7 +132,8 @@ fn from_revisions(
 
     let mut warnings = Vec::new();
     let base = match (why_everything, &context.ci) {
-        // With everything selected, only two gates have a use for the base.
+        // When everything is selected, only the performance and integrity gates still use the base.
+        // If both are off, there is no need to fetch it.
         (Some(why), _)
             if context.config.perf.checks.is_empty()
                 && context.config.integrity.damage == OnDamage::Off =>

@@ -1,7 +1,8 @@
 //! Tells the CI platform what a command found.
 //!
-//! [`plan`] passes a selection on to later jobs. [`report`] posts the comment, and sets the step's
-//! outputs, annotations and summary. At a desk both do nothing.
+//! [`plan`] passes a selection on to later jobs. [`report`] has `posting` post the comment, and sets
+//! the step's outputs, annotations and summary. At a desk both do nothing. [`publish`] posts the
+//! comment for a report that another job wrote.
 
 mod posting;
 pub mod publish;

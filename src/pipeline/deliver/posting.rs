@@ -72,7 +72,8 @@ pub fn post_comment(context: &Context, ci: &CiRun, report: &mut Report, text: &s
         return;
     };
     if context.config_is_refused {
-        // The id is a guess. A comment that we created under a wrong one would never be corrected.
+        // The config could not be read, so `report.id` is a guess. An existing comment is edited,
+        // but none is created: under a wrong id, no later run would ever correct it.
         draft.create = Create::Never;
     }
     match sticky::post(ci.platform, pull_request, &draft) {

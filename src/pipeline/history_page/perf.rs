@@ -142,8 +142,9 @@ impl CheckHistory {
         Some(format!("{} has drifted {levels} over the last {runs}.", self.title(trend)))
     }
 
-    /// The config's entry that accepts a step, for its reason. It is the one whose limit is nearest
-    /// to the new level. Entries may be deleted once they are merged, so there may be none.
+    /// The config's `accept` entry for a step, so that its reason can be shown. The history does not
+    /// say which entry that was, so an entry goes with the accepted step whose new level is nearest
+    /// to its `up_to`. A team may delete an entry once it is merged, so there may be none.
     fn accept_entry(&self, trend: &Trend, step: &Shift) -> Option<Accept> {
         let entries = self.check.accept.iter().flat_map(Accept::one_for_each_metric);
         let distance = |entry: &Accept| (entry.up_to.0 - step.to).abs();

@@ -44,7 +44,8 @@ impl SelectionSettings {
             ("tests.exclude".to_owned(), globs(&config.tests.exclude)),
             ("tests.categories".to_owned(), json!(config.tests.categories)),
         ];
-        // A check that the plan does not know would never be expected to have samples.
+        // The plan says which performance checks have to run. One that was added to the config
+        // after the plan was made would never be expected to have samples, so the checks count too.
         let checks = config.perf.checks.iter();
         settings.extend(checks.map(|it| (format!("perf.checks.{}.when", it.name), json!(it.when))));
         Self(settings.into_iter().collect())

@@ -2,7 +2,8 @@
 //!
 //! [`init`] writes a config and a workflow, and [`doctor`] checks those that are there. Both start
 //! from the same two readings: `repository` finds what a CI job needs in order to open the Unity
-//! project, and `workflow` finds what the repository's CI jobs already do.
+//! project, and `workflow` finds what the repository's CI jobs already do. `remote` tells which
+//! platform hosts the repository, and `lookup` reads its files.
 
 pub mod doctor;
 pub mod init;

@@ -49,7 +49,8 @@ fn tests(context: &Context, plan: &Plan, folder: &str) -> Vec<Check> {
     checks
 }
 
-/// `init` limits `tests.modes` to the modes that have tests. A team may add others later.
+/// `init` limits `tests.modes` to the modes that have tests. If a team later writes its first test in
+/// the other mode, CI would never run it. So every test that the config leaves out is pointed out.
 fn left_out_tests(plan: &Plan) -> Option<Check> {
     (plan.left_out.tests > 0).then(|| {
         Check::warn(

@@ -81,7 +81,8 @@ impl Inspection<'_> {
                 Platform::GitHub => "Give its checkout `submodules: recursive`.",
                 Platform::GitLab => "Give it the variable `GIT_SUBMODULE_STRATEGY: recursive`.",
             };
-            // Without it Unity cannot compile. playcal-ci itself only sees less, and says so.
+            // Without the submodule Unity cannot compile, so a job that starts Unity cannot work.
+            // A job that only runs playcal-ci still works, and reports what it could not read.
             if job.test_steps.is_empty() {
                 self.warn(&job.file, problem, fix);
             } else {
