@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use super::path::RelPath;
 use crate::config::Config;
 use crate::files::{Glob, TEMPORARY_PREFIX, TEMPORARY_SUFFIX};
+use crate::history::SizeHistory;
 
 pub const OWN_FOLDER: &str = ".playcal";
 
@@ -54,7 +55,9 @@ pub struct Exclusions {
 impl Exclusions {
     pub fn new(root: &Path, config_dir: &Path, config: &Config) -> Self {
         let tests = format!("tests/{}.json", config.report.id);
-        let history = ["baselines", ".lock", &tests].map(|name| config.history.dir.join(name));
+        let sizes = config.size.iter().map(|check| SizeHistory::file(&check.name));
+        let history = ["baselines".to_owned(), ".lock".to_owned(), tests].into_iter().chain(sizes);
+        let history: Vec<_> = history.map(|name| config.history.dir.join(name)).collect();
         let report = crate::config::Report::FILES.map(|name| config.report.out.join(name));
         let usual_out = Config::default().report.out;
         let own = history.iter().chain(&report).chain([&usual_out]);
@@ -152,6 +155,21 @@ mod tests {
         ] {
             let found = exclusions.of(&RelPath::new(path).unwrap());
             assert_eq!(found, expected, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_history_in_a_folder_of_the_users_choice_is_own_state() {
+        let config = "history: {dir: ci}\nsize: [{name: android, files: [game.apk]}]";
+        let config = crate::config::parse(config.as_bytes()).unwrap();
+        let exclusions = Exclusions::new(Path::new("/r"), Path::new("/r"), &config);
+        for (path, expected) in [
+            ("ci/baselines/menu.json", Some(OwnState)),
+            ("ci/tests/default.json", Some(OwnState)),
+            ("ci/sizes/android.json", Some(OwnState)),
+            ("ci/sizes/measure.sh", None),
+        ] {
+            assert_eq!(exclusions.of(&RelPath::new(path).unwrap()), expected, "{path}");
         }
     }
 }
