@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::forge::job::{Job, edit, game};
+use crate::perf::jobs;
 use crate::sandbox::{Outcome, Sandbox};
 
 const CHECK: &str = "name: android, files: [build/*.apk, build/data], log: build.log";
@@ -41,32 +42,19 @@ fn build(job: &Job, bytes: usize, log: &str) {
     job.dir.write("build/data/a/b/level", [0; 200]).write("build/data/.hidden/x/y", [0; 100]);
 }
 
-fn push_job(game: &Sandbox, commit: &str) -> Job {
-    let payload = json!({ "before": "0".repeat(40), "after": commit });
-    Job::checkout(game, commit).github("push", "refs/heads/main", payload)
-}
-
 /// Commits to `main`, and runs its job. Returns the commit.
 fn land(game: &Sandbox, bytes: usize, log: &str, code: i32) -> String {
     let commit = edit(game, "Core");
-    let job = push_job(game, &commit);
+    let job = jobs::push(game, &commit);
     build(&job, bytes, log);
     job.run(&["ci"]).exits(code).says("Recorded the size of android");
     commit
 }
 
-/// Runs the job of a pull request with what is uncommitted in `game`, whose target stood at `base`.
 fn propose(game: &Sandbox, base: &str, bytes: usize, log: &str) -> (Outcome, String) {
-    game.git(&["checkout", "-q", "--detach", base]);
-    let head = edit(game, "Ui");
-    let merge = game.git(&["commit-tree", "-p", base, "-p", &head, "-m", "Merge", "HEAD^{tree}"]);
-    game.git(&["update-ref", "refs/pull/7/merge", &merge]);
-    game.git(&["checkout", "-q", "main"]);
-    let side = |sha: &str, name: &str| json!({ "sha": sha, "ref": name, "repo": { "full_name": "studio/game" } });
-    let payload = json!({ "number": 7, "pull_request": { "number": 7, "base": side(base, "main"), "head": side(&head, "feature") } });
-    let job = Job::checkout(game, &merge).github("pull_request", "refs/pull/7/merge", payload);
+    let job = jobs::pull_request(game, base);
     build(&job, bytes, log);
-    (job.run(&["ci", "--json"]), job.dir.read("playcal-out/comment.md").replace('\\', ""))
+    jobs::run_ci(&job)
 }
 
 fn size(outcome: Outcome) -> Value {
@@ -102,7 +90,7 @@ fn a_change_is_compared_with_its_base_and_not_with_later_builds() {
     let innocent = size(propose(&game, &step, 30_000, &log(9)).0.exits(0));
     assert_eq!(innocent["verdict"], "already_over_budget");
 
-    let retried = push_job(&game, &step);
+    let retried = jobs::push(&game, &step);
     build(&retried, 30_000, &log(9));
     assert_eq!(size(retried.run(&["ci", "--json"]).exits(1))["base_bytes"], 10_000);
     let (outcome, comment) = propose(&game, &edit(&game, "Core"), 30_000, &log(9));
@@ -127,7 +115,7 @@ fn an_incremental_builds_contents_are_unknown_and_not_zero() {
 #[test]
 fn a_build_that_is_missing_or_failed_has_no_size() {
     let game = remote("");
-    let job = push_job(&game, &edit(&game, "Core"));
+    let job = jobs::push(&game, &edit(&game, "Core"));
     build(&job, 10_000, &log(4).replace("Result: Success", "Result: Failure"));
     job.run(&["ci"]).exits(2).says("the build failed, so there is no size to judge");
     job.dir.write("build.log", log(4)).remove("build/data");

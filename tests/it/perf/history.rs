@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::frames;
+use super::{frames, jobs};
 use crate::forge::job::{Job, edit, game};
 use crate::sandbox::{Outcome, Sandbox};
 
@@ -24,8 +24,7 @@ fn remote() -> Sandbox {
 }
 
 fn push_job(game: &Sandbox, commit: &str, level: f64) -> Job {
-    let payload = json!({ "before": "0".repeat(40), "after": commit });
-    let job = Job::checkout(game, commit).github("push", "refs/heads/main", payload);
+    let job = jobs::push(game, commit);
     job.dir.write("run.json", frames(level));
     job
 }
@@ -37,18 +36,10 @@ fn land(game: &Sandbox, level: f64, code: i32) -> String {
     commit
 }
 
-/// Runs the job of a pull request with what is uncommitted in `game`, whose target stood at `base`.
 fn propose(game: &Sandbox, base: &str, level: f64) -> (Outcome, String) {
-    game.git(&["checkout", "-q", "--detach", base]);
-    let head = edit(game, "Ui");
-    let merge = game.git(&["commit-tree", "-p", base, "-p", &head, "-m", "Merge", "HEAD^{tree}"]);
-    game.git(&["update-ref", "refs/pull/7/merge", &merge]);
-    game.git(&["checkout", "-q", "main"]);
-    let side = |sha: &str, name: &str| json!({ "sha": sha, "ref": name, "repo": { "full_name": "studio/game" } });
-    let payload = json!({ "number": 7, "pull_request": { "number": 7, "base": side(base, "main"), "head": side(&head, "feature") } });
-    let job = Job::checkout(game, &merge).github("pull_request", "refs/pull/7/merge", payload);
+    let job = jobs::pull_request(game, base);
     job.dir.write("run.json", frames(level));
-    (job.run(&["ci", "--json"]), job.dir.read("playcal-out/comment.md").replace('\\', ""))
+    jobs::run_ci(&job)
 }
 
 fn frame_ms(outcome: Outcome) -> Value {

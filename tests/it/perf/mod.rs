@@ -3,6 +3,7 @@
 mod baseline;
 mod gate;
 mod history;
+pub mod jobs;
 mod repair;
 mod writers;
 
