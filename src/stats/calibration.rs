@@ -12,22 +12,13 @@
 //! There are two intervals. [`Fit::predict`] gives the textbook one, which takes the bots' rate and
 //! tau² as exact. [`Fit::predict_from_counts`] allows for the error in both, and is the one to judge by.
 
-use super::{quantile, t_for};
+use super::{ALPHA, Interval, quantile, t_for};
 
-const ALPHA: f64 = 0.05;
 /// A line and an estimate of its error need this many levels.
 pub const MIN_POINTS: usize = 3;
 
-/// An estimate and the ends of its 95% interval.
-#[derive(Clone, Copy, Debug)]
-pub struct Interval {
-    pub estimate: f64,
-    pub low: f64,
-    pub high: f64,
-}
-
 impl Interval {
-    /// For an interval of logits.
+    /// Converts an interval of logits to one of pass rates.
     fn as_rates(self) -> Self {
         Self { estimate: expit(self.estimate), low: expit(self.low), high: expit(self.high) }
     }
@@ -112,7 +103,7 @@ impl Fit {
     /// `None` for too few points, or points that all have the same `x`.
     pub fn new(points: &[Point]) -> Option<Self> {
         let freedom = (points.len() >= MIN_POINTS).then(|| points.len() - 2)?;
-        Self::with_quantile(points, t_for(ALPHA / 2.0, freedom as f64))
+        Self::with_quantile(points, t_for(ALPHA, freedom as f64))
     }
 
     fn with_quantile(points: &[Point], t: f64) -> Option<Self> {
@@ -195,7 +186,7 @@ pub struct HeldOut {
 /// Leaves out each point in turn, and predicts it from the rest. `None` if the rest are too few.
 pub fn leave_one_out(points: &[Point]) -> Option<HeldOut> {
     let freedom = (points.len() > MIN_POINTS).then(|| points.len() - 3)?;
-    let t = t_for(ALPHA / 2.0, freedom as f64);
+    let t = t_for(ALPHA, freedom as f64);
     let (mut inside, mut errors) = (0, Vec::new());
     for (index, point) in points.iter().enumerate() {
         let others = [&points[..index], &points[index + 1..]].concat();

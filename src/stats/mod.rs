@@ -26,6 +26,14 @@ pub const ALPHA: f64 = 0.025;
 /// How many standard deviations a 95% interval reaches to each side.
 pub const Z95: f64 = 1.959_963_984_540_054;
 
+/// An estimate, and the ends of its confidence interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    pub estimate: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
 /// The standard normal value that is exceeded with the chance `alpha`.
 pub fn z_for(alpha: f64) -> f64 {
     -Normal::standard().inverse_cdf(alpha)
@@ -43,6 +51,12 @@ pub fn mean(values: &[f64]) -> f64 {
         // The sum overflowed, so divide each value first.
         _ => values.iter().map(|value| value / count).sum(),
     }
+}
+
+/// The least and the greatest of `values`, or zeros if there are none.
+pub fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    let widen = |(low, high): (f64, f64), (a, b)| (low.min(a), high.max(b));
+    values.map(|it| (it, it)).reduce(widen).unwrap_or_default()
 }
 
 /// The sum of the squared distances of `values` from their mean.

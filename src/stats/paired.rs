@@ -8,7 +8,7 @@
 //! speed, and its tail above the median, which is averaged over the calmer majority of each side's
 //! runs (a one-sided trimmed mean, with Yuen's winsorised variance).
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use super::{Interval, mean, sum_of_squares, t_for};
 
 /// The number of pairs at which a measurement may first stop. Two say next to nothing about the noise.
 pub const FIRST_LOOK: usize = 3;
@@ -33,16 +33,8 @@ pub struct Pair {
     pub head: RunFigure,
 }
 
-/// Head minus base.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Interval {
-    /// The mean over the pairs. Always inside the interval.
-    pub estimate: f64,
-    pub low: f64,
-    pub high: f64,
-}
-
-/// The interval of head minus base, or `None` with fewer than two pairs.
+/// The interval of head minus base, or `None` with fewer than two pairs. Its estimate is the mean
+/// over the pairs, and always lies inside it.
 ///
 /// The caller may ask again after each pair, up to `max_pairs`. `alpha` is the chance, for each
 /// end, that any of those intervals misses the true difference.
@@ -106,12 +98,11 @@ impl Mean {
         values.sort_by(f64::total_cmp);
         let ceiling = values[kept - 1];
         values[kept..].fill(ceiling);
-        let middle = values.iter().sum::<f64>() / values.len() as f64;
-        let squares: f64 = values.iter().map(|value| (value - middle).powi(2)).sum();
+
         let count = kept as f64;
         Self {
-            value: values[..kept].iter().sum::<f64>() / count,
-            variance: squares / (count * (count - 1.0)),
+            value: mean(&values[..kept]),
+            variance: sum_of_squares(&values) / (count * (count - 1.0)),
             freedom: count - 1.0,
         }
     }
@@ -125,10 +116,10 @@ fn margin(parts: &[Mean], floor: f64, alpha: f64) -> Option<f64> {
         true => 1.0 / parts.iter().map(spread).sum::<f64>(),
         false => parts.iter().map(|part| part.freedom).sum(),
     };
-    let quantile = |freedom| Some(-StudentsT::new(0.0, 1.0, freedom).ok()?.inverse_cdf(alpha));
+
     // The floor comes from many frames, so it needs no allowance for having few pairs.
-    let least = quantile(1000.0)? * floor.sqrt();
-    let margin = (quantile(freedom)? * variance.sqrt()).max(least);
+    let least = t_for(alpha, 1000.0) * floor.sqrt();
+    let margin = (t_for(alpha, freedom) * variance.sqrt()).max(least);
     (variance.is_finite() && margin.is_finite()).then_some(margin)
 }
 

@@ -12,6 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::input::playtest::{Count, Playtest};
 use crate::input::text::listed;
 use crate::stats::calibration::{self, Fit, MIN_POINTS, Point};
+use crate::stats::extent;
 
 /// The leave-one-out check takes time that grows with the square of this.
 const MAX_CALIBRATION_LEVELS: usize = 3000;
@@ -78,8 +79,7 @@ pub fn predict(humans: &Playtest, bots: &Playtest, min_attempts: u64) -> Result<
         return Err(too_few(points.len(), min_attempts, humans, bots));
     }
     let fit = fit(&points, &bot_counts)?;
-    let lowest = points.iter().map(|it| it.x).fold(f64::INFINITY, f64::min);
-    let highest = points.iter().map(|it| it.x).fold(f64::NEG_INFINITY, f64::max);
+    let (lowest, highest) = extent(points.iter().map(|it| it.x));
     let levels = played.iter().map(|it| it.predicted(&fit, &(lowest..=highest), min_attempts));
     let mut report = Report {
         model: Model {

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::input::playtest::Players;
 use crate::input::text::{excerpt, listed};
 use crate::job::freshness::StaleFile;
-use crate::stats::calibration::Interval;
+use crate::stats::Interval;
 
 #[derive(Clone, Debug)]
 pub enum Warning {

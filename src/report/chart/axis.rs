@@ -1,6 +1,7 @@
 //! An axis: where a value lies along it, and round values to label.
 
 use crate::stats::calibration::expit;
+use crate::stats::extent;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Spacing {
@@ -81,12 +82,6 @@ impl Axis {
         let place = (value - low) / (spaced(self.high) - low);
         if place.is_finite() { place } else { 0.0 }
     }
-}
-
-/// The least and the greatest, or zeros if there are no values.
-pub fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    let widen = |(low, high): (f64, f64), (a, b)| (low.min(a), high.max(b));
-    values.map(|it| (it, it)).reduce(widen).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-pub use self::axis::{Axis, extent};
+pub use self::axis::Axis;
 use super::Tone;
 
 /// The margins around the plot, in pixels, which hold the labels.

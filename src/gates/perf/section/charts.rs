@@ -6,8 +6,9 @@ use crate::gates::perf::{
     CheckReport, MetricReport, Picture, Pictures, Statistic, percent, short_commit,
 };
 use crate::input::samples::{Direction, FRAME_MS, Unit};
-use crate::report::chart::{Axis, Chart, Strip, Strips, extent};
+use crate::report::chart::{Axis, Chart, Strip, Strips};
 use crate::report::{Card, Section, Tone};
+use crate::stats::extent;
 
 const SIZE: [f64; 2] = [360.0, 210.0];
 const MAX_CARDS: usize = 8;

@@ -2,6 +2,7 @@
 
 use crate::gates::perf::{BudgetVerdict, CheckReport, MetricReport, Statistic, Verdict, percent};
 use crate::report::{Cell, Table, Tone};
+use crate::stats::extent;
 use crate::words::count;
 
 const SPARK_POINTS: usize = 16;
@@ -114,8 +115,7 @@ fn points(change: f64) -> String {
 fn sparkline(metric: &MetricReport) -> String {
     let past = metric.history.iter().skip(metric.history.len().saturating_sub(SPARK_POINTS - 1));
     let values: Vec<f64> = past.map(|point| point.value).chain([metric.levels.new]).collect();
-    let low = values.iter().copied().fold(f64::MAX, f64::min);
-    let high = values.iter().copied().fold(f64::MIN, f64::max);
+    let (low, high) = extent(values.iter().copied());
     // The full height is at least twice the tolerance, so that noise does not look like news.
     let least = if matches!(metric.statistic, Statistic::FramesOver(_)) { 1.0 } else { 0.0 };
     let height = (high - low).max(2.0 * metric.tolerance * low.abs()).max(least);
