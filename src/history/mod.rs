@@ -24,3 +24,8 @@ pub use repair::{CommitToDrop, Dropped};
 pub use sizes::{BuildContents, RecordedSize, SizeHistory};
 pub use store::Store;
 pub use summary::Summary;
+
+/// The present time, as `saved_at` stores it.
+pub fn now() -> String {
+    chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Secs, true)
+}

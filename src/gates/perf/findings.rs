@@ -27,7 +27,7 @@ pub fn findings(report: &CheckReport, settings: &Settings) -> Vec<Finding> {
     let mut rows: Vec<(&String, &MetricReport)> = report.metrics.iter().collect();
     rows.sort_by_key(|(_, row)| row.rank());
     for (name, row) in &rows {
-        let is_slower = row.verdict == Verdict::Slower && row.accepted.is_none();
+        let is_slower = row.is_unaccepted_slowdown();
         let finding = of_metric(&report.name, name, row, settings);
         findings.push(with_accept_entry(finding, accept_entry.take_if(|_| is_slower)));
     }

@@ -138,8 +138,22 @@ impl MetricReport {
         self.budget.is_some_and(|budget| budget.verdict == BudgetVerdict::Over)
     }
 
+    /// Whether it is past its budget by less than the noise.
+    pub fn may_be_over_budget(&self) -> bool {
+        self.budget.is_some_and(|budget| budget.verdict == BudgetVerdict::Inconclusive)
+    }
+
+    pub fn is_unaccepted_slowdown(&self) -> bool {
+        self.verdict == Verdict::Slower && self.accepted.is_none()
+    }
+
     pub fn fails(&self) -> bool {
-        self.is_over_budget() || (self.verdict == Verdict::Slower && self.accepted.is_none())
+        self.is_over_budget() || self.is_unaccepted_slowdown()
+    }
+
+    /// 1 where a higher value is worse, and -1 where it is better.
+    pub fn sign(&self) -> f64 {
+        if self.better == Direction::Lower { 1.0 } else { -1.0 }
     }
 
     /// The steps whose cause someone may want to find.
@@ -149,12 +163,8 @@ impl MetricReport {
 
     /// Sorts the worst first.
     pub fn rank(&self) -> impl Ord + use<> {
-        let is_near_budget =
-            self.budget.is_some_and(|budget| budget.verdict == BudgetVerdict::Inconclusive);
-        (
-            !self.fails(),
-            self.verdict.min(if is_near_budget { Verdict::Inconclusive } else { Verdict::Same }),
-        )
+        let at_best = if self.may_be_over_budget() { Verdict::Inconclusive } else { Verdict::Same };
+        (!self.fails(), self.verdict.min(at_best))
     }
 }
 
@@ -167,6 +177,12 @@ pub enum Statistic {
     FramesOver(f64),
     /// The geometric mean of the middle 80% of the frames.
     TypicalFrame,
+}
+
+impl Statistic {
+    pub fn is_rate(self) -> bool {
+        matches!(self, Self::FramesOver(_))
+    }
 }
 
 /// The compared values, under keys that follow the percentile: `p95_base` and `p95_new`.

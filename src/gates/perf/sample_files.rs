@@ -7,6 +7,7 @@ use crate::error::{Code, Error, Result};
 use crate::files::Found;
 use crate::gates::perf::CheckReport;
 use crate::input::samples::{self, Capture, ReadOptions, Run};
+use crate::job::freshness;
 
 /// New runs of one check, and metrics among them.
 pub const MAX_NEW_RUNS: usize = 1000;
@@ -95,7 +96,7 @@ fn read_capture(path: &Path, check: &Check) -> Result<Capture> {
 
 /// For a local dry run, which may be looking at the samples of an older build.
 pub fn age(found: &[Found]) -> Option<String> {
-    let age = |file: &Found| file.path.metadata().ok()?.modified().ok()?.elapsed().ok();
+    let age = |file: &Found| freshness::modified(&file.path)?.elapsed().ok();
     let (age, oldest) = found.iter().filter_map(|file| Some((age(file)?, &file.name))).max()?;
     Some(format!("{oldest} is {} old.", crate::process::spoken(age)))
 }

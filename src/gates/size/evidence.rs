@@ -9,7 +9,7 @@ use crate::error::{Code, Error, Result};
 use crate::files::{Found, Glob};
 use crate::gates::{Inputs, Judgement};
 use crate::git::{Git, lineage};
-use crate::history::{BuildContents, RecordedSize, SizeHistory};
+use crate::history::{self, BuildContents, RecordedSize, SizeHistory};
 use crate::input::log::{self, Build, RunOutcome};
 use crate::job::Context;
 use crate::job::freshness::{self, Freshness};
@@ -248,7 +248,7 @@ fn record(
     let build = RecordedSize {
         commit: commit.clone(),
         commit_time: lineage::stamp(git, commit)?.map(|stamp| stamp.time),
-        saved_at: chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Secs, true),
+        saved_at: history::now(),
         bytes,
         contents,
     };

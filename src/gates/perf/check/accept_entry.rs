@@ -5,24 +5,22 @@ use crate::gates::perf::metric::samples::Origin;
 use crate::gates::perf::names;
 use crate::gates::perf::report::{CheckReport, MetricReport, Verdict};
 use crate::gates::perf::wording::yaml_string;
-use crate::input::samples::Direction;
 
 /// The entry for the metrics that are slower. If none is, the entry for the open regressions.
 ///
 /// A pull request's own entry leaves the open regressions out, since they are not its doing.
 pub fn for_report(report: &CheckReport, origin: Origin) -> Option<String> {
-    let is_slower = |row: &MetricReport| row.verdict == Verdict::Slower && row.accepted.is_none();
-    let has_failure = report.metrics.values().any(is_slower);
+    let has_failure = report.metrics.values().any(MetricReport::is_unaccepted_slowdown);
     let covers_open = !has_failure || origin == Origin::DefaultBranch;
     let level_to_accept = |row: &MetricReport| {
         // A metric that is only probably slower today would fail on the next run.
         let is_probably_slower = has_failure
             && row.verdict == Verdict::Inconclusive
             && row.accepted.is_none()
-            && row.change.is_some_and(|change| change * sign(row) > row.tolerance);
-        let own = (is_slower(row) || is_probably_slower).then_some(row.levels.new);
+            && row.change.is_some_and(|change| change * row.sign() > row.tolerance);
+        let own = (row.is_unaccepted_slowdown() || is_probably_slower).then_some(row.levels.new);
         let open = row.open_regressions.iter().filter(|_| covers_open).map(|step| step.to);
-        own.into_iter().chain(open).max_by(|a, b| (a * sign(row)).total_cmp(&(b * sign(row))))
+        own.into_iter().chain(open).max_by(|a, b| (a * row.sign()).total_cmp(&(b * row.sign())))
     };
     let mut rows: Vec<(&String, &MetricReport, f64)> = report
         .metrics
@@ -49,16 +47,11 @@ pub fn for_report(report: &CheckReport, origin: Origin) -> Option<String> {
     Some(entry + ", reason: \"Why this is worth it\" }")
 }
 
-/// 1 where a higher value is worse, and -1 where it is better.
-fn sign(row: &MetricReport) -> f64 {
-    if row.better == Direction::Lower { 1.0 } else { -1.0 }
-}
-
 /// The measured `level` with the tolerance added, so that the next run's noise does not exceed it,
 /// rounded to three digits toward the worse.
 fn up_to(row: &MetricReport, level: f64) -> f64 {
-    let limit = (level + sign(row) * level.abs() * row.tolerance).clamp(0.0, 1e100);
+    let limit = (level + row.sign() * level.abs() * row.tolerance).clamp(0.0, 1e100);
     let last_digit = 10_f64.powf(limit.max(1e-9).log10().floor() - 2.0);
-    let rounded = (limit / last_digit * sign(row)).ceil() * sign(row) * last_digit;
+    let rounded = (limit / last_digit * row.sign()).ceil() * row.sign() * last_digit;
     tidy(rounded)
 }

@@ -43,8 +43,7 @@ pub fn follow_frame_times(settings: &Settings, judged: &mut Vec<Judged>) {
             return is_asked_for || (!is_covered && says_more_than(row, frames));
         }
         // The low end of a frame rate jumps under vsync, and the frame times are the better evidence.
-        if row.verdict == Verdict::Slower && row.accepted.is_none() && !frames.is_any_figure_slower
-        {
+        if row.is_unaccepted_slowdown() && !frames.is_any_figure_slower {
             row.why += &format!(" But it is computed from {name}, which is not clearly slower.");
             (row.verdict, row.onset) = (Verdict::Inconclusive, None);
         }

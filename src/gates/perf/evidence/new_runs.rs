@@ -1,12 +1,10 @@
 //! Turning newly read runs into entries of a baseline.
 
-use chrono::{SecondsFormat, Utc};
-
 use crate::config::Check;
 use crate::error::Result;
 use crate::gates::perf::sample_files::Loaded;
 use crate::git::lineage;
-use crate::history::{Entry, Recorded};
+use crate::history::{self, Entry, Recorded};
 use crate::job::Context;
 
 /// The runs of one job, which are stored together.
@@ -26,7 +24,7 @@ impl NewRuns {
             .zip(self.commit.as_deref())
             .map(|(git, commit)| lineage::stamp(git, commit));
         let stamp = stamp.transpose()?.flatten();
-        let saved_at = Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true);
+        let saved_at = history::now();
         let entry = |(run, source)| Entry {
             recorded: Recorded {
                 run,

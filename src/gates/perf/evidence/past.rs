@@ -7,8 +7,7 @@ use std::collections::HashSet;
 
 use crate::error::Result;
 use crate::git::{Git, lineage};
-use crate::history::Recorded;
-use crate::history::{Baseline, Entry};
+use crate::history::{Baseline, Entry, Recorded};
 use crate::job::Context;
 use crate::job::change::Change;
 

@@ -4,7 +4,7 @@
 use super::advice::Advice;
 use super::change::MetricChange;
 use super::reason::Reason;
-use crate::gates::perf::report::{MetricReport, Statistic};
+use crate::gates::perf::report::MetricReport;
 use crate::gates::perf::wording::{list, number, percent, short_commit};
 use crate::words::count;
 
@@ -24,7 +24,7 @@ pub fn sentences(
         (report.amount(report.levels.base.unwrap_or(0.0)), report.amount(report.levels.new));
     let mut text = format!("{} went from {base} to {new}", report.subject());
     if let (Some(size), Some([low, high])) = (report.change, report.ci95)
-        && !matches!(report.statistic, Statistic::FramesOver(_))
+        && !report.statistic.is_rate()
     {
         text +=
             &format!(" ({}, 95% interval {} to {})", percent(size), percent(low), percent(high));

@@ -98,9 +98,9 @@ fn chart(
     chart
 }
 
-/// An axis that counts from 0 to `last`.
-fn counting(last: usize) -> Axis {
-    let mut axis = Axis::linear(0.0, last as f64, 1.0);
+/// An axis with ticks at whole numbers only.
+fn counting(low: f64, high: f64) -> Axis {
+    let mut axis = Axis::linear(low, high, 1.0);
     axis.ticks.retain(|tick| (tick - tick.round()).abs() < 1e-6);
     axis
 }
@@ -114,7 +114,7 @@ fn trace(name: &str, metric: &MetricReport, pictures: &Pictures) -> Chart {
         _ => format!("{x:.0}"),
     };
     let values = sides(pictures).flat_map(|(_, it)| it.trace.iter().flatten().copied());
-    let mut chart = chart(metric, titles, (counting(longest), &x_name), values);
+    let mut chart = chart(metric, titles, (counting(0.0, longest as f64), &x_name), values);
     for (side, picture) in sides(pictures) {
         let stretch = picture.samples as f64 / picture.trace.len() as f64;
         let edge = |end: usize| {
@@ -144,12 +144,10 @@ fn curves(metric: &MetricReport, pictures: &Pictures) -> Chart {
 
 fn history(metric: &MetricReport) -> Chart {
     let (past, new) = (&metric.history, metric.levels.new);
-    let sign = if metric.better == Direction::Lower { 1.0 } else { -1.0 };
-    let limit = metric.levels.base.map(|base| base + sign * base.abs() * metric.tolerance);
+    let limit = metric.levels.base.map(|base| base + metric.sign() * base.abs() * metric.tolerance);
     let values = past.iter().map(|point| point.value).chain([new]).chain(limit);
     // The axis runs backwards from the new runs, which stand at zero.
-    let mut x_axis = Axis::linear(-(past.len() as f64) - 0.4, 0.4, 1.0);
-    x_axis.ticks.retain(|tick| (tick - tick.round()).abs() < 1e-6);
+    let x_axis = counting(-(past.len() as f64) - 0.4, 0.4);
     let x_name = |x: f64| {
         if x > -0.5 { "now".to_owned() } else { format!("{:.0}", -x) }
     };

@@ -98,9 +98,7 @@ fn cells(name: &str, metric: &MetricReport) -> [Cell; 6] {
 pub(super) fn tone(metric: &MetricReport) -> Tone {
     match metric.verdict {
         _ if metric.fails() => Tone::Bad,
-        _ if metric.budget.is_some_and(|it| it.verdict == BudgetVerdict::Inconclusive) => {
-            Tone::Doubtful
-        }
+        _ if metric.may_be_over_budget() => Tone::Doubtful,
         _ if metric.levels.base.is_none() && metric.budget.is_none() => Tone::Plain,
         Verdict::Slower | Verdict::Inconclusive if metric.levels.base.is_some() => Tone::Doubtful,
         _ => Tone::Good,
@@ -117,7 +115,7 @@ fn sparkline(metric: &MetricReport) -> String {
     let values: Vec<f64> = past.map(|point| point.value).chain([metric.levels.new]).collect();
     let (low, high) = extent(values.iter().copied());
     // The full height is at least twice the tolerance, so that noise does not look like news.
-    let least = if matches!(metric.statistic, Statistic::FramesOver(_)) { 1.0 } else { 0.0 };
+    let least = if metric.statistic.is_rate() { 1.0 } else { 0.0 };
     let height = (high - low).max(2.0 * metric.tolerance * low.abs()).max(least);
     let bar = |value: &f64| BARS[(((value - low) / height * 7.0).round() as usize).min(7)];
     if values.len() > 1 { values.iter().map(bar).collect() } else { String::new() }

@@ -6,7 +6,7 @@ use super::{Builds, Progress};
 use crate::config::{Amount, Measure, Percent};
 use crate::error::{Error, Result};
 use crate::gates::perf::measure::turns::{Pairs, Role};
-use crate::gates::perf::{CheckReport, MetricReport, Settings, Statistic, Verdict};
+use crate::gates::perf::{CheckReport, MetricReport, Settings, Verdict};
 use crate::input::samples::{Direction, FRAME_MS};
 use crate::stats::paired::FIRST_LOOK;
 
@@ -79,7 +79,7 @@ impl Question {
         let mut settings = self.settings.clone();
         settings.listed = [name.clone()].into();
         let own = settings.check.metrics.entry(name.clone()).or_default();
-        if !matches!(metric.statistic, Statistic::FramesOver(_)) {
+        if !metric.statistic.is_rate() {
             settings.check.hitches = Some(false);
             let configured = check_settings.check.metrics.get(name).and_then(|it| it.tolerance);
             let tolerance = configured.map_or(check_settings.tolerance, Percent::fraction);
@@ -163,7 +163,7 @@ impl Question {
             metric.levels.base.is_some() && self.metric.as_ref().is_none_or(|it| it == *name)
         };
         let order = |(name, metric): &(&String, &MetricReport)| {
-            let is_rate = matches!(metric.statistic, Statistic::FramesOver(_));
+            let is_rate = metric.statistic.is_rate();
             let size = metric.change.map_or(f64::MAX, f64::abs);
             ((metric.verdict.min(Verdict::Faster), *name != FRAME_MS, is_rate), -size)
         };
