@@ -111,6 +111,12 @@ impl Finding {
         Self { code: Some(error.code()), ..finding.with_detail(error.hint()) }
     }
 
+    /// A whole `group` that got no verdict. The summary reads "`short_reason`: `why`".
+    pub fn not_judged(gate: GateName, group: &str, short_reason: &str, why: &str) -> Self {
+        Self::new(gate, Status::NotJudged, group, "", format!("{short_reason}: {why}"))
+            .with_short_reason(short_reason)
+    }
+
     /// Adds the words that stand for the summary in the report's first line, such as "no baseline".
     pub fn with_short_reason(self, words: impl Into<String>) -> Self {
         Self { short_reason: words.into(), ..self }
@@ -128,6 +134,17 @@ impl Finding {
             _ if self.subject.is_empty() => self.group.clone(),
             Some(rest) if self.group.is_empty() || rest.starts_with('.') => self.subject.clone(),
             _ => format!("{}: {}", self.group, self.subject),
+        }
+    }
+
+    /// The word that goes before it in a list of problems.
+    pub fn label(&self) -> &'static str {
+        match self.status {
+            Status::Failed => "failed",
+            Status::Error => self.code.map_or("error", Code::name),
+            Status::Inconclusive => "inconclusive",
+            Status::NotJudged => "not judged",
+            Status::Notice | Status::Passed => "note",
         }
     }
 

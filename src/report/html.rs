@@ -160,17 +160,15 @@ impl<'a> Page<'a> {
 
 impl<'a> Problem<'a> {
     fn of(finding: &'a Finding) -> Self {
-        let (status, tone) = match finding.status {
-            Status::Failed => ("failed", Tone::Bad),
-            Status::Error => (finding.code.map_or("error", Code::name), Tone::Bad),
-            Status::Inconclusive => ("inconclusive", Tone::Doubtful),
-            Status::NotJudged => ("not judged", Tone::Plain),
-            Status::Notice | Status::Passed => ("note", Tone::Plain),
+        let tone = match finding.status {
+            Status::Failed | Status::Error => Tone::Bad,
+            Status::Inconclusive => Tone::Doubtful,
+            Status::NotJudged | Status::Notice | Status::Passed => Tone::Plain,
         };
         // A secret that is cut in two would no longer be recognised.
         let bounded = |text: &str| shortened(&console::redact(text), MAX_DETAIL_CHARACTERS);
         Self {
-            status,
+            status: finding.label(),
             tone,
             title: finding.title(),
             summary: bounded(&finding.summary),

@@ -43,13 +43,7 @@ pub fn render(report: &Report) -> Vec<(Style, String)> {
 }
 
 fn problem(finding: &Finding) -> String {
-    let label = match finding.status {
-        Status::Error => finding.code.map_or("error", |code| code.name()),
-        Status::Failed => "FAILED",
-        Status::Inconclusive => "inconclusive",
-        Status::NotJudged => "not judged",
-        Status::Notice | Status::Passed => "note",
-    };
+    let label = if finding.status == Status::Failed { "FAILED" } else { finding.label() };
     let detail = finding.detail.lines().take(MAX_DETAIL_LINES);
     let lines: Vec<String> =
         finding.summary.lines().chain(detail).map(|line| shortened(line, 500)).collect();

@@ -19,7 +19,7 @@ use crate::input::playtest::{self, Build, Players, Playtest, Reader};
 use crate::input::text::listed;
 use crate::job::Context;
 use crate::job::freshness::{self, Freshness};
-use crate::report::{Finding, Status};
+use crate::report::Finding;
 
 /// The report is `None` when the gate is off, or had nothing that it could judge.
 pub fn run(inputs: &Inputs<'_>) -> (Option<Report>, Vec<Finding>) {
@@ -149,9 +149,7 @@ fn without_files(
         // The workflow had no reason to run the bots.
         Ok(Vec::new())
     } else if context.is_local_dry_run() {
-        let finding =
-            Finding::new(GATE, Status::NotJudged, GROUP, "", format!("not run: {absent}"));
-        Ok(vec![finding.with_short_reason("not run")])
+        Ok(vec![Finding::not_judged(GATE, GROUP, "not run", &absent)])
     } else {
         Err(Error::new(Code::SamplesMissing, absent).with_hint(format!(
             "Produce or download the files before this step, or correct `difficulty.{players}`."

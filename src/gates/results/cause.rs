@@ -67,10 +67,8 @@ pub fn explain(evidence: &Evidence, absent: Absent, plan: &Plan) -> Absences {
         absences.causes.push(summary);
     }
     if !not_run.is_empty() {
-        let summary =
-            format!("not run: a real run expects results for {}", names(&not_run, usize::MAX));
-        let finding = Finding::new(GATE, Status::NotJudged, "tests", "", summary);
-        absences.findings.push(finding.with_short_reason("not run"));
+        let why = format!("a real run expects results for {}", names(&not_run, usize::MAX));
+        absences.findings.push(Finding::not_judged(GATE, "tests", "not run", &why));
     }
     if failures.is_empty() {
         let failed = evidence

@@ -131,8 +131,7 @@ fn nothing_executed(tests: &[Test]) -> Option<Finding> {
     let has_no_verdict =
         |test: &Test| matches!(test.state, TestState::Skipped | TestState::Inconclusive);
     (!tests.is_empty() && tests.iter().all(has_no_verdict)).then(|| {
-        let summary = "not run: every test was skipped or inconclusive";
-        Finding::new(GATE, Status::NotJudged, "tests", "", summary).with_short_reason("not run")
+        Finding::not_judged(GATE, "tests", "not run", "every test was skipped or inconclusive")
     })
 }
 

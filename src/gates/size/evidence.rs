@@ -13,7 +13,7 @@ use crate::history::{self, BuildContents, RecordedSize, SizeHistory};
 use crate::input::log::{self, Build, RunOutcome};
 use crate::job::Context;
 use crate::job::freshness::{self, Freshness};
-use crate::report::{Finding, Status};
+use crate::report::Finding;
 
 /// One check's error does not stop the others.
 pub fn run(inputs: &Inputs<'_>) -> Judgement<Data> {
@@ -126,9 +126,7 @@ fn without_files(
         return Ok(None);
     }
     if inputs.context.is_local_dry_run() {
-        let (group, summary) = (section::group(check), format!("not built: {absent}"));
-        let finding = Finding::new(GATE, Status::NotJudged, &group, "", summary);
-        return Ok(Some(finding.with_short_reason("not built")));
+        return Ok(Some(Finding::not_judged(GATE, &section::group(check), "not built", &absent)));
     }
     // If the build failed, its log says more than that the files are missing.
     read_log(inputs.context, check, &mut Vec::new())?;
