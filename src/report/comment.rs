@@ -8,7 +8,7 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 
-use super::{Finding, Report, Status, Table, Verdict, impact, markdown, selection};
+use super::{Finding, Report, Status, Table, Verdict, impact, markdown, selection_text};
 use crate::console;
 use crate::error::{Code, Error, Result};
 use crate::words::shortened;
@@ -182,8 +182,8 @@ impl Variables {
                     table: limits.fit_table(table, &mut rows_left),
                 })
                 .collect(),
-            selection: selection::summary(plan),
-            reasons: limits.fit(selection::lines(plan)),
+            selection: selection_text::report_summary(plan),
+            reasons: limits.fit(selection_text::report_reasons(plan)),
             warnings: limits.fit(report.warnings.clone()),
             commit: plan.head.as_ref().map(|head| head.chars().take(10).collect()),
             run_url: link(report.run_url.as_deref()),

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::chart::{Chart, Strips};
 use super::table::CellStyle;
 use super::{
-    Card, Cell, Finding, Overview, Report, Section, Status, Tone, impact, markdown, selection,
+    Card, Cell, Finding, Overview, Report, Section, Status, Tone, impact, markdown, selection_text,
 };
 use crate::console;
 use crate::error::{Code, Error, Result};
@@ -151,8 +151,8 @@ impl<'a> Page<'a> {
             overviews: report.overviews().collect(),
             sections: report.sections().map(SectionView::of).collect(),
             impact: impact::sentences(plan),
-            selection: selection::summary(plan),
-            selection_lines: selection::lines(plan),
+            selection: selection_text::report_summary(plan),
+            selection_lines: selection_text::report_reasons(plan),
             version: env!("CARGO_PKG_VERSION"),
         }
     }

@@ -17,7 +17,6 @@ pub mod junit;
 pub mod markdown;
 mod model;
 pub mod replay_table;
-mod selection;
 pub mod selection_text;
 mod table;
 pub mod terminal;

@@ -1,4 +1,4 @@
-//! A selection in plain sentences, for the terminal and the comment.
+//! A selection in plain sentences: what `affected` prints, and the selection's part of a report.
 
 use crate::affected::{Mode, Plan, Run, TestAssembly};
 use crate::words::count;
@@ -46,6 +46,28 @@ pub fn terminal(plan: &Plan, explain: bool) -> String {
     lines.join("\n")
 }
 
+/// The sentence that heads the selection in a report.
+pub(super) fn report_summary(plan: &Plan) -> String {
+    if plan.is_unknown() { "No selection was made.".to_owned() } else { summary(plan) }
+}
+
+/// The reasons below that sentence. The most useful come first, because a comment that is too long
+/// loses the last.
+pub(super) fn report_reasons(plan: &Plan) -> Vec<String> {
+    if plan.is_unknown() {
+        return Vec::new();
+    }
+    [
+        modes(plan),
+        fallbacks(plan),
+        chains(plan),
+        blind_spots(plan),
+        // Where a whole assembly runs, its own chain says enough.
+        fixture_chains(plan.test_assemblies.iter().filter(|it| it.selected == Run::Some)),
+    ]
+    .concat()
+}
+
 fn for_shell(args: &[String]) -> String {
     let is_plain = |arg: &str| arg.chars().all(|c| c.is_alphanumeric() || "-._".contains(c));
     let quote = |arg: &String| {
@@ -55,7 +77,7 @@ fn for_shell(args: &[String]) -> String {
 }
 
 /// One sentence, such as "Selected 2 of 5 test assemblies (14 of 120 tests)."
-pub fn summary(plan: &Plan) -> String {
+fn summary(plan: &Plan) -> String {
     let known = plan.all_tests.len();
     if plan.project.is_none() {
         "No Unity project was found, so all results and samples are expected.".to_owned()
@@ -81,7 +103,7 @@ pub fn summary(plan: &Plan) -> String {
 }
 
 /// One line a mode, such as "EditMode: Game.Tests".
-pub fn modes(plan: &Plan) -> Vec<String> {
+fn modes(plan: &Plan) -> Vec<String> {
     let line = |mode: Mode| {
         let selection = plan.modes.get(mode);
         let what = match (selection.run, selection.fixtures.len()) {
@@ -103,20 +125,20 @@ fn left_out(plan: &Plan) -> Option<String> {
 }
 
 /// The shortest chain to each selected assembly, such as "Sword.cs -> Game -> Game.Tests".
-pub fn chains(plan: &Plan) -> Vec<String> {
+fn chains(plan: &Plan) -> Vec<String> {
     let traced = plan.reasons.iter().filter(|_| !plan.run_all);
     traced.map(|reason| chain(&reason.chain)).collect()
 }
 
 /// The shortest chain to each selected fixture of these assemblies.
-pub fn fixture_chains<'a>(assemblies: impl IntoIterator<Item = &'a TestAssembly>) -> Vec<String> {
+fn fixture_chains<'a>(assemblies: impl IntoIterator<Item = &'a TestAssembly>) -> Vec<String> {
     let fixtures = assemblies.into_iter().flat_map(|it| &it.fixtures);
     let traced = fixtures.filter(|fixture| !fixture.chain.is_empty());
     traced.map(|fixture| chain(&fixture.chain)).collect()
 }
 
 /// Why more was selected than could be traced, each with the way to avoid it.
-pub fn fallbacks(plan: &Plan) -> Vec<String> {
+fn fallbacks(plan: &Plan) -> Vec<String> {
     abridged(plan.fallbacks.iter().map(|fallback| match &fallback.avoid {
         Some(avoid) => format!("{}. To avoid this: {avoid}", fallback.why),
         None => format!("{}.", fallback.why),
@@ -124,7 +146,7 @@ pub fn fallbacks(plan: &Plan) -> Vec<String> {
 }
 
 /// What selection cannot see of this change, each with the rule that closes it.
-pub fn blind_spots(plan: &Plan) -> Vec<String> {
+fn blind_spots(plan: &Plan) -> Vec<String> {
     let spots: Vec<_> = plan.blind_spots.iter().filter(|spot| !spot.standing).collect();
     abridged(spots.into_iter().map(|spot| {
         format!(

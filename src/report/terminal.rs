@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 
-use super::{Finding, Report, Status, Table, Tone, impact, selection};
+use super::{Finding, Report, Status, Table, Tone, impact, selection_text};
 use crate::console::{GREEN, RED, YELLOW};
 use crate::words::shortened;
 
@@ -22,8 +22,8 @@ pub fn render(report: &Report) -> Vec<(Style, String)> {
     problems
         .extend((more > 0).then(|| format!("... and {more} more, in junit.xml and report.html")));
     let selection = Table {
-        title: selection::summary(&report.affected),
-        notes: selection::lines(&report.affected),
+        title: selection_text::report_summary(&report.affected),
+        notes: selection_text::report_reasons(&report.affected),
         ..Table::default()
     };
     let tables = report.sections().map(|it| &it.table).chain([&selection]).map(Table::to_text);
