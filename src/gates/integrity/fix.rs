@@ -11,7 +11,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use super::damage::Fix;
-use super::evidence::{MAX_TEXT_BYTES, Source, digest};
+use super::evidence::{MAX_COMPARED_BYTES, MAX_TEXT_BYTES, Source, digest};
 use super::judge::Judged;
 use super::lookup::named_guids;
 use crate::config::DamageKind;
@@ -21,9 +21,6 @@ use crate::job::Context;
 use crate::project::{Comparison, File, FileId, ProjectIndex};
 use crate::unity::assets::Guid;
 use crate::unity::paths;
-
-/// A larger moved file is not compared with its former self, and so is left alone.
-const MAX_COMPARED_BYTES: u64 = 256 * files::MIB;
 
 /// One change to the working tree. Paths start at the repository's root.
 #[derive(Debug)]

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::damage::{Age, Cause, Damage, Fix};
 use super::evidence::Evidence;
-use super::lookup::{BothRevisions, Origins};
+use super::lookup::{BothRevisions, Origins, without_meta};
 use super::report::{DamageFinding, Level, Note, Report, Unchecked};
 use super::rules;
 use crate::config::{self, DamageKind, DamageLevel};
@@ -99,8 +99,7 @@ fn is_in_listed_file(comparison: &Comparison, damage: &Damage) -> bool {
 
 /// A pattern may start at the repository's root or at the project's folder.
 fn is_ignored(settings: &config::Integrity, project_folder: &str, path: &str) -> bool {
-    let described = path.strip_suffix(".meta").unwrap_or(path);
-    let spellings = [path, described].into_iter();
+    let spellings = [path, without_meta(path)].into_iter();
     let mut spellings =
         spellings.flat_map(|it| [Some(it), paths::below(it, project_folder)]).flatten();
     spellings.any(|spelling| settings.ignore.iter().any(|glob| glob.covers(spelling)))

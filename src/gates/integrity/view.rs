@@ -50,8 +50,7 @@ pub fn gate_view(report: Option<&Report>, findings: &[&Finding]) -> GateView {
     let errors = report.count(Level::Error);
     let damage = format!("the change damages the project in {}", count(errors, "place"));
     let mut view = GateView::default();
-    let mut notes: Vec<String> =
-        standing(report).into_iter().chain(report.notes.iter().cloned()).collect();
+    let mut notes = notes(report);
     let has_status = |status| findings.iter().any(|finding| finding.status == status);
     if errors > 0 {
         view.failures.push(damage);
@@ -66,11 +65,12 @@ pub fn gate_view(report: Option<&Report>, findings: &[&Finding]) -> GateView {
     view
 }
 
-fn standing(report: &Report) -> Option<String> {
-    (report.standing > 0).then(|| {
+fn notes(report: &Report) -> Vec<String> {
+    let standing = (report.standing > 0).then(|| {
         let number = count(report.standing, "older finding");
         format!("Not shown: {number} of damage, which `playcal-ci integrity --all` lists.")
-    })
+    });
+    standing.into_iter().chain(report.notes.iter().cloned()).collect()
 }
 
 /// The first line of the command's output. `what` is "damage" or "new damage".
@@ -94,8 +94,7 @@ pub fn paragraphs(report: &Report) -> Vec<String> {
         ];
         lines.into_iter().chain(see_also(damage)).collect::<Vec<_>>().join("\n  ")
     };
-    let notes: Vec<String> =
-        standing(report).into_iter().chain(report.notes.iter().cloned()).collect();
+    let notes = notes(report);
     let notes = (!notes.is_empty()).then(|| notes.join("\n"));
     report.findings.iter().map(paragraph).chain(notes).collect()
 }

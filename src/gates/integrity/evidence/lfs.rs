@@ -13,6 +13,7 @@ use crate::unity::project::Place;
 
 /// By the specification of Git LFS.
 const MAX_POINTER_BYTES: u64 = 1024;
+const POINTER_START: &[u8] = b"version https://git-lfs";
 
 pub fn is_pointer(content: &[u8]) -> bool {
     content_hash(content).is_some()
@@ -20,7 +21,7 @@ pub fn is_pointer(content: &[u8]) -> bool {
 
 /// The SHA-256 of the content that a pointer stands for. `None` if this is no pointer.
 pub fn content_hash(pointer: &[u8]) -> Option<[u8; 32]> {
-    let fields = pointer.strip_prefix(b"version https://git-lfs")?;
+    let fields = pointer.strip_prefix(POINTER_START)?;
     let digits = fields.lines().find_map(|line| line.strip_prefix(b"oid sha256:"))?;
     hex::decode(digits).ok()?.try_into().ok()
 }
@@ -70,8 +71,7 @@ fn pointers_among(
     };
     let ids: Vec<FileId> = ids.filter(may_be_pointer).collect();
     let files: Vec<&File> = ids.iter().map(|&id| &index.files[id]).collect();
-    let answers =
-        source.scan(&files, MAX_POINTER_BYTES, |it| it.starts_with(b"version https://git-lfs"))?;
+    let answers = source.scan(&files, MAX_POINTER_BYTES, |it| it.starts_with(POINTER_START))?;
     Ok(ids.into_iter().zip(answers).filter(|(_, it)| *it == Some(true)).map(|(id, _)| id).collect())
 }
 

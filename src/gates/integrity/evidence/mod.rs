@@ -29,7 +29,7 @@ use crate::unity::paths;
 /// A larger manifest, `.gitignore` or `.meta` is not read.
 pub const MAX_TEXT_BYTES: u64 = 16 * files::MIB;
 /// A larger file is not compared with others to see whether it was moved.
-const MAX_COMPARED_BYTES: u64 = 256 * files::MIB;
+pub const MAX_COMPARED_BYTES: u64 = 256 * files::MIB;
 
 /// How much effort goes into damage that the base has too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -205,12 +205,16 @@ fn ignore_files(source: &Source, head: &ProjectIndex) -> Result<Vec<(String, Str
     Ok(files.iter().zip(texts).filter_map(entry).collect())
 }
 
+/// Whether Unity imports `file` as an asset of its own, which a `.meta` is not.
+pub fn is_asset(file: &File) -> bool {
+    file.location.imported && file.location.kind != Kind::Meta
+}
+
 fn digests(source: &Source, comparison: &Comparison) -> Result<Digests> {
     let (base, head) = (&comparison.base, &comparison.head);
     // A file that took its `.meta` along is known by its GUID.
     let is_unmatched = |file: &File, other: &ProjectIndex| {
         let namesake = file.guid.and_then(|it| other.with_guid(it)).map(|it| &other.files[it]);
-        let is_asset = |file: &File| file.location.imported && file.location.kind != Kind::Meta;
         is_asset(file) && !namesake.is_some_and(is_asset)
     };
     let changes = || comparison.changes.iter();

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::file_stem;
 use crate::project::{File, FileId, ProjectIndex};
 use crate::unity::assets::Guid;
 use crate::unity::csharp::{Member, Modifier, Script, Type, TypeKind};
-use crate::unity::paths;
 
 /// A class with more parts and ancestors than this is not understood.
 const MAX_DECLARATIONS: usize = 256;
@@ -69,6 +69,12 @@ impl<'a> Lineage<'a> {
         self.declarations.iter().flat_map(|&it| it.members().map(move |member| (it, member)))
     }
 
+    /// Whether a member that this class had `before`, and now lacks, may still be inherited: from a
+    /// new base class in a package, or from a declaration that was not understood.
+    pub fn may_inherit_members_of(&self, before: &Self) -> bool {
+        !self.is_clear || self.outside_bases.iter().any(|it| !before.outside_bases.contains(it))
+    }
+
     /// Whether it inherits from nothing but the project's classes and Unity's two base classes.
     pub fn is_complete(&self) -> bool {
         let is_unitys = |name: &&str| matches!(*name, "MonoBehaviour" | "ScriptableObject");
@@ -97,7 +103,7 @@ impl<'a> Classes<'a> {
 
     /// The class that Unity takes a script for: the one named like the file, or else the only one.
     pub fn main_class(&self, file: FileId) -> Option<Declaration<'a>> {
-        let stem = paths::split_extension(paths::name(&self.index.files[file].path)).0;
+        let stem = file_stem(&self.index.files[file].path);
         let mut classes = Declaration::all_in(self.index, file)
             .filter(|it| it.declared().kind == TypeKind::Class && it.declared().parent.is_none());
         let named = classes.clone().find(|it| it.declared().name == stem);

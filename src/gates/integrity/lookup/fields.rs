@@ -171,11 +171,7 @@ fn compare<'a>(
         return Vec::new();
     }
     let (was, is) = (both.base.classes().lineage(before), both.head.classes().lineage(after));
-    // A new base class from a package may have taken the field over.
-    if !was.is_clear
-        || !is.is_clear
-        || is.outside_bases.iter().any(|it| !was.outside_bases.contains(it))
-    {
+    if !was.is_clear || is.may_inherit_members_of(&was) {
         return Vec::new();
     }
     gone.retain(|field| !is.reads(&field.key));

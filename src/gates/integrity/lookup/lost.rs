@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{BothRevisions, hides_its_guid};
+use super::{BothRevisions, hides_its_guid, without_meta};
 use crate::gates::integrity::damage::Fix;
 use crate::gates::integrity::evidence::PastAsset;
 use crate::gates::integrity::problem::{Doubt, Fate, LostAsset};
@@ -86,7 +86,7 @@ fn lost_by_change(
     successor: Option<&File>,
 ) -> LostAsset {
     let (base, head) = (both.base.index, both.head.index);
-    let path = file.path.strip_suffix(".meta").unwrap_or(&file.path);
+    let path = without_meta(&file.path);
     let package_is_gone = match file.location.place {
         Place::Package(index) => {
             let name = &base.project.packages[index].name;
@@ -103,9 +103,8 @@ fn lost_by_change(
     } else {
         doubt_about(both, path, both.evidence.gains_packages)
     };
-    let fate = successor.map_or(Fate::Deleted, |it| {
-        Fate::GuidChanged(it.path.strip_suffix(".meta").unwrap_or(&it.path).to_owned())
-    });
+    let fate =
+        successor.map_or(Fate::Deleted, |it| Fate::GuidChanged(without_meta(&it.path).to_owned()));
     LostAsset { path: path.to_owned(), guid, fate, commit: None, doubt }
 }
 
@@ -124,9 +123,7 @@ fn lost_earlier(both: &BothRevisions, past: &PastAsset) -> LostAsset {
 }
 
 fn doubt_about(both: &BothRevisions, path: &str, may_be_in_package: bool) -> Option<Doubt> {
-    let submodules = &both.comparison.absent_submodules;
-    let is_in_submodule = submodules.iter().any(|it| paths::below(path, it).is_some());
-    if is_in_submodule || (may_be_in_package && !packages_are_known(both)) {
+    if both.is_in_absent_submodule(path) || (may_be_in_package && !packages_are_known(both)) {
         Some(Doubt::MayBeInPackage)
     } else {
         both.head.git_ignore.ignores(path).then_some(Doubt::IgnoredByGit)

@@ -177,6 +177,16 @@ impl<'a> Revision<'a> {
     }
 }
 
+/// `Imp` for `Assets/Imp.prefab`.
+pub fn file_stem(path: &str) -> &str {
+    paths::split_extension(paths::name(path)).0
+}
+
+/// The path of the asset that a `.meta` describes. Any other path is returned as it is.
+pub fn without_meta(path: &str) -> &str {
+    path.strip_suffix(".meta").unwrap_or(path)
+}
+
 /// Every GUID that a file names, other than its own.
 pub fn named_guids(file: &File) -> Vec<Guid> {
     match &file.facts {
@@ -235,6 +245,10 @@ impl<'a> BothRevisions<'a> {
         let mut deleted = self.comparison.changes.iter().filter(|it| it.head.is_none());
         self.base.files().next().is_none()
             && deleted.any(|it| it.path.ends_with("ProjectSettings/ProjectVersion.txt"))
+    }
+
+    pub fn is_in_absent_submodule(&self, path: &str) -> bool {
+        self.comparison.absent_submodules.iter().any(|it| paths::below(path, it).is_some())
     }
 
     pub fn gone_fields(&self) -> &GoneFields<'a> {

@@ -1,8 +1,8 @@
 //! Names an object as Unity's Hierarchy window does, such as `Spawners/Imp`.
 
+use super::file_stem;
 use crate::project::ProjectIndex;
 use crate::unity::assets::{Object, Objects, class};
-use crate::unity::paths;
 
 /// A longer path is cut at the front. This also ends a hierarchy that a merge made circular.
 const MAX_LEVELS: usize = 8;
@@ -49,7 +49,7 @@ fn instance_name<'a>(
         (Some(only), None) => Some(objects.text(only.value)),
         _ => {
             let source = &index.files[index.with_guid(instance.source.guid?)?];
-            Some(paths::split_extension(paths::name(&source.path)).0)
+            Some(file_stem(&source.path))
         }
     }
 }

@@ -4,9 +4,8 @@ use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::gates::integrity::evidence::Digests;
+use crate::gates::integrity::evidence::{Digests, is_asset};
 use crate::project::{Comparison, Content, File, FileId};
-use crate::unity::kind::Kind;
 use crate::unity::paths;
 
 pub struct Origins {
@@ -97,9 +96,8 @@ fn unique<Key: Hash + Eq>(
     key: impl Fn(FileId, &File) -> Option<Key>,
 ) -> FxHashMap<Key, Option<FileId>> {
     let mut by_key = FxHashMap::default();
-    let is_asset =
-        |&id: &FileId| files[id].location.imported && files[id].location.kind != Kind::Meta;
-    for (id, key) in ids.filter(is_asset).filter_map(|id| Some((id, key(id, &files[id])?))) {
+    let assets = ids.filter(|&id| is_asset(&files[id]));
+    for (id, key) in assets.filter_map(|id| Some((id, key(id, &files[id])?))) {
         by_key.entry(key).and_modify(|it| *it = None).or_insert(Some(id));
     }
     by_key

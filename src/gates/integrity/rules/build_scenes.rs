@@ -18,8 +18,7 @@ pub fn check(both: &BothRevisions, found: &mut Vec<Damage>) {
     let base_is_unreadable = base.setting(BUILD_LIST).is_some_and(|it| it.obstacle().is_some());
     for scene in enabled_scenes(head).filter(|it| !exists(head, it)) {
         let path = paths::join(&head.project.folder, &scene.path);
-        let is_in_submodule =
-            both.comparison.absent_submodules.iter().any(|it| paths::below(&path, it).is_some());
+        let is_in_submodule = both.is_in_absent_submodule(&path);
         // A scene of a package cannot be looked for, and Unity skips an entry with no path.
         if !exists(base, scene) && !scene.path.starts_with("Assets/") || is_in_submodule {
             continue;

@@ -111,7 +111,6 @@ fn removed_from<'a>(
     // If a package's class declared the method that was overridden, it is still there.
     let (class, _) =
         was.members().filter(is_called).find(|it| !it.1.modifiers.has(Modifier::Override))?;
-    let may_inherit =
-        !is.is_clear || is.outside_bases.iter().any(|it| !was.outside_bases.contains(it));
-    (!may_inherit && !is.members().any(|it| is_called(&it))).then_some(class)
+
+    (!is.may_inherit_members_of(&was) && !is.members().any(|it| is_called(&it))).then_some(class)
 }

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::gates::integrity::damage::{Age, Cause, Damage};
-use crate::gates::integrity::lookup::Revision;
+use crate::gates::integrity::lookup::{Revision, without_meta};
 use crate::gates::integrity::problem::Problem;
 use crate::unity::paths;
 
@@ -34,7 +34,7 @@ fn collision<'a>(revision: &Revision<'a>, path: &'a str, other: &str) -> Damage 
         revision.folder_in_base(folder).map_or(Age::New, |it| Age::by_identity(None, (it, name)));
     let problem = Problem::CaseCollision { other: paths::name(other).to_owned() };
     // The `.meta` files of two colliding assets collide too.
-    let cause = Cause::Named(path.strip_suffix(".meta").unwrap_or(path).to_lowercase().into());
+    let cause = Cause::Named(without_meta(path).to_lowercase().into());
     let mut damage = Damage::new(problem, &path.into(), age).caused_by(cause);
     damage.related.push(other.into());
     let first_files = [path, other].map(|it| revision.index.below(it).next());

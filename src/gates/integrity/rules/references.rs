@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::gates::integrity::damage::{Age, Cause, Damage};
 use crate::gates::integrity::lookup::{
-    BothRevisions, LostAssets, Resolved, object_name, packages_are_known, property_names,
+    BothRevisions, LostAssets, Resolved, file_stem, object_name, packages_are_known, property_names,
 };
 use crate::gates::integrity::problem::{Doubt, Fate, Problem, Role, Usage};
 use crate::gates::integrity::report::Level;
@@ -72,7 +72,7 @@ fn is_followed(kind: ReferenceKind) -> bool {
 
 fn dead_reference(both: &BothRevisions, lost: &LostAssets, site: &Site) -> Option<Damage> {
     let (target, fix) = lost.get(site.reference.guid)?;
-    let mut usage = usage(both, site, paths::split_extension(paths::name(&target.path)).0)?;
+    let mut usage = usage(both, site, file_stem(&target.path))?;
     // UXML and USS name a path beside the GUID, and Unity falls back on that.
     usage.may_be_unused |= site.file.location.kind == Kind::Linked
         && target.fate == Fate::GuidChanged(target.path.clone());
@@ -187,7 +187,7 @@ fn usage(both: &BothRevisions, site: &Site, unnamed: &str) -> Option<Usage> {
     let script_file =
         script.and_then(|it| both.head.index.with_guid(it)).map(|it| &both.head.index.files[it]);
     let class_name = script_file.filter(|it| it.script().is_some());
-    let class_name = class_name.map(|it| paths::split_extension(paths::name(&it.path)).0);
+    let class_name = class_name.map(|it| file_stem(&it.path));
     let field_name =
         class_name.into_iter().chain(path.iter().copied()).collect::<Vec<_>>().join(".");
     let role = match site.reference.kind {
