@@ -12,12 +12,12 @@ use super::{mean, sum_of_squares, t_for, z_for};
 
 /// How many of one run's samples were counted.
 #[derive(Clone, Copy, Debug)]
-pub struct Count {
+pub struct RunCount {
     pub counted: usize,
     pub samples: usize,
 }
 
-impl Count {
+impl RunCount {
     /// Half a sample is added to each side, so that the share is never 0 or 1.
     fn share(self) -> f64 {
         (self.counted as f64 + 0.5) / (self.samples as f64 + 1.0)
@@ -26,8 +26,8 @@ impl Count {
 
 /// The runs of both sides, and what is assumed about them. Neither side is empty.
 pub struct Shares {
-    pub base: Vec<Count>,
-    pub new: Vec<Count>,
+    pub base: Vec<RunCount>,
+    pub new: Vec<RunCount>,
     /// The standard deviation between jobs, on the probit scale, is taken to be at least this.
     pub least_deviation: f64,
     /// A rise on the probit scale that the machine is known to explain.
@@ -39,13 +39,13 @@ impl Shares {
     /// false alarm.
     pub fn rose(&self, allowed: impl Fn(f64) -> f64, alpha: f64) -> bool {
         let probits =
-            |runs: &[Count]| runs.iter().map(|run| probit(run.share())).collect::<Vec<f64>>();
+            |runs: &[RunCount]| runs.iter().map(|run| probit(run.share())).collect::<Vec<f64>>();
         let (base, new) = (probits(&self.base), probits(&self.new));
         let base_share = mean(&self.base.iter().map(|run| run.share()).collect::<Vec<f64>>());
         let bar = mean(&base) + probit(allowed(base_share)) - probit(base_share) + self.explained;
 
         let freedom = (base.len() + new.len() - 2) as f64;
-        let beyond_sampling = |probits: &[f64], runs: &[Count]| {
+        let beyond_sampling = |probits: &[f64], runs: &[RunCount]| {
             sum_of_squares(probits) - (runs.len() - 1) as f64 * sampling_variance(runs)
         };
         let squares = beyond_sampling(&base, &self.base) + beyond_sampling(&new, &self.new);
@@ -66,7 +66,7 @@ fn probit(share: f64) -> f64 {
 
 /// The variance of a run's probit if its samples were independent (the delta method). Half a
 /// sample is added, since the approximation overstates the variance of counts near zero.
-fn sampling_variance(runs: &[Count]) -> f64 {
+fn sampling_variance(runs: &[RunCount]) -> f64 {
     let samples = mean(&runs.iter().map(|run| run.samples as f64).collect::<Vec<f64>>());
     let share = mean(&runs.iter().map(|run| run.share()).collect::<Vec<f64>>());
     let share = (share.min(1.0 - share) + 0.5 / samples).min(0.5);
@@ -78,7 +78,7 @@ mod tests {
     use super::*;
 
     fn rose(base: &[usize], new: usize) -> bool {
-        let count = |&counted: &usize| Count { counted, samples: 1800 };
+        let count = |&counted: &usize| RunCount { counted, samples: 1800 };
         let (base, new) = (base.iter().map(count).collect(), vec![count(&new)]);
         Shares { base, new, least_deviation: 0.2, explained: 0.0 }.rose(|share| 1.5 * share, 0.005)
     }

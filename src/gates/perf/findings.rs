@@ -14,7 +14,7 @@ pub fn findings(report: &CheckReport, settings: &Settings) -> Vec<Finding> {
     let in_part = report
         .partly_judged
         .iter()
-        .filter(|why| report.not_judged.is_none() || !why.is_for_want_of_a_baseline());
+        .filter(|why| report.not_judged.is_none() || !why.is_missing_baseline());
     let mut findings: Vec<Finding> = report
         .not_judged
         .iter()
@@ -66,7 +66,7 @@ fn not_judged(check: &str, why: &NotJudged, settings: &Settings) -> Finding {
     let hint = format!(
         "A CI run on the default branch records a baseline, and so does `playcal-ci baseline save {check} FILE... --append`."
     );
-    match settings.missing_baseline.filter(|_| why.is_for_want_of_a_baseline()) {
+    match settings.missing_baseline.filter(|_| why.is_missing_baseline()) {
         None => finding,
         Some(Severity::Warn) => finding.with_detail(hint),
         Some(Severity::Fail) => Finding {

@@ -81,9 +81,9 @@ impl NotJudged {
 
     /// Whether the setting `missing_baseline` applies. A new test version asks for a fresh start,
     /// and a budget needs no baseline.
-    pub fn is_for_want_of_a_baseline(&self) -> bool {
+    pub fn is_missing_baseline(&self) -> bool {
         match self {
-            Self::InScene(_, why) => why.is_for_want_of_a_baseline(),
+            Self::InScene(_, why) => why.is_missing_baseline(),
             Self::NewVersion { .. } | Self::Budget { .. } | Self::OtherUnit(_) => false,
             _ => true,
         }

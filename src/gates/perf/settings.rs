@@ -257,7 +257,7 @@ impl Rule {
 
     /// The standard deviation between runs that is assumed, as a fraction, while there are too few
     /// runs to measure it well.
-    pub fn prior(&self) -> f64 {
+    pub fn prior_deviation(&self) -> f64 {
         (self.noise / 2.0).max(0.025)
     }
 }

@@ -1,6 +1,6 @@
 //! Writes the one `accept` entry that would accept what a check found, for the team to paste.
 
-use crate::gates::perf::metric::difference::tidy;
+use crate::gates::perf::metric::difference::without_rounding_error;
 use crate::gates::perf::metric::samples::Origin;
 use crate::gates::perf::names;
 use crate::gates::perf::report::{CheckReport, MetricReport, Verdict};
@@ -53,5 +53,5 @@ fn up_to(row: &MetricReport, level: f64) -> f64 {
     let limit = (level + row.sign() * level.abs() * row.tolerance).clamp(0.0, 1e100);
     let last_digit = 10_f64.powf(limit.max(1e-9).log10().floor() - 2.0);
     let rounded = (limit / last_digit * row.sign()).ceil() * row.sign() * last_digit;
-    tidy(rounded)
+    without_rounding_error(rounded)
 }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Judged;
+use super::JudgedMetric;
 use crate::gates::perf::metric::kind::Kind;
 use crate::gates::perf::names::{self, HITCH_RATE, TYPICAL_FRAME};
 use crate::gates::perf::report::{Accepted, MetricReport, Verdict};
@@ -20,7 +20,7 @@ struct Frames {
     is_any_figure_slower: bool,
 }
 
-pub fn follow_frame_times(settings: &Settings, judged: &mut Vec<Judged>) {
+pub fn follow_frame_times(settings: &Settings, judged: &mut Vec<JudgedMetric>) {
     let all_frames = frame_times(judged);
     judged.retain_mut(|(metric, row)| {
         let Some((name, frames)) =
@@ -51,14 +51,14 @@ pub fn follow_frame_times(settings: &Settings, judged: &mut Vec<Judged>) {
     });
 }
 
-fn frame_times(judged: &[Judged]) -> BTreeMap<String, Frames> {
+fn frame_times(judged: &[JudgedMetric]) -> BTreeMap<String, Frames> {
     let slower: Vec<&String> = judged
         .iter()
         .filter(|(_, row)| row.verdict == Verdict::Slower)
         .map(|(it, _)| &it.rule.name)
         .collect();
     let of_frames = judged.iter().filter(|(metric, _)| names::is_frame_time(&metric.rule.name));
-    let summary = |(metric, row): &Judged| {
+    let summary = |(metric, row): &JudgedMetric| {
         let name = &metric.rule.name;
         let figures = [
             name.clone(),

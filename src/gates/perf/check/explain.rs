@@ -4,8 +4,8 @@
 use std::collections::BTreeSet;
 
 use super::runs::CheckRuns;
-use super::{Judged, scenes};
-use crate::gates::perf::metric::difference::{Difference, tidy};
+use super::{JudgedMetric, scenes};
+use crate::gates::perf::metric::difference::{Difference, without_rounding_error};
 use crate::gates::perf::metric::samples::{Origin, RunSamples};
 use crate::gates::perf::metric::{Metric, control};
 use crate::gates::perf::names;
@@ -17,20 +17,20 @@ use crate::stats::compare::{Comparison, RunSet};
 use crate::stats::quantile;
 
 /// Times move together if each one's change is within this fraction of their median change.
-const TOGETHER: f64 = 0.35;
+const MAX_SPREAD_OF_TIMES: f64 = 0.35;
 /// A count is flat if it changed by less than this share of what the times did.
-const FLAT: f64 = 0.2;
+const MAX_CHANGE_OF_COUNTS: f64 = 0.2;
 
 pub fn add_remarks(
     settings: &Settings,
     runs: &CheckRuns,
     metrics: &[Metric],
-    judged: &[Judged],
+    judged: &[JudgedMetric],
     report: &mut CheckReport,
 ) {
     let recorded: Vec<&Metric> = metrics.iter().filter(|it| it.rule.kind.is_recorded()).collect();
     if recorded.iter().filter_map(|it| it.difference.as_ref()).any(Difference::is_one_against_one) {
-        report.note(Note::AssumedNoise { percent: tidy(settings.noise * 100.0) });
+        report.note(Note::AssumedNoise { percent: without_rounding_error(settings.noise * 100.0) });
     }
     remark_on_outliers(&recorded, report);
     if settings.scene.is_none() && scenes::files_look_like_scenes(runs, &recorded) {
@@ -74,7 +74,7 @@ fn remark_on_outliers(metrics: &[&Metric], report: &mut CheckReport) {
 }
 
 /// A change to the game seldom slows everything by the same factor while doing the same work.
-fn machine_hint(judged: &[Judged]) -> Option<Note> {
+fn machine_hint(judged: &[JudgedMetric]) -> Option<Note> {
     let own = judged
         .iter()
         .filter(|(metric, row)| metric.rule.kind.is_recorded() && row.derived_from.is_none());
@@ -89,9 +89,9 @@ fn machine_hint(judged: &[Judged]) -> Option<Note> {
         }
     }
     let usual = quantile::median(times.iter().copied());
-    let move_together =
-        times.len() >= 2 && times.iter().all(|change| (change - usual).abs() <= TOGETHER * usual);
-    let is_same_work = counts.iter().all(|change| change.abs() < FLAT * usual);
+    let move_together = times.len() >= 2
+        && times.iter().all(|change| (change - usual).abs() <= MAX_SPREAD_OF_TIMES * usual);
+    let is_same_work = counts.iter().all(|change| change.abs() < MAX_CHANGE_OF_COUNTS * usual);
     // Without a count, two times that agree may just be a frame and its main thread.
     let is_telling = !counts.is_empty() || times.len() >= 3;
     (is_any_in_doubt && move_together && is_same_work && is_telling).then_some(

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::plausible::Inspector;
+use super::plausible::PlausibilityCheck;
 use super::renames;
 use super::runs::{CheckRuns, FoundMetric, Mismatch, metric_names};
 use crate::gates::perf::metric::samples::Caveat;
@@ -23,7 +23,7 @@ pub fn metrics<'a>(
 ) -> Vec<Metric<'a>> {
     let names = metric_names(if runs.new.is_empty() { runs.latest_base_job() } else { &runs.new });
     let guessed_renames = renames::guess(settings, runs);
-    let mut inspector = Inspector::new(runs);
+    let mut plausibility = PlausibilityCheck::new(runs);
     let mut mismatches: BTreeMap<Mismatch, Vec<String>> = BTreeMap::new();
     let mut too_short_for_hitches = Vec::new();
     let mut metrics = Vec::new();
@@ -41,7 +41,7 @@ pub fn metrics<'a>(
         }
         let rule = settings.rule(name, &series);
         runs.caveat = guess.cloned().map(Caveat::MaybeRenamed);
-        inspector.inspect(&rule, &mut runs);
+        plausibility.inspect(&rule, &mut runs);
 
         let metric = Metric::recorded(rule, runs);
         if wants_figure(TYPICAL_FRAME) {
@@ -56,7 +56,7 @@ pub fn metrics<'a>(
         metrics.extend(settings.wants(name).then_some(metric));
     }
 
-    inspector.report_to(report);
+    plausibility.report_to(report);
     for (mismatch, names) in mismatches {
         report_mismatch(settings, mismatch, names, report);
     }

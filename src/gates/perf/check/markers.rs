@@ -4,9 +4,9 @@
 //! take nothing from the metrics that are judged. A marker's figure is its mean sample, because
 //! means add up to the frame's time, and percentiles do not.
 
-use super::Judged;
+use super::JudgedMetric;
 use super::runs::{CheckRuns, metric_names};
-use crate::gates::perf::metric::difference::tidy;
+use crate::gates::perf::metric::difference::without_rounding_error;
 use crate::gates::perf::metric::samples::{RunSamples, SourcedRun};
 use crate::gates::perf::names;
 use crate::gates::perf::report::{MarkerChange, MetricReport, Verdict};
@@ -20,8 +20,12 @@ const LEAST_SHARE: f64 = 0.1;
 
 /// All markers, the largest rise first. The worst slower time among `judged`, which has the worst
 /// metrics first, is told the markers that explain it.
-pub fn rank(settings: &Settings, runs: &CheckRuns, judged: &mut [Judged]) -> Vec<MarkerChange> {
-    let is_time = |(metric, row): &Judged| names::is_time(&metric.rule.name, row.unit);
+pub fn rank(
+    settings: &Settings,
+    runs: &CheckRuns,
+    judged: &mut [JudgedMetric],
+) -> Vec<MarkerChange> {
+    let is_time = |(metric, row): &JudgedMetric| names::is_time(&metric.rule.name, row.unit);
     let explained = judged.iter().position(is_time).unwrap_or(0);
     let Some((metric, row)) =
         judged.get_mut(explained).filter(|_| !settings.check.markers.is_empty())
@@ -64,7 +68,7 @@ fn numbered<'a>(runs: &[SourcedRun<'a>], numbers: &[usize]) -> Vec<SourcedRun<'a
 /// The median over the runs that have the marker. One that no run has took no time.
 fn level(runs: &[SourcedRun], marker: &str) -> f64 {
     let series = runs.iter().filter_map(|it| it.run.metrics.get(marker));
-    tidy(quantile::median(series.map(|series| mean(&series.values))))
+    without_rounding_error(quantile::median(series.map(|series| mean(&series.values))))
 }
 
 /// One file may hold several scenes, as `boss/frame_ms` and `marker/boss/AI.Update`. A scene's

@@ -48,7 +48,7 @@ pub enum Evidence<'a> {
 }
 
 /// A metric, and its row in the report.
-type Judged<'a> = (&'a Metric<'a>, MetricReport);
+type JudgedMetric<'a> = (&'a Metric<'a>, MetricReport);
 
 pub fn judge(settings: &Settings, evidence: Evidence) -> CheckReport {
     let runs = CheckRuns::new(settings, evidence);
@@ -74,7 +74,7 @@ fn judge_scenario(settings: &Settings, all_runs: CheckRuns) -> CheckReport {
 
     // 3. Give each its verdict, which depends on how many there are.
     let family = Family::new(&metrics, settings.checks);
-    let mut judged: Vec<Judged> =
+    let mut judged: Vec<JudgedMetric> =
         metrics.iter().map(|metric| (metric, metric.report(family))).collect();
     derived::follow_frame_times(settings, &mut judged);
     // A metric with no baseline is worth a row only for its budget.
@@ -93,7 +93,7 @@ fn judge_scenario(settings: &Settings, all_runs: CheckRuns) -> CheckReport {
 }
 
 /// `judged` has the worst metrics first.
-fn rows(settings: &Settings, mut judged: Vec<Judged>) -> BTreeMap<String, MetricReport> {
+fn rows(settings: &Settings, mut judged: Vec<JudgedMetric>) -> BTreeMap<String, MetricReport> {
     if settings.pictures {
         let recorded = judged.iter_mut().filter(|(metric, _)| metric.rule.kind.is_recorded());
         for (metric, row) in recorded.take(PICTURED_METRICS) {

@@ -1,4 +1,4 @@
-//! Checks that a capture is plausible before it is judged. Start at [`Inspector::inspect`].
+//! Checks that a capture is plausible before it is judged. Start at [`PlausibilityCheck::inspect`].
 //!
 //! A broken capture usually looks like good news. A game that crashes before the boss fight has
 //! only its quick frames, and a timer that stopped working reads zero. So each run is held against
@@ -40,7 +40,7 @@ struct Shape {
 }
 
 /// Inspects the metrics of one check, and keeps what it found for the report.
-pub struct Inspector<'a> {
+pub struct PlausibilityCheck<'a> {
     check: &'a CheckRuns<'a>,
     /// By the name of a new run, its first flaw and the metrics that have a flaw in it.
     flawed_runs: BTreeMap<String, (Flaw, Vec<String>)>,
@@ -50,7 +50,7 @@ pub struct Inspector<'a> {
     left_out: BTreeSet<usize>,
 }
 
-impl<'a> Inspector<'a> {
+impl<'a> PlausibilityCheck<'a> {
     pub fn new(check: &'a CheckRuns<'a>) -> Self {
         Self {
             check,

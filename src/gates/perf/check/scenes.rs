@@ -143,16 +143,16 @@ pub fn files_look_like_scenes(runs: &CheckRuns, metrics: &[&Metric]) -> bool {
         names.iter().map(|name| name.replace(|it: char| it.is_ascii_digit(), "")).collect();
     let differs = |metric: &&Metric| {
         let (new, before) = (metric.new_figures_by_file(), metric.latest_figures_by_file());
-        let worst = highest_outstanding(&new);
+        let worst = outlying_scene(&new);
         metric.rule.depends_on_speed
             && worst.is_some()
-            && (words.len() > 1 || worst == highest_outstanding(&before))
+            && (words.len() > 1 || worst == outlying_scene(&before))
     };
     names.len() > 1 && metrics.iter().any(differs)
 }
 
 /// The scene of the file with the highest figure, if that is far above the lowest.
-fn highest_outstanding<'a>(figures: &[(&'a str, f64)]) -> Option<&'a str> {
+fn outlying_scene<'a>(figures: &[(&'a str, f64)]) -> Option<&'a str> {
     let (file, highest) = figures.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
     figures.iter().any(|(_, figure)| *highest > SCENE_FACTOR * figure).then(|| scene_of(file))
 }

@@ -57,7 +57,7 @@ pub fn advise(change: &MetricChange, reason: &Reason) -> Option<Advice> {
             _,
         ) => None,
         (_, None) => Some(more_pairs(change).map_or(Advice::TooCloseToCall, Advice::MorePairs)),
-        (Reason::SeenBefore | Reason::OtherProcessor(_) | Reason::CrossedGap, _) => {
+        (Reason::AsSlowAsBaselineRuns | Reason::OtherProcessor(_) | Reason::CrossedGap, _) => {
             Some(for_machines)
         }
         // The noise is only assumed so far, so the first thing to do is to measure it.
@@ -101,7 +101,7 @@ fn more_runs(change: &MetricChange, comparison: &Comparison) -> Option<[usize; 2
         let freedom = base + new - 2.0;
         let margin =
             t_for(alpha, freedom.max(MIN_FREEDOM)) * deviation * (1.0 / base + 1.0 / new).sqrt();
-        margin.hypot(Z95 * difference.further_error) <= distance.abs()
+        margin.hypot(Z95 * difference.control_error) <= distance.abs()
             && (freedom >= MIN_FREEDOM || !difference.has_too_few_samples)
     };
     let new_only = (1..=MAX_MORE_RUNS).map(|more| [0, more]).find(is_enough);

@@ -88,15 +88,15 @@ impl MetricChange<'_> {
             // taken for a slow machine only if it recurred, with normal runs in between.
             let came_back = group.runs.windows(2).any(|pair| pair[1] > pair[0] + 1);
             (came_back || !has_control)
-                && self.new_runs_are_at(group, comparison)
-                && self.chance_of_repeat(group) > alpha
+                && self.new_runs_match(group, comparison)
+                && self.chance_of_speed(group) > alpha
         };
         let explained_earlier =
-            |group: &SpeedGroup| !has_control && self.new_runs_are_at(group, comparison);
+            |group: &SpeedGroup| !has_control && self.new_runs_match(group, comparison);
         if comparison.base.other_speeds.iter().any(explains)
             || comparison.earlier_speeds.iter().any(explained_earlier)
         {
-            return Some(Reason::SeenBefore);
+            return Some(Reason::AsSlowAsBaselineRuns);
         }
         let is_explicable = !has_control
             && self.rule.depends_on_speed
@@ -105,7 +105,7 @@ impl MetricChange<'_> {
     }
 
     /// Whether the new runs are as slow as a slow `group` of baseline runs.
-    fn new_runs_are_at(&self, group: &SpeedGroup, comparison: &Comparison) -> bool {
+    fn new_runs_match(&self, group: &SpeedGroup, comparison: &Comparison) -> bool {
         let (base, new) = (comparison.base.level, comparison.new.level);
         let margin = comparison.noise_margin(group, self.family.alpha());
         let is_near = (group.level - new).abs() <= margin
@@ -120,7 +120,7 @@ impl MetricChange<'_> {
         // factor is an accident, and excuses nothing. In the two cases between, the new runs have
         // to be at about the group's own level.
         group.level > base
-            && !self.differs_in_shape(group.level, group.median_sample)
+            && !self.was_only_a_burst(group.level, group.median_sample)
             && match (group.runs.len() > 1, self.is_within_machine_factor(group.level)) {
                 (true, true) => is_tolerated(),
                 (false, false) => false,
@@ -129,7 +129,7 @@ impl MetricChange<'_> {
     }
 
     /// The chance that all new runs are at the speed of `group` for no reason of their own.
-    fn chance_of_repeat(&self, group: &SpeedGroup) -> f64 {
+    fn chance_of_speed(&self, group: &SpeedGroup) -> f64 {
         let base = &self.runs.base;
         let is_latest = group.runs[0] + group.runs.len() == base.len();
         if is_latest && base[group.runs[0]].of.record.is_some_and(|record| record.from_ci) {
@@ -185,13 +185,13 @@ impl MetricChange<'_> {
     pub fn is_like_new_runs(&self, run: &Estimate) -> bool {
         let Difference { base, change, .. } = self.difference;
         (run.value - base - change).abs() <= change / 3.0
-            && !self.is_clearly_behind(run.value, 1.0)
-            && !self.differs_in_shape(run.value, run.median)
+            && !self.is_clearly_worse_than(run.value, 1.0)
+            && !self.was_only_a_burst(run.value, run.median)
     }
 
     /// Whether a past run with this `figure` and `median` was slow only in its worst samples, as
     /// from a burst of load, while the new runs are slow throughout. It then does not explain them.
-    fn differs_in_shape(&self, figure: f64, median: Option<f64>) -> bool {
+    fn was_only_a_burst(&self, figure: f64, median: Option<f64>) -> bool {
         let Some(Comparison { base, new, .. }) = self.difference.comparison() else {
             return false;
         };
@@ -204,7 +204,7 @@ impl MetricChange<'_> {
 
     /// Whether the new runs are worse than a `run`, given on the difference's scale, by more than
     /// this many `tolerances` and the noise of both.
-    pub fn is_clearly_behind(&self, run: f64, tolerances: f64) -> bool {
+    pub fn is_clearly_worse_than(&self, run: f64, tolerances: f64) -> bool {
         let Self { rule, difference, .. } = self;
         let noise = difference.comparison().map_or(0.0, |it| Z95 * it.deviation);
         let run = difference.scale.undo(run);

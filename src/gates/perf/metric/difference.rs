@@ -30,7 +30,7 @@ pub struct Difference {
     pub samples: [usize; 2],
     pub has_too_few_samples: bool,
     /// A standard error that comes on top of the design's own, and that more runs do not reduce.
-    pub further_error: f64,
+    pub control_error: f64,
     design: Design,
 }
 
@@ -44,13 +44,13 @@ impl Difference {
     /// `earlier` holds runs from before the baseline's last step, which only show the noise.
     pub fn separate(rule: &Rule, scale: Scale, [base, new, earlier]: [&[Observation]; 3]) -> Self {
         let on_scale = |fraction| scale.fraction_of(scale.undo(median(base)), fraction);
-        let comparison = Comparison::new(base, new, earlier, on_scale(rule.prior()));
+        let comparison = Comparison::new(base, new, earlier, on_scale(rule.prior_deviation()));
         let samples = [samples(base), samples(new)];
         let has_too_few_samples = comparison.freedom < MIN_FREEDOM - 0.5
             && samples.iter().any(|&count| count < MIN_SAMPLES);
         // One sample against one would give an interval of no width, so show the assumed noise.
         let assumed = match has_too_few_samples && comparison.is_one_against_one() {
-            true => on_scale(2.0 * rule.noise.max(rule.prior())),
+            true => on_scale(2.0 * rule.noise.max(rule.prior_deviation())),
             false => 0.0,
         };
         let (low, high) = comparison.interval();
@@ -64,7 +64,7 @@ impl Difference {
             runs: [base.len(), new.len()],
             samples,
             has_too_few_samples,
-            further_error: 0.0,
+            control_error: 0.0,
             design: Design::Separate(Box::new(comparison)),
         }
     }
@@ -101,14 +101,14 @@ impl Difference {
     }
 
     /// Widens the interval by an independent `error`, which is a standard deviation.
-    pub fn with_further_error(self, error: f64) -> Self {
+    pub fn with_control_error(self, error: f64) -> Self {
         if error == 0.0 {
             return self;
         }
         Self {
             low: self.change - (self.change - self.low).hypot(Z95 * error),
             high: self.change + (self.high - self.change).hypot(Z95 * error),
-            further_error: error,
+            control_error: error,
             ..self
         }
     }
@@ -136,7 +136,7 @@ impl Difference {
         match &self.design {
             Design::Separate(comparison) => {
                 let margin = self.change - comparison.bounds(alpha).0;
-                self.change - margin.hypot(z_for(alpha) * self.further_error)
+                self.change - margin.hypot(z_for(alpha) * self.control_error)
             }
             Design::Paired { pairs, max_pairs } => {
                 paired::difference(pairs, *max_pairs, alpha).map_or(f64::MIN, |found| found.low)
@@ -146,7 +146,9 @@ impl Difference {
 
     /// The figure, in the metric's unit, that lies `offset` from the baseline's level.
     pub fn figure(&self, offset: f64) -> f64 {
-        tidy(self.scale.undo(self.base + if offset.abs() < 1e-10 { 0.0 } else { offset }))
+        without_rounding_error(
+            self.scale.undo(self.base + if offset.abs() < 1e-10 { 0.0 } else { offset }),
+        )
     }
 
     /// The baseline's level in the metric's unit.
@@ -173,7 +175,7 @@ fn samples(runs: &[Observation]) -> usize {
 }
 
 /// Rounds away the last digits, which a trip through logarithms disturbs. The result is finite.
-pub fn tidy(value: f64) -> f64 {
+pub fn without_rounding_error(value: f64) -> f64 {
     let rounded: f64 = format!("{value:.12e}").parse().unwrap_or(value);
     // Adding zero turns a negative zero into a plain one.
     if rounded.is_nan() { 0.0 } else { rounded.clamp(f64::MIN, f64::MAX) + 0.0 }

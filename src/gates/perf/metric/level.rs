@@ -26,13 +26,13 @@ pub const JOBS_FOR_A_STEP: usize = 3;
 /// The chance of taking noise for a step.
 const STEP_ALPHA: f64 = 0.002;
 /// Neither another machine nor a missed vsync changes a figure by more than this factor.
-const STREAK_FACTOR: f64 = 2.5;
+const MAX_STREAK_FACTOR: f64 = 2.5;
 /// A step or drift is at least half the tolerance, and at least this fraction.
 const LEAST_SHIFT: f64 = 0.03;
 
 /// The ranges are indices into the metric's past runs.
 #[derive(Clone, Debug, Default)]
-pub struct Level {
+pub struct CurrentLevel {
     /// The baseline.
     pub current: Range<usize>,
     /// Runs from before the last step, if they are needed to measure the noise.
@@ -56,7 +56,7 @@ pub struct MetricHistory<'a> {
 }
 
 /// The history by job, since a level changes only between jobs.
-struct Jobs<'a> {
+struct JobSeries<'a> {
     history: &'a MetricHistory<'a>,
     /// The past runs, and then those of the next job.
     figures: Vec<Observation>,
@@ -76,8 +76,8 @@ struct Cut {
 }
 
 impl MetricHistory<'_> {
-    pub fn level(&self) -> Level {
-        let jobs = Jobs::new(self);
+    pub fn level(&self) -> CurrentLevel {
+        let jobs = JobSeries::new(self);
         let cuts = jobs.cuts();
         let start = cuts.last().map_or(0, |cut| cut.job);
         let drift = jobs.drift(start);
@@ -89,11 +89,11 @@ impl MetricHistory<'_> {
             }
             false => 0..0,
         };
-        Level { current, earlier, steps: jobs.steps(&cuts), drift }
+        CurrentLevel { current, earlier, steps: jobs.steps(&cuts), drift }
     }
 }
 
-impl<'a> Jobs<'a> {
+impl<'a> JobSeries<'a> {
     fn new(history: &'a MetricHistory<'a>) -> Self {
         let (mut figures, mut starts, mut points) = (Vec::new(), vec![0], Vec::new());
         let next_job = Some(history.next_job).filter(|runs| !runs.is_empty());
@@ -108,7 +108,7 @@ impl<'a> Jobs<'a> {
 
     fn cuts(&self) -> Vec<Cut> {
         let mut cuts: Vec<Cut> = Vec::new();
-        let accepted = (1..self.past_jobs).filter(|&job| self.begins_accepted(job));
+        let accepted = (1..self.past_jobs).filter(|&job| self.first_uses_accept(job));
         for end in accepted.chain([self.points.len()]) {
             let start = cuts.last().map_or(0, |cut| cut.job);
             cuts.extend(
@@ -122,7 +122,7 @@ impl<'a> Jobs<'a> {
     }
 
     /// Whether `job` is the first to use an `accept` entry for the metric.
-    fn begins_accepted(&self, job: usize) -> bool {
+    fn first_uses_accept(&self, job: usize) -> bool {
         let accepted = |job: usize| {
             self.history.runs[self.starts[job]].of.record.map_or(&[][..], |record| &record.accepted)
         };
@@ -135,7 +135,8 @@ impl<'a> Jobs<'a> {
 
     /// The jobs within `span` at which a lasting step begins.
     fn find_steps(&self, span: Range<usize>) -> Vec<usize> {
-        let least_noise = self.fraction(self.points[span.start], 0.4 * self.history.rule.prior());
+        let least_noise =
+            self.fraction(self.points[span.start], 0.4 * self.history.rule.prior_deviation());
         let noise = trend::noise(&self.points[span.clone()]).max(least_noise);
         // One job on an odd machine must neither split a level nor hide a step beside it.
         let smooth = trend::without_spikes(&self.points[span.clone()]);
@@ -173,7 +174,7 @@ impl<'a> Jobs<'a> {
 
         // Runners come in a few speeds, and a streak of one kind looks just like a step.
         let is_no_streak = if self.history.scale.is_logarithmic()
-            && (to - from).abs() > STREAK_FACTOR.ln()
+            && (to - from).abs() > MAX_STREAK_FACTOR.ln()
         {
             true
         } else if to < from {
@@ -183,7 +184,7 @@ impl<'a> Jobs<'a> {
         } else {
             (seen_before as f64 / earlier_jobs as f64).powf(lasted as f64) <= STEP_ALPHA
         };
-        let is_significant = (low > 0.0 || high < 0.0) && self.matters(from, to);
+        let is_significant = (low > 0.0 || high < 0.0) && self.is_worth_reporting(from, to);
         (is_significant && lasted >= JOBS_FOR_A_STEP && is_no_streak).then_some(first)
     }
 
@@ -209,7 +210,10 @@ impl<'a> Jobs<'a> {
                 ..=1.0 => StepStatus::Minor,
                 _ => StepStatus::Open,
             };
-            steps.extend(self.matters(comparison.base.level, comparison.new.level).then_some(step));
+            steps.extend(
+                self.is_worth_reporting(comparison.base.level, comparison.new.level)
+                    .then_some(step),
+            );
         }
         // A fix counts from its first job, or the default branch would stay red for two more.
         let latest = self.history.scale.undo(self.points[self.points.len() - 1]);
@@ -223,7 +227,8 @@ impl<'a> Jobs<'a> {
 
     fn drift(&self, start: usize) -> Option<Shift> {
         let rise = trend::rise(&self.points[start..self.past_jobs])?;
-        self.matters(rise.from, rise.to).then(|| self.shift(start + rise.start, rise.from, rise.to))
+        self.is_worth_reporting(rise.from, rise.to)
+            .then(|| self.shift(start + rise.start, rise.from, rise.to))
     }
 
     /// The runs of the latest of `jobs`: at least `wanted` runs, if there are so many.
@@ -237,7 +242,12 @@ impl<'a> Jobs<'a> {
     fn compare(&self, before: Range<usize>, after: Range<usize>) -> Comparison {
         let (before, after) = (&self.figures[before], &self.figures[after]);
         let level = quantile::median(before.iter().map(|run| run.estimate.value));
-        Comparison::new(before, after, &[], self.fraction(level, self.history.rule.prior()))
+        Comparison::new(
+            before,
+            after,
+            &[],
+            self.fraction(level, self.history.rule.prior_deviation()),
+        )
     }
 
     fn fraction(&self, level: f64, fraction: f64) -> f64 {
@@ -250,7 +260,7 @@ impl<'a> Jobs<'a> {
     }
 
     /// Whether a shift between two levels, given on the scale, is large enough to report.
-    fn matters(&self, from: f64, to: f64) -> bool {
+    fn is_worth_reporting(&self, from: f64, to: f64) -> bool {
         let MetricHistory { scale, rule, .. } = self.history;
         let (from, to) = (scale.undo(from), scale.undo(to));
         (to - from).abs() > rule.floor.max(from.abs() * LEAST_SHIFT.max(rule.tolerance / 2.0))

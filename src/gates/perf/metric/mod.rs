@@ -23,7 +23,7 @@ use self::control::Correction;
 use self::difference::Difference;
 use self::hitches::HitchLimit;
 use self::kind::Kind;
-use self::level::{JOBS_FOR_A_STEP, Level, MetricHistory};
+use self::level::{CurrentLevel, JOBS_FOR_A_STEP, MetricHistory};
 use self::samples::{MetricRuns, Origin, RunSamples, latest_jobs};
 use super::report::{HistoryPoint, Levels, Pictures, Shift};
 use super::settings::{Rule, Settings};
@@ -50,7 +50,7 @@ pub struct Metric<'a> {
     corrected_past: Vec<Observation>,
     /// The indices of the baseline's runs in `runs.base`.
     baseline: Vec<usize>,
-    level: Level,
+    level: CurrentLevel,
 }
 
 impl<'a> Metric<'a> {
@@ -91,7 +91,7 @@ impl<'a> Metric<'a> {
 
         // Paired runs share their machine and have no history, so they need neither of these steps.
         let mut correction = None;
-        let mut level = Level { current: 0..past.len(), ..Level::default() };
+        let mut level = CurrentLevel { current: 0..past.len(), ..CurrentLevel::default() };
         if !past.is_empty() && !matches!(runs.origin, Origin::Pairs(_)) {
             correction =
                 Correction::fit(&rule, &runs, &corrected_past).filter(|_| scale.is_logarithmic());
@@ -133,7 +133,7 @@ impl<'a> Metric<'a> {
                         .zip(control::machine_change(&compared))
                         .map(|(it, change)| it.error(change));
                     Difference::separate(&rule, scale, [&base, &corrected_new, earlier])
-                        .with_further_error(error.unwrap_or(0.0))
+                        .with_control_error(error.unwrap_or(0.0))
                 }
             });
         Self { rule, difference, compared, runs, past, new, corrected_past, baseline, level }

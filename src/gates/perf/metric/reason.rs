@@ -18,7 +18,7 @@ pub enum Reason {
     /// Past the tolerance, but not by enough to stand out among this many metrics.
     ManyMetrics,
     /// Some of the baseline's own runs were as bad.
-    SeenBefore,
+    AsSlowAsBaselineRuns,
     /// The new runs were made on this processor, and no baseline run was.
     OtherProcessor(String),
     /// The percentile jumped a gap in the samples, but there are not clearly more samples beyond it.

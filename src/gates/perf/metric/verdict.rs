@@ -5,7 +5,7 @@
 //! and last the `accept` entries. A budget is judged apart from all of these.
 
 use super::change::MetricChange;
-use super::difference::{Difference, tidy};
+use super::difference::{Difference, without_rounding_error};
 use super::family::Family;
 use super::reason::Reason;
 use super::samples::{Caveat, Origin};
@@ -42,7 +42,7 @@ impl Metric<'_> {
 
     fn report_without_baseline(&self) -> MetricReport {
         let rule = &self.rule;
-        let new = tidy(quantile::median(self.new.iter().map(|run| run.value)));
+        let new = without_rounding_error(quantile::median(self.new.iter().map(|run| run.value)));
         MetricReport {
             verdict: Verdict::Inconclusive,
             levels: Levels { percentile: rule.percentile, base: None, new },
@@ -71,7 +71,8 @@ impl Metric<'_> {
 
     fn add_figures(&self, report: &mut MetricReport, difference: &Difference) {
         let base = difference.base_figure();
-        let relative = |offset| tidy((difference.figure(offset) - base) / base.abs());
+        let relative =
+            |offset| without_rounding_error((difference.figure(offset) - base) / base.abs());
         // A figure that has never been negative cannot fall by more than all of it.
         let is_never_negative = self.past.iter().chain(&self.new).all(|run| run.value >= 0.0);
         let least = if is_never_negative { -1.0 } else { f64::MIN };
@@ -85,8 +86,8 @@ impl Metric<'_> {
 
     fn add_verdict(&self, report: &mut MetricReport, change: &MetricChange) {
         let mut reason = kind::decide(change);
-        reason = self.in_light_of_new_runs(change, &reason).unwrap_or(reason);
-        reason = self.in_light_of_latest_job(change, &reason).unwrap_or(reason);
+        reason = self.overrule_by_new_runs(change, &reason).unwrap_or(reason);
+        reason = self.overrule_by_latest_job(change, &reason).unwrap_or(reason);
         let exceeded = self.apply_accept(report, change, &mut reason);
         report.verdict = reason.verdict();
         let is_unsettled = report.verdict == Verdict::Inconclusive && report.accepted.is_none();
@@ -99,7 +100,7 @@ impl Metric<'_> {
     }
 
     /// The reason that replaces `reason` when the new runs are not what they seem.
-    fn in_light_of_new_runs(&self, change: &MetricChange, reason: &Reason) -> Option<Reason> {
+    fn overrule_by_new_runs(&self, change: &MetricChange, reason: &Reason) -> Option<Reason> {
         match (&self.runs.caveat, reason.verdict()) {
             (Some(Caveat::MaybeRenamed(old)), Verdict::Slower) => {
                 Some(Reason::MaybeRenamed(old.clone()))
@@ -114,7 +115,7 @@ impl Metric<'_> {
     /// A step takes a few jobs to become the baseline. Until then the default branch's latest job
     /// may be at another level than the baseline, and a pull request inherits that level. This
     /// gives the reason that then replaces `reason`.
-    fn in_light_of_latest_job(&self, change: &MetricChange, reason: &Reason) -> Option<Reason> {
+    fn overrule_by_latest_job(&self, change: &MetricChange, reason: &Reason) -> Option<Reason> {
         let latest = self.runs.base.last()?.of.record?;
         // A job on another processor says nothing, if the baseline could be had without it.
         let is_in_baseline = self.baseline.last() == Some(&(self.past.len() - 1));
@@ -128,7 +129,7 @@ impl Metric<'_> {
                 is_inherited.then(|| Reason::AlreadyOnBase(latest.commit.clone()))
             }
             (Reason::WithinTolerance, &[_, .., worst]) if self.rule.kind.is_recorded() => {
-                let lacks_gain = change.is_clearly_behind(worst.value, GAIN_TOLERANCES);
+                let lacks_gain = change.is_clearly_worse_than(worst.value, GAIN_TOLERANCES);
                 lacks_gain.then(|| Reason::UndoesGain(latest.commit.clone()))
             }
             _ => None,

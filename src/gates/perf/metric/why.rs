@@ -75,7 +75,7 @@ fn ending(report: &MetricReport, reason: &Reason, change: &MetricChange) -> Stri
             };
             format!(". That is past {tolerance}, but only narrowly: with {judged} in the report, noise alone could push one of them this far.")
         }
-        Reason::SeenBefore => format!(
+        Reason::AsSlowAsBaselineRuns => format!(
             ". That is past {tolerance}, but the baseline also has runs this slow, so this job may just have had a slow machine."
         ),
         Reason::OtherProcessor(name) => format!(

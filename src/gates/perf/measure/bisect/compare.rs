@@ -12,7 +12,7 @@ use crate::stats::paired::FIRST_LOOK;
 
 /// A comparison may take this many times the check's `max_pairs` and `max_minutes`. More runs of a
 /// build that exists cost far less than building a neighbouring commit instead.
-const PATIENCE: u32 = 3;
+const LIMIT_FACTOR: u32 = 3;
 
 /// The first comparison sets the threshold for all others, so it gets at least this many pairs.
 const FIRST_COMPARISON_PAIRS: usize = 5;
@@ -32,14 +32,14 @@ pub struct Question {
 
 /// The result of comparing two commits, on the metric that was asked about or else the worst one.
 #[derive(Clone, Debug)]
-pub struct Comparison {
+pub struct CommitComparison {
     pub name: String,
     pub metric: MetricReport,
     pub report: CheckReport,
 }
 
 /// Why two commits could not be compared.
-pub enum Failure {
+pub enum ComparisonFailure {
     /// A run of the later commit failed twice in a row.
     HeadRun(Error),
     NoMetricInCommon,
@@ -59,8 +59,8 @@ impl Question {
             metric: metric.map(str::to_owned),
             half_way: None,
             min_pairs: FIRST_COMPARISON_PAIRS,
-            max_pairs: measure.max_pairs * PATIENCE as usize,
-            max_time: measure.max_minutes.duration().saturating_mul(PATIENCE),
+            max_pairs: measure.max_pairs * LIMIT_FACTOR as usize,
+            max_time: measure.max_minutes.duration().saturating_mul(LIMIT_FACTOR),
         };
         question.at_half_tolerance()
     }
@@ -70,8 +70,8 @@ impl Question {
     /// A commit is at the good level or at the bad one, and the threshold that tells those apart
     /// soonest is half-way between them. But it is never above the check's own tolerance. With two
     /// large slowdowns in the range, half-way could be just the level between the two.
-    pub fn for_search(&self, slowdown: &Comparison, check_settings: &Settings) -> Self {
-        let Comparison { name, metric, .. } = slowdown;
+    pub fn for_search(&self, slowdown: &CommitComparison, check_settings: &Settings) -> Self {
+        let CommitComparison { name, metric, .. } = slowdown;
         // Half-way is taken between ratios: half of +100% is +41%. The middle of the interval is
         // moved less by a burst in one run than the plain `change` is.
         let ratio = metric.ci95.map(|[low, high]| ((1.0 + low) * (1.0 + high)).max(0.0).sqrt());
@@ -104,7 +104,7 @@ impl Question {
         &self,
         builds: &mut impl Builds,
         [base, head]: [&str; 2],
-    ) -> Result<Result<Comparison, Failure>> {
+    ) -> Result<Result<CommitComparison, ComparisonFailure>> {
         let (started, mut pairs) = (Instant::now(), Pairs::default());
         loop {
             let mut running = Role::Base;
@@ -114,14 +114,14 @@ impl Question {
             });
             match added {
                 Err(error) if running == Role::Head && super::is_fault_of_commit(&error) => {
-                    return Ok(Err(Failure::HeadRun(error)));
+                    return Ok(Err(ComparisonFailure::HeadRun(error)));
                 }
                 added => added?,
             }
             let Some(mut comparison) =
                 self.pick_metric(pairs.judge(&self.settings, self.max_pairs))
             else {
-                return Ok(Err(Failure::NoMetricInCommon));
+                return Ok(Err(ComparisonFailure::NoMetricInCommon));
             };
             if self.is_at_good_level(&comparison.metric) {
                 comparison.metric.verdict = Verdict::Same;
@@ -158,7 +158,7 @@ impl Question {
 
     /// The metric that was asked about. If none was, the one with the worst verdict, and among
     /// several of those `frame_ms`, or else the one that changed most.
-    fn pick_metric(&self, report: CheckReport) -> Option<Comparison> {
+    fn pick_metric(&self, report: CheckReport) -> Option<CommitComparison> {
         let is_wanted = |(name, metric): &(&String, &MetricReport)| {
             metric.levels.base.is_some() && self.metric.as_ref().is_none_or(|it| it == *name)
         };
@@ -171,6 +171,10 @@ impl Question {
             let (a, b) = (order(a), order(b));
             a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))
         })?;
-        Some(Comparison { name: name.clone(), metric: metric.clone(), report: report.clone() })
+        Some(CommitComparison {
+            name: name.clone(),
+            metric: metric.clone(),
+            report: report.clone(),
+        })
     }
 }

@@ -14,7 +14,7 @@ mod tests;
 mod trees;
 mod wording;
 
-pub use compare::Comparison;
+pub use compare::CommitComparison;
 pub use search::{Doubt, Step};
 pub use wording::Note;
 
@@ -70,9 +70,9 @@ pub struct Bisection {
     pub range: Vec<String>,
     pub doubt: Option<Doubt>,
     /// The bad commit against the good one.
-    pub slowdown: Comparison,
+    pub slowdown: CommitComparison,
     /// The culprit against the good code before it.
-    pub culprit_slowdown: Option<Comparison>,
+    pub culprit_slowdown: Option<CommitComparison>,
     pub steps: Vec<Step>,
     pub unrelated: Vec<String>,
     pub notes: Vec<Note>,
@@ -111,7 +111,7 @@ pub fn run(
     match answer {
         Answer::Culprit(index, own_slowdown) => {
             let culprit = line.commits[index].clone();
-            if result.leaves_a_rest(&culprit) {
+            if result.is_only_partly_due_to(&culprit) {
                 result.notes.push(Note::MoreAfter(culprit.clone()));
             }
             result.culprit_slowdown = own_slowdown.map(|it| *it);
@@ -158,7 +158,7 @@ fn follow_merges(
 
 impl Bisection {
     /// Whether the bad commit is clearly slower still than `culprit`.
-    fn leaves_a_rest(&self, culprit: &str) -> bool {
+    fn is_only_partly_due_to(&self, culprit: &str) -> bool {
         let own = self.steps.iter().rfind(|step| step.commit == culprit).and_then(|step| step.ci95);
         let Some((own, whole)) = own.zip(self.slowdown.metric.ci95) else {
             return false;

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::compare::{Comparison, Failure, Question};
+use super::compare::{CommitComparison, ComparisonFailure, Question};
 use super::{Builds, Progress, is_fault_of_commit};
 use crate::config::Measure;
 use crate::error::{Code, Error, Result};
@@ -44,7 +44,7 @@ pub struct Step {
 #[derive(Debug)]
 pub enum Answer {
     /// The index of the commit in the line, and its comparison with the good code before it.
-    Culprit(usize, Option<Box<Comparison>>),
+    Culprit(usize, Option<Box<CommitComparison>>),
     /// The commits that may be the culprit, oldest first.
     Range(Vec<String>, Doubt),
     NotSlower,
@@ -70,7 +70,7 @@ pub struct Search<'a, B> {
     /// False once the measurements have contradicted [`Builds::reaches_check`].
     skips_unrelated: bool,
     /// The comparison of the bad commit with the good one.
-    pub slowdown: Comparison,
+    pub slowdown: CommitComparison,
     pub steps: Vec<Step>,
     /// The commits that were passed over because they cannot reach the check.
     pub unrelated: Vec<String>,
@@ -91,8 +91,8 @@ impl<'a, B: Builds> Search<'a, B> {
         let first = Question::first(settings, measure, metric);
         let slowdown = match first.ask(builds, [good, bad]) {
             Ok(Ok(comparison)) => comparison,
-            Ok(Err(Failure::NoMetricInCommon)) => return Err(no_metric(metric)),
-            Ok(Err(Failure::HeadRun(error))) => return Err(unusable_end(error, "--bad")),
+            Ok(Err(ComparisonFailure::NoMetricInCommon)) => return Err(no_metric(metric)),
+            Ok(Err(ComparisonFailure::HeadRun(error))) => return Err(unusable_end(error, "--bad")),
             Err(error) => return Err(unusable_end(error, "--good")),
         };
         let mut search = Self {
@@ -270,13 +270,13 @@ impl<'a, B: Builds> Search<'a, B> {
 
     fn measure(&mut self, commit: &str) -> Result<CommitVerdict> {
         let comparison = self.question.ask(self.builds, [&self.good, commit])?;
-        if let Err(Failure::HeadRun(error)) = &comparison {
+        if let Err(ComparisonFailure::HeadRun(error)) = &comparison {
             self.builds.show(Progress::Failed(error));
         }
         Ok(self.record(commit, comparison.ok().as_ref()))
     }
 
-    fn record(&mut self, commit: &str, comparison: Option<&Comparison>) -> CommitVerdict {
+    fn record(&mut self, commit: &str, comparison: Option<&CommitComparison>) -> CommitVerdict {
         let metric = comparison.map(|comparison| &comparison.metric);
         let verdict = match metric.map(|metric| metric.verdict) {
             Some(Verdict::Slower) => CommitVerdict::Slower,

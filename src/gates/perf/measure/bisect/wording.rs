@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::compare::Comparison;
+use super::compare::CommitComparison;
 use super::search::{CommitVerdict, Doubt, Step};
 use crate::checkpoint::short;
 use crate::error::Error;
@@ -14,7 +14,7 @@ pub enum Progress<'a> {
     Building(&'a str),
     Pair {
         number: usize,
-        so_far: &'a Comparison,
+        so_far: &'a CommitComparison,
     },
     Judged(&'a Step),
     /// With the last good and the first slower commit, from which a stopped search can be resumed.
@@ -67,7 +67,7 @@ impl CommitVerdict {
 }
 
 /// Such as "frame_ms went from 10.0 ms to 13.0 ms, +30.0% (95% interval +28.1% to +31.9%)".
-impl fmt::Display for Comparison {
+impl fmt::Display for CommitComparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, metric, .. } = self;
         let from = metric.amount(metric.levels.base.unwrap_or_default());

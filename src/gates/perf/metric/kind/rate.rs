@@ -11,7 +11,7 @@ use crate::gates::perf::metric::family::Family;
 use crate::gates::perf::metric::hitches::{self, HitchLimit};
 use crate::gates::perf::metric::reason::Reason;
 use crate::gates::perf::metric::samples::RunSamples;
-use crate::stats::shares::{Count, Shares};
+use crate::stats::shares::{RunCount, Shares};
 use crate::stats::{Z95, z_for};
 
 /// A rate's chance of a false alarm, which comes on top of that of the percentiles.
@@ -88,7 +88,7 @@ pub fn share_rose(
     let count = |run: &RunSamples| {
         let is_beyond = is_beyond(run.values);
         let counted = run.values.iter().filter(|&&value| is_beyond(value)).count();
-        Count { counted, samples: run.values.len() }
+        RunCount { counted, samples: run.values.len() }
     };
     let is_vsync =
         |run: &&RunSamples| hitches::are_missed_vsyncs(run.values, is_beyond(run.values));
