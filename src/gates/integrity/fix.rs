@@ -11,7 +11,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use super::damage::Fix;
-use super::evidence::{MAX_COMPARED_BYTES, MAX_TEXT_BYTES, Source, digest};
+use super::evidence::{FileReader, MAX_COMPARED_BYTES, MAX_TEXT_BYTES, digest};
 use super::judge::Judged;
 use super::lookup::named_guids;
 use crate::config::DamageKind;
@@ -62,7 +62,7 @@ impl fmt::Display for Repair {
 
 /// The repairs for the damage in `judged`. The head of `comparison` is the working tree.
 pub fn plan(context: &Context, comparison: &Comparison, judged: &Judged) -> Result<Vec<Repair>> {
-    let planner = Planner { context, comparison, source: Source::open(context) };
+    let planner = Planner { context, comparison, reader: FileReader::open(context) };
     // An orphan whose file has moved is the only copy of its GUID, whether or not that is restored.
     let former_meta = |fix: &Fix| match fix {
         Fix::RestoreGuid { base, .. } => {
@@ -105,7 +105,7 @@ fn names_of_lost_assets(judged: &Judged) -> FxHashSet<&str> {
 struct Planner<'a> {
     context: &'a Context,
     comparison: &'a Comparison,
-    source: Source,
+    reader: FileReader,
 }
 
 impl Planner<'_> {
@@ -156,7 +156,7 @@ impl Planner<'_> {
         if before.path == after.path {
             return Ok(true);
         }
-        let contents = self.source.scan(&[before, after], MAX_COMPARED_BYTES, <[u8]>::to_vec)?;
+        let contents = self.reader.scan(&[before, after], MAX_COMPARED_BYTES, <[u8]>::to_vec)?;
         let [Some(before), Some(after)] = &contents[..] else {
             return Ok(false);
         };
@@ -169,7 +169,7 @@ impl Planner<'_> {
     }
 
     fn bytes(&self, file: &File) -> Result<Option<Vec<u8>>> {
-        Ok(self.source.scan(&[file], MAX_TEXT_BYTES, <[u8]>::to_vec)?.pop().flatten())
+        Ok(self.reader.scan(&[file], MAX_TEXT_BYTES, <[u8]>::to_vec)?.pop().flatten())
     }
 }
 

@@ -9,7 +9,7 @@
 
 use super::GATE;
 use super::evidence::{Evidence, FailedCommand, UnityLog};
-use super::expected::{Absent, Gap, GapKind};
+use super::expected::{Gap, GapKind, MissingResults};
 use super::source_lines::repository_path;
 use super::warning::Warning;
 use crate::affected::{Mode, Plan};
@@ -25,7 +25,7 @@ const MAX_ERROR_FINDINGS: usize = 20;
 
 /// The part of the gate's judgement that is about results which are not there.
 #[derive(Default)]
-pub struct Absences {
+pub struct ExplainedGaps {
     pub findings: Vec<Finding>,
     /// Clauses that lead the report's first line, because they say why Unity failed.
     pub causes: Vec<String>,
@@ -46,29 +46,29 @@ struct ModeFailure<'a> {
     unreadable: Option<Code>,
 }
 
-pub fn explain(evidence: &Evidence, absent: Absent, plan: &Plan) -> Absences {
-    let mut absences = Absences::default();
+pub fn explain(evidence: &Evidence, absent: MissingResults, plan: &Plan) -> ExplainedGaps {
+    let mut explained = ExplainedGaps::default();
     let (not_run, gaps): (Vec<Gap>, Vec<Gap>) =
         absent.gaps.into_iter().partition(|gap| evidence.not_run.contains(&gap.mode));
     let failures = failures(evidence, &gaps);
     for failure in &failures {
-        absences.add_failure(failure, evidence, plan);
+        explained.add_failure(failure, evidence, plan);
     }
     let unreadable = evidence.unreadable.iter();
-    absences.findings.extend(unreadable.map(|it| Finding::error(GATE, "tests", &it.error)));
+    explained.findings.extend(unreadable.map(|it| Finding::error(GATE, "tests", &it.error)));
     for mode in &evidence.unexplained_exits {
         let summary = format!(
             "the {mode} command exited with 2, Unity's code for failed tests, but its results list no failure"
         );
         let advice = "Check that the command writes all of its results to {results} or to where `tests.results` points.";
-        absences
+        explained
             .findings
             .push(Finding::new(GATE, Status::Failed, "tests", "", &summary).with_detail(advice));
-        absences.causes.push(summary);
+        explained.causes.push(summary);
     }
     if !not_run.is_empty() {
         let why = format!("a real run expects results for {}", names(&not_run, usize::MAX));
-        absences.findings.push(Finding::not_judged(GATE, "tests", "not run", &why));
+        explained.findings.push(Finding::not_judged(GATE, "tests", "not run", &why));
     }
     if failures.is_empty() {
         let failed = evidence
@@ -79,16 +79,16 @@ pub fn explain(evidence: &Evidence, absent: Absent, plan: &Plan) -> Absences {
             log: it.name.clone(),
             diagnosis: it.log.diagnosis.clone(),
         };
-        absences.warnings.extend(failed.map(warn));
+        explained.warnings.extend(failed.map(warn));
     }
     // When a shard or a mode is missing, its fixtures are part of that story.
     if gaps.is_empty() && not_run.is_empty() && !absent.fixtures.is_empty() {
-        absences.warnings.push(Warning::AbsentFixtures(absent.fixtures));
+        explained.warnings.push(Warning::AbsentFixtures(absent.fixtures));
     }
-    absences.missing = gaps.into_iter().map(|gap| gap.name).collect();
-    absences.missing.sort();
-    absences.missing.dedup();
-    absences
+    explained.missing = gaps.into_iter().map(|gap| gap.name).collect();
+    explained.missing.sort();
+    explained.missing.dedup();
+    explained
 }
 
 /// One failure for each cause, with faults of the change first.
@@ -192,7 +192,7 @@ impl<'a> ModeFailure<'a> {
     }
 }
 
-impl Absences {
+impl ExplainedGaps {
     fn add_failure(&mut self, failure: &ModeFailure<'_>, evidence: &Evidence, plan: &Plan) {
         let timeout =
             failure.command.map(|it| &it.error).filter(|it| it.code() == Code::CommandTimeout);

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::evidence::Evidence;
-use super::merge::{Origin, ResultFile, fixture_name};
+use super::merge::{ResultFile, WrittenBy, fixture_name};
 use crate::affected::{Mode, Plan, Shard, TestAssembly};
 use crate::input::results::{Case, TestStatus};
 
@@ -30,16 +30,16 @@ pub enum GapKind {
 }
 
 #[derive(Debug, Default)]
-pub struct Absent {
+pub struct MissingResults {
     pub gaps: Vec<Gap>,
     /// Fixtures that have no results although their assembly has some, and was meant to run whole.
     /// The source cannot show every reason why Unity leaves a fixture out, so these only warn.
     pub fixtures: Vec<String>,
 }
 
-pub fn check(evidence: &Evidence, plan: &Plan) -> Absent {
-    let seen = Seen::of(&evidence.files);
-    let mut absent = Absent::default();
+pub fn check(evidence: &Evidence, plan: &Plan) -> MissingResults {
+    let seen = NamesInResults::of(&evidence.files);
+    let mut absent = MissingResults::default();
     for assembly in plan.awaited_assemblies() {
         let gap =
             |name: &str| Gap { name: name.to_owned(), mode: assembly.mode, kind: GapKind::Tests };
@@ -65,7 +65,7 @@ pub fn check(evidence: &Evidence, plan: &Plan) -> Absent {
 
 /// The assemblies and fixtures that the result files name.
 #[derive(Default)]
-struct Seen<'a> {
+struct NamesInResults<'a> {
     /// In lower case, because Unity compares assembly names that way.
     assemblies: HashSet<String>,
     fixtures: HashSet<(String, &'a str)>,
@@ -74,7 +74,7 @@ struct Seen<'a> {
     junit_names: HashSet<(Option<Mode>, String)>,
 }
 
-impl<'a> Seen<'a> {
+impl<'a> NamesInResults<'a> {
     fn of(files: &'a [ResultFile]) -> Self {
         let mut seen = Self::default();
         for file in files {
@@ -118,7 +118,7 @@ fn junit_names(case: &Case) -> impl Iterator<Item = String> {
     names.map(|name| name.trim_matches('.').replace('+', ".")).filter(|name| !name.is_empty())
 }
 
-fn shard_gaps(plan: &Plan, seen: &Seen<'_>, files: usize) -> Vec<Gap> {
+fn shard_gaps(plan: &Plan, seen: &NamesInResults<'_>, files: usize) -> Vec<Gap> {
     let reported: Vec<Option<bool>> =
         plan.shards.iter().map(|it| has_reported(it, plan, seen)).collect();
     // A shard that holds no known test cannot be recognised by its cases, but it still owes a file.
@@ -134,7 +134,7 @@ fn shard_gaps(plan: &Plan, seen: &Seen<'_>, files: usize) -> Vec<Gap> {
 }
 
 /// Whether the results hold a test that only this shard runs. `None` if it is not known to run any.
-fn has_reported(shard: &Shard, plan: &Plan, seen: &Seen<'_>) -> Option<bool> {
+fn has_reported(shard: &Shard, plan: &Plan, seen: &NamesInResults<'_>) -> Option<bool> {
     let own_fixtures: HashSet<&str> = shard.fixtures.iter().map(String::as_str).collect();
     let assemblies = plan.test_assemblies.iter().filter(|it| it.has_tests);
     let mut signs = Vec::new();
@@ -155,7 +155,7 @@ fn has_reported(shard: &Shard, plan: &Plan, seen: &Seen<'_>) -> Option<bool> {
 }
 
 /// With no particular test to expect, there must still be a sign that Unity ran.
-fn start_gap(plan: &Plan, files: &[ResultFile], seen: &Seen<'_>) -> Option<Gap> {
+fn start_gap(plan: &Plan, files: &[ResultFile], seen: &NamesInResults<'_>) -> Option<Gap> {
     let mode = plan.launches().first()?.mode;
     if plan.project.is_none() {
         // Without a project nothing is known about the tests, so any that was executed will do.
@@ -179,7 +179,7 @@ fn start_gap(plan: &Plan, files: &[ResultFile], seen: &Seen<'_>) -> Option<Gap> 
 /// False for the results of another program's tests, such as those of the game's backend.
 fn is_from_unity(file: &ResultFile) -> bool {
     let cases = &file.results.cases;
-    file.origin != Origin::OtherStep
+    file.written_by != WrittenBy::OtherStep
         || file.mode.is_some()
         || cases.is_empty()
         || cases.iter().any(|case| case.platform.is_some())

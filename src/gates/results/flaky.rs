@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use super::history::{AtCommit, TestHistory};
+use super::history::{ResultsOnCommit, TestHistory};
 use super::merge::{Test, TestState};
 use crate::config::{FlakyPolicy, Tests};
 use crate::report::Status;
@@ -24,7 +24,7 @@ pub struct Past<'a> {
 }
 
 impl Past<'_> {
-    fn results_on(&self, test: &Test, commit: Option<&str>) -> AtCommit {
+    fn results_on(&self, test: &Test, commit: Option<&str>) -> ResultsOnCommit {
         commit.map(|commit| self.history.results_on(&test.key, commit)).unwrap_or_default()
     }
 
@@ -72,9 +72,9 @@ pub fn classify(test: &Test, past: &Past<'_>) -> Option<TestVerdict> {
     {
         return Some(TestVerdict::QuarantinedByHand { reason: entry.reason.clone() });
     }
-    let standing = past.history.standing(&test.key);
-    if test.state == TestState::Failed && standing.fails_every_time(test.failures) {
-        return Some(if standing.is_flaky {
+    let flakiness = past.history.flakiness(&test.key);
+    if test.state == TestState::Failed && flakiness.fails_every_time(test.failures) {
+        return Some(if flakiness.is_flaky {
             TestVerdict::NoLongerFlaky
         } else {
             TestVerdict::Failed
@@ -84,7 +84,7 @@ pub fn classify(test: &Test, past: &Past<'_>) -> Option<TestVerdict> {
     if past.history.always_fails_in_one_job(&test.key, past.commit, has_passed_here) {
         return Some(TestVerdict::FailsInOneJob);
     }
-    let is_known_flaky = standing.is_flaky || (has_passed_here && past.on_default_branch);
+    let is_known_flaky = flakiness.is_flaky || (has_passed_here && past.on_default_branch);
     Some(if is_known_flaky && past.settings.flaky == FlakyPolicy::Quarantine {
         TestVerdict::Quarantined
     } else if has_passed_here {

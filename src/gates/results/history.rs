@@ -82,7 +82,7 @@ pub struct Miss {
 
 /// What a test did on one commit.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct AtCommit {
+pub struct ResultsOnCommit {
     pub passed: bool,
     pub failed: bool,
 }
@@ -96,13 +96,13 @@ pub struct LatestResult<'a> {
 
 /// Where a test stands after its recorded runs.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Standing {
+pub struct Flakiness {
     pub is_flaky: bool,
     passes_in_a_row: usize,
     failures_in_a_row: usize,
 }
 
-impl Standing {
+impl Flakiness {
     /// Whether the test is broken: it has failed so often in a row, counting this run's failures,
     /// that chance is no explanation.
     pub fn fails_every_time(self, failures_in_this_run: usize) -> bool {
@@ -147,7 +147,7 @@ pub struct FlakyTest<'a> {
 
 impl TestHistory {
     pub fn flaky_tests(&self) -> impl Iterator<Item = FlakyTest<'_>> {
-        let flaky = self.watched.iter().filter(|(key, _)| self.standing(key).is_flaky);
+        let flaky = self.watched.iter().filter(|(key, _)| self.flakiness(key).is_flaky);
         flaky.map(|(key, runs)| {
             let failures = runs.iter().filter(|run| run.outcome != RecordedResult::Passed);
             FlakyTest { key, runs: runs.len(), runs_with_failure: failures.count() }
@@ -158,14 +158,14 @@ impl TestHistory {
         self.watched.get(key).map_or(&[], Vec::as_slice)
     }
 
-    pub fn results_on(&self, key: &str, commit: &str) -> AtCommit {
+    pub fn results_on(&self, key: &str, commit: &str) -> ResultsOnCommit {
         let had = |wanted: RecordedResult| {
             let mut runs = self.runs(key).iter().filter(|run| run.commit == commit);
             runs.any(|run| run.outcome == wanted || run.outcome == RecordedResult::Flaky)
         };
         let mut passes = self.passes.iter().filter(|passes| passes.commit == commit);
         let passed = passes.any(|passes| passes.tests.contains(&digest(key)));
-        AtCommit {
+        ResultsOnCommit {
             passed: passed || had(RecordedResult::Passed),
             failed: had(RecordedResult::Failed),
         }
@@ -191,8 +191,8 @@ impl TestHistory {
         self.failed_suites.contains(full_name)
     }
 
-    pub fn standing(&self, key: &str) -> Standing {
-        self.runs(key).iter().fold(Standing::default(), Standing::after)
+    pub fn flakiness(&self, key: &str) -> Flakiness {
+        self.runs(key).iter().fold(Flakiness::default(), Flakiness::after)
     }
 
     /// Whether jobs have disagreed about a test on three commits in a row. Chance does not pick one
@@ -224,7 +224,7 @@ impl TestHistory {
         }
         for test in &run.tests {
             // A test that fails again after it has shown itself flaky was no miss of selection.
-            if test.has_failed_result && self.standing(&test.key).is_flaky {
+            if test.has_failed_result && self.flakiness(&test.key).is_flaky {
                 self.mentions_left.remove(&test.case.full_name);
             }
             if let Some(recorded) = self.recorded_run(test, commit) {
@@ -271,7 +271,7 @@ impl TestHistory {
         let runs = self.watched.entry(key.to_owned()).or_default();
         runs.push(run);
         keep_last(runs, RUNS_PER_TEST);
-        if self.standing(key).passes_in_a_row >= PASSES_TO_RECOVER {
+        if self.flakiness(key).passes_in_a_row >= PASSES_TO_RECOVER {
             self.watched.remove(key);
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::cause::Absences;
+use super::cause::ExplainedGaps;
 use super::flaky::{self, Past, TestVerdict};
 use super::merge::{Test, TestRun, TestState, UnlistedFailures};
 use super::source_lines::SourceLines;
@@ -43,9 +43,14 @@ pub struct JudgedTests {
     pub notes: Vec<Note>,
 }
 
-pub fn judge(mut run: TestRun, absences: Absences, plan: &Plan, past: &Past<'_>) -> JudgedTests {
-    let Absences { mut findings, causes: mut failures, unexplained, missing, mut warnings } =
-        absences;
+pub fn judge(
+    mut run: TestRun,
+    explained: ExplainedGaps,
+    plan: &Plan,
+    past: &Past<'_>,
+) -> JudgedTests {
+    let ExplainedGaps { mut findings, causes: mut failures, unexplained, missing, mut warnings } =
+        explained;
     let compile_only = plan.compile_launch().is_some() && findings.is_empty();
     let sources = SourceLines::of(plan);
     let verdicts = give_verdicts(&mut run.tests, past, &sources);
@@ -69,7 +74,7 @@ pub fn judge(mut run: TestRun, absences: Absences, plan: &Plan, past: &Past<'_>)
     failures.extend(unexplained);
     findings.extend(nothing_executed(&run.tests).filter(|_| !compile_only));
 
-    let audit_misses = audit::misses(&run, plan, |key| past.history.standing(key).is_flaky);
+    let audit_misses = audit::misses(&run, plan, |key| past.history.flakiness(key).is_flaky);
     findings.extend(audit::finding(&audit_misses, plan).filter(|_| !run.tests.is_empty()));
     let earlier_misses: Vec<_> = past
         .history

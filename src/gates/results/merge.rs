@@ -17,13 +17,13 @@ pub struct ResultFile {
     pub name: String,
     /// The mode that our command made it for, or else the one that its path names.
     pub mode: Option<Mode>,
-    pub origin: Origin,
+    pub written_by: WrittenBy,
     pub results: Results,
 }
 
 /// What wrote a result file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum WrittenBy {
     OtherStep,
     /// The first start of `tests.command` for a mode.
     Command,
@@ -151,7 +151,7 @@ pub fn files_into_tests(files: Vec<ResultFile>, plan: &Plan) -> TestRun {
             case.platform = case.platform.or(mode.or(file.mode).map(|mode| mode.to_string()));
             let key = key_of(&case, leg.as_deref(), &mut times_seen);
             match positions.get(&key) {
-                Some(&position) => run.tests[position].add(case, file.origin),
+                Some(&position) => run.tests[position].add(case, file.written_by),
                 None => {
                     positions.insert(key.clone(), run.tests.len());
                     run.tests.push(Test { matrix_leg: leg.clone(), ..Test::new(key, case) });
@@ -179,7 +179,7 @@ impl TestRun {
     /// Adds the failures of `file` that are not those of a case.
     fn add_file_failures(&mut self, file: &ResultFile) {
         for case in &file.results.suite_failures {
-            let is_repeated = file.origin == Origin::Retry
+            let is_repeated = file.written_by == WrittenBy::Retry
                 && self.failed_suites.iter().any(|it| it.case.full_name == case.full_name);
             if !is_repeated {
                 self.failed_suites.push(FailedSuite { case: case.clone(), unreached_since: None });
@@ -220,7 +220,7 @@ impl Test {
     }
 
     /// Adds another execution of the same test.
-    fn add(&mut self, case: Case, origin: Origin) {
+    fn add(&mut self, case: Case, written_by: WrittenBy) {
         use TestState::{Failed, Flaky, Passed};
         let other = Self::new(String::new(), case);
         let is_worse = other.case.outcome < self.case.outcome;
@@ -231,7 +231,7 @@ impl Test {
         };
         self.failures = self.failures.saturating_add(other.failures);
         self.has_passed |= other.has_passed;
-        let passed_on_retry = origin == Origin::Retry && other.has_passed;
+        let passed_on_retry = written_by == WrittenBy::Retry && other.has_passed;
         self.has_failed_result =
             other.has_failed_result || (self.has_failed_result && !passed_on_retry);
         if is_worse {

@@ -74,7 +74,7 @@ impl Gate for ResultsGate {
         });
 
         // 2. Find what should have results and has none, and explain that.
-        let absences = cause::explain(&evidence, expected::check(&evidence, plan), plan);
+        let explained = cause::explain(&evidence, expected::check(&evidence, plan), plan);
 
         // 3. Judge the tests that ran.
         let commit = change.head.as_deref().filter(|_| !change.working_tree);
@@ -90,7 +90,7 @@ impl Gate for ResultsGate {
             base: plan.base.as_deref(),
             on_default_branch: recorded_commit.is_some(),
         };
-        let mut judged = judge::judge(run, absences, plan, &past);
+        let mut judged = judge::judge(run, explained, plan, &past);
 
         // 4. Remember a run of the default branch.
         let mut skipped_actions = evidence.skipped_actions;

@@ -1,6 +1,6 @@
 //! Finds the GUIDs that earlier commits lost, so that old dead references can be counted and listed.
 
-use super::{MAX_TEXT_BYTES, OldDamage, Source, packages};
+use super::{FileReader, MAX_TEXT_BYTES, OldDamage, packages};
 use crate::error::Result;
 use crate::git::objects::ObjectId;
 use crate::job::change::Change;
@@ -24,7 +24,7 @@ pub struct PastAsset {
 
 /// Newest first. Most of these GUIDs are still in use, since a move deletes a `.meta` too.
 pub fn past_assets(
-    source: &Source,
+    reader: &FileReader,
     change: &Change,
     head: &ProjectIndex,
     old: OldDamage,
@@ -36,7 +36,7 @@ pub fn past_assets(
         OldDamage::Listed => COMMITS_TO_LIST,
     };
     let Some((objects, start)) =
-        source.objects.as_ref().zip(change.base.as_ref().or(change.head.as_ref()))
+        reader.objects.as_ref().zip(change.base.as_ref().or(change.head.as_ref()))
     else {
         return Ok(Vec::new());
     };
@@ -54,7 +54,7 @@ pub fn past_assets(
         }
     }
     let blobs: Vec<ObjectId> = former.iter().map(|it| it.0).collect();
-    let guids = source.scan_blobs(&blobs, MAX_TEXT_BYTES, Meta::guid_in)?;
+    let guids = reader.scan_blobs(&blobs, MAX_TEXT_BYTES, Meta::guid_in)?;
     let asset = |((_, path, commit, packages_changed_since), guid): (
         (_, _, &str, _),
         Option<Option<Guid>>,

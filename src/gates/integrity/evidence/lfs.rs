@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::{OldDamage, Source};
+use super::{FileReader, OldDamage};
 use crate::error::Result;
 use crate::git::objects::ObjectId;
 use crate::job::change::Change;
@@ -28,8 +28,8 @@ pub fn content_hash(pointer: &[u8]) -> Option<[u8; 32]> {
 
 /// Those of the base, and those of the head. `offline` reads the files that did not change.
 pub fn pointers_without_rule(
-    source: &Source,
-    offline: &Source,
+    reader: &FileReader,
+    offline: &FileReader,
     change: &Change,
     comparison: &Comparison,
     old: OldDamage,
@@ -37,14 +37,14 @@ pub fn pointers_without_rule(
     let (base, head) = (&comparison.base, &comparison.head);
     let changes = || comparison.changes.iter();
     let changed: Vec<FileId> = changes().filter_map(|it| it.head).collect();
-    let mut pointers = pointers_among(source, head, changed.iter().copied())?;
+    let mut pointers = pointers_among(reader, head, changed.iter().copied())?;
     if old != OldDamage::Skipped || changes().any(|it| is_attributes_file(&it.path)) {
         // Files on disk that did not change are a submodule's, which has rules of its own.
         let is_blob = |&id: &FileId| matches!(head.files[id].content, Some(Content::Blob(_)));
         let unchanged = (0..head.files.len()).filter(|id| changed.binary_search(id).is_err());
         pointers.extend(pointers_among(offline, head, unchanged.filter(is_blob))?);
     }
-    let in_head = without_rule(source, head, pointers, change.working_tree)?;
+    let in_head = without_rule(reader, head, pointers, change.working_tree)?;
     if in_head.is_empty() {
         return Ok(Default::default());
     }
@@ -52,7 +52,7 @@ pub fn pointers_without_rule(
     let same_path = same_path.filter_map(|&id| base.find(&head.files[id].path));
     let pointers =
         pointers_among(offline, base, same_path.chain(changes().filter_map(|it| it.base)))?;
-    Ok((without_rule(source, base, pointers, false)?, in_head))
+    Ok((without_rule(reader, base, pointers, false)?, in_head))
 }
 
 fn is_attributes_file(path: &str) -> bool {
@@ -60,7 +60,7 @@ fn is_attributes_file(path: &str) -> bool {
 }
 
 fn pointers_among(
-    source: &Source,
+    reader: &FileReader,
     index: &ProjectIndex,
     ids: impl Iterator<Item = FileId>,
 ) -> Result<Vec<FileId>> {
@@ -71,17 +71,17 @@ fn pointers_among(
     };
     let ids: Vec<FileId> = ids.filter(may_be_pointer).collect();
     let files: Vec<&File> = ids.iter().map(|&id| &index.files[id]).collect();
-    let answers = source.scan(&files, MAX_POINTER_BYTES, |it| it.starts_with(POINTER_START))?;
+    let answers = reader.scan(&files, MAX_POINTER_BYTES, |it| it.starts_with(POINTER_START))?;
     Ok(ids.into_iter().zip(answers).filter(|(_, it)| *it == Some(true)).map(|(id, _)| id).collect())
 }
 
 fn without_rule(
-    source: &Source,
+    reader: &FileReader,
     index: &ProjectIndex,
     pointers: Vec<FileId>,
     is_working_tree: bool,
 ) -> Result<Vec<FileId>> {
-    let Some(objects) = source.objects.as_ref().filter(|_| !pointers.is_empty()) else {
+    let Some(objects) = reader.objects.as_ref().filter(|_| !pointers.is_empty()) else {
         return Ok(Vec::new());
     };
     let stored = |file: &'_ File| match file.content {

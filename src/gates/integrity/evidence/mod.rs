@@ -80,35 +80,35 @@ pub fn gather(
     old: OldDamage,
 ) -> Result<Evidence> {
     let (base, head) = (&comparison.base, &comparison.head);
-    let source = Source::open(context);
+    let reader = FileReader::open(context);
     let mut evidence = Evidence {
-        base: inspect_json(&source, base)?,
-        head: inspect_json(&source, head)?,
-        ignore_files: ignore_files(&source, head)?,
-        digests: digests(&source, comparison)?,
-        gains_packages: packages::are_gained(&source, comparison)?,
+        base: inspect_json(&reader, base)?,
+        head: inspect_json(&reader, head)?,
+        ignore_files: ignore_files(&reader, head)?,
+        digests: digests(&reader, comparison)?,
+        gains_packages: packages::are_gained(&reader, comparison)?,
         ..Evidence::default()
     };
     if let Some(git) = &context.git {
         // What a partial clone lacks of old files and commits is not worth a download.
-        let offline = Source { objects: Some(Objects::open(git, Network::Forbidden)) };
+        let offline = FileReader { objects: Some(Objects::open(git, Network::Forbidden)) };
         (evidence.base.pointers_without_rule, evidence.head.pointers_without_rule) =
-            lfs::pointers_without_rule(&source, &offline, change, comparison, old)?;
+            lfs::pointers_without_rule(&reader, &offline, change, comparison, old)?;
         evidence.past_assets =
             history::past_assets(&offline, change, head, old, evidence.gains_packages)?;
     }
     if old != OldDamage::Skipped {
-        evidence.installed = packages::installed(context, &source, head)?;
+        evidence.installed = packages::installed(context, &reader, head)?;
     }
     Ok(evidence)
 }
 
 /// Reads files of either revision, from git or from the disk.
-pub struct Source {
+pub struct FileReader {
     objects: Option<Objects>,
 }
 
-impl Source {
+impl FileReader {
     pub fn open(context: &Context) -> Self {
         let network = if context.dry_run { Network::Forbidden } else { Network::Allowed };
         Self { objects: context.git.as_ref().map(|git| Objects::open(git, network)) }
@@ -166,7 +166,7 @@ impl Source {
 }
 
 /// Looks into the package manifests, and into the assembly definitions that did not parse.
-fn inspect_json(source: &Source, index: &ProjectIndex) -> Result<Inspected> {
+fn inspect_json(reader: &FileReader, index: &ProjectIndex) -> Result<Inspected> {
     let is_suspect = |(_, file): &(FileId, &File)| match &file.facts {
         Facts::Definition(read) => read.is_err(),
         Facts::Unread => file.location.package_manifest,
@@ -176,7 +176,7 @@ fn inspect_json(source: &Source, index: &ProjectIndex) -> Result<Inspected> {
     let mut inspected = Inspected::default();
     for id in suspects.chain(packages::lists(index)) {
         let file = &index.files[id];
-        let Some(text) = source.text(file)?.filter(|it| !lfs::is_pointer(it.as_bytes())) else {
+        let Some(text) = reader.text(file)?.filter(|it| !lfs::is_pointer(it.as_bytes())) else {
             continue;
         };
         // Unity writes a lock file anew if it cannot read it.
@@ -193,10 +193,10 @@ fn inspect_json(source: &Source, index: &ProjectIndex) -> Result<Inspected> {
     Ok(inspected)
 }
 
-fn ignore_files(source: &Source, head: &ProjectIndex) -> Result<Vec<(String, String)>> {
+fn ignore_files(reader: &FileReader, head: &ProjectIndex) -> Result<Vec<(String, String)>> {
     let files: Vec<&File> =
         head.files.iter().filter(|it| paths::name(&it.path) == ".gitignore").collect();
-    let texts = source.scan(&files, MAX_TEXT_BYTES, |bytes| {
+    let texts = reader.scan(&files, MAX_TEXT_BYTES, |bytes| {
         bytes.to_str_lossy().trim_start_matches('\u{feff}').to_owned()
     })?;
     let entry = |(file, text): (&&File, Option<String>)| {
@@ -210,7 +210,7 @@ pub fn is_asset(file: &File) -> bool {
     file.location.imported && file.location.kind != Kind::Meta
 }
 
-fn digests(source: &Source, comparison: &Comparison) -> Result<Digests> {
+fn digests(reader: &FileReader, comparison: &Comparison) -> Result<Digests> {
     let (base, head) = (&comparison.base, &comparison.head);
     // A file that took its `.meta` along is known by its GUID.
     let is_unmatched = |file: &File, other: &ProjectIndex| {
@@ -228,7 +228,7 @@ fn digests(source: &Source, comparison: &Comparison) -> Result<Digests> {
     }
     let hash_all = |index: &ProjectIndex, ids: Vec<FileId>| -> Result<_> {
         let files: Vec<&File> = ids.iter().map(|&id| &index.files[id]).collect();
-        let digests = source.scan(&files, MAX_COMPARED_BYTES, digest)?;
+        let digests = reader.scan(&files, MAX_COMPARED_BYTES, digest)?;
         Ok(ids.into_iter().zip(digests).filter_map(|(id, digest)| Some((id, digest?))).collect())
     };
     Ok(Digests { base: hash_all(base, deleted)?, head: hash_all(head, added)? })

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use super::{MAX_TEXT_BYTES, Source};
+use super::{FileReader, MAX_TEXT_BYTES};
 use crate::error::Result;
 use crate::files;
 use crate::job::Context;
@@ -48,10 +48,10 @@ pub fn is_list(path: &str) -> bool {
 }
 
 /// The packages that do not come with the engine or lie in the repository, by name.
-fn dependencies(source: &Source, index: &ProjectIndex) -> Result<BTreeMap<String, Dependency>> {
+fn dependencies(reader: &FileReader, index: &ProjectIndex) -> Result<BTreeMap<String, Dependency>> {
     let mut all = BTreeMap::new();
     for id in lists(index) {
-        let list: Value = source
+        let list: Value = reader
             .text(&index.files[id])?
             .and_then(|it| serde_json::from_str(&it).ok())
             .unwrap_or_default();
@@ -77,31 +77,31 @@ fn dependencies(source: &Source, index: &ProjectIndex) -> Result<BTreeMap<String
 
 /// Whether the change brings in files that the repository does not hold. A studio moves its assets
 /// into a new package or submodule, or into a new version of its own package, but not into Unity's.
-pub fn are_gained(source: &Source, comparison: &Comparison) -> Result<bool> {
+pub fn are_gained(reader: &FileReader, comparison: &Comparison) -> Result<bool> {
     let (base, head) = (&comparison.base, &comparison.head);
     let mut changed = comparison.changes.iter().filter_map(|it| Some(&head.files[it.head?]));
     let is_absent = |path: &str| comparison.absent_submodules.iter().any(|it| it == path);
     if changed.any(|it| it.link == Some(Link::Submodule) && is_absent(&it.path))
-        || gains_submodule(source, comparison)?
+        || gains_submodule(reader, comparison)?
     {
         return Ok(true);
     }
     if !comparison.changes.iter().any(|it| is_list(&it.path)) {
         return Ok(false);
     }
-    let before = dependencies(source, base)?;
-    Ok(dependencies(source, head)?.iter().any(|(name, now)| match before.get(name) {
+    let before = dependencies(reader, base)?;
+    Ok(dependencies(reader, head)?.iter().any(|(name, now)| match before.get(name) {
         Some(before) => before != now && !name.starts_with("com.unity."),
         None => true,
     }))
 }
 
-fn gains_submodule(source: &Source, comparison: &Comparison) -> Result<bool> {
+fn gains_submodule(reader: &FileReader, comparison: &Comparison) -> Result<bool> {
     let Some(change) = comparison.change(".gitmodules") else {
         return Ok(false);
     };
     let text = |index: &ProjectIndex, id: Option<FileId>| -> Result<String> {
-        Ok(id.map(|id| source.text(&index.files[id])).transpose()?.flatten().unwrap_or_default())
+        Ok(id.map(|id| reader.text(&index.files[id])).transpose()?.flatten().unwrap_or_default())
     };
     let before = text(&comparison.base, change.base)?;
     let after = text(&comparison.head, change.head)?;
@@ -114,7 +114,7 @@ fn gains_submodule(source: &Source, comparison: &Comparison) -> Result<bool> {
 /// `None` unless Unity has opened the project on this machine, or CI has restored its `Library`.
 pub fn installed(
     context: &Context,
-    source: &Source,
+    reader: &FileReader,
     head: &ProjectIndex,
 ) -> Result<Option<Installed>> {
     let project = context.workspace.root().join(&head.project.folder);
@@ -125,7 +125,7 @@ pub fn installed(
         return Ok(None);
     };
     let folders: Vec<PathBuf> = entries.flatten().map(|it| it.path()).collect();
-    let mut lacking = dependencies(source, head)?;
+    let mut lacking = dependencies(reader, head)?;
     // A feature set only lists other packages and has no assets, so the cache need not hold it.
     lacking.retain(|name, wanted| {
         !name.starts_with("com.unity.feature.") && !folders.iter().any(|it| holds(it, name, wanted))

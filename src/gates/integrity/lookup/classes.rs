@@ -55,7 +55,7 @@ impl<'a> Declaration<'a> {
 }
 
 /// A class, its other parts and its base classes, as far as the repository has them.
-pub struct Lineage<'a> {
+pub struct ClassHierarchy<'a> {
     /// The class's own declaration is the first.
     pub declarations: Vec<Declaration<'a>>,
     /// The bases that the repository does not declare, such as `MonoBehaviour`.
@@ -64,7 +64,7 @@ pub struct Lineage<'a> {
     pub is_clear: bool,
 }
 
-impl<'a> Lineage<'a> {
+impl<'a> ClassHierarchy<'a> {
     pub fn members(&self) -> impl Iterator<Item = (Declaration<'a>, &'a Member)> {
         self.declarations.iter().flat_map(|&it| it.members().map(move |member| (it, member)))
     }
@@ -110,15 +110,15 @@ impl<'a> Classes<'a> {
         named.or_else(|| classes.next().filter(|_| classes.next().is_none()))
     }
 
-    pub fn of_script(&self, script: Guid) -> Option<Lineage<'a>> {
-        Some(self.lineage(self.main_class(self.index.with_guid(script)?)?))
+    pub fn of_script(&self, script: Guid) -> Option<ClassHierarchy<'a>> {
+        Some(self.hierarchy(self.main_class(self.index.with_guid(script)?)?))
     }
 
-    pub fn lineage(&self, class: Declaration<'a>) -> Lineage<'a> {
-        let mut lineage =
-            Lineage { declarations: vec![class], outside_bases: Vec::new(), is_clear: true };
+    pub fn hierarchy(&self, class: Declaration<'a>) -> ClassHierarchy<'a> {
+        let mut hierarchy =
+            ClassHierarchy { declarations: vec![class], outside_bases: Vec::new(), is_clear: true };
         let mut next = 0;
-        while let Some(&current) = lineage.declarations.get(next) {
+        while let Some(&current) = hierarchy.declarations.get(next) {
             next += 1;
             let mut found: Vec<Declaration> = self.other_parts(current).collect();
             // Only the first base can be a class, and by convention `IThing` is an interface.
@@ -126,18 +126,18 @@ impl<'a> Classes<'a> {
                 current.declared().bases.first().filter(|it| !is_interface(&it.name))
             {
                 let candidates = self.base_candidates(current, &base.name);
-                lineage.outside_bases.extend(candidates.is_empty().then_some(base.name.as_str()));
+                hierarchy.outside_bases.extend(candidates.is_empty().then_some(base.name.as_str()));
                 found.extend(candidates);
             }
-            lineage.is_clear &= !current.script.outline.unclear;
-            if lineage.declarations.len() + found.len() > MAX_DECLARATIONS {
-                lineage.is_clear = false;
+            hierarchy.is_clear &= !current.script.outline.unclear;
+            if hierarchy.declarations.len() + found.len() > MAX_DECLARATIONS {
+                hierarchy.is_clear = false;
                 break;
             }
-            found.retain(|it| !lineage.declarations.iter().any(|known| known.is_same(it)));
-            lineage.declarations.extend(found);
+            found.retain(|it| !hierarchy.declarations.iter().any(|known| known.is_same(it)));
+            hierarchy.declarations.extend(found);
         }
-        lineage
+        hierarchy
     }
 
     fn other_parts(&self, class: Declaration<'a>) -> impl Iterator<Item = Declaration<'a>> {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::classes::{Declaration, Lineage};
+use super::classes::{ClassHierarchy, Declaration};
 use super::{BothRevisions, Revision};
 use crate::unity::assets::Guid;
 use crate::unity::csharp::{Member, MemberKind, Modifier, Span};
@@ -70,7 +70,7 @@ impl<'a> SerializedField<'a> {
     }
 }
 
-impl<'a> Lineage<'a> {
+impl<'a> ClassHierarchy<'a> {
     pub fn serialized_fields(&self) -> impl Iterator<Item = SerializedField<'a>> {
         self.declarations.iter().flat_map(|&class| SerializedField::all_in(class))
     }
@@ -143,7 +143,7 @@ impl<'a> GoneFields<'a> {
 }
 
 /// The class of the value that `path` leads to, from an object of `script`.
-fn class_at<'a>(head: &Revision<'a>, script: Guid, path: &[&str]) -> Option<Lineage<'a>> {
+fn class_at<'a>(head: &Revision<'a>, script: Guid, path: &[&str]) -> Option<ClassHierarchy<'a>> {
     let classes = head.classes();
     path.iter().try_fold(classes.of_script(script)?, |owner, key| {
         let field = owner.serialized_fields().find(|field| field.reads(key))?;
@@ -154,7 +154,7 @@ fn class_at<'a>(head: &Revision<'a>, script: Guid, path: &[&str]) -> Option<Line
                 it.declared().namespace == field.class.declared().namespace,
             )
         });
-        Some(classes.lineage(*nearest?))
+        Some(classes.hierarchy(*nearest?))
     })
 }
 
@@ -170,7 +170,7 @@ fn compare<'a>(
     if gone.is_empty() {
         return Vec::new();
     }
-    let (was, is) = (both.base.classes().lineage(before), both.head.classes().lineage(after));
+    let (was, is) = (both.base.classes().hierarchy(before), both.head.classes().hierarchy(after));
     if !was.is_clear || is.may_inherit_members_of(&was) {
         return Vec::new();
     }

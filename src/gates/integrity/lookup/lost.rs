@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{BothRevisions, hides_its_guid, without_meta};
+use super::{BothRevisions, has_unreadable_guid, without_meta};
 use crate::gates::integrity::damage::Fix;
 use crate::gates::integrity::evidence::PastAsset;
 use crate::gates::integrity::problem::{Doubt, Fate, LostAsset};
@@ -26,7 +26,7 @@ impl LostAssets {
         let changed = || both.comparison.changes.iter();
         let mut all = FxHashMap::default();
         // An unreadable `.meta` could hold any of the GUIDs that seem to be lost.
-        if changed().filter_map(|it| it.head).any(|id| hides_its_guid(&head.files[id])) {
+        if changed().filter_map(|it| it.head).any(|id| has_unreadable_guid(&head.files[id])) {
             return Self { all };
         }
 

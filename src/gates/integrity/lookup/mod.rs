@@ -123,7 +123,7 @@ impl<'a> Revision<'a> {
     /// Whether every `.meta` could be read, so that a GUID is known not to be in the repository.
     pub fn knows_every_guid(&self) -> bool {
         *self.knows_every_guid.get_or_init(|| {
-            self.keeps_metas() && !self.files().any(|(_, file)| hides_its_guid(file))
+            self.keeps_metas() && !self.files().any(|(_, file)| has_unreadable_guid(file))
         })
     }
 
@@ -202,7 +202,7 @@ pub fn named_guids(file: &File) -> Vec<Guid> {
 }
 
 /// Whether `file` is a `.meta` that may have a GUID which could not be read.
-fn hides_its_guid(file: &File) -> bool {
+fn has_unreadable_guid(file: &File) -> bool {
     let is_encoded = file.as_meta().is_some_and(|it| it.has_encoded_guid);
     file.location.kind == Kind::Meta && (file.obstacle().is_some() || is_encoded)
 }

@@ -35,7 +35,7 @@ const DISPENSABLE_FIELDS: [&str; 9] = [
 const LIST_EXTENSIONS: [&str; 3] = ["shadervariants", "spriteatlas", "spriteatlasv2"];
 
 /// One reference, and the file that holds it.
-struct Site<'a> {
+struct ReferenceSite<'a> {
     holder: FileId,
     file: &'a File,
     asset: &'a Asset,
@@ -48,7 +48,7 @@ pub fn check(both: &BothRevisions, lost: &LostAssets, found: &mut Vec<Damage>) {
         let mut reported: FxHashSet<Guid> = FxHashSet::default();
         let base_pointers = OnceCell::new();
         for reference in &asset.references {
-            let site = Site { holder, file, asset, reference };
+            let site = ReferenceSite { holder, file, asset, reference };
             let damage = match both.head.index.with_guid(reference.guid) {
                 _ if reported.contains(&reference.guid) || !is_followed(reference.kind) => None,
                 _ if lost.get(reference.guid).is_some() => dead_reference(both, lost, &site),
@@ -70,7 +70,7 @@ fn is_followed(kind: ReferenceKind) -> bool {
     !matches!(kind, ReferenceKind::PrefabLink | ReferenceKind::Text)
 }
 
-fn dead_reference(both: &BothRevisions, lost: &LostAssets, site: &Site) -> Option<Damage> {
+fn dead_reference(both: &BothRevisions, lost: &LostAssets, site: &ReferenceSite) -> Option<Damage> {
     let (target, fix) = lost.get(site.reference.guid)?;
     let mut usage = usage(both, site, file_stem(&target.path))?;
     // UXML and USS name a path beside the GUID, and Unity falls back on that.
@@ -94,12 +94,12 @@ fn dead_reference(both: &BothRevisions, lost: &LostAssets, site: &Site) -> Optio
 }
 
 /// The age of a reference to a GUID that neither revision has. It is old if the base used that GUID.
-fn age_of_use(both: &BothRevisions, site: &Site) -> Age {
+fn age_of_use(both: &BothRevisions, site: &ReferenceSite) -> Age {
     let base_is_unreadable = both.head.age_of_content(site.holder, ()) == Age::Old;
     if base_is_unreadable || both.base.uses(site.reference.guid) { Age::Old } else { Age::New }
 }
 
-fn unknown_guid(both: &BothRevisions, site: &Site) -> Option<Damage> {
+fn unknown_guid(both: &BothRevisions, site: &ReferenceSite) -> Option<Damage> {
     let installed = both.evidence.installed.as_ref().filter(|_| packages_are_known(both))?;
     let Reference { guid, file_id, kind, .. } = *site.reference;
     let only_on_disk = installed.outside_git.get(&guid).cloned();
@@ -122,7 +122,7 @@ fn unknown_guid(both: &BothRevisions, site: &Site) -> Option<Damage> {
 /// `base_pointers` holds the pointers of the holder's copy in the base, once they have been needed.
 fn missing_object(
     both: &BothRevisions,
-    site: &Site,
+    site: &ReferenceSite,
     target: FileId,
     base_pointers: &OnceCell<FxHashSet<(Guid, i64)>>,
 ) -> Option<Damage> {
@@ -155,7 +155,7 @@ fn missing_object(
 
 /// How the holder uses the reference. `None` if it is certain that Unity never reads it.
 /// `unnamed` stands in for the name of a prefab instance that has none of its own.
-fn usage(both: &BothRevisions, site: &Site, unnamed: &str) -> Option<Usage> {
+fn usage(both: &BothRevisions, site: &ReferenceSite, unnamed: &str) -> Option<Usage> {
     let Some((index, field)) = site.reference.holder else {
         return Some(Usage {
             object: String::new(),

@@ -12,7 +12,7 @@ use crate::console;
 use crate::error::{Code, Result};
 use crate::files;
 use crate::gates::Inputs;
-use crate::gates::results::merge::{Origin, ResultFile, fixture_name};
+use crate::gates::results::merge::{ResultFile, WrittenBy, fixture_name};
 use crate::gates::results::warning::{Note, Warning};
 use crate::input::log::Cause;
 use crate::input::results::TestStatus;
@@ -140,8 +140,8 @@ fn run_mode(
 }
 
 fn keep(start: Start, retry: u8, is_superseded: bool, evidence: &mut Evidence) {
-    let origin = if retry > 0 { Origin::Retry } else { Origin::Command };
-    evidence.files.extend(start.files.into_iter().map(|file| ResultFile { origin, ..file }));
+    let written_by = if retry > 0 { WrittenBy::Retry } else { WrittenBy::Command };
+    evidence.files.extend(start.files.into_iter().map(|file| ResultFile { written_by, ..file }));
     for mut log in start.logs {
         log.is_superseded = is_superseded;
         evidence.logs.push(log);

@@ -11,7 +11,7 @@ use crate::affected::Mode;
 use crate::error::Result;
 use crate::files::{self, Found};
 use crate::gates::Inputs;
-use crate::gates::results::merge::{Origin, ResultFile};
+use crate::gates::results::merge::{ResultFile, WrittenBy};
 use crate::gates::results::warning::Warning;
 use crate::input::results;
 use crate::report::junit;
@@ -40,11 +40,11 @@ pub fn read(
     mode: Option<Mode>,
     warnings: &mut Vec<Warning>,
 ) -> Result<Option<ResultFile>, Unreadable> {
-    let origin = if mode.is_some() { Origin::Command } else { Origin::OtherStep };
+    let written_by = if mode.is_some() { WrittenBy::Command } else { WrittenBy::OtherStep };
     let mode = mode.or_else(|| mode_in_name(&found.name));
     match files::read(&found.path, results::MAX_BYTES).and_then(results::read_bytes) {
         Ok(Some(results)) => {
-            Ok(Some(ResultFile { name: found.name.clone(), mode, origin, results }))
+            Ok(Some(ResultFile { name: found.name.clone(), mode, written_by, results }))
         }
         Ok(None) => {
             warnings.push(Warning::NotResults { file: found.name.clone() });

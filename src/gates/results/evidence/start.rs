@@ -91,10 +91,10 @@ pub fn run(
     let (context, mode) = (inputs.context, launch.mode);
     let results = results_file(inputs.out, launch, retry);
     let command = command(inputs, argv, launch, &results);
-    let watched =
-        Watched { inputs, log_file: log_file_of(&words(argv, launch, &results)), results };
+    let outputs =
+        OutputPaths { inputs, log_file: log_file_of(&words(argv, launch, &results)), results };
     files::own_folder(&results_folder(inputs.out))?;
-    let before = watched.dates()?;
+    let before = outputs.dates()?;
     // The output holds the licence's serial number, so its copy stays out of the report's folder.
     let cannot_copy = |cause| Error::write(&std::env::temp_dir(), cause);
     let output = tempfile::NamedTempFile::new().map_err(cannot_copy)?;
@@ -109,13 +109,13 @@ pub fn run(
 
     let is_new = |file: &Found| before.get(&file.path) != Some(&modified(&file.path));
     let (mut files, mut unreadable) = (Vec::new(), Vec::new());
-    for found in watched.result_files()?.iter().filter(|file| is_new(file)) {
+    for found in outputs.result_files()?.iter().filter(|file| is_new(file)) {
         match result_files::read(found, Some(mode), warnings) {
             Ok(file) => files.extend(file),
             Err(error) => unreadable.push(error),
         }
     }
-    let log_files = watched.log_files()?.into_iter().filter(is_new);
+    let log_files = outputs.log_files()?.into_iter().filter(is_new);
     let mut logs: Vec<UnityLog> =
         log_files.filter_map(|found| logs::read(context, &found, exit_code, warnings)).collect();
     let printed = log::read_file(output.path(), exit_code.map(i64::from)).ok();
@@ -146,13 +146,13 @@ fn log_file_of(words: &[String]) -> Option<PathBuf> {
 }
 
 /// The places where one start may write.
-struct Watched<'a> {
+struct OutputPaths<'a> {
     inputs: &'a Inputs<'a>,
     results: PathBuf,
     log_file: Option<PathBuf>,
 }
 
-impl Watched<'_> {
+impl OutputPaths<'_> {
     fn dates(&self) -> Result<HashMap<PathBuf, Option<SystemTime>>> {
         let files = self.result_files()?.into_iter().chain(self.log_files()?);
         Ok(files.map(|file| (file.path.clone(), modified(&file.path))).collect())

@@ -24,7 +24,7 @@ pub fn find(edges: &[Vec<usize>]) -> Vec<Cycle> {
     let components = finished.into_iter().rev().map(|it| post_order(&users, it, &mut visited));
     let cycle = |mut component: Vec<usize>| {
         component.sort_unstable();
-        Some(Cycle { path: way_back(edges, &component)?, component })
+        Some(Cycle { path: shortest_cycle(edges, &component)?, component })
     };
     components.filter_map(cycle).collect()
 }
@@ -48,7 +48,7 @@ fn post_order(edges: &[Vec<usize>], start: usize, visited: &mut [bool]) -> Vec<u
 }
 
 /// A shortest cycle through the first node of the sorted `component`, by breadth-first search.
-fn way_back(edges: &[Vec<usize>], component: &[usize]) -> Option<Vec<usize>> {
+fn shortest_cycle(edges: &[Vec<usize>], component: &[usize]) -> Option<Vec<usize>> {
     let start = *component.first()?;
     let mut came_from: FxHashMap<usize, usize> = FxHashMap::default();
     let mut open = std::collections::VecDeque::from([start]);

@@ -14,9 +14,17 @@ use crate::unity::definition::Definition;
 use crate::unity::facts::Facts;
 use crate::unity::paths;
 
-/// The `.asmdef` and `.asmref` files of a revision that could be parsed.
+/// An `.asmdef` or `.asmref` file that could be parsed.
+#[derive(Clone, Copy)]
+struct DefinitionFile<'a> {
+    id: FileId,
+    file: &'a File,
+    definition: &'a Definition,
+}
+
+/// Those of one revision.
 struct Definitions<'a> {
-    all: Vec<(FileId, &'a File, &'a Definition)>,
+    all: Vec<DefinitionFile<'a>>,
     /// These two give indexes into `all`.
     by_name: FxHashMap<&'a str, usize>,
     by_guid: FxHashMap<Guid, usize>,
@@ -25,13 +33,15 @@ struct Definitions<'a> {
 impl<'a> Definitions<'a> {
     fn new(revision: &Revision<'a>) -> Self {
         let parsed = |(id, file): (FileId, &'a File)| match &file.facts {
-            Facts::Definition(read) => Some((id, file, read.as_ref().as_ref().ok()?)),
+            Facts::Definition(read) => {
+                Some(DefinitionFile { id, file, definition: read.as_ref().as_ref().ok()? })
+            }
             _ => None,
         };
         let all: Vec<_> = revision.files().filter_map(parsed).collect();
-        let named = || all.iter().enumerate().filter(|(_, it)| !it.2.name.is_empty());
-        let by_name = named().map(|(index, it)| (it.2.name.as_str(), index)).collect();
-        let by_guid = named().filter_map(|(index, it)| Some((it.1.guid?, index))).collect();
+        let named = || all.iter().enumerate().filter(|(_, it)| !it.definition.name.is_empty());
+        let by_name = named().map(|(index, it)| (it.definition.name.as_str(), index)).collect();
+        let by_guid = named().filter_map(|(index, it)| Some((it.file.guid?, index))).collect();
         Self { all, by_name, by_guid }
     }
 
@@ -44,7 +54,7 @@ impl<'a> Definitions<'a> {
     }
 
     fn references(&self, index: usize) -> impl Iterator<Item = usize> {
-        self.all[index].2.references.iter().filter_map(|it| self.find(it))
+        self.all[index].definition.references.iter().filter_map(|it| self.find(it))
     }
 }
 
@@ -54,16 +64,16 @@ pub fn check(revision: &Revision, found: &mut Vec<Damage>) {
     let references = (0..definitions.all.len()).map(|it| definitions.references(it).collect());
     for cycle in cycles::find(&references.collect::<Vec<_>>()) {
         let members = || cycle.path.iter().map(|&it| definitions.all[it]);
-        let mut names: Vec<String> = members().map(|it| it.2.name.clone()).collect();
+        let mut names: Vec<String> = members().map(|it| it.definition.name.clone()).collect();
         names.push(names[0].clone());
         let involved = || cycle.component.iter().map(|&it| definitions.all[it]);
         let mut in_base: Vec<Option<FileId>> =
-            involved().map(|it| revision.in_base(it.0)).collect();
+            involved().map(|it| revision.in_base(it.id)).collect();
         in_base.sort_unstable();
-        let path = &definitions.all[cycle.path[0]].1.path;
+        let path = &definitions.all[cycle.path[0]].file.path;
         let damage =
             Damage::new(Problem::AssemblyCycle(names), path, Age::by_identity(None, in_base));
-        found.push(damage.involving(involved().map(|it| it.1)));
+        found.push(damage.involving(involved().map(|it| it.file)));
     }
 }
 
@@ -78,7 +88,8 @@ fn check_refused(revision: &Revision, definitions: &Definitions, found: &mut Vec
     };
     let mut copies: FxHashMap<String, usize> = FxHashMap::default();
     for (path, problem) in &index.assemblies.problems {
-        let has_conflict = |id: FileId| revision.inspected.conflicts.iter().any(|it| it.0 == id);
+        let has_conflict =
+            |id: FileId| revision.inspected.conflicts.iter().any(|&(file, _)| file == id);
         let is_judged = |&id: &FileId| {
             index.files[id].obstacle().is_none()
                 && !has_conflict(id)
@@ -87,12 +98,14 @@ fn check_refused(revision: &Revision, definitions: &Definitions, found: &mut Vec
         let Some(id) = index.find(path).filter(is_judged) else {
             continue;
         };
-        let others = definitions.all.iter().filter(|it| it.0 != id);
+        let others = definitions.all.iter().filter(|it| it.id != id);
         found.push(match problem {
             DefinitionProblem::DuplicateName(name) => {
                 let key = name.to_lowercase();
-                let other =
-                    others.into_iter().find(|it| it.2.name.to_lowercase() == key).map(|it| it.1);
+                let other = others
+                    .into_iter()
+                    .find(|it| it.definition.name.to_lowercase() == key)
+                    .map(|it| it.file);
                 let number = *copies.entry(key.clone()).and_modify(|it| *it += 1).or_default();
                 let problem = Problem::DuplicateAssembly {
                     name: name.clone(),
@@ -107,18 +120,18 @@ fn check_refused(revision: &Revision, definitions: &Definitions, found: &mut Vec
             }
             DefinitionProblem::SharedFolder => {
                 let neighbours =
-                    others.filter(|it| paths::parent(&it.1.path) == paths::parent(path));
-                invalid(id, problem.to_string()).involving(neighbours.map(|it| it.1))
+                    others.filter(|it| paths::parent(&it.file.path) == paths::parent(path));
+                invalid(id, problem.to_string()).involving(neighbours.map(|it| it.file))
             }
             _ => invalid(id, problem.to_string()),
         });
     }
-    for (position, &(id, ..)) in definitions.all.iter().enumerate() {
+    for (position, &DefinitionFile { id, .. }) in definitions.all.iter().enumerate() {
         let mut seen = FxHashSet::default();
         if let Some(repeated) = definitions.references(position).find(|&it| !seen.insert(it)) {
             found.push(invalid(
                 id,
-                format!("lists the reference {} twice", definitions.all[repeated].2.name),
+                format!("lists the reference {} twice", definitions.all[repeated].definition.name),
             ));
         }
     }
@@ -130,14 +143,15 @@ fn check_refused(revision: &Revision, definitions: &Definitions, found: &mut Vec
 /// so whether any code breaks is for the compiler to say.
 pub fn check_lost_references(both: &BothRevisions, found: &mut Vec<Damage>) {
     let (base, head) = (Definitions::new(&both.base), Definitions::new(&both.head));
-    for &(_, file, definition) in &head.all {
+    for &DefinitionFile { file, definition, .. } in &head.all {
         let references = definition.references.iter().chain([&definition.reference]);
         for former in references.filter(|it| head.find(it).is_none()).filter_map(|it| base.find(it))
         {
-            let (_, target, Definition { name, .. }) = base.all[former];
+            let DefinitionFile { file: target, definition: Definition { name, .. }, .. } =
+                base.all[former];
             // A definition that does not parse is reported as such.
             let at_head = both.head.index.find(&target.path);
-            if at_head.is_none_or(|id| head.all.iter().any(|it| it.0 == id)) {
+            if at_head.is_none_or(|id| head.all.iter().any(|it| it.id == id)) {
                 let damage = Damage::new(
                     Problem::LostAssemblyReference { name: name.clone() },
                     &file.path,

@@ -15,7 +15,7 @@ use crate::project::File;
 use crate::unity::csharp::Source;
 use crate::unity::kind::Kind;
 use crate::unity::paths;
-use uses::{Declared, ROOT, Use, uses_in};
+use uses::{ProjectNames, ROOT, Use, uses_in};
 
 pub fn check(revision: &Revision, found: &mut Vec<Damage>) {
     let declared = OnceCell::new();
@@ -29,7 +29,7 @@ pub fn check(revision: &Revision, found: &mut Vec<Damage>) {
         if !script.source.words().any(|word| word.starts_with(ROOT)) {
             continue;
         }
-        let uses = uses_in(script, declared.get_or_init(|| Declared::new(revision)));
+        let uses = uses_in(script, declared.get_or_init(|| ProjectNames::new(revision)));
         let in_players =
             uses.into_iter().filter(|it| is_compiled_for_players(&script.source, it.at));
         let Some(Use { at, api, is_certain }) = in_players.min_by_key(|it| (!it.is_certain, it.at))

@@ -49,7 +49,7 @@ pub struct Use {
 
 /// The names that the project's own player code declares, which then do not mean Unity's.
 #[derive(Default)]
-pub struct Declared<'a> {
+pub struct ProjectNames<'a> {
     /// Of types, fields and properties.
     names: FxHashSet<&'a str>,
     /// What follows `UnityEditor.` in the names of namespaces.
@@ -58,7 +58,7 @@ pub struct Declared<'a> {
     in_root: FxHashSet<&'a str>,
 }
 
-impl<'a> Declared<'a> {
+impl<'a> ProjectNames<'a> {
     pub fn new(revision: &Revision<'a>) -> Self {
         let mut declared = Self::default();
         let assemblies = &revision.index.assemblies.all;
@@ -93,7 +93,7 @@ fn is_editor_type(word: &str) -> bool {
     EDITOR_TYPES.binary_search(&word).is_ok()
 }
 
-pub fn uses_in(script: &Script, declared: &Declared) -> Vec<Use> {
+pub fn uses_in(script: &Script, declared: &ProjectNames) -> Vec<Use> {
     let (source, outline) = (&script.source, &script.outline);
     let mut uses = Vec::new();
     let mut imports_root =
@@ -118,7 +118,7 @@ pub fn uses_in(script: &Script, declared: &Declared) -> Vec<Use> {
 }
 
 /// Whether a `using` of the namespace is certain to fail in players. `None` if it is known to work.
-fn import(namespace: &str, declared: &Declared) -> Option<bool> {
+fn import(namespace: &str, declared: &ProjectNames) -> Option<bool> {
     if namespace == "UnityEditorInternal" {
         return Some(false);
     }
@@ -134,7 +134,7 @@ fn import(namespace: &str, declared: &Declared) -> Option<bool> {
 }
 
 /// `UnityEditor.Name` in code, in a `using static` or in an alias.
-fn qualified_use(source: &Source, at: usize, declared: &Declared) -> Option<Use> {
+fn qualified_use(source: &Source, at: usize, declared: &ProjectNames) -> Option<Use> {
     let name = source.word(at + 2).filter(|_| source.punct(at + 1) == b'.')?;
     let is_own_name = source.qualifier(at).is_some_and(|it| it != "global")
         || source.word(at.wrapping_sub(1)) == Some("namespace")
@@ -146,7 +146,7 @@ fn qualified_use(source: &Source, at: usize, declared: &Declared) -> Option<Use>
 }
 
 /// The editor's types that a script names after `using UnityEditor;`.
-fn unqualified_uses(script: &Script, declared: &Declared) -> Vec<Use> {
+fn unqualified_uses(script: &Script, declared: &ProjectNames) -> Vec<Use> {
     let source = &script.source;
     let candidates =
         source.select_words(|word| (is_editor_type(word) && !declared.has(word)).then_some(()));
