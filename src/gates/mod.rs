@@ -2,7 +2,7 @@
 //!
 //! A gate gathers its own evidence, judges it, and describes the result in the terms of
 //! [`crate::report`]: findings, notes and tables. Nothing outside a gate's folder needs to know
-//! what it checks. Start with [`Gate`], and read `difficulty/mod.rs` for a small example.
+//! what it checks. Start with [`Gate`], and read `size/` for a small example.
 //!
 //! Inside a folder, `evidence` does the reading and writing, and the judging is pure.
 

@@ -20,7 +20,8 @@ pub const MAX_RUNS: usize = 1000;
 /// quantiles. If that is not enough, they are dropped, but [`LEAST_RUNS`] always stay.
 pub const MAX_SAMPLES: usize = 2_000_000;
 const THINNED_SAMPLES: usize = 2001;
-/// A series takes room for its name too, so even a shorter one counts as this many samples.
+/// Each series also stores its name and unit. So for the limit on samples, a short series counts as
+/// this many.
 const SERIES_COST: usize = 20;
 const LEAST_RUNS: usize = 30;
 

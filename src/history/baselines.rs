@@ -103,7 +103,8 @@ impl<'a> Baselines<'a> {
         if saving != Saving::Replace {
             return Ok(SavedBaseline { baseline: stored?, replaced_ci_runs: 0 });
         }
-        // Replacing is how a damaged file is repaired. A file from a newer playcal-ci is not damaged.
+        // Users repair a damaged baseline by replacing it, so a file that cannot be parsed is no
+        // error here. A file from a newer playcal-ci is still refused, because it is not damaged.
         let replaced_ci_runs = match stored {
             Ok(old) => old.entries.iter().filter(|entry| entry.recorded.from_ci).count(),
             Err(error) if error.code() == Code::FormatVersion => return Err(error),

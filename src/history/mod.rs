@@ -2,7 +2,8 @@
 //!
 //! Start with [`Store`], which reads and updates named files in a folder or on a git ref.
 //! [`Baselines`] keeps one [`Baseline`] for each performance check in such a store, and
-//! [`comparable`] says which of a baseline's runs may be compared with a new one.
+//! [`comparable`] says which of a baseline's runs may be compared with a new one. [`SizeHistory`]
+//! keeps the builds of each size check.
 //!
 //! Nothing here decides who may write. The callers check that.
 

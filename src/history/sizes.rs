@@ -15,7 +15,8 @@ const FORMAT: VersionedJson = VersionedJson {
     damaged: (Code::History, "this is no history of build sizes, or a damaged one"),
 };
 const MAX_BUILDS: usize = 1000;
-/// A list of assets is large, and only the bases of open pull requests still need theirs.
+/// A build's list of assets is large, and is needed only while a pull request is based on that
+/// build. So only this many of the latest builds keep theirs.
 const MAX_BUILDS_WITH_CONTENTS: usize = 30;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -53,7 +53,7 @@ impl Estimate {
         let median = quantile::select(&mut sorted, 0.5);
         let value = quantile::select(&mut sorted, share);
         // Under vsync many frames equal the quantile exactly, so `>` and `>=` mark different
-        // frames. The smaller size is the safe one.
+        // frames. The smaller effective size is taken, because it gives the wider interval.
         let above = share_and_effective_size(values, |frame| frame > value).1;
         let size = above.min(share_and_effective_size(values, |frame| frame >= value).1);
         quantile::sort_between(
@@ -90,8 +90,9 @@ impl Estimate {
         let middle = &sorted[trimmed..sorted.len() - trimmed];
         let level = mean(middle);
 
-        // A scene's phases are not noise. The start of a phase is one large move between two
-        // blocks, which the median of all such moves ignores.
+        // The error is estimated from the differences between neighbouring blocks. A scene that
+        // goes from a light phase to a heavy one makes one large difference, which is not noise. So
+        // the median absolute deviation is used, which ignores it.
         let clamped: Vec<f64> =
             logs.iter().map(|it| it.clamp(middle[0], middle[middle.len() - 1])).collect();
         let blocks: Vec<f64> =

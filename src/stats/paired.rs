@@ -10,7 +10,7 @@
 
 use super::{Interval, mean, sum_of_squares, t_for};
 
-/// The number of pairs at which a measurement may first stop. Two say next to nothing about the noise.
+/// A measurement may first stop at this many pairs. Two pairs are too few to estimate the noise.
 pub const FIRST_LOOK: usize = 3;
 
 /// Two intervals are computed, and they share `alpha`: the robust one described above, and a plain
@@ -117,7 +117,8 @@ fn margin(parts: &[Mean], floor: f64, alpha: f64) -> Option<f64> {
         false => parts.iter().map(|part| part.freedom).sum(),
     };
 
-    // The floor comes from many frames, so it needs no allowance for having few pairs.
+    // `floor` is the sampling variance, which is estimated from thousands of frames and not from a
+    // few pairs. So its t quantile has many degrees of freedom.
     let least = t_for(alpha, 1000.0) * floor.sqrt();
     let margin = (t_for(alpha, freedom) * variance.sqrt()).max(least);
     (variance.is_finite() && margin.is_finite()).then_some(margin)

@@ -5,7 +5,8 @@
 
 use crate::input::samples::{Direction, Unit, direction_of};
 
-/// The two further figures that are taken of frame times.
+/// The two metrics that are computed from frame times, besides their percentile. The functions here
+/// call them the frames' "figures".
 pub const HITCH_RATE: &str = "hitch_rate";
 pub const TYPICAL_FRAME: &str = "typical_frame_ms";
 

@@ -79,8 +79,9 @@ impl NotJudged {
         words.to_owned()
     }
 
-    /// Whether the setting `missing_baseline` applies. A new test version asks for a fresh start,
-    /// and a budget needs no baseline.
+    /// Whether the setting `missing_baseline` applies. It does not to a new test version, by which
+    /// the team asked for a fresh history, nor to a budget, which needs no baseline. A baseline in
+    /// another unit gets a warning of its own.
     pub fn is_missing_baseline(&self) -> bool {
         match self {
             Self::InScene(_, why) => why.is_missing_baseline(),

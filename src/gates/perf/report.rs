@@ -93,7 +93,7 @@ pub struct MetricReport {
     pub n: [usize; 2],
     /// Runs in the baseline, and new runs.
     pub runs: [usize; 2],
-    /// What the levels are.
+    /// Which statistic of the samples `levels` holds.
     pub statistic: Statistic,
     pub unit: Unit,
     pub better: Direction,
@@ -189,7 +189,7 @@ impl Statistic {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "BTreeMap<String, Value>", try_from = "BTreeMap<String, Value>")]
 pub struct Levels {
-    /// As it was set.
+    /// The percentile in the config, even where the low end was taken.
     pub percentile: f64,
     /// `None` for a metric with no baseline.
     pub base: Option<f64>,

@@ -1,4 +1,5 @@
-//! Sample files as runs.
+//! Reads a check's sample files into runs, drops their warm-up frames, and collects what the
+//! readers noted about them.
 
 use std::path::Path;
 
@@ -9,7 +10,7 @@ use crate::gates::perf::CheckReport;
 use crate::input::samples::{self, Capture, ReadOptions, Run};
 use crate::job::freshness;
 
-/// New runs of one check, and metrics among them.
+/// The most new runs that one check may have, and the most metrics among them.
 pub const MAX_NEW_RUNS: usize = 1000;
 pub const MAX_METRICS: usize = 20_000;
 /// More of the readers' remarks than this would bury the report.
@@ -94,7 +95,8 @@ fn read_capture(path: &Path, check: &Check) -> Result<Capture> {
     Ok(capture)
 }
 
-/// For a local dry run, which may be looking at the samples of an older build.
+/// A dry run at a desk may be judging the samples of an older build. This note gives the age of the
+/// oldest file.
 pub fn age(found: &[Found]) -> Option<String> {
     let age = |file: &Found| freshness::modified(&file.path)?.elapsed().ok();
     let (age, oldest) = found.iter().filter_map(|file| Some((age(file)?, &file.name))).max()?;

@@ -41,7 +41,7 @@ pub struct Settings {
 pub struct Rule {
     pub name: String,
     pub kind: Kind,
-    /// As it was set. See [`Self::judged_percentile`].
+    /// The percentile in the config. [`Self::judged_percentile`] is the one that is taken.
     pub percentile: f64,
     pub tolerance: f64,
     pub noise: f64,
@@ -97,7 +97,7 @@ impl Settings {
         self.spellings(metric).iter().any(is_named)
     }
 
-    /// The same for a metric as the check's report names it, which may start with a scene.
+    /// Like [`Self::asks_for`], for a metric's name in the report, which may start with a scene.
     pub(super) fn requires(&self, reported: &str) -> bool {
         let in_scene = reported.split_once('/').filter(|_| self.check.split.is_some());
         self.asks_for(reported) || in_scene.is_some_and(|(_, metric)| self.asks_for(metric))

@@ -23,7 +23,7 @@ const GAVE_UP: [i32; 2] = [1, 3];
 /// Further compile errors are only in `report.json`.
 const MAX_ERROR_FINDINGS: usize = 20;
 
-/// The part of the gate's judgement that is about results which are not there.
+/// What the report says about results that are missing.
 #[derive(Default)]
 pub struct ExplainedGaps {
     pub findings: Vec<Finding>,
@@ -81,7 +81,7 @@ pub fn explain(evidence: &Evidence, absent: MissingResults, plan: &Plan) -> Expl
         };
         explained.warnings.extend(failed.map(warn));
     }
-    // When a shard or a mode is missing, its fixtures are part of that story.
+    // If a whole shard or mode has no results, its finding already covers these fixtures.
     if gaps.is_empty() && not_run.is_empty() && !absent.fixtures.is_empty() {
         explained.warnings.push(Warning::AbsentFixtures(absent.fixtures));
     }
@@ -91,7 +91,8 @@ pub fn explain(evidence: &Evidence, absent: MissingResults, plan: &Plan) -> Expl
     explained
 }
 
-/// One failure for each cause, with faults of the change first.
+/// One failure for each cause. Those that the change caused, such as compile errors, come before
+/// those of the machine.
 fn failures<'a>(evidence: &'a Evidence, gaps: &[Gap]) -> Vec<ModeFailure<'a>> {
     let mut failures: Vec<ModeFailure<'a>> = Vec::new();
     for failure in Mode::BOTH.into_iter().filter_map(|mode| ModeFailure::of(mode, evidence, gaps)) {
@@ -149,7 +150,8 @@ impl<'a> ModeFailure<'a> {
         }
     }
 
-    /// `None` if the gate has failed. Otherwise the code of the error that kept it from judging.
+    /// `None` if this counts as a failed gate, as a compile error does. Otherwise it is trouble
+    /// with the setup, and this is its error code.
     fn error_code(&self) -> Option<Code> {
         if self.diagnosis.as_ref().is_some_and(Diagnosis::is_compile_failure) {
             return None;

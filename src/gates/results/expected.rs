@@ -49,7 +49,8 @@ pub fn check(evidence: &Evidence, plan: &Plan) -> MissingResults {
         }
         let awaited = assembly.fixtures.iter().filter(|it| it.selected && it.has_tests);
         let unseen = awaited.filter(|it| !seen.has_fixture(assembly, &it.name));
-        // A filter that names fixtures can miss one by a fault of ours, which must not pass.
+        // If Unity was given a filter of fixture names, a fixture without results may mean that we
+        // wrote the filter wrongly, so it fails the run. Without such a filter it only warns.
         if plan.modes.get(assembly.mode).fixtures.is_empty() {
             absent.fixtures.extend(unseen.map(|it| it.name.clone()));
         } else {
@@ -121,7 +122,8 @@ fn junit_names(case: &Case) -> impl Iterator<Item = String> {
 fn shard_gaps(plan: &Plan, seen: &NamesInResults<'_>, files: usize) -> Vec<Gap> {
     let reported: Vec<Option<bool>> =
         plan.shards.iter().map(|it| has_reported(it, plan, seen)).collect();
-    // A shard that holds no known test cannot be recognised by its cases, but it still owes a file.
+    // A shard with no known tests cannot be recognised by its cases. It counts as missing if there
+    // are fewer result files than shards, and no other missing shard explains that.
     let lacks_a_file = files < plan.shards.len() && !reported.contains(&Some(false));
     let shards = plan.shards.iter().zip(reported).zip(1..);
     let silent = shards.filter(|((_, reported), _)| !reported.unwrap_or(!lacks_a_file));

@@ -10,7 +10,8 @@ use super::merge::{Test, TestState};
 use crate::config::{FlakyPolicy, Tests};
 use crate::report::Status;
 
-/// When this many tests fail and none passes, something is down, and chance is no explanation.
+/// If at least this many tests fail and none passes, the cause is an outage, such as a server that
+/// is down. A test's record of flakiness then does not excuse it.
 const FAILURES_OF_AN_OUTAGE: usize = 4;
 
 /// What earlier runs of the default branch say, and what the config wants done about it.

@@ -20,7 +20,8 @@ const PASSES_TO_RECOVER: usize = 10;
 const FAILURES_TO_BREAK: usize = 3;
 const RUNS_PER_TEST: usize = 50;
 const MAX_WATCHED: usize = 5000;
-/// A job is run again soon or never, so passes are remembered for the last few commits only.
+/// Passes are kept to recognise a test that fails when the job of the same commit is run again.
+/// That happens soon after the first job, so only this many commits keep theirs.
 const COMMITS_WITH_PASSES: usize = 3;
 const MAX_MISSES: usize = 200;
 /// Reports mention a miss until the default branch has had this many more runs.
@@ -94,7 +95,7 @@ pub struct LatestResult<'a> {
     pub has_passed: bool,
 }
 
-/// Where a test stands after its recorded runs.
+/// What a test's recorded runs say about it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Flakiness {
     pub is_flaky: bool,
@@ -195,8 +196,9 @@ impl TestHistory {
         self.runs(key).iter().fold(Flakiness::default(), Flakiness::after)
     }
 
-    /// Whether jobs have disagreed about a test on three commits in a row. Chance does not pick one
-    /// failure every time; a platform or a Unity version does.
+    /// Whether one job has passed a test and another has failed it, on three commits in a row. A
+    /// flaky test would sometimes pass in both, so this one is broken on one platform or Unity
+    /// version.
     ///
     /// `commit` is the one being tested. It counts as one of the three if `disagree_now`.
     pub fn always_fails_in_one_job(

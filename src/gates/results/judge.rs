@@ -62,7 +62,8 @@ pub fn judge(
     let failing_tests =
         verdicts.iter().flatten().filter(|it| it.status() == Status::Failed).count();
     match failing_tests + run.failed_suites.len() {
-        // A total that is too high only matters if the run would otherwise pass.
+        // A file may count more failures than it lists. That is reported only if no test is known
+        // to have failed, because the run would otherwise pass.
         0 => {
             for finding in run.unlisted_failures.iter().map(unlisted_failures) {
                 failures.push(finding.summary.clone());

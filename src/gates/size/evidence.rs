@@ -100,8 +100,9 @@ fn total_bytes(files: &[Found]) -> Result<u64> {
     Ok(bytes)
 }
 
-/// A runner that keeps its folder may still hold an earlier build. An incremental build leaves files
-/// alone too, so only the newest file is looked at, and an old one is no error.
+/// A self-hosted runner may still hold the files of an earlier build. But an incremental build also
+/// leaves some files untouched. So only the newest file's date is checked, and an old one gives a
+/// note and not an error.
 fn left_over(inputs: &Inputs<'_>, files: &[Found]) -> Option<Note> {
     let newest = files.iter().max_by_key(|file| freshness::modified(&file.path))?;
     let freshness = Freshness::of(inputs.context, inputs.change, std::slice::from_ref(newest));

@@ -8,10 +8,11 @@ use super::Observation;
 use crate::stats::Z95;
 use crate::stats::estimate::Estimate;
 
-/// A burst only ever adds time, so its error is a bias, and counts for more than its variance.
+/// A burst only ever adds time, so its error does not average out over runs as noise does. Its
+/// variance is therefore multiplied by this.
 const VARIANCE_WEIGHT: f64 = 1.5;
-/// A single burst says little about how clustered a run is, so its bound is taken this much
-/// further out than asked for.
+/// A run with a single burst gives a poor estimate of how clustered its slow frames are. To be
+/// safe, the `z` of its margin is multiplied by this.
 const EXTRA_Z: f64 = 1.65;
 
 /// One of the runs whose percentile is least uncertain. `runs` is not empty.

@@ -34,7 +34,8 @@ pub fn effect(base_jobs: &[Vec<f64>], new_jobs: &[Vec<f64>]) -> Option<JobEffect
     let explained = within * base_jobs.iter().map(|job| 1.0 / job.len() as f64).sum::<f64>() / jobs;
     let f_ratio = (between / explained.max(1e-24)).min(1e12);
     let chance = FisherSnedecor::new(jobs - 1.0, freedom_within).ok()?.sf(f_ratio);
-    // The caller already counts the whole variance once a run. The machines' part belongs once a job.
+    // The caller divides all variance by the number of runs. But the runs of a job share a machine,
+    // so the machines' part shrinks only with the number of jobs. This adds the difference.
     let uncounted = 1.0 / jobs - 1.0 / runs + 1.0 / new_jobs.len() as f64 - 1.0 / new_runs;
     (chance < ALPHA && between > explained)
         .then_some(JobEffect { variance: (between - explained) * uncounted, freedom: jobs - 1.0 })

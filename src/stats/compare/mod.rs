@@ -26,8 +26,8 @@ use super::{ALPHA, Z95, quantile, t_for, z_for};
 const LOWER_ALPHA_WITH_MANY_RUNS: f64 = 0.035;
 const BOOTSTRAP_ROUNDS: usize = 1000;
 const BOOTSTRAP_SEED: u64 = 42;
-/// Two or three runs say so little about the noise that a t interval on them would hide any
-/// change. A prior deviation fills their degrees of freedom up to this number.
+/// With only two or three runs, a t interval is so wide that it would hide any change. So the
+/// assumed deviation is counted as further runs, up to this many degrees of freedom.
 pub const MIN_FREEDOM: f64 = 4.0;
 const FITTING_ROUNDS: usize = 12;
 
@@ -63,7 +63,8 @@ impl Comparison {
         earlier: &[Observation],
         prior: f64,
     ) -> Self {
-        // It takes three runs to pick a calm one, so a smaller set borrows the baseline's.
+        // Bursts are measured against a calm run, and it takes three runs to pick one. A set with
+        // fewer uses a calm run of the baseline, or else of the earlier runs.
         let lender = if base.len() < 3 && earlier.len() >= 3 { earlier } else { base };
         let known_noise = speeds::noise_within_job(new);
         let mut sets = [base, new, earlier].map(|runs| {

@@ -8,7 +8,8 @@ use crate::project::ProjectIndex;
 use crate::unity::assets::{Guid, Meta};
 use crate::unity::paths;
 
-/// How many commits are searched. A count is not worth a wait, and a list is.
+/// How many commits are searched. When old damage is only counted, the search has to be quick. With
+/// `--all` the user has asked for the list, so it goes much further back.
 const COMMITS_TO_COUNT: usize = 200;
 const COMMITS_TO_LIST: usize = 10_000;
 

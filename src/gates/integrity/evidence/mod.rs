@@ -90,7 +90,8 @@ pub fn gather(
         ..Evidence::default()
     };
     if let Some(git) = &context.git {
-        // What a partial clone lacks of old files and commits is not worth a download.
+        // A partial clone may lack unchanged files and earlier commits. They mostly show old
+        // damage, which is not worth a download, so they are read without the network.
         let offline = FileReader { objects: Some(Objects::open(git, Network::Forbidden)) };
         (evidence.base.pointers_without_rule, evidence.head.pointers_without_rule) =
             lfs::pointers_without_rule(&reader, &offline, change, comparison, old)?;

@@ -7,7 +7,8 @@ use crate::project::{File, FileId, ProjectIndex};
 use crate::unity::assets::Guid;
 use crate::unity::csharp::{Member, Modifier, Script, Type, TypeKind};
 
-/// A class with more parts and ancestors than this is not understood.
+/// The search for a class's parts and base classes stops at this many, and the class then counts as
+/// not understood.
 const MAX_DECLARATIONS: usize = 256;
 
 /// One declaration of a type. A partial class has several.

@@ -97,7 +97,7 @@ impl<'a> Revision<'a> {
         keeps_metas(self.index)
     }
 
-    /// Whether the base did, or for the base itself whether it does.
+    /// Whether the base keeps `.meta` files. The base itself answers for its own files.
     pub fn base_keeps_metas(&self) -> bool {
         keeps_metas(self.earlier.map_or(self.index, |(base, _)| base))
     }
@@ -141,7 +141,8 @@ impl<'a> Revision<'a> {
         })
     }
 
-    /// The age of damage to a file's name or place. `detail` tells it from like damage to the file.
+    /// The age of damage to a file's name or place. `detail` tells it apart from other damage of
+    /// the same kind in that file.
     pub fn age(&self, file: FileId, detail: impl Hash) -> Age {
         self.in_base(file).map_or(Age::New, |base| Age::by_identity(Some(base), detail))
     }

@@ -13,7 +13,8 @@ pub fn for_report(report: &CheckReport, origin: Origin) -> Option<String> {
     let has_failure = report.metrics.values().any(MetricReport::is_unaccepted_slowdown);
     let covers_open = !has_failure || origin == Origin::DefaultBranch;
     let level_to_accept = |row: &MetricReport| {
-        // A metric that is only probably slower today would fail on the next run.
+        // Beside a failing metric, another may be past its tolerance and still inconclusive. It
+        // could fail in the next run, so the entry covers it too.
         let is_probably_slower = has_failure
             && row.verdict == Verdict::Inconclusive
             && row.accepted.is_none()

@@ -42,7 +42,8 @@ pub fn follow_frame_times(settings: &Settings, judged: &mut Vec<JudgedMetric>) {
             let is_asked_for = row.budget.is_some() || settings.asks_for(&metric.rule.name);
             return is_asked_for || (!is_covered && says_more_than(row, frames));
         }
-        // The low end of a frame rate jumps under vsync, and the frame times are the better evidence.
+        // What is left is a frame rate. Under vsync its low percentile jumps, as from 60 to 30,
+        // when a few more frames are late. So it fails only if its frame times are slower too.
         if row.is_unaccepted_slowdown() && !frames.is_any_figure_slower {
             row.why += &format!(" But it is computed from {name}, which is not clearly slower.");
             (row.verdict, row.onset) = (Verdict::Inconclusive, None);
@@ -76,7 +77,8 @@ fn frame_times(judged: &[JudgedMetric]) -> BTreeMap<String, Frames> {
     of_frames.map(summary).collect()
 }
 
-/// Whether the `typical` frame has news that the percentile of the same `frames` lacks.
+/// Whether the `typical` frame shows something that the percentile of the same `frames` does not,
+/// and so deserves a row of its own.
 fn says_more_than(typical: &MetricReport, frames: &Frames) -> bool {
     let is_past_tolerance = typical.change.is_some_and(|change| change > typical.tolerance);
     let is_worse = typical.verdict <= Verdict::Inconclusive && typical.verdict < frames.verdict;

@@ -73,7 +73,8 @@ fn remark_on_outliers(metrics: &[&Metric], report: &mut CheckReport) {
     }
 }
 
-/// A change to the game seldom slows everything by the same factor while doing the same work.
+/// Suggests a slow machine if all times rose by about the same factor, while counts such as draw
+/// calls stayed the same. A change to the game seldom does that.
 fn machine_hint(judged: &[JudgedMetric]) -> Option<Note> {
     let own = judged
         .iter()
@@ -92,7 +93,8 @@ fn machine_hint(judged: &[JudgedMetric]) -> Option<Note> {
     let move_together = times.len() >= 2
         && times.iter().all(|change| (change - usual).abs() <= MAX_SPREAD_OF_TIMES * usual);
     let is_same_work = counts.iter().all(|change| change.abs() < MAX_CHANGE_OF_COUNTS * usual);
-    // Without a count, two times that agree may just be a frame and its main thread.
+    // Two times alone may be a frame and its main thread, which always move together. So it takes a
+    // third time, or a count.
     let is_telling = !counts.is_empty() || times.len() >= 3;
     (is_any_in_doubt && move_together && is_same_work && is_telling).then_some(
         Note::LooksLikeTheMachine {

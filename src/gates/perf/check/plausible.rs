@@ -23,7 +23,7 @@ const REFERENCE_JOBS: usize = 5;
 /// A run is cut short if both its samples and the time that they cover are under this share of
 /// the usual. Both must be, since a slower build fits fewer frames into a capture of fixed duration.
 const SHORT_SHARE: f64 = 0.7;
-/// The length of a series with fewer samples than this says nothing.
+/// A series that usually has fewer samples than this is never taken for cut short.
 const LEAST_TELLING_SAMPLES: f64 = 10.0;
 /// Times that fall by this factor are far more likely in another unit than that much faster.
 const UNIT_FACTOR: f64 = 200.0;
@@ -60,7 +60,7 @@ impl<'a> PlausibilityCheck<'a> {
         }
     }
 
-    /// Drops the broken runs of one metric, and sets its caveat if a new run is among them. If all
+    /// Drops the broken runs of one metric, and marks the metric if a new run is among them. If all
     /// new runs are broken they stay, since they can still be slower or over a budget.
     pub fn inspect(&mut self, rule: &Rule, runs: &mut MetricRuns) {
         let recent = latest_jobs(&runs.base, REFERENCE_JOBS, |run| run.of.job());
@@ -126,7 +126,8 @@ fn shape(run: &RunSamples, rule: &Rule) -> Shape {
     Shape { samples, duration, median: quantile::rough_median(run.values) }
 }
 
-/// The median of each figure. Of two middle runs it takes the larger, which is the unbroken one.
+/// What a run normally looks like: the median of each part of the runs' shapes. Of two middle
+/// values it takes the larger, because a broken capture has the smaller ones.
 fn normal_shape(runs: &[RunSamples], rule: &Rule) -> Shape {
     let shapes: Vec<Shape> = runs.iter().map(|run| shape(run, rule)).collect();
     let middle = |figure: fn(&Shape) -> f64| {

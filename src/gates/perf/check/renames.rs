@@ -26,7 +26,7 @@ pub fn configured_former_names(settings: &Settings, name: &str) -> Vec<String> {
             Some(format!("{old}{rest}"))
         })
     };
-    // The limit ends a circle of renames.
+    // The config may rename A to B and B to A, so the chain is cut at the number of entries.
     std::iter::successors(Some(name.to_owned()), former).skip(1).take(renamed.len()).collect()
 }
 
@@ -60,7 +60,8 @@ pub fn guess<'a>(settings: &Settings, runs: &CheckRuns<'a>) -> BTreeMap<&'a str,
     guesses
 }
 
-/// `None` for names that cannot be one metric's. The same sample group of another test always can.
+/// How alike two names are, from 0 to 1. `None` unless they could be one metric: the same sample
+/// group under another test, or a similarly named group of the same test.
 fn similarity(old: &str, new: &str) -> Option<f64> {
     let score = strsim::normalized_levenshtein(&old.to_lowercase(), &new.to_lowercase());
     let is_same_group = last_part(old) == last_part(new);

@@ -151,7 +151,7 @@ pub fn files_look_like_scenes(runs: &CheckRuns, metrics: &[&Metric]) -> bool {
     names.len() > 1 && metrics.iter().any(differs)
 }
 
-/// The scene of the file with the highest figure, if that is far above the lowest.
+/// The scene of the file with the highest figure, if that is `SCENE_FACTOR` times another's.
 fn outlying_scene<'a>(figures: &[(&'a str, f64)]) -> Option<&'a str> {
     let (file, highest) = figures.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
     figures.iter().any(|(_, figure)| *highest > SCENE_FACTOR * figure).then(|| scene_of(file))

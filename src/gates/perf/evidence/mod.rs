@@ -81,8 +81,8 @@ fn find_samples(
     Ok(found)
 }
 
-/// A check may take its samples from the test results. Those exist even when the change selected
-/// no performance test, and are then no samples.
+/// A check may take its samples from Unity's test results. If the change selected no performance
+/// test, the result file still exists, and must not be mistaken for a sample file.
 fn is_results_without_samples(file: &Found) -> bool {
     let has_no_record = |bytes: Vec<u8>| !bytes.contains_str("##performancetestresult");
     file.name.ends_with(".xml")

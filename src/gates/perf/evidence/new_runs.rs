@@ -12,7 +12,8 @@ pub struct NewRuns {
     pub loaded: Loaded,
     pub commit: Option<String>,
     pub from_ci: bool,
-    /// The `accept` entries that these runs needed, and whose level they therefore begin.
+    /// The metric and `up_to` of each `accept` entry that let these runs pass. The history starts a
+    /// new level there.
     pub accepted: Vec<(String, f64)>,
 }
 

@@ -12,12 +12,12 @@ use crate::stats::compare::{Comparison, MIN_FREEDOM};
 use crate::stats::{ALPHA, Z95, paired, t_for};
 use crate::words::count;
 
-/// Nobody will make more runs than this to settle one verdict.
+/// Advice never asks for more runs than this. If more would be needed, it suggests another remedy.
 const MAX_MORE_RUNS: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Advice {
-    /// So many more runs of the baseline's build, and of the change.
+    /// How many more runs to make of the baseline's build, and of the change.
     MoreRuns([usize; 2]),
     MorePairs(usize),
     /// The noise comes from the machines, and the check has no `control`.
@@ -38,7 +38,8 @@ impl Advice {
     }
 }
 
-/// `None` for a reason whose own sentence says what to do.
+/// What would settle a verdict that is inconclusive for this `reason`. `None` if the reason's own
+/// sentence already says what to do.
 pub fn advise(change: &MetricChange, reason: &Reason) -> Option<Advice> {
     let for_machines = match control::machine_change(change.runs) {
         None => Advice::UseControl,
@@ -60,7 +61,8 @@ pub fn advise(change: &MetricChange, reason: &Reason) -> Option<Advice> {
         (Reason::AsSlowAsBaselineRuns | Reason::OtherProcessor(_) | Reason::CrossedGap, _) => {
             Some(for_machines)
         }
-        // The noise is only assumed so far, so the first thing to do is to measure it.
+        // With one run a side, the noise has been assumed and not measured. So more runs are
+        // advised even if the assumed noise says that they would not be enough.
         (_, Some(comparison)) if comparison.is_one_against_one() => {
             Some(Advice::MoreRuns(more_runs(change, comparison).unwrap_or([MAX_MORE_RUNS / 2; 2])))
         }
@@ -76,12 +78,14 @@ pub fn advise(change: &MetricChange, reason: &Reason) -> Option<Advice> {
 fn distance_past_allowed(change: &MetricChange) -> f64 {
     let Difference { scale, base, .. } = change.difference;
     let figure = change.difference.base_figure();
-    // For a metric that is better higher, a large tolerance could reach below zero.
+    // A frame rate with a tolerance of 100% or more could fall to zero, which has no logarithm. So
+    // the limit stops at a hundredth of the baseline.
     let worst_allowed =
         change.rule.worsened(figure, change.allowed()).max(figure.min(figure / 100.0));
     base + change.difference.change - scale.apply(worst_allowed)
 }
 
+/// The fewest further pairs that would narrow the interval enough to settle the verdict.
 fn more_pairs(change: &MetricChange) -> Option<usize> {
     let (difference, distance) = (change.difference, distance_past_allowed(change).abs());
     let pairs = difference.runs[0];
@@ -92,6 +96,7 @@ fn more_pairs(change: &MetricChange) -> Option<usize> {
     })
 }
 
+/// The fewest further runs, of the baseline and of the change, that would settle the verdict.
 fn more_runs(change: &MetricChange, comparison: &Comparison) -> Option<[usize; 2]> {
     let (difference, distance) = (change.difference, distance_past_allowed(change));
     let alpha = if distance > 0.0 { kind::alpha(change) } else { ALPHA };
@@ -118,7 +123,8 @@ fn deviation(MetricChange { rule, difference, .. }: &MetricChange, comparison: &
             .scale
             .fraction_of(difference.base_figure(), rule.noise)
             .max(implied_by_interval),
-        // A count of rare frames is uncertain however well the runs agree.
+        // Runs may agree on a hitch rate only because each has very few hitches. The interval
+        // includes the error of so small a count, so the larger deviation is used.
         Kind::Rate(_) => comparison.deviation.max(implied_by_interval),
         _ => comparison.deviation,
     }

@@ -1,5 +1,9 @@
-//! A metric's difference set against its tolerance and floor: the conditions from which each
-//! [kind](super::kind) of metric builds its rule.
+//! Compares a metric's change with what its settings allow, and with what a slower machine could
+//! explain. Each [kind](super::kind) of metric builds its rule from these conditions.
+//!
+//! The tolerance is the allowed change as a fraction of the baseline. The floor is an allowed
+//! change in the metric's own unit, for metrics so small that any change is a large fraction of
+//! them.
 
 use super::control;
 use super::difference::Difference;
@@ -11,11 +15,11 @@ use crate::stats::compare::{Comparison, SpeedGroup};
 use crate::stats::estimate::Estimate;
 use crate::stats::{ALPHA, Z95};
 
-/// Another kind of machine is believed to explain a slowdown of up to this factor. The kinds of a
-/// hosted runner are usually about 20% apart.
+/// The kinds of machine behind one runner label are usually about 20% apart. So another kind of
+/// machine may explain a slowdown of up to this factor, and no larger one.
 const MACHINE_FACTOR: f64 = 1.5;
-/// New runs are like a slow baseline run if they fall short of it by at most this share of its
-/// distance from the baseline's level.
+/// Suppose the baseline is at 10 ms, and some of its runs took 14 ms. New runs match those slow
+/// runs if they are faster by at most this share of the 4 ms between the two.
 const NEAR_SHARE: f64 = 0.3;
 
 pub struct MetricChange<'a> {
@@ -54,14 +58,16 @@ impl MetricChange<'_> {
         self.difference.scale.fraction_of(self.difference.base_figure(), noise)
     }
 
-    /// The verdict when there are too few samples to know the noise. `None` when there are enough.
+    /// With too few samples, the noise is unknown. A change within the floor then passes, and any
+    /// other is inconclusive. `None` if there are enough samples.
     pub fn too_few_samples(&self) -> Option<Reason> {
         let reason =
             if self.is_within_floor() { Reason::WithinFloor } else { Reason::TooFewSamples };
         self.difference.has_too_few_samples.then_some(reason)
     }
 
-    /// Why the change passes, if even the worse end of its interval does.
+    /// Why the change passes, if it clearly does: even the worse end of its interval is allowed, or
+    /// the change is surely past the tolerance but its size is within the floor.
     pub fn clear_pass(&self) -> Option<Reason> {
         let difference = self.difference;
         let worst = self.worse_by(difference.high.max(difference.change_of_medians));
@@ -78,7 +84,9 @@ impl MetricChange<'_> {
         }
     }
 
-    /// Why a slowdown may be the machine's doing, if it may. `alpha` is the allowed chance of a false alarm.
+    /// The new runs are slower than the baseline. This gives the reason why that may only be a slow
+    /// machine: the history has runs that were as slow, or the processor is a new one. `None` if
+    /// neither applies. `alpha` is the allowed chance of a false alarm.
     pub fn slower_machine(&self, alpha: f64) -> Option<Reason> {
         let comparison = self.difference.comparison()?;
         let has_control = control::machine_change(self.runs).is_some();
@@ -128,15 +136,18 @@ impl MetricChange<'_> {
             }
     }
 
-    /// The chance that all new runs are at the speed of `group` for no reason of their own.
+    /// Some baseline runs, the `group`, were slow. This is the chance that the new runs of an
+    /// unchanged game would all be that slow too, going by how often the baseline's were.
     fn chance_of_speed(&self, group: &SpeedGroup) -> f64 {
         let base = &self.runs.base;
         let is_latest = group.runs[0] + group.runs.len() == base.len();
         if is_latest && base[group.runs[0]].of.record.is_some_and(|record| record.from_ci) {
-            // The default branch has not come back from this speed, so it may be a real step.
+            // The slow runs are the default branch's latest, and no normal run has followed. They
+            // may be a real slowdown, so they are no evidence of a slow machine.
             return 0.0;
         }
-        // If whole jobs were slow, the new job is one draw. If single runs were, each new run is.
+        // If a whole job was slow, its machine was, and the new job needs that bad luck only once.
+        // If only single runs were slow, each new run needs it separately.
         let job = base[group.runs[0]].of.job();
         let is_whole_job =
             (0..base.len()).all(|run| base[run].of.job() != job || group.runs.contains(&run));
@@ -168,7 +179,8 @@ impl MetricChange<'_> {
         self.runs.base.iter().all(|run| processor(run).is_some_and(|it| it != new)).then_some(new)
     }
 
-    /// The new runs that were left out as outliers although they are past the tolerance, if any were.
+    /// A new run that is far from the others is left out of the estimate. If such a run is past the
+    /// tolerance, the metric must not simply pass, so this gives a reason that names it.
     pub fn slow_outlier(&self) -> Option<Reason> {
         let slowest = self.difference.comparison()?.new.other_speeds.last()?;
         let offset = slowest.level - self.difference.base;
@@ -189,8 +201,9 @@ impl MetricChange<'_> {
             && !self.was_only_a_burst(run.value, run.median)
     }
 
-    /// Whether a past run with this `figure` and `median` was slow only in its worst samples, as
-    /// from a burst of load, while the new runs are slow throughout. It then does not explain them.
+    /// A burst of load on the machine raises a run's p95 and leaves its median alone. This tells
+    /// whether a slow past run, with this `figure` and `median`, was of that kind, while the new
+    /// runs are slow in their median too. Such a past run does not explain the new ones.
     fn was_only_a_burst(&self, figure: f64, median: Option<f64>) -> bool {
         let Some(Comparison { base, new, .. }) = self.difference.comparison() else {
             return false;

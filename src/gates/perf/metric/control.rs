@@ -11,13 +11,14 @@ use crate::stats::compare::Observation;
 use crate::stats::regression::{self, Slope};
 use crate::stats::{mean, quantile};
 
-/// Until the baseline shows otherwise, a time is believed to change in step with the control, and
-/// anything else not at all.
+/// The slope says how much a metric changes when the control does. Before any runs are fitted, a
+/// time is assumed to change by the same factor as the control, and other metrics not at all.
 const PRIOR_FOR_TIMES: Slope = Slope { value: 1.0, deviation: 0.4 };
 const PRIOR_FOR_OTHERS: Slope = Slope { value: 0.0, deviation: 0.4 };
 /// The slope is fitted to this many of the latest runs.
 const FITTED_RUNS: usize = 20;
-/// Runs are not believed to agree more closely than this, as a fraction.
+/// A few runs can lie on a line by chance, which would make the slope look certain. So their noise
+/// is taken to be at least this fraction.
 const LEAST_NOISE: f64 = 0.005;
 
 /// Converts runs to what they would have measured on the new runs' machine.
@@ -65,7 +66,8 @@ impl Correction {
         }
     }
 
-    /// The standard error that an uncertain slope adds, for a machine that is `slower_by` so much.
+    /// The slope is only an estimate, so a larger correction is less certain. This is the standard
+    /// error that it adds when the control's logarithm differs by `slower_by`.
     pub fn error(self, slower_by: f64) -> f64 {
         self.slope.deviation * slower_by.abs()
     }

@@ -9,7 +9,8 @@ use crate::stats::paired::{self, Pair, RunFigure};
 use crate::stats::scale::Scale;
 use crate::stats::{ALPHA, Z95, mean, quantile, z_for};
 
-/// With fewer samples on a side, and too few runs to make up for it, the noise is unknown.
+/// If there are too few runs to measure the noise, it has to come from the samples. That takes at
+/// least this many on each side.
 const MIN_SAMPLES: usize = 5;
 
 /// `base`, `change`, `low` and `high` are on `scale`, where higher is worse.
@@ -29,7 +30,7 @@ pub struct Difference {
     /// The number of samples in those runs.
     pub samples: [usize; 2],
     pub has_too_few_samples: bool,
-    /// A standard error that comes on top of the design's own, and that more runs do not reduce.
+    /// The standard error that the correction for the machine adds. More runs do not reduce it.
     pub control_error: f64,
     design: Design,
 }
@@ -100,7 +101,7 @@ impl Difference {
         Self { low: noisy.change, high: noisy.change, has_too_few_samples: false, ..noisy }
     }
 
-    /// Widens the interval by an independent `error`, which is a standard deviation.
+    /// Widens the interval by the standard `error` of the correction for the machine.
     pub fn with_control_error(self, error: f64) -> Self {
         if error == 0.0 {
             return self;
@@ -174,7 +175,8 @@ fn samples(runs: &[Observation]) -> usize {
     runs.iter().map(|run| run.estimate.samples).sum()
 }
 
-/// Rounds away the last digits, which a trip through logarithms disturbs. The result is finite.
+/// A logarithm and its inverse can turn 10 into 10.000000000000002. This rounds to 13 significant
+/// digits, so that a report shows 10. The result is always finite.
 pub fn without_rounding_error(value: f64) -> f64 {
     let rounded: f64 = format!("{value:.12e}").parse().unwrap_or(value);
     // Adding zero turns a negative zero into a plain one.

@@ -8,7 +8,7 @@ use super::difference::Difference;
 use super::kind::Kind;
 use crate::stats::{ALPHA, mean, quantile};
 
-/// With fewer metrics, their changes say too little about the noise.
+/// [`Family::spread`] is estimated from the metrics' changes, which takes at least this many.
 const MIN_METRICS_FOR_SPREAD: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
@@ -51,7 +51,8 @@ fn spread(differences: &[&Difference]) -> f64 {
     let single =
         differences.iter().filter(|it| it.is_one_against_one() && it.scale.is_logarithmic());
     let changes: Vec<f64> = single.map(|it| it.change).collect();
-    // Noise is symmetric, so the metrics that got better show its size even when others got worse.
+    // A real slowdown would inflate an estimate from all changes. Noise moves metrics both ways
+    // alike, so the ones that got faster show its size without that slowdown.
     let squared_gains: Vec<f64> =
         changes.iter().filter(|&&change| change < 0.0).map(|change| change * change).collect();
     if changes.len() < MIN_METRICS_FOR_SPREAD || squared_gains.is_empty() {

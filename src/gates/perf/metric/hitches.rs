@@ -13,20 +13,26 @@ use crate::stats::quantile;
 pub const TOLERANCE: f64 = 0.5;
 /// The hitch rate's default floor, in percent of frames.
 pub const FLOOR: f64 = 0.1;
-/// A shorter run says nothing about rare frames.
+/// A run needs this many frames to have a hitch rate. In a shorter one, a single hitch is over 1%.
 pub const MIN_FRAMES: usize = 100;
 
-/// The default limit is the largest of the next three. This one is just under twice the median
-/// frame, so that one missed vsync counts.
+/// Unless `hitch_ms` is set, the limit is the largest of `TIMES_MEDIAN` times the median frame,
+/// `LEAST_MS`, and `TIMES_P95` times p95.
+///
+/// A frame that misses one vsync is twice as long as usual. This factor is just under two, so that
+/// such a frame counts.
 const TIMES_MEDIAN: f64 = 1.9;
-/// Between three frames at 120 Hz and two at 72 Hz, so that no common vsync step lies on it.
+/// Under vsync, frame times are multiples of the refresh interval, and noise would decide about
+/// frames that lie on the limit. This lies between three refreshes at 120 Hz and two at 72 Hz.
 const LEAST_MS: f64 = 26.0;
-/// Above a scene's heavy phase, which the percentile already judges.
+/// A scene may have a heavy phase in every run. The percentile already judges that, so the limit is
+/// kept above p95 by this factor.
 const TIMES_P95: f64 = 1.25;
-/// Frames within this factor of the limit cross it from noise alone.
+/// Noise alone can move a frame across the limit if its length is within this factor of it.
 const BORDERLINE_FACTOR: f64 = 1.25;
-/// A busy machine makes a stretch or two of mildly long frames. So when a run's hitches come in
-/// fewer clusters than this, only those of `SEVERE` times the limit are surely the game's own.
+/// Other work on the machine causes one or two stretches of mildly long frames. So when a run's
+/// hitches come in fewer clusters than this, the lower end of its interval counts only the frames
+/// that are over `SEVERE` times the limit.
 const FEW_CLUSTERS: f64 = 4.0;
 const SEVERE: f64 = 1.6;
 /// Frames look capped by vsync if the middle half of them agree within this fraction, or if the
@@ -53,8 +59,8 @@ impl HitchLimit {
         Self { ms: configured.unwrap_or_else(derive), is_configured: configured.is_some() }
     }
 
-    /// The limit for one run. A run that is slow throughout does not hitch any more for that, so a
-    /// derived limit is also kept well above the run's own median frame.
+    /// The limit for one run. If every frame of a run is slow, that is a slowdown and not a run
+    /// full of hitches. So a derived limit is also kept well above the run's own median frame.
     pub fn for_frames(self, frames: &[f64]) -> f64 {
         match self.is_configured {
             true => self.ms,

@@ -21,16 +21,19 @@ const WINDOW_JOBS: usize = 5;
 const DRIFTING_WINDOW_RUNS: usize = 8;
 /// Just after a step, with fewer jobs than this, the runs before the step help to measure the noise.
 const SETTLED_JOBS: usize = 8;
-/// Two jobs in a row often get the same kind of machine, so a step has to last longer.
+/// Two jobs in a row often get the same slow kind of machine, which looks like a slowdown. So a new
+/// level must last for this many jobs before it counts as a step.
 pub const JOBS_FOR_A_STEP: usize = 3;
 /// The chance of taking noise for a step.
 const STEP_ALPHA: f64 = 0.002;
-/// Neither another machine nor a missed vsync changes a figure by more than this factor.
+/// A streak of jobs on slow machines, or with missed vsyncs, changes a figure by at most this
+/// factor. A larger change is a step without a test for streaks.
 const MAX_STREAK_FACTOR: f64 = 2.5;
-/// A step or drift is at least half the tolerance, and at least this fraction.
+/// A step or a drift is reported only if it exceeds half the tolerance, and also this fraction.
 const LEAST_SHIFT: f64 = 0.03;
 
-/// The ranges are indices into the metric's past runs.
+/// The level at which the metric stands now, and how it got there. The ranges are indices into the
+/// metric's past runs.
 #[derive(Clone, Debug, Default)]
 pub struct CurrentLevel {
     /// The baseline.
@@ -138,7 +141,8 @@ impl<'a> JobSeries<'a> {
         let least_noise =
             self.fraction(self.points[span.start], 0.4 * self.history.rule.prior_deviation());
         let noise = trend::noise(&self.points[span.clone()]).max(least_noise);
-        // One job on an odd machine must neither split a level nor hide a step beside it.
+        // One job on an unusually fast or slow machine could split a level in two, or hide a step
+        // beside it. So single outliers are smoothed away first.
         let smooth = trend::without_spikes(&self.points[span.clone()]);
         let mut steps: Vec<usize> = Vec::new();
         for segment in trend::segments(&smooth, noise).into_iter().skip(1) {
@@ -155,7 +159,8 @@ impl<'a> JobSeries<'a> {
         steps
     }
 
-    /// The first job of a step, if the `candidate` jobs are one from the level that began at `level_start`.
+    /// Tests whether the `candidate` jobs differ, clearly and for long enough, from the level that
+    /// began at the job `level_start`. If so, returns the first job at the new level.
     fn confirm_step(&self, level_start: usize, candidate: Range<usize>) -> Option<usize> {
         let before = self.window(level_start..candidate.start, WINDOW_RUNS);
         let comparison =
@@ -172,13 +177,15 @@ impl<'a> JobSeries<'a> {
             (earlier.clone().count(), earlier.filter(is_at_new_level).count());
         let first = candidate.clone().find(is_at_new_level)?;
 
-        // Runners come in a few speeds, and a streak of one kind looks just like a step.
+        // Hosted runners come in a few speeds, and several jobs in a row on one kind look just like
+        // a step. So the new level must be one that the earlier jobs seldom or never had.
         let is_no_streak = if self.history.scale.is_logarithmic()
             && (to - from).abs() > MAX_STREAK_FACTOR.ln()
         {
             true
         } else if to < from {
-            // After a gain, a job at the old speed fails. So the two speeds must never have mixed.
+            // Once a gain is the baseline, any job at the old speed fails. So it counts only if no
+            // earlier job was this fast, and no later job went back to the old speed.
             let came_back = (first..candidate.end).any(|job| self.points[job] > from.midpoint(to));
             earlier_jobs >= JOBS_FOR_A_STEP && seen_before == 0 && !came_back
         } else {
@@ -215,7 +222,9 @@ impl<'a> JobSeries<'a> {
                     .then_some(step),
             );
         }
-        // A fix counts from its first job, or the default branch would stay red for two more.
+        // When a regression is fixed, the way back takes `JOBS_FOR_A_STEP` jobs to count as a step.
+        // The default branch should not stay red for that long, so one job at the old level is
+        // enough to close the regression.
         let latest = self.history.scale.undo(self.points[self.points.len() - 1]);
         for open in steps.iter_mut().filter(|step| step.status == StepStatus::Open) {
             if self.tolerances_between(open.from, latest) <= 0.5 {

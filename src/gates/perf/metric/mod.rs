@@ -1,8 +1,9 @@
 //! One metric of a check, from its samples to its row in the report.
 //!
-//! [`Metric::recorded`] estimates the metric's change: it takes a figure of each run, corrects the
-//! figures by the [`control`], lets [`level`] choose the baseline among the past runs, and takes
-//! the [`difference`]. [`Metric::report`], in [`verdict`], then judges that change.
+//! Each run is first reduced to one number, its "figure", such as the p95 of its frame times.
+//! [`Metric::recorded`] then corrects the figures for the machine's speed ([`control`]), chooses
+//! the baseline among the past runs ([`level`]), and estimates the change with its interval
+//! ([`difference`]). [`Metric::report`], in [`verdict`], judges that change.
 
 mod advice;
 mod budget;
@@ -30,9 +31,10 @@ use super::settings::{Rule, Settings};
 use crate::stats::compare::Observation;
 use crate::stats::estimate::Estimate;
 
-/// The hitch limit is derived from this many of the latest runs.
+/// Unless `hitch_ms` is set, the hitch limit is derived from this many of the latest runs.
 const HITCH_LIMIT_RUNS: usize = 5;
-/// A shorter run has no typical frame that its percentile would not show.
+/// With fewer frames than this, a percentile shows all that the typical frame would, so a shorter
+/// run has no typical frame.
 const MIN_FRAMES_FOR_TYPICAL: usize = 20;
 
 pub struct Metric<'a> {
@@ -89,7 +91,8 @@ impl<'a> Metric<'a> {
             past.iter().zip(&runs.base).map(observe).collect();
         let mut corrected_new: Vec<Observation> = new.iter().zip(&runs.new).map(observe).collect();
 
-        // Paired runs share their machine and have no history, so they need neither of these steps.
+        // Runs from the history are corrected for the machine's speed, and only the latest of them
+        // are the baseline. Paired runs share one machine and have no history, so they skip both.
         let mut correction = None;
         let mut level = CurrentLevel { current: 0..past.len(), ..CurrentLevel::default() };
         if !past.is_empty() && !matches!(runs.origin, Origin::Pairs(_)) {
@@ -189,7 +192,8 @@ impl<'a> Metric<'a> {
     }
 }
 
-/// Narrows the `baseline` to the runs on the new runs' processor, if enough jobs had that one.
+/// Hosted runners come with several kinds of processor. If enough of the `baseline`'s jobs had the
+/// same kind as the new runs, only those jobs are kept, which removes that noise.
 fn on_same_processor(runs: &MetricRuns, baseline: Vec<usize>) -> Vec<usize> {
     let Some(wanted) = runs.new.first().and_then(|run| run.of.run.environment.processor.as_ref())
     else {
@@ -202,8 +206,9 @@ fn on_same_processor(runs: &MetricRuns, baseline: Vec<usize>) -> Vec<usize> {
     if jobs >= JOBS_FOR_A_STEP { same } else { baseline }
 }
 
-/// A size or a count is exact if repeating the measurement has been seen to give the same value.
-/// A time never is: equal times only show a coarse timer.
+/// Some metrics, such as a number of draw calls, have no noise. A metric counts as exact if the
+/// baseline has at least two runs, and all samples on each side are equal. A time never counts,
+/// because equal times only show that the timer is coarse.
 fn is_exact(rule: &Rule, runs: &MetricRuns) -> bool {
     let is_constant = |side: &[RunSamples]| {
         side.iter().flat_map(|run| run.values).all(|value| *value == side[0].values[0])

@@ -51,7 +51,7 @@ pub struct MetricRuns<'a> {
     pub caveat: Option<Caveat>,
 }
 
-/// Where the new runs stand in relation to the baseline.
+/// What the new runs are of, which decides how they are compared with the baseline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Origin {
     /// A change that is not yet on the branch that the history follows.

@@ -19,8 +19,8 @@ use crate::stats::quantile;
 
 /// The report holds this many past runs of a metric.
 const HISTORY_POINTS: usize = 40;
-/// One job may just have had a fast machine. So a gain that only the latest job shows is believed
-/// from this many times the tolerance.
+/// Suppose only the default branch's latest job is much faster than the baseline. It may just have
+/// had a fast machine, so the gain is believed only if it exceeds this many tolerances.
 const GAIN_TOLERANCES: f64 = 2.5;
 
 impl Metric<'_> {
@@ -99,7 +99,9 @@ impl Metric<'_> {
         }
     }
 
-    /// The reason that replaces `reason` when the new runs are not what they seem.
+    /// The reason that replaces `reason` if the new runs cannot be taken at face value. A slowdown
+    /// against a guessed baseline must not fail. A broken capture, or a slow run that was left out,
+    /// must not pass.
     fn overrule_by_new_runs(&self, change: &MetricChange, reason: &Reason) -> Option<Reason> {
         match (&self.runs.caveat, reason.verdict()) {
             (Some(Caveat::MaybeRenamed(old)), Verdict::Slower) => {
@@ -112,12 +114,16 @@ impl Metric<'_> {
         }
     }
 
-    /// A step takes a few jobs to become the baseline. Until then the default branch's latest job
-    /// may be at another level than the baseline, and a pull request inherits that level. This
-    /// gives the reason that then replaces `reason`.
+    /// Suppose the default branch has just become slower or faster. It takes a few jobs for that to
+    /// become the baseline, and a pull request already has the new speed.
+    ///
+    /// So a pull request that is as slow as the latest job is probably not the cause. One that
+    /// lacks the latest job's large gain may have undone it. Both are inconclusive, and this gives
+    /// the reason that then replaces `reason`.
     fn overrule_by_latest_job(&self, change: &MetricChange, reason: &Reason) -> Option<Reason> {
         let latest = self.runs.base.last()?.of.record?;
-        // A job on another processor says nothing, if the baseline could be had without it.
+        // If the baseline was narrowed to the new runs' processor, the latest job may not be in it.
+        // Its speed then says nothing about the new runs.
         let is_in_baseline = self.baseline.last() == Some(&(self.past.len() - 1));
         if self.runs.origin != Origin::PullRequest || !latest.from_ci || !is_in_baseline {
             return None;
@@ -181,7 +187,7 @@ impl Metric<'_> {
         self.steps().iter().filter(|step| step.status == StepStatus::Open)
     }
 
-    /// Those of them that no `accept` entry of the config covers either.
+    /// The [unfixed steps](Self::unfixed_steps) that no `accept` entry of the config covers either.
     pub fn open_regressions(&self) -> Vec<Shift> {
         let is_covered = |step: &&Shift| {
             self.unused_accept()
@@ -211,7 +217,8 @@ fn best_first(job: &[Observation]) -> Vec<&Estimate> {
     runs
 }
 
-/// Not the median: a slow try and a quick retry have a median that neither had.
+/// The middle run of a job, or the better of the two middle ones. A job with one slow try and one
+/// quick retry has a median that neither run had, so the median is not used.
 fn middle_run(job: &[Observation]) -> &Estimate {
     best_first(job)[(job.len() - 1) / 2]
 }

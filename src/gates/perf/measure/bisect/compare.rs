@@ -72,8 +72,8 @@ impl Question {
     /// large slowdowns in the range, half-way could be just the level between the two.
     pub fn for_search(&self, slowdown: &CommitComparison, check_settings: &Settings) -> Self {
         let CommitComparison { name, metric, .. } = slowdown;
-        // Half-way is taken between ratios: half of +100% is +41%. The middle of the interval is
-        // moved less by a burst in one run than the plain `change` is.
+        // Half-way is the geometric middle, so half of +100% is +41%. It is taken from the middle
+        // of the interval, because a burst of load in one run moves that less than `change`.
         let ratio = metric.ci95.map(|[low, high]| ((1.0 + low) * (1.0 + high)).max(0.0).sqrt());
         let half_way = ratio.map(|ratio| (ratio.sqrt() - 1.0).abs());
         let mut settings = self.settings.clone();

@@ -32,7 +32,7 @@ impl Kind {
         }
     }
 
-    /// Whether the metric is one that the sample files hold, and not a further figure of their frame times.
+    /// Whether the sample files hold the metric. The other kinds are computed from frame times.
     pub fn is_recorded(self) -> bool {
         matches!(self, Self::Percentile | Self::Exact)
     }

@@ -11,7 +11,7 @@ use crate::gates::perf::metric::change::MetricChange;
 use crate::gates::perf::metric::reason::Reason;
 use crate::stats::{ALPHA, Z95, z_for};
 
-/// There is a gap if it holds no more than this many samples for each sample beyond it.
+/// A range of values counts as a gap if it holds at most this many samples for each one beyond it.
 const GAP_EMPTINESS: f64 = 0.2;
 
 pub fn decide(change: &MetricChange) -> Reason {
@@ -43,8 +43,9 @@ fn is_past_tolerance(change: &MetricChange, bound: f64) -> bool {
     change.worse_by(bound) > change.tolerated() && change.size() > change.rule.floor
 }
 
-/// Among 200 unchanged metrics, a few 95% intervals are wrong by chance. So the test is repeated
-/// at this metric's share of the false alarms.
+/// In a report with 200 unchanged metrics, a few 95% intervals are past the tolerance by chance. So
+/// the report's chance of a false alarm is divided among its metrics, and a slowdown must also hold
+/// with the wider interval that this gives.
 fn stands_out_among_all_metrics(change: &MetricChange) -> bool {
     let MetricChange { difference, family, .. } = change;
     let alpha = family.alpha();

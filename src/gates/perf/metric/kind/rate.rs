@@ -1,9 +1,13 @@
-//! The rule for a rate of rare frames, such as hitches.
+//! The rule for a rate of rare frames, such as hitches. It differs from a percentile's in three
+//! ways:
 //!
-//! It differs from a percentile's in three ways. A few hitches are always a large fraction of none,
-//! so the whole interval must clear the floor as well as the tolerance. A rate's noise between runs
-//! is very lopsided, so a rise must also hold on the [probit scale](crate::stats::shares). And no
-//! short run can prove that rare frames stayed rare, so a rise that chance explains passes.
+//! - From one hitch to three is a rise of 200%, so the tolerance alone means little. The whole
+//!   interval must be past the floor too.
+//! - A rate's noise between runs is skewed: most runs have few hitches, and some have many. So a
+//!   rise must also hold on the [probit scale](crate::stats::shares), where that noise is nearly
+//!   normal.
+//! - A run is seldom long enough to prove that rare frames stayed rare, so the verdict would nearly
+//!   always be inconclusive. Instead, a rise that chance explains passes.
 
 use crate::gates::perf::metric::change::MetricChange;
 use crate::gates::perf::metric::control;
@@ -14,15 +18,18 @@ use crate::gates::perf::metric::samples::RunSamples;
 use crate::stats::shares::{RunCount, Shares};
 use crate::stats::{Z95, z_for};
 
-/// A rate's chance of a false alarm, which comes on top of that of the percentiles.
+/// The allowed chance that the rates of a report raise a false alarm. The percentiles have their
+/// own.
 const ALPHA: f64 = 0.005;
-/// A rise that does not fail is worth a warning only when it is at least this unlikely.
+/// A rise that is too uncertain to fail is inconclusive if noise alone would cause it with less
+/// than this chance. Otherwise it passes.
 pub const WARNING_ALPHA: f64 = 0.1;
 /// The least noise of any rate between jobs, on the probit scale. It is a factor of about 1.7 in a
 /// rate near 1%.
 const LEAST_DEVIATION: f64 = 0.2;
-/// Vsync hides how close each frame came to its deadline. The work of a frame is assumed to vary
-/// by this fraction, which says how many more frames a slower machine makes late.
+/// Under vsync, a slower machine makes more frames late, but the frame times do not show how close
+/// each came to its deadline. To estimate how many more, the work in a frame is assumed to vary by
+/// this fraction.
 const FRAME_SPREAD: f64 = 0.1;
 
 pub fn alpha(family: Family) -> f64 {
@@ -35,7 +42,8 @@ pub fn decide(change: &MetricChange, limit: HitchLimit) -> Reason {
     }
     let MetricChange { rule, difference, family, runs } = change;
     let hitches_rose = |alpha| {
-        // Pairs share their machine, and their own interval has all of their noise.
+        // The test on the probit scale allows for the noise between machines. Paired runs share one
+        // machine, and their interval already holds all of their noise, so they skip it.
         difference.comparison().is_none()
             || share_rose(change, |frames| limit.for_frames(frames), rule.floor / 100.0, alpha)
     };
