@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::plausible::PlausibilityCheck;
 use super::renames;
 use super::runs::{CheckRuns, FoundMetric, Mismatch, metric_names};
-use crate::gates::perf::metric::samples::Caveat;
 use crate::gates::perf::metric::{Metric, hitches};
 use crate::gates::perf::names::{self, HITCH_RATE, TYPICAL_FRAME};
 use crate::gates::perf::not_judged::NotJudged;
@@ -40,7 +39,7 @@ pub fn metrics<'a>(
             mismatches.entry(mismatch).or_default().push(name.to_owned());
         }
         let rule = settings.rule(name, &series);
-        runs.caveat = guess.cloned().map(Caveat::MaybeRenamed);
+        runs.guessed_old_name = guess.cloned();
         plausibility.inspect(&rule, &mut runs);
 
         let metric = Metric::recorded(rule, runs);

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::runs::CheckRuns;
 use crate::gates::perf::metric::samples::{
-    Caveat, MetricRuns, Origin, RunSamples, SourcedRun, latest_jobs,
+    MetricRuns, Origin, RunSamples, SourcedRun, latest_jobs,
 };
 use crate::gates::perf::names;
 use crate::gates::perf::remarks::{Flaw, Note, Warning};
@@ -80,9 +80,7 @@ impl<'a> PlausibilityCheck<'a> {
         self.left_out
             .extend(recent.iter().filter(|run| flaw(run).is_some()).map(|run| run.of.number));
 
-        if flawed > 0 || is_scarce {
-            runs.caveat = Some(Caveat::Implausible);
-        }
+        runs.is_implausible = flawed > 0 || is_scarce;
         let are_all_flawed = flawed == runs.new.len();
         let is_paired = matches!(runs.origin, Origin::Pairs(_));
         if !(are_all_flawed && is_paired) {

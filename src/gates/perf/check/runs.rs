@@ -98,7 +98,7 @@ impl<'a> CheckRuns<'a> {
             base: samples(&base),
             new: samples(&new),
             origin: self.origin,
-            caveat: None,
+            ..MetricRuns::default()
         };
         // Drops nothing but paired runs whose partner lacks the metric.
         runs.retain(|_| true);

@@ -47,8 +47,11 @@ pub struct MetricRuns<'a> {
     pub base: Vec<RunSamples<'a>>,
     pub new: Vec<RunSamples<'a>>,
     pub origin: Origin,
-    /// Why the new runs cannot be taken at face value, if they cannot.
-    pub caveat: Option<Caveat>,
+    /// Whether a new capture looks broken, so that the metric must not pass. A warning says how.
+    pub is_implausible: bool,
+    /// Set when the baseline is that of a vanished metric with this name, on the guess that it was
+    /// renamed. A guess must not fail a build.
+    pub guessed_old_name: Option<String>,
 }
 
 /// What the new runs are of, which decides how they are compared with the baseline.
@@ -61,15 +64,6 @@ pub enum Origin {
     DefaultBranch,
     /// Base and head ran in turns on one machine, for at most this many pairs.
     Pairs(usize),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Caveat {
-    /// A new capture looks broken, so the metric must not pass. A warning has the details.
-    Implausible,
-    /// The baseline is that of this vanished metric, on the guess that it was renamed. A guess
-    /// must not fail a build.
-    MaybeRenamed(String),
 }
 
 impl<'a> MetricRuns<'a> {

@@ -8,7 +8,7 @@ use super::change::MetricChange;
 use super::difference::{Difference, without_rounding_error};
 use super::family::Family;
 use super::reason::Reason;
-use super::samples::{Caveat, Origin};
+use super::samples::Origin;
 use super::{Metric, advice, budget, kind, level, why};
 use crate::gates::perf::report::{
     Accepted, Budget, BudgetVerdict, Levels, MetricReport, Shift, StepStatus, Verdict,
@@ -103,12 +103,9 @@ impl Metric<'_> {
     /// against a guessed baseline must not fail. A broken capture, or a slow run that was left out,
     /// must not pass.
     fn overrule_by_new_runs(&self, change: &MetricChange, reason: &Reason) -> Option<Reason> {
-        match (&self.runs.caveat, reason.verdict()) {
-            (Some(Caveat::MaybeRenamed(old)), Verdict::Slower) => {
-                Some(Reason::MaybeRenamed(old.clone()))
-            }
-            (_, Verdict::Slower) => None,
-            (Some(Caveat::Implausible), _) => Some(Reason::Implausible),
+        match reason.verdict() {
+            Verdict::Slower => self.runs.guessed_old_name.clone().map(Reason::MaybeRenamed),
+            _ if self.runs.is_implausible => Some(Reason::Implausible),
             _ if self.rule.kind.is_recorded() => change.slow_outlier(),
             _ => None,
         }

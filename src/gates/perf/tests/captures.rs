@@ -190,3 +190,13 @@ fn a_renamed_test_is_pointed_out_and_fails_once_the_config_confirms_it() {
         (CheckVerdict::Slower, 0, 0)
     );
 }
+
+#[test]
+fn a_guessed_rename_does_not_fail_even_if_the_capture_looks_cut_short() {
+    // One test was deleted, and an unrelated one with fewer and slower samples was added.
+    let past = recorded((0..5).map(|seed| run("Crowd.Spawn/Time", steady(seed, 5.0))));
+    let report = check("", &past, &[run_at(9, &[("Boss.Fight/Time", 10.0)])]);
+    assert!(remarks(&report).contains("much shorter than usual"), "{}", remarks(&report));
+    let verdict = report.metrics["Boss.Fight/Time"].verdict;
+    assert_eq!((report.ok, verdict), (true, Verdict::Inconclusive));
+}
