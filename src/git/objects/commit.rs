@@ -74,7 +74,10 @@ impl Objects {
 
     /// The commit with the full id `id`, if the repository has it.
     pub fn commit(&self, id: &str) -> Result<Option<Commit>> {
-        let text = self.command(&["cat-file", "commit", id]).text_if_ok()?;
+        let text = match self.library().and_then(|library| library.commit_text(id)) {
+            Some(text) => Some(text),
+            None => self.command(&["cat-file", "commit", id]).text_if_ok()?,
+        };
         Ok(text.and_then(|text| Commit::parse(&text)))
     }
 

@@ -6,9 +6,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use git2::{Oid, Repository};
+use git2::{ObjectType, Oid, Repository};
 
-use super::{Entry, Kind, Object, ObjectId, Scanned, packs};
+use super::{Entry, Kind, Object, ObjectId, Scanned, is_full_id, packs};
 
 /// Fewer blobs than this are read sooner than the repository or its packs can be opened once more.
 const MANY_BLOBS: usize = 256;
@@ -23,6 +23,14 @@ impl Library {
         // Hashing every blob again would cost a third of the reading time.
         git2::opts::strict_hash_verification(false);
         Some(Self { repository: Repository::open(root).ok()?, root: root.to_owned() })
+    }
+
+    /// The commit with the full id `commit`, as git stores it.
+    pub fn commit_text(&self, commit: &str) -> Option<String> {
+        let store = self.repository.odb().ok().filter(|_| is_full_id(commit))?;
+        let object = store.read(Oid::from_str(commit).ok()?).ok()?;
+        let is_commit = object.kind() == ObjectType::Commit;
+        is_commit.then(|| String::from_utf8_lossy(object.data()).into_owned())
     }
 
     pub fn files(&self, commit: &str) -> Option<Vec<Entry>> {

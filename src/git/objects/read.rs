@@ -55,6 +55,9 @@ impl Objects {
     /// ends early where a partial clone lacks the trees.
     pub fn recent_changes(&self, head: &str, count: usize) -> Result<Vec<(String, Vec<Delta>)>> {
         let pairs = self.first_parents(head, count)?;
+        if pairs.is_empty() {
+            return Ok(Vec::new());
+        }
         let input: String =
             pairs.iter().map(|(commit, parent)| format!("{commit} {parent}\n")).collect();
         let mut command =
