@@ -1,5 +1,7 @@
 //! `/`-separated paths from the repository's root, which itself is the empty path.
 
+pub use crate::files::paths::resolve;
+
 /// The folder and the name.
 pub fn split(path: &str) -> (&str, &str) {
     match memchr::memrchr(b'/', path.as_bytes()) {
@@ -48,19 +50,6 @@ pub fn upwards(folder: &str) -> impl Iterator<Item = &str> {
 /// `a/b/c`, `b/c` and `c`.
 pub fn suffixes(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |it| Some(it.split_once('/')?.1))
-}
-
-/// `relative`, with either kind of slash, from `folder`. `None` if it leaves the repository.
-pub fn resolve(folder: &str, relative: &str) -> Option<String> {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split(['/', '\\'])) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            _ => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
 }
 
 /// A folder as plans and messages write it, where the root is `.`.

@@ -11,7 +11,7 @@ use crate::affected::{self, Analysis, CheckPlan, PLAN_VERSION, Plan, Settings, s
 use crate::config::Granularity;
 use crate::error::{Code, Error, Result};
 use crate::files::Glob;
-use crate::git::objects::{Network, Objects};
+use crate::git::objects::Objects;
 use crate::job::Context;
 use crate::job::change::{Change, Scope};
 use crate::project::Comparison;
@@ -91,11 +91,7 @@ pub fn context_for(project: Option<&Path>, config_flag: Option<&Path>) -> Result
 }
 
 pub(super) fn open_objects(context: &Context) -> Option<Objects> {
-    context.git.as_ref().map(|git| Objects::open(git, network(context)))
-}
-
-fn network(context: &Context) -> Network {
-    if context.dry_run { Network::Forbidden } else { Network::Allowed }
+    context.git.as_ref().map(|git| Objects::open(git, context.network()))
 }
 
 /// The gates need no Unity project. With none, nothing can be ruled out.
@@ -167,7 +163,7 @@ impl<'a> Selector<'a> {
     /// `None` if the head has no such project.
     pub fn read(&mut self, change: &Change) -> Result<Option<Comparison>> {
         let workspace = &self.context.workspace;
-        let tree = Tree::read(self.context, self.objects, network(self.context), change)?;
+        let tree = Tree::read(self.context, self.objects, change)?;
         let candidates = Candidates::find(&tree.files, |it| &it.path);
         let likely = candidates.likely(&workspace.name(&self.context.config_dir));
         self.seen = likely.iter().map(|&it| it.to_owned()).collect();

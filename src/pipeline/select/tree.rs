@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use crate::error::{Code, Error, Result};
 use crate::files::Workspace;
-use crate::git::objects::{self, Kind, Network, Object, Objects};
+use crate::git::objects::{self, Kind, Object, Objects};
 use crate::job::Context;
 use crate::job::change::{Change, Scope};
 use crate::project::{Content, Link};
@@ -59,13 +59,8 @@ impl Version {
 }
 
 impl Tree {
-    pub fn read(
-        context: &Context,
-        objects: Option<&Objects>,
-        network: Network,
-        change: &Change,
-    ) -> Result<Self> {
-        let root = context.workspace.root();
+    pub fn read(context: &Context, objects: Option<&Objects>, change: &Change) -> Result<Self> {
+        let (root, network) = (context.workspace.root(), context.network());
         let mut tree = Self::default();
         if let (Some(git), Some(objects)) = (&context.git, objects) {
             let commits = change
