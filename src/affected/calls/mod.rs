@@ -7,6 +7,7 @@
 
 mod callers;
 mod files;
+mod filters;
 mod reflection;
 mod streaming;
 
@@ -14,7 +15,8 @@ use std::collections::VecDeque;
 
 use rayon::prelude::*;
 
-pub use reflection::{TypeScan, TypeTest};
+pub use filters::TypeTest;
+pub use reflection::TypeScan;
 
 use super::Sources;
 use super::graph::{Ability, Node};

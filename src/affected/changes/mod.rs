@@ -1,12 +1,13 @@
 //! Turns the changed files into changed nodes of the graph, or into reasons to run everything.
 //!
 //! Start at [`Changes::new`]. `scripts.rs` compares scripts member by member, `definitions.rs` does
-//! assembly definitions, `settings.rs` the project's settings, and `full_run.rs` has all that cannot be traced.
+//! assembly definitions, `settings.rs` the project's settings, and `untraceable.rs` has all that cannot be traced.
 
 mod definitions;
 mod full_run;
 mod scripts;
 mod settings;
+mod untraceable;
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;

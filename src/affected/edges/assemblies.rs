@@ -102,7 +102,7 @@ fn fixture_starts(sources: Sources, suite: &Suite, edges: &mut Edges) -> Vec<Nod
         let made =
             classes.iter().chain(set_ups.iter().filter(is_around)).map(|&it| Node::TypeMade(it));
         members.chain(made).for_each(|it| edges.add(node, it, EdgeKind::Discovery));
-        // The other types in a fixture's script are there for it, even if only a scan finds them.
+        // A test often declares types beside its fixture for the game's code to find by a scan.
         let scripts = classes
             .iter()
             .flat_map(|&it| &symbols.types[it].parts)
@@ -156,7 +156,7 @@ fn add_test_folders(sources: Sources, named: &[bool], edges: &mut Edges) {
             Node::FileLoaded(id)
         };
         edges.add(Node::AssemblyWhole(assembly), target, EdgeKind::SameAssembly);
-        // By fixture, what a named file leads to is left to whatever names it.
+        // If some code names the file, only the fixtures that reach that code load what it refers to.
         let target = if named[id] { Node::FileRead(id) } else { target };
         edges.add(Node::AssemblyReferenced(assembly), target, EdgeKind::Ownership);
     }
@@ -181,9 +181,10 @@ impl Sources<'_> {
         let file = self.merged.file(id);
         let owner = file.assembly?;
         let assembly = &self.merged.assemblies.all[owner];
-        // All that is left of `Assets` is no test's folder.
+        // `Assembly-CSharp` owns whatever is left of `Assets`, which is not a folder of tests even
+        // if some lie in it.
         let has_own_folder = assembly.definition.is_some() || assembly.editor_only;
-        let is_apart = || match file.location.kind {
+        let is_no_test_data = || match file.location.kind {
             Kind::Script | Kind::Definition => file.location.imported,
             Kind::Meta => file.subject.is_some() || self.merged.is_folder_meta(id),
             // Other sorts of document may well be a test's data.
@@ -195,7 +196,7 @@ impl Sources<'_> {
         };
         let holds_tests = self.inventory.is_for_tests(owner)
             || (has_own_folder && self.inventory.has_suite(owner));
-        (holds_tests && !is_apart()).then_some(owner)
+        (holds_tests && !is_no_test_data()).then_some(owner)
     }
 
     /// Whether only the editor compiles the member `id`.

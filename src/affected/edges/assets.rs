@@ -4,7 +4,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Edges;
-use super::paths::{Wanted, is_content};
+use super::files::{Wanted, is_content};
 use crate::affected::Sources;
 use crate::affected::graph::{Ability, EdgeKind, Node};
 use crate::project::{File, FileId, Merged};
@@ -123,7 +123,8 @@ impl AssetLinker<'_, '_> {
             self.edges.add(Node::FileLoaded(file), Node::TypeReflected(class), EdgeKind::Discovery);
             self.edges.add(Node::FileLoaded(file), Node::TypeExposed(class), EdgeKind::Discovery);
         }
-        // A Localization table refers to its collection's shared data, but it is found from there.
+        // A Localization table refers to its collection's shared data. But a game loads that data
+        // first and finds the tables from it, so the edge is needed in the other direction too.
         let name = paths::name(&merged.file(file).path);
         for shared in asset.guids.iter().flat_map(|&it| merged.with_guid(it)) {
             let collection = paths::name(&merged.file(shared).path).strip_suffix(SHARED_TABLE_DATA);
@@ -228,6 +229,7 @@ fn holds_only_data(merged: &Merged, id: FileId) -> bool {
     class.is_some_and(|it| DATA_CLASSES.contains(&it))
         || matches!(file.location.kind, Kind::Media)
         || ["anim", "mat", "mesh", "cubemap", "shader", "hlsl", "cginc", "compute"].contains(&paths::split_extension(name).1)
-        // Unity gives these their names. An SDF asset is a font of TextMesh Pro.
+        // Without a class in the `.meta`, the names that Unity gives to such assets have to do.
+        // An SDF asset is a font of TextMesh Pro.
         || (name.ends_with(".asset") && (name.starts_with("LightingData") || name.starts_with("NavMesh") || name.contains(" SDF")))
 }

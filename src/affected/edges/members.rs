@@ -68,8 +68,8 @@ fn has_unknown_interface(symbol: &TypeSymbol) -> bool {
 fn add_member(symbols: &Symbols, id: MemberId, edges: &mut Edges) {
     let member = &symbols.members[id];
     let (declaration, owner, node) = (member.declaration, member.owner, Node::Member(id));
-    let is_component = symbols.types[owner].outside_class().is_some();
-    // A member with no body stands for the objects that implement it, which may be mocks.
+    let may_be_component = symbols.types[owner].outside_class().is_some();
+    // An abstract or interface member needs no object of the project: a test may call it on a mock.
     let needs_object = !declaration.is_static()
         && !declaration.modifiers.has(Modifier::Abstract)
         && symbols.types[owner].first().kind != TypeKind::Interface;
@@ -78,7 +78,7 @@ fn add_member(symbols: &Symbols, id: MemberId, edges: &mut Edges) {
 
     if runs_with_type(symbols, id) {
         edges.add(in_use, node, EdgeKind::Code);
-        // Whatever calls it calls its overrides and implementations.
+        // The unseen caller of a virtual member runs its overrides too, so their name counts as spelt.
         let is_overridable = declaration.modifiers.has_any(&[
             Modifier::Virtual,
             Modifier::Abstract,
@@ -107,7 +107,7 @@ fn add_member(symbols: &Symbols, id: MemberId, edges: &mut Edges) {
     found_by(Node::Ability(Ability::CallsAnyMethod));
     match declaration.kind {
         MemberKind::Property => found_by(Node::Ability(Ability::ReadsAnyProperty)),
-        MemberKind::Method if is_component && needs_object => {
+        MemberKind::Method if may_be_component && needs_object => {
             found_by(Node::Ability(Ability::MessagesComponents))
         }
         // A constant, which `typeof(T).GetFields()` lists.

@@ -3,20 +3,25 @@
 //! | File | Edges |
 //! |---|---|
 //! | `members.rs` | When a member runs: by its name, or as soon as its type is used |
-//! | `mentions.rs` | The types, names and strings that code spells |
+//! | `mentions/` | The types, names and strings that code spells |
 //! | `calls.rs` | What calls that load files or use reflection can reach |
+//! | `scans.rs` | The types that a scan by reflection finds |
 //! | `assets.rs` | What an asset refers to, and the scripts that it carries |
-//! | `paths.rs` | The files that a name, an address or a listing stands for |
-//! | `engine.rs` | What Unity runs by itself: load hooks, settings, inspectors, systems |
+//! | `files/` | The files that a name, an address or a listing stands for |
+//! | `abilities.rs` | What Unity runs for a test that asks for it: inspectors, menu items, systems |
+//! | `startup.rs`, `settings.rs` | What acts before every test: load hooks, and the assets of the settings |
 //! | `assemblies.rs` | From fixtures to their classes and assemblies, and between assemblies |
 
+mod abilities;
 mod assemblies;
 mod assets;
 mod calls;
-mod engine;
+mod files;
 mod members;
 mod mentions;
-mod paths;
+mod scans;
+mod settings;
+mod startup;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -24,13 +29,13 @@ use rustc_hash::FxHashMap;
 pub use assemblies::{Rule, Starts};
 pub use assets::scenes_of;
 pub use calls::UnknownPlace;
-pub use engine::StartupCause;
+pub use files::is_documentation;
 pub use members::runs_with_type;
-pub use paths::is_documentation;
+pub use startup::StartupCause;
 
 use super::Sources;
 use super::graph::{Edge, EdgeKind, Graph, Node, NodeId, Numbering};
-use paths::Wanted;
+use files::Wanted;
 
 /// The graph, and the nodes in it from which walks start.
 pub struct Dependencies {
@@ -59,6 +64,7 @@ pub fn build(sources: Sources, rules: &[Rule]) -> Dependencies {
         },
         || {
             members::add(sources, &mut edges);
+            abilities::add(sources, &mut edges);
             assets::add(sources, &mut edges, &mut wanted);
             let build_scenes = assets::build_scenes(sources, &mut edges);
             (build_scenes, calls::add(sources, build_scenes, &mut edges, &mut wanted))
@@ -75,7 +81,7 @@ pub fn build(sources: Sources, rules: &[Rule]) -> Dependencies {
 
     // 3. The starts. These look at which files something names, so they come last.
     let named = edges.named_files(merged.file_count());
-    let (startup, startup_causes) = engine::add(sources, &named, &mut edges);
+    let (startup, startup_causes) = startup::add(sources, &named, &mut edges);
     let starts = assemblies::add(sources, rules, &named, &mut edges);
     let startup = edges.numbering.id(startup);
     let graph = Graph::new(edges.numbering, &edges.list);

@@ -22,8 +22,8 @@ pub enum EdgeKind {
     /// A call that needs no knowledge of the object's class: through an interface, a virtual
     /// method or an event. So a load hook can supply the one side, and a test the other.
     Dispatch,
-    /// Code names a component's class, so a test may come across an object of it. A load hook runs
-    /// before any scene is there, and has only the components that it makes or loads itself.
+    /// Code names a component's class or searches for it, so a test may come across an object of it.
+    /// A load hook runs before any scene is there, and has only the components that it makes or loads.
     ComponentNamed,
     /// Unity, NUnit or reflection finds the target and runs it.
     Discovery,

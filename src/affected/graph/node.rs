@@ -21,7 +21,7 @@ pub enum Node {
     TypeReflected(TypeId),
     /// Code outside the project may call any public member of the type.
     TypeExposed(TypeId),
-    /// Code spells this name of a member.
+    /// Code spells this name of an instance member.
     Name(NameId),
     /// A string spells this name, which finds private members too.
     QuotedName(NameId),
