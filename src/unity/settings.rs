@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::paths;
-use super::project::MANIFEST;
+use super::project::{MANIFEST, Package};
 
 const PLAYER_SETTINGS: &str = "ProjectSettings/ProjectSettings.asset";
 const BUILD_SETTINGS: &str = "ProjectSettings/EditorBuildSettings.asset";
@@ -66,6 +66,25 @@ const PLAYER_KEYS: [&str; 30] = [
 const TOOL_PACKAGES: [&str; 4] =
     ["com.unity.ide.", "com.unity.collab-proxy", "com.unity.toolchain.", "com.unity.sysroot"];
 
+/// Fields of a `package.json` that only the Package Manager's window shows.
+const DESCRIPTIVE_FIELDS: [&str; 15] = [
+    "version",
+    "displayName",
+    "description",
+    "author",
+    "keywords",
+    "category",
+    "license",
+    "licensesUrl",
+    "changelogUrl",
+    "documentationUrl",
+    "homepage",
+    "repository",
+    "samples",
+    "unity",
+    "unityRelease",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     /// No test and no player can tell.
@@ -86,7 +105,8 @@ pub fn is_compared_as_text(path: &str) -> bool {
 }
 
 /// What a change to the file at `path` does. `texts` are its contents before and after, if both are known.
-pub fn effect(path: &str, texts: Option<(&str, &str)>) -> Effect {
+/// `own` are the packages that the repository holds.
+pub fn effect(path: &str, texts: Option<(&str, &str)>, own: &[Package]) -> Effect {
     let is_among = |starts: &[&str]| {
         paths::below(path, "ProjectSettings")
             .is_some_and(|name| starts.iter().any(|it| name.starts_with(it)))
@@ -106,7 +126,8 @@ pub fn effect(path: &str, texts: Option<(&str, &str)>) -> Effect {
                 Effect::SceneList
             }
             MANIFEST | LOCK_FILE
-                if without_tools(before).is_some_and(|it| Some(it) == without_tools(now)) =>
+                if packages_that_matter(before, own)
+                    .is_some_and(|it| Some(it) == packages_that_matter(now, own)) =>
             {
                 Effect::Compile
             }
@@ -157,10 +178,33 @@ fn changed_keys<'t>(before: &'t str, now: &'t str) -> Vec<&'t str> {
     before.keys().chain(now.keys()).copied().filter(|key| before.get(key) != now.get(key)).collect()
 }
 
-fn without_tools(manifest: &str) -> Option<Value> {
+/// The fields of a `package.json` that can change what is compiled.
+///
+/// A repository with several packages raises the versions that they ask of each other with every
+/// release. Those versions have no effect, because Unity always takes the repository's `own` copy.
+pub fn package_essentials(fields: &Map<String, Value>, own: &[Package]) -> Map<String, Value> {
+    let mut fields = fields.clone();
+    fields.retain(|key, _| !DESCRIPTIVE_FIELDS.contains(&key.as_str()));
+    forget_own_versions(fields.get_mut("dependencies"), own);
+    fields
+}
+
+fn forget_own_versions(dependencies: Option<&mut Value>, own: &[Package]) {
+    for (name, version) in dependencies.and_then(Value::as_object_mut).into_iter().flatten() {
+        if own.iter().any(|package| package.name == *name) {
+            *version = Value::Null;
+        }
+    }
+}
+
+/// The manifest or the lock file, without what no test can notice.
+fn packages_that_matter(manifest: &str, own: &[Package]) -> Option<Value> {
     let mut manifest: Value = serde_json::from_str(manifest.trim_start_matches('\u{feff}')).ok()?;
     let dependencies = manifest.get_mut("dependencies")?.as_object_mut()?;
     dependencies.retain(|name, _| !TOOL_PACKAGES.iter().any(|it| name.starts_with(it)));
+    for entry in dependencies.values_mut() {
+        forget_own_versions(entry.get_mut("dependencies"), own);
+    }
     Some(manifest)
 }
 

@@ -25,7 +25,8 @@ impl ChangeReader<'_> {
             return true;
         }
         let texts = merged.comparison.change(path).and_then(|it| it.texts.as_ref());
-        match settings::effect(inner, texts.map(|[before, now]| (before.as_str(), now.as_str()))) {
+        let texts = texts.map(|[before, now]| (before.as_str(), now.as_str()));
+        match settings::effect(inner, texts, &merged.head.project.packages) {
             Effect::None => {}
             Effect::Compile => self.changes.needs_compile = true,
             Effect::Players => {

@@ -7,25 +7,8 @@ use crate::project::{File, FileId};
 use crate::unity::assemblies::DefinitionProblem;
 use crate::unity::facts::Facts;
 use crate::unity::kind::{self, Kind};
-use crate::unity::paths;
 use crate::unity::project::{MANIFEST, Place};
-
-/// Fields of a `package.json` that only the Package Manager's window shows.
-const DESCRIPTIVE: [&str; 13] = [
-    "version",
-    "displayName",
-    "description",
-    "author",
-    "keywords",
-    "category",
-    "license",
-    "licensesUrl",
-    "changelogUrl",
-    "documentationUrl",
-    "homepage",
-    "repository",
-    "samples",
-];
+use crate::unity::{paths, settings};
 
 impl ChangeReader<'_> {
     /// Why a change to `path` may affect any test. `versions` are its versions at head and base.
@@ -71,16 +54,13 @@ impl ChangeReader<'_> {
         })
     }
 
-    /// Whether a `package.json` is known to differ only in its version and description.
+    /// Whether a `package.json` is known to differ only in versions and descriptions.
     fn differs_only_in_description(&self, path: &str) -> bool {
         let merged = self.sources.merged;
         let essentials = |file: Option<FileId>| match file.map(|it| &merged.file(it).facts) {
-            Some(Facts::Package(fields)) => Some(
-                fields
-                    .iter()
-                    .filter(|(key, _)| !DESCRIPTIVE.contains(&key.as_str()))
-                    .collect::<Vec<_>>(),
-            ),
+            Some(Facts::Package(fields)) => {
+                Some(settings::package_essentials(fields, &merged.head.project.packages))
+            }
             _ => None,
         };
         let now = essentials(merged.head.find(path));

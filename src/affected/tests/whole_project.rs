@@ -192,6 +192,32 @@ fn a_version_bump_is_harmless_unless_code_depends_on_the_version() {
 }
 
 #[test]
+fn the_version_that_is_asked_of_a_package_in_the_repository_has_no_effect() {
+    let package =
+        r#"{"name": "com.a.ui", "dependencies": {"com.a.core": "1.0", "com.b.json": "2.0"}}"#;
+    let lock = format!(r#"{{"dependencies": {{"com.a.ui": {package}}}}}"#);
+    let files =
+        [("Packages/com.a.ui/package.json", package), ("Packages/packages-lock.json", &lock)];
+    let game = game().with("Packages/com.a.core/package.json", r#"{"name": "com.a.core"}"#);
+    for (path, text) in files {
+        let base = game.clone().with(path, text);
+        let edits = [
+            ("1.0", "1.1", ""),
+            ("2.0", "2.1", "everything"),
+            (r#""com.a.core": "1.0","#, "", "everything"),
+        ];
+        for (old, new, expected) in edits {
+            let head = base.clone().with(path, text.replace(old, new));
+            assert_eq!(
+                selected(&base.diff(&head, Granularity::Assembly)),
+                expected,
+                "{path} {old}"
+            );
+        }
+    }
+}
+
+#[test]
 fn assets_in_the_settings_affect_everything_up_to_the_project_s_own_scripts() {
     let game = game()
         .with(
