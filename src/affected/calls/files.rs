@@ -43,7 +43,8 @@ impl Tracer<'_, '_> {
         };
         match (self.api, self.call().source.word(self.call().at)) {
             (Api::LoadAsset, _) => vec![listing(Space::Content)],
-            // Code mostly asks that of files that it has just made, and a URL names no file.
+            // `Exists` is mostly asked about a file that the code has just made. The others take a
+            // URL, which names no file of the project.
             (
                 _,
                 Some(
@@ -51,7 +52,8 @@ impl Tracer<'_, '_> {
                     | "GetAssetBundle",
                 ),
             ) => Vec::new(),
-            // A test may read any file at all, which is more than can be selected for.
+            // Any data file may be meant. A test could even read a script or a document, but that
+            // would select it for every change, so it is reported as a blind spot instead.
             _ => [listing(Space::Data)]
                 .into_iter()
                 .chain(self.is_in_test().then_some(Target::Unknown))
@@ -141,7 +143,8 @@ impl Tracer<'_, '_> {
             let words = filter.split_whitespace().filter(|it| !it.contains(':'));
             let names: Vec<String> =
                 words.map(|it| format!("*{}*", it.trim_matches(['"', '*']))).collect();
-            // A name built at run time, with at most "a script" to narrow it, finds one file among all.
+            // A search for a name that is built at run time could find any file. Unless a type other
+            // than "script" narrows it, it is a blind spot and not a reason to depend on every asset.
             let is_lookup = filter.split_whitespace().any(|it| it == "*")
                 && types.iter().all(|it| it.ends_with("script"));
             for folder in &folders {

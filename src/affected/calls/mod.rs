@@ -119,7 +119,9 @@ impl<'s> Tracer<'_, 's> {
             let targets = self.targets();
             let callers =
                 if self.evaluator.needs_caller { self.callers(holder) } else { Default::default() };
-            // Callers are found by name, so one counts only for a test that runs the call itself.
+            // If every caller is known, they get the targets, and `holder` keeps these only for a
+            // test that can call it by reflection. Otherwise `holder` gets them. A caller is found
+            // by name and may be a wrong match, so it counts only if the call itself is reached.
             let conditions = if callers.are_all {
                 self.calls_by_name(holder)
             } else {

@@ -43,16 +43,20 @@ pub enum Node {
 pub enum Ability {
     /// Builds objects and their parts by reflection, as a serializer or an injector does.
     CreatesObjects,
+    /// Lists properties by reflection, or serializes objects.
     ReadsAnyProperty,
+    /// Lists methods by reflection, or looks one up by a name that is not known.
     CallsAnyMethod,
     /// `SendMessage` with a name that is not known, or an animation that cannot be read.
     MessagesComponents,
+    /// Looks a type up by a string, as `Type.GetType(name)` and `GetComponent("Sword")` do.
     FindsTypesByName,
     /// Game code lists all types, and is not seen to make any of them.
     ListsTypes,
     EntersPlayMode,
     CompilesScripts,
     DrawsInspectors,
+    /// Runs a menu item, or opens a page of the settings.
     RunsMenuItems,
     RunsEntitySystems,
     BuildsPlayer,

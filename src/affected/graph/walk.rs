@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use super::{Edge, EdgeKind, Graph, Node, NodeId, Walker};
 
-/// A node with more edges than this is left last. It only affects speed.
+/// The edges of a node with more than this many are followed last. It only affects speed.
 const HUB_EDGES: usize = 200;
 
 /// What up to [`Reach::MAX_STARTS`] starting nodes reach.
@@ -39,8 +39,9 @@ pub struct Step {
 impl Reach {
     pub const MAX_STARTS: usize = u64::BITS as usize;
 
-    /// Walks from each of `starts`. What `before` reached can complete an edge with a condition for
-    /// any of them: a load hook may make an object whose method a test then calls.
+    /// Walks from each of `starts`. `before` is the walk of the load hooks, which have run by then.
+    /// It can supply one side of an edge with a condition: a hook may make an object whose method a
+    /// test then calls.
     pub fn new(graph: &Graph, walker: Walker, starts: &[NodeId], before: Option<&Reach>) -> Self {
         let nodes = graph.numbering.count();
         let reach =
@@ -173,11 +174,11 @@ impl Walk<'_> {
                 continue;
             }
             let walked = bits & self.reach.starts_at(edge.from);
-            let is_open = self.has_earlier_source(edge);
-            if (walked != 0 || is_open) && self.follows(edge) {
+            let is_from_hook = self.has_earlier_source(edge);
+            if (walked != 0 || is_from_hook) && self.follows(edge) {
                 self.arrive(edge.to, walked, Some((edge.from, edge.kind)));
                 // Where only the earlier walk came to the edge's source, the way back is through `node`.
-                self.arrive(edge.to, if is_open { bits } else { 0 }, Some((node, edge.kind)));
+                self.arrive(edge.to, if is_from_hook { bits } else { 0 }, Some((node, edge.kind)));
             }
         }
     }

@@ -19,7 +19,8 @@ const MAX_DEPTH: usize = 48;
 /// Roughly the tokens that are looked at for one call, callers included.
 const MAX_WORK: usize = 400_000;
 
-/// A place that needs no tracing: it is outside the repository, or another call has listed it.
+/// Stands in a value for a path that needs no tracing: it is outside the repository, or comes from a
+/// listing that is traced itself. No real path of a project has a colon.
 pub const ELSEWHERE: &str = ":";
 
 pub type Values = Vec<String>;
@@ -45,6 +46,7 @@ pub struct Evaluator<'s, 'a> {
     work: usize,
 }
 
+/// A value of which nothing is known.
 fn gap() -> Values {
     vec!["*".to_owned()]
 }
@@ -58,6 +60,7 @@ fn product(left: &Values, glue: &str, right: &Values) -> Values {
     bounded(left.iter().flat_map(|a| right.iter().map(move |b| [a, glue, b].concat())).collect())
 }
 
+/// `values` without repeats, and cut to the limits. What is cut off becomes a gap.
 fn bounded(mut values: Values) -> Values {
     for value in values.iter_mut().filter(|it| it.len() > MAX_VALUE_BYTES) {
         value.truncate(value.floor_char_boundary(MAX_VALUE_BYTES / 2));
