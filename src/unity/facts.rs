@@ -8,6 +8,7 @@ use super::assets::{Asset, Meta};
 use super::csharp::Script;
 use super::definition::Definition;
 use super::kind::Kind;
+use crate::input::lfs;
 
 /// A larger script is not lexed, and counts as unreadable.
 pub const MAX_SCRIPT_BYTES: usize = 64 * 1024 * 1024;
@@ -73,7 +74,7 @@ impl Reader {
     }
 
     pub fn read(self, bytes: &[u8]) -> Facts {
-        if bytes.starts_with(b"version https://git-lfs") {
+        if lfs::is_pointer(bytes) {
             return Facts::Unreadable(Obstacle::LfsPointer);
         }
         let bytes = match encoding_rs::Encoding::for_bom(bytes) {

@@ -42,7 +42,7 @@ fn a_module_uses_only_those_above_it() {
 fn crates_and_effects_stay_in_their_modules() {
     let confined = [
         (r"\bserde_yaml::", &["config"][..]),
-        (r#"\bgit2::|Command::new\("git"\)|\bgit\s*\.command\("#, &["git"]),
+        (r#"\bgit2::|\bgix_|Command::new\("git"\)|\bgit\s*\.command\("#, &["git"]),
         (r#"\b(octocrab|reqwest|tokio)::|var(_os)?\("(GITHUB|CI)_"#, &["forge"]),
         (
             r"\bstd::fs\b|\bfiles::(read|write|store)\b",

@@ -9,9 +9,10 @@ use sha2::{Digest, Sha256};
 use super::Repository;
 use crate::error::Result;
 use crate::git::origin;
+use crate::input::lfs;
 
-/// A pointer's three lines take more than 120 bytes, and the LFS specification allows it 1,024.
-const POINTER_BYTES: RangeInclusive<u64> = 120..=1024;
+/// A pointer's three lines take more than 120 bytes.
+const POINTER_BYTES: RangeInclusive<u64> = 120..=lfs::MAX_POINTER_BYTES;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pointer {
@@ -26,17 +27,10 @@ impl Pointer {
         if !file.is_file() || !POINTER_BYTES.contains(&file.len()) {
             return None;
         }
-        Self::parse(&std::fs::read_to_string(path).ok()?)
-    }
-
-    fn parse(text: &str) -> Option<Self> {
-        text.strip_prefix("version https://git-lfs.github.com/spec/")?;
-        let field = |name| text.lines().find_map(|line| line.strip_prefix(name));
-        let sha256 = field("oid sha256:")?;
-        let is_hash = sha256.len() == 64 && sha256.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let text = std::fs::read(path).ok()?;
         Some(Self {
-            sha256: is_hash.then(|| sha256.to_owned())?,
-            size: field("size ")?.parse().ok()?,
+            sha256: hex::encode(lfs::content_hash(&text)?),
+            size: lfs::content_size(&text)?,
         })
     }
 

@@ -70,7 +70,7 @@ pub fn detect(bytes: &[u8]) -> Result<(Option<&'static Encoding>, usize)> {
     if let Some((_, kind, hint)) = BINARY_KINDS.iter().find(|kind| start.starts_with(kind.0)) {
         return Err(Error::new(Code::Encoding, format!("the file is {kind}")).with_hint(*hint));
     }
-    if start.starts_with(b"version https://git-lfs.github.com/spec/") {
+    if super::lfs::is_pointer(start) {
         let message = "the file is a Git LFS pointer, not the content that it stands for";
         return Err(Error::new(Code::LfsPointer, message));
     }

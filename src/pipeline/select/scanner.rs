@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use bstr::ByteSlice;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
@@ -10,13 +9,12 @@ use sha2::{Digest, Sha256};
 use crate::error::{Code, Result};
 use crate::files::{self, MIB, Workspace};
 use crate::git::objects::{ObjectId, Objects, Scanned};
+use crate::input::lfs::{self, MAX_POINTER_BYTES};
 use crate::project::{Content, Size};
 use crate::unity::facts::{Facts, Obstacle, Reader};
 
 /// A larger file is not read, and so may refer to anything.
 const MAX_FILE_BYTES: u64 = 256 * MIB;
-/// The format of Git LFS allows no larger pointer.
-const MAX_POINTER_BYTES: u64 = 1024;
 
 pub struct Job<'a> {
     pub path: &'a str,
@@ -85,7 +83,7 @@ impl<'a> Scanner<'a> {
                 Content::Disk(path) => path.symlink_metadata().ok().map(|it| it.len()),
             };
             let stated = match bytes {
-                Some(..=MAX_POINTER_BYTES) => self.read(content, lfs_size)?.flatten(),
+                Some(..=MAX_POINTER_BYTES) => self.read(content, lfs::content_size)?.flatten(),
                 _ => None,
             };
             sizes.push(stated.or(bytes).map(|bytes| Size { bytes, is_in_lfs: stated.is_some() }));
@@ -158,22 +156,11 @@ fn read_file(path: &Path) -> Result<Vec<u8>, Obstacle> {
     })
 }
 
-fn lfs_field<'p>(pointer: &'p [u8], name: &str) -> Option<&'p [u8]> {
-    pointer.lines().find_map(|line| line.strip_prefix(name.as_bytes()))
-}
-
-/// The size that `bytes` state, if they are a Git LFS pointer.
-fn lfs_size(bytes: &[u8]) -> Option<u64> {
-    lfs_field(bytes, "version https://git-lfs")?;
-    lfs_field(bytes, "size ")?.to_str().ok()?.parse().ok()
-}
-
 /// The working tree's file, if it is the very content that `pointer` stands for.
 fn lfs_content(workspace: &Workspace, path: &str, pointer: &[u8]) -> Option<Vec<u8>> {
-    let size = lfs_size(pointer)?;
+    let size = lfs::content_size(pointer)?;
     let path = workspace.confine(&workspace.root().join(path)).ok()?;
     path.metadata().ok().filter(|it| it.len() == size)?;
     let content = read_file(&path).ok()?;
-    (hex::encode(Sha256::digest(&content)).as_bytes() == lfs_field(pointer, "oid sha256:")?)
-        .then_some(content)
+    (Sha256::digest(&content)[..] == lfs::content_hash(pointer)?).then_some(content)
 }

@@ -1,30 +1,14 @@
 //! Finds Git LFS pointers that no rule in `.gitattributes` covers. A checkout leaves those as text.
 
-use bstr::ByteSlice;
-
 use super::{FileReader, OldDamage};
 use crate::error::Result;
 use crate::git::objects::ObjectId;
+use crate::input::lfs::{MAX_POINTER_BYTES, is_pointer};
 use crate::job::change::Change;
 use crate::project::{Comparison, Content, File, FileId, ProjectIndex};
 use crate::unity::facts::{Facts, Obstacle};
 use crate::unity::paths;
 use crate::unity::project::Place;
-
-/// By the specification of Git LFS.
-const MAX_POINTER_BYTES: u64 = 1024;
-const POINTER_START: &[u8] = b"version https://git-lfs";
-
-pub fn is_pointer(content: &[u8]) -> bool {
-    content_hash(content).is_some()
-}
-
-/// The SHA-256 of the content that a pointer stands for. `None` if this is no pointer.
-pub fn content_hash(pointer: &[u8]) -> Option<[u8; 32]> {
-    let fields = pointer.strip_prefix(POINTER_START)?;
-    let digits = fields.lines().find_map(|line| line.strip_prefix(b"oid sha256:"))?;
-    hex::decode(digits).ok()?.try_into().ok()
-}
 
 /// Those of the base, and those of the head. `offline` reads the files that did not change.
 pub fn pointers_without_rule(
@@ -71,7 +55,7 @@ fn pointers_among(
     };
     let ids: Vec<FileId> = ids.filter(may_be_pointer).collect();
     let files: Vec<&File> = ids.iter().map(|&id| &index.files[id]).collect();
-    let answers = reader.scan(&files, MAX_POINTER_BYTES, |it| it.starts_with(POINTER_START))?;
+    let answers = reader.scan(&files, MAX_POINTER_BYTES, is_pointer)?;
     Ok(ids.into_iter().zip(answers).filter(|(_, it)| *it == Some(true)).map(|(id, _)| id).collect())
 }
 

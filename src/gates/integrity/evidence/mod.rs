@@ -17,6 +17,7 @@ use crate::error::Result;
 use crate::files;
 use crate::git::Network;
 use crate::git::objects::{ObjectId, Objects, Scanned};
+use crate::input::lfs::{content_hash, is_pointer};
 use crate::input::text;
 use crate::job::Context;
 use crate::job::change::Change;
@@ -177,7 +178,7 @@ fn inspect_json(reader: &FileReader, index: &ProjectIndex) -> Result<Inspected> 
     let mut inspected = Inspected::default();
     for id in suspects.chain(packages::lists(index)) {
         let file = &index.files[id];
-        let Some(text) = reader.text(file)?.filter(|it| !lfs::is_pointer(it.as_bytes())) else {
+        let Some(text) = reader.text(file)?.filter(|it| !is_pointer(it.as_bytes())) else {
             continue;
         };
         // Unity writes a lock file anew if it cannot read it.
@@ -239,7 +240,7 @@ fn digests(reader: &FileReader, comparison: &Comparison) -> Result<Digests> {
 /// converted, or whose content Git LFS may have filled in.
 pub fn digest(content: &[u8]) -> [u8; 32] {
     let is_binary = || content[..content.len().min(8000)].contains(&0);
-    lfs::content_hash(content).unwrap_or_else(|| match is_binary() {
+    content_hash(content).unwrap_or_else(|| match is_binary() {
         true => Sha256::digest(content).into(),
         false => Sha256::digest(content.replace("\r\n", "\n")).into(),
     })
