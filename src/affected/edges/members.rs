@@ -137,8 +137,12 @@ pub fn runs_with_type(symbols: &Symbols, id: MemberId) -> bool {
         || (declaration.stores_value(member.source) && owner.first().kind != TypeKind::Interface)
         || declaration.attributes.iter().any(|it| !conventions::is_inert_attribute(&it.name))
         || (conventions::is_called_by_compiler(name) && !declaration.is_extension(member.source))
+        // The `ToString` that the compiler writes for a record reads its properties.
+        || (declaration.kind == MemberKind::Property && owner.first().is_record)
         // Generated code calls a partial method.
         || declaration.modifiers.has(Modifier::Partial)
+        // It also calls the private `Execute` of a partial `IJobEntity`, and may do the like for others.
+        || (member.is_private && owner.first().modifiers.has(Modifier::Partial) && has_unknown_interface(owner))
         // The branches of an `#if` may give it different names.
         || member.source.has_directive(declaration.type_span.start..declaration.body.start)
         || owner.outside_class().is_some_and(|base| is_called_by_base(symbols, member, base))

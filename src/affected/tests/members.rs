@@ -49,6 +49,20 @@ fn a_test_reaches_what_can_run_without_being_named() {
             "static class E { public static void Deconstruct(this V v, out int a) { a = 1; } }",
             "(a, b) = v;",
         ),
+        ("record A(int X) { public int Y => X + 1; }", "Log(new A(5));"),
+        ("partial struct A : IJobEntity { void Execute() { Use(1); } }", "new A().Run();"),
+        (
+            "class B { public B() { Use(1); } } class A { [Inject] B b; }",
+            "new A(); Resolve<int>();",
+        ),
+        (
+            "class B { public B() { Use(1); } } class A { B b; }",
+            "FromJsonOverwrite(text, new A());",
+        ),
+        (
+            "class B { public B() { Use(1); } } class A { B b; public A() { PopulateObject(text, this); } }",
+            "new A();",
+        ),
         ("enum Kind { A = 1 } class B { Kind kind; }", "new B();"),
     ];
     for (library, body) in cases {
@@ -60,7 +74,10 @@ fn a_test_reaches_what_can_run_without_being_named() {
 fn an_object_is_made_in_many_ways() {
     let library = "interface I { void F(); } class A : I { public void F() { Use(1); } }
         class Sub : A {} class Pool<T> where T : new() {} class Of : Pool<A> {}
-        class Bag { public A Item; public void Put(A item) {} public static I Make() => new A(); }";
+        class Bag { public A Item; public void Put(A item) {} public static I Make() => new A();
+            public static void Load<T>(out T item) {} public static void On<T>(Action<T> handler) where T : new() {}
+            public static void Show<T>(T item) {} }
+        class Slots { public A this[int at] { set {} } }";
     let makers = [
         "A a = new();",
         "A a; a = new();",
@@ -68,7 +85,12 @@ fn an_object_is_made_in_many_ways() {
         "Bag.Make();",
         "Bag bag; bag.Put(new());",
         "Bag bag; bag.Item = new();",
+        "Slots slots; slots[0] = new();",
+        "Bag.Load(out A a);",
+        "Bag.On((A a) => {});",
+        "A a; LazyInitializer.EnsureInitialized(ref a);",
         "Activator.CreateInstance(typeof(A));",
+        "var a = (A)formatter.Deserialize(stream);",
         "new Pool<A>();",
         "new Of();",
         r#"Type.GetType("A");"#,
@@ -76,7 +98,13 @@ fn an_object_is_made_in_many_ways() {
     for maker in makers {
         assert_eq!(selected_by_edit(library, &format!("{maker} it.F();")), "T", "{maker}");
     }
-    for other in ["I it; it.F();", "new List<A>(); it.F();", "new A();", r#"Tag("A"); it.F();"#] {
+    for other in [
+        "I it; it.F();",
+        "A a; Bag.Show(a); it.F();",
+        "new List<A>(); it.F();",
+        "new A();",
+        r#"Tag("A"); it.F();"#,
+    ] {
         assert_eq!(selected_by_edit(library, other), "", "{other}");
     }
 }
@@ -141,6 +169,7 @@ fn reflection_reaches_the_members_that_it_can_find() {
     let cases = [
         (r#"it.GetMethod("OnHit");"#, "T"),
         (r#"it.GetMethod("On" + Kind());"#, "T"),
+        ("Harness.Call(it, nameof(IHittable.OnHit));", "T"),
         (r#"it.GetMethod("Other");"#, ""),
         ("it.GetMethod(Pick());", "T"),
         ("foreach (var m in it.GetMethods()) m.Invoke(a, null);", "T"),

@@ -95,6 +95,8 @@ pub struct Name<'a> {
     /// The same for a static member or a constant.
     pub has_static_member: bool,
     pub has_private_member: bool,
+    /// Whether [`Member::may_make_type_argument`] holds for one of `members`.
+    pub may_make_type_argument: bool,
     /// Those of `members` that are extension methods.
     pub extensions: Vec<MemberId>,
 }

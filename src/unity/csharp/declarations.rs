@@ -78,6 +78,7 @@ pub struct Type {
     /// From its attributes to its opening brace. For an enum or a delegate, all of it.
     pub header: Span,
     pub modifiers: Modifiers,
+    pub is_record: bool,
     /// The number of its type parameters.
     pub arity: usize,
     /// Whether NUnit's name for it cannot be told: it has a `TestName`, or lies in a generic type.
@@ -223,6 +224,13 @@ impl Member {
     pub fn is_extension(&self, source: &Source) -> bool {
         let mut parameters = self.parameters.clone().into_iter().flatten();
         self.is_static() && parameters.any(|at| source.word(at) == Some("this"))
+    }
+
+    /// Whether it is a generic method that may give its caller an object of a type argument which the
+    /// caller did not make: it has a `ref` or `out` parameter, or the constraint `new()`.
+    pub fn may_make_type_argument(&self, source: &Source) -> bool {
+        let is_sign = |at| matches!(source.word(at), Some("ref" | "out" | "new"));
+        source.punct(self.at + 1) == b'<' && (self.at..self.body.start).any(is_sign)
     }
 
     /// Whether each object, or the type, stores a value for it: a field or an automatic property.

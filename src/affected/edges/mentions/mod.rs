@@ -1,16 +1,16 @@
 //! The edges from a script's code to the types, members and files that it spells. Start at [`read`].
 //!
 //! A script is read piece by piece: each type's header, each member, and each assembly attribute.
-//! `tokens.rs` says what one word or string means there, and `untyped_new.rs` what a `new()` makes.
+//! `tokens.rs` says what one word or string means there, and `untyped.rs` what a `new()` makes.
 
 mod tokens;
-mod untyped_new;
+mod untyped;
 
 use super::files::Literal;
 use super::{Edges, abilities};
 use crate::affected::Sources;
 use crate::affected::graph::{Ability, EdgeKind, Node, Numbering};
-use crate::project::{MemberId, ScriptId, ScriptSymbols, Symbols, TypeId};
+use crate::project::{MemberId, MemberSymbol, ScriptId, ScriptSymbols, Symbols, TypeId};
 use crate::unity::csharp::{MemberKind, Source, Span, Type, TypeKind};
 use tokens::Meaning;
 
@@ -114,27 +114,43 @@ impl Reader<'_> {
         let may_be_injected =
             declaration.kind != MemberKind::Method || !declaration.attributes.is_empty();
         if may_be_injected && !declaration.is_static() {
-            self.add_injected_parts(owner, &types);
+            self.add_injected_parts(id, &types);
         }
         types.extend(self.read_body(&piece, declaration.body.clone()));
         // A constructor's `: this(new())` stands before its body.
         let is_constructor = declaration.kind == MemberKind::Constructor;
         let code_start = if is_constructor { declaration.at } else { declaration.body.start };
         self.read_untyped_news(&piece, code_start..declaration.span.end, &types);
+        self.read_untyped_reflection(&piece, declaration.body.clone(), &types);
     }
 
-    /// When an injector or a serializer makes an object of `owner`, it also makes the `parts`: the
-    /// types of its fields and properties, and of the parameters of its constructors.
-    fn add_injected_parts(&mut self, owner: TypeId, parts: &[TypeId]) {
-        // A subclass that is made by reflection gets the parts of its base too.
-        let is_base = !self.symbols.types[owner].subtypes.is_empty();
-        let made = if is_base { Node::TypeMade(owner) } else { Node::TypeReflected(owner) };
+    /// When an injector or a serializer makes an object, it also makes the types of its fields and
+    /// properties, and of its constructors' parameters. `parts` are those of the member `id`.
+    fn add_injected_parts(&mut self, id: MemberId, parts: &[TypeId]) {
+        let MemberSymbol { owner, declaration, .. } = self.symbols.members[id];
+        // An `[Inject]` member is also filled in on an object that was made with `new` or by a scene.
+        // So is a base class's member, when a subclass is made by reflection.
+        let is_filled_later = declaration.attributes.iter().any(|it| it.name.contains("Inject"))
+            || !self.symbols.types[owner].subtypes.is_empty();
+        let made = if is_filled_later { Node::TypeMade(owner) } else { Node::TypeReflected(owner) };
         let injects = Node::Ability(Ability::CreatesObjects);
         for &part in parts {
-            // No constructor can make a component, so a part that is one has to exist already.
-            let is_component = self.symbols.types[part].is_component();
-            let kind = if is_component { EdgeKind::ComponentNamed } else { EdgeKind::Discovery };
-            self.edges.add_if(made, injects, Node::TypeReflected(part), kind);
+            self.edges.add_if(
+                made,
+                injects,
+                Node::TypeReflected(part),
+                self.kind_for_reflected(part),
+            );
+        }
+    }
+
+    /// The kind of edge to a type that reflection is asked to make. No constructor can make a
+    /// component, so that has to exist already.
+    fn kind_for_reflected(&self, id: TypeId) -> EdgeKind {
+        if self.symbols.types[id].is_component() {
+            EdgeKind::ComponentNamed
+        } else {
+            EdgeKind::Discovery
         }
     }
 

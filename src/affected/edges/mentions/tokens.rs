@@ -10,7 +10,7 @@ use crate::unity::csharp::{MemberKind, Source, conventions};
 pub struct Meaning {
     role: Role,
     is_alias: bool,
-    ability: Option<Ability>,
+    pub ability: Option<Ability>,
     /// The members that the compiler calls for it, as it calls `GetEnumerator` for `foreach`.
     implied: &'static [&'static str],
 }
@@ -20,6 +20,7 @@ pub struct Meaning {
 enum Role {
     New,
     Typeof,
+    Nameof,
     /// A method of Unity that can be given a type's name, as in `GetComponent("Sword")`.
     TakesTypeName,
     IsPlaying,
@@ -31,6 +32,7 @@ impl Meaning {
         let role = match word {
             "new" => Role::New,
             "typeof" => Role::Typeof,
+            "nameof" => Role::Nameof,
             "GetComponent" | "AddComponent" | "CreateInstance" => Role::TakesTypeName,
             "isPlaying" => Role::IsPlaying,
             _ => Role::Other,
@@ -131,6 +133,12 @@ impl Reader<'_> {
             }
             Role::Typeof => {
                 context.reflected_until = context.reflected_until.max(source.close(at + 1));
+            }
+            // `nameof(IDoor.Open)` is the string "Open", by which reflection may find any `Open`.
+            Role::Nameof => {
+                if let Some(name) = self.script.name_at(source.type_name_end(at + 2)) {
+                    self.edges.add(piece.from, Node::QuotedName(name), EdgeKind::Discovery);
+                }
             }
             Role::TakesTypeName if is_followed_by(b'(', "typeof") => {
                 self.add_ability(piece, Ability::FindsTypesByName);

@@ -217,6 +217,7 @@ impl<'a> Reader<'a> {
             at,
             header: head.start..end,
             modifiers: head.modifiers,
+            is_record: source.word(head.signature.start) == Some("record"),
             arity: source.arity(at).unwrap_or(1),
             is_renamed: outer.is_some_and(|it| it.arity > 0 || it.is_renamed)
                 || head.attributes.iter().any(renames),
@@ -237,11 +238,10 @@ impl<'a> Reader<'a> {
             Some("enum") => TypeKind::Enum,
             _ => TypeKind::Class,
         };
-        let is_record = source.word(head.signature.start) == Some("record");
         let header_end = if block && kind == TypeKind::Enum { self.block_end(end) } else { end };
         let mut declared = self.new_type(kind, head, keyword + 1, header_end);
         self.read_bases(&mut declared, end);
-        if !block && !is_record && source.condition(end) == Condition::Sometimes {
+        if !block && !declared.is_record && source.condition(end) == Condition::Sometimes {
             // The header again, in another branch of an `#if` that had its own brace.
             self.outline.context = super::hash((self.outline.context, declared.fingerprint));
             match self.scope.owner.map(|index| &mut self.outline.types[index]) {
