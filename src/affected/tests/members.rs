@@ -126,6 +126,10 @@ fn a_static_member_is_reached_through_its_own_type_only() {
     for (body, selected) in cases {
         assert_eq!(selected_by_edit(library, body), selected, "{body}");
     }
+    let private =
+        "class A { static int F() => 1; public int G() => other.F; public int H() => F(); }";
+    assert_eq!(selected_by_edit(private, "new A().G();"), "");
+    assert_eq!(selected_by_edit(private, "new A().H();"), "T");
     let pool = "class Pool<T> { public const int Size = 1; }";
     let users = [
         ("", "Pool<List<int>>.Size"),

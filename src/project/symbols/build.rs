@@ -74,10 +74,10 @@ impl<'a> Symbols<'a> {
                 && script.outline.types[declaration.owner].kind != TypeKind::Interface;
             let named = &mut self.names[name];
             named.members.push(member);
-            named.has_private_member |= is_private;
+            named.has_private_member |= is_private && !declaration.is_static();
             named.may_make_type_argument |= declaration.may_make_type_argument(source);
             named.has_instance_member |= !is_private && !declaration.is_static();
-            named.has_static_member |= !is_private && declaration.is_static();
+            named.has_static_member |= declaration.is_static();
             named.extensions.extend(declaration.is_extension(source).then_some(member));
             self.types[owner].members.push(member);
             self.members_within

@@ -92,9 +92,10 @@ pub struct Name<'a> {
     pub members: Vec<MemberId>,
     /// Whether one of `members` is an instance member that can be used from outside its type.
     pub has_instance_member: bool,
-    /// The same for a static member or a constant.
-    pub has_static_member: bool,
+    /// Whether one is a private instance member.
     pub has_private_member: bool,
+    /// Whether one is static or a constant.
+    pub has_static_member: bool,
     /// Whether [`Member::may_make_type_argument`] holds for one of `members`.
     pub may_make_type_argument: bool,
     /// Those of `members` that are extension methods.

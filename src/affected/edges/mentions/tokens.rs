@@ -234,7 +234,7 @@ impl Reader<'_> {
         declared.for_each(|name| self.add_members_called(piece, name));
     }
 
-    /// The instance members, private members and extension methods that `name` can mean.
+    /// The instance members and extension methods that `name` can mean.
     fn add_members_called(&mut self, piece: &Piece, name: NameId) {
         let symbols = self.symbols;
         if symbols.names[name].has_instance_member {
@@ -242,8 +242,10 @@ impl Reader<'_> {
         }
         if let Some(around) = piece.around.filter(|_| symbols.names[name].has_private_member) {
             let near = symbols.members_around(around, name).iter();
-            let private = near.filter(|&&it| symbols.members[it].is_private);
-            private.for_each(|&it| self.add(piece.from, Node::Member(it)));
+            let is_private_instance = |&&it: &&MemberId| {
+                symbols.members[it].is_private && !symbols.members[it].declaration.is_static()
+            };
+            near.filter(is_private_instance).for_each(|&it| self.add(piece.from, Node::Member(it)));
         }
         let extensions = symbols.extensions(self.id, piece.around, name);
         extensions.for_each(|it| self.add(piece.from, Node::Member(it)));
