@@ -50,6 +50,8 @@ pub struct Exclusions {
     config_folder: String,
     /// The history and the reports, which a restore must not take back.
     own: Vec<RelPath>,
+    /// The history's folders in which every JSON file is ours.
+    history_folders: Vec<RelPath>,
 }
 
 impl Exclusions {
@@ -67,6 +69,7 @@ impl Exclusions {
             include: config.checkpoint.include.clone(),
             config_folder: config_folder.map_or_else(String::new, |at| format!("{}/", at.text())),
             own: (own.filter_map(|path| RelPath::below(root, &config_dir.join(path)))).collect(),
+            history_folders: history_folders(root, config_dir, config),
         }
     }
 
@@ -83,12 +86,14 @@ impl Exclusions {
     }
 
     fn is_own_state(&self, path: &RelPath) -> bool {
-        let name = path.split().1;
+        let (folder, name) = path.split();
         let is_at_or_below =
             |own: &RelPath| matches!(path.bytes().strip_prefix(own.bytes()), Some([] | [b'/', ..]));
         dotted_names(path).any(|name| name == OWN_FOLDER.as_bytes())
             || name.starts_with_str(TEMPORARY_PREFIX) && name.ends_with_str(TEMPORARY_SUFFIX)
             || self.own.iter().any(is_at_or_below)
+            || name.ends_with(b".json")
+                && self.history_folders.iter().any(|it| it.bytes() == folder)
     }
 
     /// As in `.gitignore`, a pattern with no slash matches a name at any depth.
@@ -104,6 +109,20 @@ impl Exclusions {
             }
         })
     }
+}
+
+/// A run with `--report-id`, or with another config, writes files whose names this config does not
+/// give. So the whole of these folders counts, unless the history lies directly in the root or beside
+/// the config: there, a folder called `tests` may well hold the user's own files.
+fn history_folders(root: &Path, config_dir: &Path, config: &Config) -> Vec<RelPath> {
+    let below_root = |folder: &Path| RelPath::below(root, folder);
+    let history = config_dir.join(&config.history.dir);
+    let is_shared =
+        |folder: &Path| below_root(&folder.join("tests")) == below_root(&history.join("tests"));
+    if is_shared(root) || is_shared(config_dir) {
+        return Vec::new();
+    }
+    ["tests", "sizes"].iter().filter_map(|name| below_root(&history.join(name))).collect()
 }
 
 /// The parts of `path` that may start with a dot. This runs for every file, and most paths have no
@@ -167,9 +186,20 @@ mod tests {
             ("ci/baselines/menu.json", Some(OwnState)),
             ("ci/tests/default.json", Some(OwnState)),
             ("ci/sizes/android.json", Some(OwnState)),
+            ("ci/tests/nightly.json", Some(OwnState)),
+            ("ci/sizes/linux.json", Some(OwnState)),
             ("ci/sizes/measure.sh", None),
+            ("ci/tests/data/level.json", None),
         ] {
             assert_eq!(exclusions.of(&RelPath::new(path).unwrap()), expected, "{path}");
         }
+    }
+
+    #[test]
+    fn a_history_among_the_users_folders_claims_only_the_configured_files() {
+        let config = crate::config::parse(b"history: {dir: .}").unwrap();
+        let exclusions = Exclusions::new(Path::new("/r"), Path::new("/r"), &config);
+        let of = |path| exclusions.of(&RelPath::new(path).unwrap());
+        assert_eq!((of("tests/default.json"), of("tests/level.json")), (Some(OwnState), None));
     }
 }
