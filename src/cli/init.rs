@@ -61,7 +61,9 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
 
 fn as_text(summary: &Summary) -> String {
     let assemblies = words::count(summary.test_assemblies, "test assembly");
-    let mut lines = vec![format!("The project is `{}`, with {assemblies}.", summary.project)];
+    let which = if summary.leaves_out_tests { " that the config runs" } else { "" };
+    let mut lines =
+        vec![format!("The project is `{}`, with {assemblies}{which}.", summary.project)];
     lines.extend(summary.found.iter().cloned());
     lines.extend(summary.wrote.iter().map(|file| format!("Wrote {file}.")));
     lines.extend(summary.kept.iter().map(|file| format!("Kept {file}, which exists.")));

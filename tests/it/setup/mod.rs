@@ -50,7 +50,7 @@ fn init_writes_a_working_config_and_overwrites_nothing() {
         assert!(workflow.contains(expected), "{expected}");
     }
     assert!(sandbox.read("playcal.yml").contains("store: git"));
-    sandbox.run(&["doctor"]).exits(0).says("4 test assemblies");
+    sandbox.run(&["doctor"]).exits(0).says("4 test assemblies").says("default branch `trunk`");
     sandbox.run(&["--dry-run"]).exits(0);
 
     sandbox.write("playcal.yml", "# mine").write(".github/workflows/playcal.yml", "# mine");
@@ -97,7 +97,7 @@ fn doctor_gives_a_fix_for_each_finding() {
     sandbox.commit("Package");
     let report = sandbox.run(&["doctor", "--json"]).exits(0).json();
     for (name, count, text) in
-        [("base", 1, "--base"), ("assemblies", 1, "testables"), ("globs", 2, "Desing/**")]
+        [("base", 1, "--base"), ("assemblies", 1, "testables"), ("globs", 1, "Desing/**")]
     {
         let found = findings(&report, name);
         assert!(

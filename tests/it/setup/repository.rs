@@ -69,7 +69,9 @@ fn submodules_lfs_private_packages_and_testables_are_provided_for() {
         .write(".gitmodules", "[submodule \"core\"]\n\tpath = Assets/Shared\n")
         .write("Assets/Core/.gitattributes", "*.psd filter=lfs diff=lfs\n")
         .commit("Needs");
-    let next = init(&game)["next"].to_string();
+    let summary = init(&game);
+    assert_eq!(summary["found"].to_string().matches("the new workflow checks them out").count(), 2);
+    let next = summary["next"].to_string();
     for setting in [
         "lfs: true",
         "submodules: recursive",
@@ -92,7 +94,11 @@ fn only_the_modes_that_have_tests_are_run() {
     init(&game);
     assert_eq!(count(&game, "playcal.yml", "modes: [EditMode]"), 1);
     game.git(&["revert", "--no-edit", "HEAD"]);
-    game.run(&["doctor"]).exits(0).says("leaves out 1 test");
+    game.run(&["doctor"])
+        .exits(0)
+        .says("leaves out 1 test")
+        .says("3 tests, of which the config runs 2");
+    game.run(&["init"]).exits(0).says("2 test assemblies that the config runs");
 }
 
 #[test]

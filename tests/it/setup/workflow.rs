@@ -81,6 +81,11 @@ fn a_test_framework_that_is_too_old_for_the_filters_fails() {
     assert!(complaints(&game, "test-framework")[0].1.contains("1.1.17"));
     let lock = r#"{"dependencies": {"com.unity.test-framework": {"version": "1.1.33"}}}"#;
     assert_eq!(complaints(game.write("Packages/packages-lock.json", lock), "test-framework"), []);
+    game.write(
+        "Packages/packages-lock.json",
+        lock.replace("1.1.33", "https://example.invalid/t.git"),
+    );
+    game.run(&["doctor"]).exits(0).says("names no version; the config needs 1.1.17 or later");
 }
 
 #[test]
@@ -94,6 +99,23 @@ fn what_selection_cannot_see_is_listed() {
         found[0].1.contains("Levels.cs:2") && found[0].1.contains("affected.rules"),
         "{found:?}"
     );
+
+    game.write("Assets/Core/Tests/Maps.cs", test.replace("Levels", "Maps")).commit("List more");
+    let found = complaints(&game, "blind-spots");
+    assert!(found.len() == 1 && found[0].1.contains("Levels.cs:2, Maps.cs:2"), "{found:?}");
+    let report = game.run(&["doctor", "--json"]).json();
+    let entry = report["checks"].as_array().unwrap().iter().find(|it| it["name"] == "blind-spots");
+    assert!(entry.unwrap()["blind_spots"][1]["rule"].as_str().unwrap().contains("Maps.cs"));
+}
+
+#[test]
+fn a_glob_for_evidence_is_suspect_only_once_a_run_has_made_its_folder() {
+    let game = hosted_game("github.com");
+    init(&game);
+    assert_eq!(complaints(&game, "globs"), []);
+    game.write("artifacts/editmode.xml", "").write("artifacts/editmode.log", "");
+    let found = complaints(&game, "globs");
+    assert!(found.len() == 1 && found[0].1.contains("tests.results"), "{found:?}");
 }
 
 #[cfg(unix)]

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::affected::BlindSpot;
 use crate::error::{Code, Error};
 
 #[derive(Debug, PartialEq, Eq, Serialize)]
@@ -14,6 +15,9 @@ pub struct Check {
     /// Set for a failed check. It gives `doctor` its exit code.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<Code>,
+    /// For `--json`: all the blind spots that the message sums up, each with the rule that closes it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub blind_spots: Vec<BlindSpot>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -28,7 +32,14 @@ pub enum Health {
 
 impl Check {
     pub(super) fn ok(name: &'static str, message: impl Into<String>) -> Self {
-        Self { name, status: Health::Ok, message: message.into(), fix: None, code: None }
+        Self {
+            name,
+            status: Health::Ok,
+            message: message.into(),
+            fix: None,
+            code: None,
+            blind_spots: Vec::new(),
+        }
     }
 
     pub(super) fn warn(

@@ -1,5 +1,7 @@
 //! Checks what the config names: its template, globs, commands, history and token.
 
+use std::path::Path;
+
 use super::Check;
 use crate::config::{CommentPolicy, HistoryStore};
 use crate::error::Result;
@@ -25,16 +27,21 @@ pub fn file(context: &Context) -> Vec<Check> {
 }
 
 pub fn globs(context: &Context) -> Result<Vec<Check>> {
-    let evidence = context.config.evidence_globs();
-    let mut checks: Vec<Check> =
-        evidence.iter().map(|(key, glob)| evidence_glob(context, key, glob)).collect();
-    checks.extend(selection_globs(context)?);
+    let committed = lookup::committed_files(context)?;
+    let check = |(key, glob): &(String, &Glob)| {
+        evidence_glob(context, key, glob, committed.as_deref().unwrap_or_default())
+    };
+    let mut checks: Vec<Check> = context.config.evidence_globs().iter().map(check).collect();
+    checks.extend(committed.iter().flat_map(|files| selection_globs(context, files)));
     Ok(checks)
 }
 
-fn evidence_glob(context: &Context, key: &str, glob: &Glob) -> Check {
+fn evidence_glob(context: &Context, key: &str, glob: &Glob, committed: &[String]) -> Check {
     let matches = |what: &str| format!("`{}` in {key} matches {what}", glob.as_str());
     match context.find(std::slice::from_ref(glob)).as_deref() {
+        Ok([]) if awaits_a_run(context, glob, committed) => {
+            Check::ok("globs", matches("no file yet; a run has to make them"))
+        }
         Ok([]) => Check::warn(
             "globs",
             matches("no file"),
@@ -47,18 +54,23 @@ fn evidence_glob(context: &Context, key: &str, glob: &Glob) -> Check {
     }
 }
 
+/// Results, samples and builds do not exist before a run, so that none match shows no mistake. It is
+/// suspect only once a run has made the glob's folder, or for playtest data, which no run makes.
+fn awaits_a_run(context: &Context, glob: &Glob, committed: &[String]) -> bool {
+    let mut playtest_data = context.config.difficulty.iter().flat_map(|it| &it.human);
+    let folder = lookup::folder_of_glob(context, glob);
+    let was_made_by_a_run = !folder.is_empty()
+        && context.workspace.root().join(&folder).is_dir()
+        && !committed.iter().any(|file| Path::new(file).starts_with(&folder));
+    !was_made_by_a_run && !playtest_data.any(|it| it.as_str() == glob.as_str())
+}
+
 /// The globs under `affected`. One that matches no committed file is probably misspelt.
-fn selection_globs(context: &Context) -> Result<Vec<Check>> {
+fn selection_globs(context: &Context, files: &[String]) -> Vec<Check> {
     let affected = &context.config.affected;
     let of_rules = affected.rules.iter().flat_map(|rule| &rule.paths);
     let mut unmatched: Vec<&Glob> =
         affected.ignore.iter().chain(&affected.run_all).chain(of_rules).collect();
-    if unmatched.is_empty() {
-        return Ok(Vec::new());
-    }
-    let Some(files) = lookup::committed_files(context)? else {
-        return Ok(Vec::new());
-    };
     unmatched.retain(|glob| !files.iter().any(|file| glob.covers(file)));
     let warning = |glob: &Glob| {
         Check::warn(
@@ -67,7 +79,7 @@ fn selection_globs(context: &Context) -> Result<Vec<Check>> {
             "Correct it; it starts at the repository's root, and letter case counts.",
         )
     };
-    Ok(unmatched.into_iter().map(warning).collect())
+    unmatched.into_iter().map(warning).collect()
 }
 
 /// Whether this machine has the programs that the config's commands start.

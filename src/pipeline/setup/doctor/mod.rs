@@ -12,6 +12,7 @@ use std::path::Path;
 
 pub use self::check::{Check, Health};
 use crate::error::Result;
+use crate::git::origin;
 use crate::job::Context;
 use crate::job::change::{self, Request, Scope};
 
@@ -58,7 +59,7 @@ fn base(context: &Context) -> Result<Vec<Check>> {
     let change = change::resolve(context, Request::Revisions { base: None, head: None })?;
     let Scope::Everything(why) = change.scope else {
         let base = change.base.unwrap_or_default();
-        return Ok(vec![Check::ok("base", format!("changes are measured from {base}"))]);
+        return Ok(vec![Check::ok("base", describe_base(context, &base)?)]);
     };
     let message = format!("everything is selected, because {why}");
     // Some CI runs are meant to select everything, such as those of the default branch.
@@ -69,4 +70,16 @@ fn base(context: &Context) -> Result<Vec<Check>> {
     } else {
         Check::warn("base", message, fix)
     }])
+}
+
+/// At a desk the base comes from the default branch, which is a guess that the user should see.
+fn describe_base(context: &Context, base: &str) -> Result<String> {
+    let commit = base.get(..10).unwrap_or(base);
+    let at_a_desk = context.git.as_ref().filter(|_| context.ci.is_none());
+    Ok(match at_a_desk.map(origin::default_branch).transpose()?.flatten() {
+        Some(branch) => format!(
+            "changes are measured from {commit}, the merge base with the default branch `{branch}`"
+        ),
+        None => format!("changes are measured from {commit}, the base of this run"),
+    })
 }

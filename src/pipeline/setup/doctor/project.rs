@@ -1,7 +1,8 @@
 //! Checks the Unity project: its tests, its Test Framework, and what selection cannot see in it.
 
 use super::{Check, or_failure, workflows};
-use crate::affected::{Plan, test_framework};
+use crate::affected::{BlindSpot, Plan, test_framework};
+use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::job::Context;
 use crate::pipeline::setup::plan_everything;
@@ -31,11 +32,16 @@ pub fn check(context: &Context) -> Result<Vec<Check>> {
 }
 
 fn tests(context: &Context, plan: &Plan, folder: &str) -> Vec<Check> {
-    let found = format!(
-        "{folder} has {} with {}",
-        count(plan.all_tests.len(), "test assembly"),
-        count(plan.known_tests, "test")
-    );
+    let assemblies = count(plan.all_tests.len(), "test assembly");
+    // The plan lists only the assemblies that the config runs, and the project may have more.
+    let found = match plan.left_out.tests {
+        0 => format!("{folder} has {assemblies} with {}", count(plan.known_tests, "test")),
+        left_out => format!(
+            "{folder} has {}, of which the config runs {}, in {assemblies}",
+            count(plan.known_tests + left_out, "test"),
+            plan.known_tests
+        ),
+    };
     let (has_tests, gate_is_on) = (!plan.all_tests.is_empty(), context.config.tests.is_on());
     let mut checks = vec![Check::ok("project", found)];
     if has_tests && !gate_is_on {
@@ -71,6 +77,13 @@ fn test_framework(context: &Context, repository: &Repository) -> Vec<Check> {
     let Some(version) = version.filter(|_| context.config.tests.is_on()) else {
         return Vec::new();
     };
+    if !version.starts_with(|c: char| c.is_ascii_digit()) {
+        let needed = oldest_usable_version(&context.config);
+        let message = format!(
+            "not checked, as {version} names no version; the config needs {needed} or later"
+        );
+        return vec![Check::ok(NAME, message)];
+    }
     let lacking = test_framework::too_old(version, &context.config);
     if lacking.is_empty() {
         return vec![Check::ok(NAME, format!("version {version} can do all that the config asks"))];
@@ -84,6 +97,11 @@ fn test_framework(context: &Context, repository: &Repository) -> Vec<Check> {
         Check::fail(NAME, &Error::new(Code::Config, message).with_hint(fix))
     };
     lacking.iter().map(failure).collect()
+}
+
+fn oldest_usable_version(config: &Config) -> &'static str {
+    let mut versions = test_framework::needed_by(config).into_iter().map(|it| it.oldest());
+    versions.find(|version| test_framework::too_old(version, config).is_empty()).unwrap_or_default()
 }
 
 fn outside_tests(context: &Context, repository: &Repository) -> Option<Check> {
@@ -103,15 +121,25 @@ fn selection_limits(plan: &Plan) -> Vec<Check> {
     let warnings = plan.warnings.iter();
     let warnings =
         warnings.map(|warning| Check::warn("assemblies", warning, "See docs/selection.md."));
-    let blind_spots = plan.blind_spots.iter().map(|spot| {
-        Check::warn(
-            "blind-spots",
-            format!(
-                "{}:{} finds files with {}, so a change to those files does not select the tests that use it",
-                spot.file, spot.line, spot.call
-            ),
-            format!("If those files matter to a test, add under `affected.rules`: {}", spot.rule),
-        )
-    });
-    warnings.chain(blind_spots).collect()
+    warnings.chain(blind_spots(&plan.blind_spots)).collect()
+}
+
+/// A game with a few plug-ins has a dozen of these. They share one entry, so that they do not bury
+/// the other warnings.
+fn blind_spots(spots: &[BlindSpot]) -> Option<Check> {
+    const MOST_FILES: usize = 5;
+    let example = &spots.first()?.rule;
+    let first_of_each_file = spots.chunk_by(|one, next| one.file == next.file).map(|all| &all[0]);
+    let places = first_of_each_file
+        .map(|spot| format!("{}:{}", spot.file.rsplit('/').next().unwrap_or_default(), spot.line));
+    let message = format!(
+        "selection cannot tell which files are found by {}, so a change to those files does not select the tests that use them: {}",
+        count(spots.len(), "call"),
+        listed(places, MOST_FILES)
+    );
+    let fix = match spots {
+        [_] => format!("If those files matter to a test, add under `affected.rules`: {example}"),
+        _ => "If those files matter to a test, add a rule under `affected.rules`. `playcal-ci doctor --json` has each call, with its rule.".to_owned(),
+    };
+    Some(Check { blind_spots: spots.to_vec(), ..Check::warn("blind-spots", message, fix) })
 }

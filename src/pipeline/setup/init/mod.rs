@@ -54,6 +54,9 @@ pub enum WorkflowKind {
 pub struct Summary {
     pub project: String,
     pub test_assemblies: usize,
+    /// Whether a config that was there already leaves out tests, which `test_assemblies` then lacks.
+    #[serde(skip)]
+    pub leaves_out_tests: bool,
     pub workflow: WorkflowKind,
     /// What was read from the repository, and what followed from it.
     pub found: Vec<String>,
@@ -116,6 +119,7 @@ pub fn run(context: &mut Context, options: Options) -> Result<Summary> {
     let mut summary = Summary {
         project,
         test_assemblies: plan.all_tests.len(),
+        leaves_out_tests: plan.left_out.tests > 0,
         workflow: setup.kind,
         found: next_steps::found(&setup, &workflows.unreadable),
         wrote: Vec::new(),

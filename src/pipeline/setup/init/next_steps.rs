@@ -4,7 +4,7 @@ use super::{GITLAB_INCLUDED_FILE, Setup, WorkflowKind, additions, config_text, w
 use crate::forge::Platform;
 use crate::pipeline::setup::PLACEHOLDER_REPOSITORY;
 use crate::pipeline::setup::repository::GitPackage;
-use crate::pipeline::setup::workflow::{GITLAB_FILE, Unreadable};
+use crate::pipeline::setup::workflow::{Checkout, GITLAB_FILE, Unreadable};
 use crate::words::listed;
 
 const MOST_NAMES: usize = 3;
@@ -20,13 +20,12 @@ pub fn found(setup: &Setup, unreadable: &[Unreadable]) -> Vec<String> {
         found.extend(about_suite(setup));
     }
     if repository.uses_lfs {
-        found.push("The repository uses LFS, so every job has to check out its files.".to_owned());
+        found.extend(about_checkout(setup, "LFS files", |checkout| checkout.has_lfs));
     }
     if !repository.submodules.is_empty() {
         let paths = listed(repository.submodules.iter().map(|it| &it.path), MOST_NAMES);
-        found.push(format!(
-            "The repository has submodules ({paths}), so every job has to check them out."
-        ));
+        let what = format!("submodules ({paths})");
+        found.extend(about_checkout(setup, &what, |checkout| checkout.has_submodules));
     }
     if setup.is_on_enterprise_server() {
         found.push(
@@ -35,6 +34,20 @@ pub fn found(setup: &Setup, unreadable: &[Unreadable]) -> Vec<String> {
     }
     found.extend(unreadable.iter().map(|it| format!("Not looked at: {}.", it.error.describe())));
     found
+}
+
+/// The workflow that `init` writes checks out `what` already. Only a job of the team's can lack it.
+fn about_checkout(setup: &Setup, what: &str, has_it: fn(&Checkout) -> bool) -> Option<String> {
+    let file = setup.workflow_file();
+    if !setup.context.workspace.root().join(file).exists() {
+        return Some(format!("The repository has {what}, and the new workflow checks them out."));
+    }
+    let existing = setup.test_workflow.filter(|_| setup.kind == WorkflowKind::Existing)?;
+    let mut lacking = additions::test_jobs(existing);
+    lacking.retain(|job| job.checkout.as_ref().is_some_and(|checkout| !has_it(checkout)));
+    let names = listed(lacking.iter().map(|job| format!("`{}`", job.name)), MOST_NAMES);
+    (!lacking.is_empty())
+        .then(|| format!("The repository has {what}. Check them out in {names} too."))
 }
 
 fn about_workflows(setup: &Setup) -> Option<String> {
