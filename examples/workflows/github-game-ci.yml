@@ -39,6 +39,7 @@ jobs:
       playmode-args: ${{ steps.plan.outputs.playmode-args }}
       compile-mode: ${{ steps.plan.outputs.compile-mode }}
       compile-args: ${{ steps.plan.outputs.compile-args }}
+      checks: ${{ steps.plan.outputs.checks }}
     steps:
       - uses: actions/checkout@v6
         with:

@@ -33,6 +33,7 @@ jobs:
     outputs:
       run-any: ${{ steps.plan.outputs.run-any }}
       matrix: ${{ steps.plan.outputs.matrix }}
+      checks: ${{ steps.plan.outputs.checks }}
     steps:
       - uses: actions/checkout@v6
         with:

@@ -45,6 +45,13 @@ fn each_mistake_in_the_workflow_is_found_and_the_workflow_of_init_has_none() {
         ("path: artifacts", "path: results", "fail", "`tests.results` looks in artifacts"),
         ("    if: always()\n    runs-on", "    runs-on", "fail", "if: always()"),
         ("submodules: recursive", "submodules: false", "fail", "Assets/Shared"),
+        (
+            "      run-any: $",
+            "      other: $",
+            "fail",
+            "run-any: ${{ steps.plan.outputs.run-any }}",
+        ),
+        ("    needs: select\n", "", "fail", "`select` is not in its `needs`"),
         ("sshAgent:", "other:", "fail", "no SSH key"),
         ("  pull_request:", "  pull_request: { paths: [Assets] }", "warn", "every push"),
         ("lfs: true", "lfs: false", "warn", "lfs: true"),

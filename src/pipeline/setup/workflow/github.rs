@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::expression;
 use super::reader::{FileReader, entries, one_or_many, scalar};
 use super::script::{self, Variables};
 use super::{
@@ -61,6 +62,11 @@ fn read_job(reader: &FileReader, workflow: &Value, definition: &Value) -> Job {
     let permissions = definition.get("permissions").or(workflow.get("permissions"));
     let mut job = Job {
         is_matrix: !definition["strategy"]["matrix"].is_null(),
+        needs: one_or_many(&definition["needs"]).into_iter().filter_map(scalar).collect(),
+        outputs: definition["uses"]
+            .is_null()
+            .then(|| entries(&definition["outputs"]).map(|(name, _)| name.clone()).collect()),
+        needed_outputs: expression::needed_outputs(definition),
         is_skipped_after_failure: !definition["needs"].is_null() && !runs_after_failure,
         permissions: permissions.filter(|it| it.is_object()).map(|listed| {
             entries(listed)
@@ -253,6 +259,7 @@ impl Step<'_> {
     fn playcal_step(&self) -> Option<PlaycalStep> {
         let folder = self.path_input("working-directory", ".");
         Some(PlaycalStep {
+            id: scalar(&self.definition["id"]),
             command: PlaycalCommand::named(self.input("command").as_deref().unwrap_or("ci"))?,
             config: match folder {
                 Some(_) => ConfigArgument::of(self.input("config").as_deref()),

@@ -163,6 +163,7 @@ impl Pipeline {
             file: file.to_owned(),
             stage: Some(scalar(&inputs["report-stage"]).unwrap_or_else(|| ".post".to_owned())),
             playcal_steps: vec![PlaycalStep {
+                id: None,
                 command: PlaycalCommand::Ci,
                 config: ConfigArgument::of(inputs["config"].as_str()),
                 folder: String::new(),

@@ -4,6 +4,7 @@
 //! and `script` looks into shell commands. Nothing is run. A value that only a run would tell,
 //! such as another step's output, is `None` here, and callers must assume nothing about it.
 
+mod expression;
 mod github;
 mod gitlab;
 mod reader;
@@ -14,6 +15,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+pub use self::expression::NeededOutput;
 use self::reader::FileReader;
 use super::PLACEHOLDER_REPOSITORY;
 use crate::affected::Mode;
@@ -52,6 +54,11 @@ pub struct Job {
     pub checkout: Option<Checkout>,
     /// Whether it runs once for each entry of a matrix.
     pub is_matrix: bool,
+    /// The jobs in a GitHub job's `needs`.
+    pub needs: Vec<String>,
+    /// The names under a GitHub job's `outputs`. `None` if it calls a workflow, which has its own.
+    pub outputs: Option<Vec<String>>,
+    pub needed_outputs: Vec<NeededOutput>,
     /// Whether it waits for other jobs, and is skipped when one of them fails.
     pub is_skipped_after_failure: bool,
     /// Whether the job, or else each of its Unity steps, has a time limit.
@@ -81,6 +88,8 @@ pub struct Checkout {
 /// A run of playcal-ci.
 #[derive(Debug)]
 pub struct PlaycalStep {
+    /// A GitHub step's `id`, by which others use its outputs.
+    pub id: Option<String>,
     pub command: PlaycalCommand,
     pub config: ConfigArgument,
     /// The folder that it runs in, from the workspace.

@@ -145,6 +145,7 @@ pub fn playcal_steps(commands: &str, variables: &Variables, folder: &str) -> Vec
             found => ConfigArgument::of(found.map(|it| it.value)),
         };
         Some(PlaycalStep {
+            id: None,
             command,
             config,
             folder: folder.to_owned(),

@@ -5,16 +5,18 @@
 //!
 //! A check fails only on what is certain. Where a value is known only during a run, it says nothing.
 
+mod fault;
 mod playcal_steps;
 mod unity_steps;
 
+use self::fault::Fault;
 use super::Check;
 use crate::affected::Plan;
 use crate::error::{Code, Error, Result};
 use crate::forge::Platform;
 use crate::job::Context;
 use crate::pipeline::setup::repository::Repository;
-use crate::pipeline::setup::workflow::{self, Job, Workflow};
+use crate::pipeline::setup::workflow::{self, Job, PlaycalCommand, Workflow};
 use crate::pipeline::setup::{PLACEHOLDER_REPOSITORY, remote};
 
 const NAME: &str = "workflow";
@@ -64,7 +66,10 @@ impl Inspection<'_> {
         self.check_configs();
         self.check_config_of_plan();
         self.check_artifact_versions();
-        workflow.jobs.iter().for_each(|job| self.check_stage(job));
+        for job in &workflow.jobs {
+            self.check_stage(job);
+            self.check_needed_outputs(job);
+        }
 
         // A repository may have workflows for several projects. The rest concerns only this config's.
         let config =
@@ -106,6 +111,14 @@ impl Inspection<'_> {
         self.add(Check::warn(NAME, format!("{file}: {problem}"), fix));
     }
 
+    fn report(&mut self, file: &str, fault: Fault) {
+        if fault.is_certain() {
+            self.fail(file, fault.to_string(), fault.fix());
+        } else {
+            self.warn(file, fault.to_string(), fault.fix());
+        }
+    }
+
     /// A job's Unity steps often share one fault, which is then reported once.
     fn add(&mut self, problem: Check) {
         if !self.problems.contains(&problem) {
@@ -145,6 +158,31 @@ impl Inspection<'_> {
                 ),
                 format!("Use one of these stages: {}.", stages.join(", ")),
             );
+        }
+    }
+
+    /// GitHub gives an empty string for an output that does not exist, so a step that tests it is
+    /// skipped without a word. It ignores the letter case of these names.
+    fn check_needed_outputs(&mut self, job: &Job) {
+        let has =
+            |names: &[String], name: &str| names.iter().any(|it| it.eq_ignore_ascii_case(name));
+        for output in &job.needed_outputs {
+            if !has(&job.needs, &output.job) {
+                self.report(&job.file, Fault::OutputOfUnneededJob { job: &job.name, output });
+                continue;
+            }
+            let source =
+                self.workflow.jobs.iter().find(|it| it.name.eq_ignore_ascii_case(&output.job));
+            let Some(source @ Job { outputs: Some(declared), .. }) = source else { continue };
+            if !has(declared, &output.name) {
+                let plan =
+                    source.playcal_steps.iter().find(|it| it.command == PlaycalCommand::Affected);
+                let plan_step = plan.and_then(|step| step.id.as_deref());
+                self.report(
+                    &job.file,
+                    Fault::UndeclaredOutput { job: &job.name, output, plan_step },
+                );
+            }
         }
     }
 
