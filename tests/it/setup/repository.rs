@@ -142,9 +142,53 @@ fn the_workflow_that_gates_pull_requests_gives_its_modes_and_categories_and_gets
     assert!(lines.contains("-nographics ${{ steps.plan.outputs.editmode-args"), "{lines}");
     assert!(lines.contains("b.yml") && !lines.contains("-testCategory"), "{lines}");
     assert!(summary["found"].to_string().contains("d.yml"));
-    game.run(&["init"]).exits(0).says("before step 2").says("command: affected");
+    game.run(&["init"])
+        .exits(0)
+        .says("before the step `game-ci/unity-test-runner@v4`")
+        .says("command: affected");
 
     game.run(&["init", "--workflow", "unity"]).exits(0).says("Wrote .github/workflows/playcal.yml");
+}
+
+#[test]
+fn each_step_that_reads_the_results_is_named_and_gets_the_condition_of_its_unity_step() {
+    let game = hosted_game("github.com");
+    let workflow = "\
+on: pull_request
+jobs:
+  tests:
+    steps:
+      - { name: Run tests, id: unity, uses: game-ci/unity-test-runner@v4 }
+      - { name: Summary, if: always(), uses: ./summary, with: { xml: artifacts/playmode-results.xml } }
+      - { uses: actions/upload-artifact@v7, with: { path: '${{ steps.unity.outputs.coveragePath }}' } }
+      - { name: Publish, uses: someone/reporter@v1, with: { path: artifacts } }
+      - { uses: actions/upload-artifact@v7, with: { path: artifacts } }
+      - { run: mkdir -p artifacts && ./game -playcal-out artifacts/perf }
+      - { run: cat artifacts/editmode-results.xml, continue-on-error: true }
+  pages: { needs: tests, steps: [{ uses: actions/download-artifact@v8 }] }
+";
+    let summary = init(game.write(".github/workflows/t.yml", workflow));
+    let later =
+        summary["add"].as_array().unwrap().iter().filter(|it| it["position"] == "in_later_step");
+    let later: Vec<_> =
+        later.map(|it| (it["step"].as_u64().unwrap(), it["lines"].as_str().unwrap())).collect();
+    let expected = [
+        (2, "if: \"(always()) && (steps.plan.outputs.run-playmode == 'true')\"\n"),
+        (
+            3,
+            "if: steps.plan.outputs.run-editmode == 'true' || steps.plan.outputs.compile-only == 'true'\n",
+        ),
+        (4, "if: steps.plan.outputs.run-any == 'true'\n"),
+    ];
+    assert_eq!(later, expected);
+    game.run(&["init"])
+        .exits(0)
+        .says("in the step `Run tests`")
+        .says("the step `Summary` reads")
+        .says("the step `actions/upload-artifact@v7` (number 3) reads")
+        .says("with: # merge")
+        .says("timeout-minutes: 90")
+        .says("what `pages` downloads");
 }
 
 #[test]

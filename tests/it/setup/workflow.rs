@@ -65,6 +65,36 @@ fn each_mistake_in_the_workflow_is_found_and_the_workflow_of_init_has_none() {
 }
 
 #[test]
+fn a_step_that_reads_the_results_of_a_skipped_unity_is_warned_about() {
+    let game = hosted_game("github.com");
+    game.write("playcal.yml", "tests: { results: [artifacts/*.xml], modes: [EditMode] }");
+    let workflow = "\
+on: pull_request
+jobs:
+  tests:
+    timeout-minutes: 90
+    steps:
+      - { id: plan, uses: tools/playcal-ci@v0, with: { command: affected } }
+      - uses: game-ci/unity-test-runner@v4
+        if: steps.plan.outputs.run-any == 'true'
+      - uses: tools/playcal-ci@v0
+      - name: Summary
+        run: node summary.js artifacts/editmode-results.xml
+        if: always()
+";
+    let guard = "if: ${{ (always()) && (steps.plan.outputs.run-any == 'true') }}";
+    let found = complaints(game.write(WORKFLOW, workflow), "workflow");
+    assert!(
+        matches!(&found[..], [(status, text)] if status == "warn" && text.contains("`Summary`") && text.contains(guard)),
+        "{found:?}"
+    );
+    assert_eq!(
+        complaints(game.write(WORKFLOW, workflow.replace("if: always()", guard)), "workflow"),
+        []
+    );
+}
+
+#[test]
 fn a_step_that_misses_the_config_in_the_projects_folder_fails() {
     let game = hosted_game("github.com");
     game.write("Game/playcal.yml", "tests: { results: ['artifacts/*.xml'] }");

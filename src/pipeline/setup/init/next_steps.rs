@@ -4,7 +4,7 @@ use super::{GITLAB_INCLUDED_FILE, Setup, WorkflowKind, additions, config_text, w
 use crate::forge::Platform;
 use crate::pipeline::setup::PLACEHOLDER_REPOSITORY;
 use crate::pipeline::setup::repository::GitPackage;
-use crate::pipeline::setup::workflow::{Checkout, GITLAB_FILE, Unreadable};
+use crate::pipeline::setup::workflow::{Checkout, GITLAB_FILE, Job, Unreadable, Workflow};
 use crate::words::listed;
 
 const MOST_NAMES: usize = 3;
@@ -134,10 +134,8 @@ fn finish_the_workflow(setup: &Setup) -> Vec<String> {
     let mut steps = Vec::new();
     let is_new = setup.playcal_job().is_none();
     if is_new && setup.kind == WorkflowKind::Existing {
-        steps.push(format!(
-            "Add the lines above to {file}. Unity is skipped when no test is affected, so a later \
-             step that reads its results has to be skipped as well."
-        ));
+        steps.push(format!("Add the lines above to {file}."));
+        steps.extend(setup.test_workflow.and_then(skip_later_jobs));
     }
     let has_placeholder = match is_new {
         true => setup.tool_repository == PLACEHOLDER_REPOSITORY,
@@ -162,6 +160,28 @@ fn finish_the_workflow(setup: &Setup) -> Vec<String> {
         );
     }
     steps
+}
+
+/// The lines that `init` prints guard the steps of a job that starts Unity, but not other jobs.
+fn skip_later_jobs(workflow: &Workflow) -> Option<String> {
+    const SITUATION: &str = "Unity is skipped when no test is affected";
+    if workflow.file == GITLAB_FILE {
+        return Some(format!(
+            "{SITUATION}, so a later job that reads its results has to do without them."
+        ));
+    }
+    let test_jobs = additions::test_jobs(workflow);
+    let may_read_results = |job: &&Job| {
+        !job.downloads.is_empty() && test_jobs.iter().any(|it| job.needs.contains(&it.name))
+    };
+    let later = workflow.jobs.iter().filter(may_read_results);
+    let names: Vec<String> = later.map(|job| format!("`{}`", job.name)).collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "{SITUATION}. If its results are what {} downloads, let that pass without them.",
+            listed(names, MOST_NAMES)
+        )
+    })
 }
 
 fn provide_for_unity(setup: &Setup) -> Vec<String> {

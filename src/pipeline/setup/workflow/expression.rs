@@ -1,4 +1,4 @@
-//! Finds what the expressions of a GitHub job take from other jobs.
+//! GitHub's expressions: what a job takes from other jobs, and how two conditions are joined.
 
 use std::fmt;
 
@@ -23,6 +23,19 @@ pub fn needed_outputs(definition: &Value) -> Vec<NeededOutput> {
     used.sort();
     used.dedup();
     used
+}
+
+/// A condition that holds if a step's `own` one does, and `added` too.
+pub fn narrowed_condition(own: Option<&str>, added: &str) -> String {
+    match own {
+        Some(own) => format!("({}) && ({added})", bare_condition(own)),
+        None => added.to_owned(),
+    }
+}
+
+/// `condition` without the `${{ }}` that may surround it.
+pub fn bare_condition(condition: &str) -> &str {
+    condition.trim().trim_start_matches("${{").trim_end_matches("}}").trim()
 }
 
 fn expressions(value: &Value) -> Vec<&str> {

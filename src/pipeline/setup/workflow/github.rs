@@ -6,11 +6,13 @@ use super::expression;
 use super::reader::{FileReader, entries, one_or_many, scalar};
 use super::script::{self, Variables};
 use super::{
-    Checkout, ConfigArgument, GameCiInputs, Job, PlaycalCommand, PlaycalStep, TestStep, Workflow,
+    Checkout, ConfigArgument, GameCiInputs, Job, PlaycalCommand, PlaycalStep, Step, TestStep,
+    Workflow,
 };
 use crate::error::{Code, Error, Result};
 use crate::files::{Glob, paths};
 use crate::pipeline::setup::lookup::read_text;
+use crate::words::shortened;
 
 pub fn read_all(reader: &mut FileReader) -> Result<Vec<Workflow>> {
     let workspace = &reader.context.workspace;
@@ -78,16 +80,16 @@ fn read_job(reader: &FileReader, workflow: &Value, definition: &Value) -> Job {
     let scope = Scope::of_job(workflow, definition);
     let steps = one_or_many(&definition["steps"]);
     for (step, number) in steps.iter().zip(1..) {
-        let step = Step { definition: step, number, scope: scope.with_env(&step["env"]) };
+        let step = StepReader { definition: step, number, scope: scope.with_env(&step["env"]) };
         match scalar(&step.definition["uses"]) {
             Some(action) => step.add_action(reader, &action, &mut job),
             None => step.add_commands(reader, &mut job),
         }
+        job.steps.push(step.outline(reader));
     }
-    let is_limited = |it: &Value| !it["timeout-minutes"].is_null();
-    let mut test_steps = job.test_steps.iter().filter_map(|it| steps.get(it.number - 1));
-    job.has_time_limit = is_limited(definition)
-        || (!job.test_steps.is_empty() && test_steps.all(|step| is_limited(step)));
+    let is_limited = |it: &TestStep| job.step(it.number).is_some_and(|step| step.has_time_limit);
+    job.has_time_limit = !definition["timeout-minutes"].is_null()
+        || (!job.test_steps.is_empty() && job.test_steps.iter().all(is_limited));
     job
 }
 
@@ -159,13 +161,42 @@ fn expressions_as_variables(text: &str) -> String {
     rewritten
 }
 
-struct Step<'a> {
+/// The text of the repository's own action in `folder`.
+fn local_action(reader: &FileReader, folder: &str) -> Option<String> {
+    let mut files = ["yml", "yaml"].into_iter().map(|end| format!("{folder}/action.{end}"));
+    files.find_map(|file| read_text(reader.context, &file).ok()?)
+}
+
+struct StepReader<'a> {
     definition: &'a Value,
     number: usize,
     scope: Scope,
 }
 
-impl Step<'_> {
+impl StepReader<'_> {
+    fn outline(&self, reader: &FileReader) -> Step {
+        let key = |name: &str| scalar(&self.definition[name]);
+        let (action, commands) = (key("uses").unwrap_or_default(), key("run").unwrap_or_default());
+        let label = key("name").or(key("id")).or(key("uses"));
+        let inputs = entries(&self.definition["with"]).chain(entries(&self.definition["env"]));
+        Step {
+            number: self.number,
+            label: label
+                .unwrap_or_else(|| shortened(commands.lines().next().unwrap_or_default(), 60)),
+            id: key("id"),
+            condition: self.condition(),
+            continues_on_error: key("continue-on-error").is_some_and(|it| it != "false"),
+            has_time_limit: key("timeout-minutes").is_some(),
+            is_optional_upload: action.starts_with("actions/upload-artifact@")
+                && self.input("if-no-files-found").is_none_or(|it| it != "error"),
+            inputs: inputs.filter_map(|(_, value)| scalar(value)).collect(),
+            code: match action.strip_prefix("./") {
+                Some(folder) => local_action(reader, folder).unwrap_or_default(),
+                None => reader.with_called_scripts(&commands),
+            },
+        }
+    }
+
     /// The input as it is written.
     fn raw_input(&self, name: &str) -> Option<String> {
         scalar(&self.definition["with"][name]).filter(|value| !value.is_empty())
@@ -227,8 +258,7 @@ impl Step<'_> {
 
     /// A team may wrap Unity in an action of its own. We only find out that it runs the tests.
     fn test_step_of_local_action(&self, reader: &FileReader, folder: &str) -> Option<TestStep> {
-        let mut files = ["yml", "yaml"].into_iter().map(|end| format!("{folder}/action.{end}"));
-        let action = files.find_map(|file| read_text(reader.context, &file).ok()?)?;
+        let action = local_action(reader, folder)?;
         let runs_tests =
             action.contains("game-ci/unity-test-runner") || action.contains("-runTests");
         runs_tests.then(|| TestStep {

@@ -9,14 +9,16 @@ mod github;
 mod gitlab;
 mod reader;
 mod script;
+mod step;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::Value;
 
-pub use self::expression::NeededOutput;
+pub use self::expression::{NeededOutput, bare_condition, narrowed_condition};
 use self::reader::FileReader;
+pub use self::step::{ResultsReader, Step};
 use super::PLACEHOLDER_REPOSITORY;
 use crate::affected::Mode;
 use crate::error::{Error, Result};
@@ -71,6 +73,8 @@ pub struct Job {
     pub downloads: Vec<Option<String>>,
     /// Whether it uses an artifact action of version 4 or later.
     pub uses_new_artifact_actions: bool,
+    /// All the steps of a GitHub job, those below among them.
+    pub steps: Vec<Step>,
     pub playcal_steps: Vec<PlaycalStep>,
     pub test_steps: Vec<TestStep>,
 }

@@ -15,6 +15,12 @@ pub enum Fault<'a> {
         job: &'a str,
         output: &'a NeededOutput,
     },
+    UnguardedReader {
+        job: &'a str,
+        step: String,
+        /// The `if` that the step should have.
+        condition: String,
+    },
 }
 
 impl Fault<'_> {
@@ -22,6 +28,7 @@ impl Fault<'_> {
     pub fn is_certain(&self) -> bool {
         match self {
             Self::UndeclaredOutput { .. } | Self::OutputOfUnneededJob { .. } => true,
+            Self::UnguardedReader { .. } => false,
         }
     }
 
@@ -35,6 +42,9 @@ impl Fault<'_> {
             }
             Self::OutputOfUnneededJob { output, .. } => {
                 format!("Correct the job's name, or add `{}` to `needs`.", output.job)
+            }
+            Self::UnguardedReader { condition, .. } => {
+                format!("Give that step `if: ${{{{ {condition} }}}}`.")
             }
         }
     }
@@ -52,6 +62,10 @@ impl fmt::Display for Fault<'_> {
                 f,
                 "the job `{job}` uses {output}, which is always empty, because `{}` is not in its `needs`",
                 output.job
+            ),
+            Self::UnguardedReader { job, step, .. } => write!(
+                f,
+                "in the job `{job}`, the step {step} reads Unity's results even when Unity is skipped, so it may fail a change that needs no test"
             ),
         }
     }

@@ -96,6 +96,7 @@ impl Inspection<'_> {
         {
             self.check_checkout(job);
             self.check_time_limit(job);
+            self.check_results_readers(job);
             job.test_steps.iter().for_each(|step| self.check_game_ci_inputs(job, step));
         }
     }

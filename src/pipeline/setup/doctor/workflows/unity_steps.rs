@@ -1,10 +1,12 @@
 //! Checks that Unity gets a project which it can open, and runs the tests that the config expects.
 
-use super::Inspection;
+use super::{Fault, Inspection};
 use crate::affected::{Mode, Run};
 use crate::forge::Platform;
 use crate::pipeline::setup::repository;
-use crate::pipeline::setup::workflow::{Job, PlaycalCommand, TestStep};
+use crate::pipeline::setup::workflow::{
+    Job, PlaycalCommand, TestStep, bare_condition, narrowed_condition,
+};
 use crate::words::listed;
 
 impl Inspection<'_> {
@@ -115,6 +117,21 @@ impl Inspection<'_> {
         }
     }
 
+    pub(super) fn check_results_readers(&mut self, job: &Job) {
+        const SIGNS_OF_A_GUARD: [&str; 4] = [".outputs", ".outcome", ".conclusion", "hashFiles("];
+        for reader in job.results_readers() {
+            let own = reader.step.condition.as_deref();
+            let is_guarded =
+                own.is_some_and(|it| SIGNS_OF_A_GUARD.iter().any(|sign| it.contains(sign)));
+            let sources = reader.source.map_or(&job.test_steps[..], std::slice::from_ref);
+            if let Some(unity_runs) = any_of_them_runs(sources).filter(|_| !is_guarded) {
+                let step = job.step_name(reader.step.number);
+                let condition = narrowed_condition(own, &unity_runs);
+                self.report(&job.file, Fault::UnguardedReader { job: &job.name, step, condition });
+            }
+        }
+    }
+
     pub(super) fn check_game_ci_inputs(&mut self, job: &Job, step: &TestStep) {
         let Some(inputs) = &step.game_ci else { return };
         let ssh_packages = self.repository.ssh_packages();
@@ -140,4 +157,16 @@ impl Inspection<'_> {
             );
         }
     }
+}
+
+/// The condition under which any of `steps` runs. `None` unless the plan's outputs can skip them all.
+fn any_of_them_runs(steps: &[TestStep]) -> Option<String> {
+    let uses_plan = |condition: &&str| {
+        ["outputs.run-", "outputs[format('run-", "outputs.compile"]
+            .iter()
+            .any(|it| condition.contains(it))
+    };
+    let conditions =
+        steps.iter().map(|step| step.condition.as_deref().filter(uses_plan).map(bare_condition));
+    Some(conditions.collect::<Option<Vec<_>>>()?.join(" || "))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Addition, Position, VERSION, needs_report_job, test_jobs, unity_step};
+use super::{Addition, Position, StepAddress, VERSION, needs_report_job, test_jobs, unity_step};
 use crate::pipeline::setup::init::yaml_text::{self, YamlText};
 use crate::pipeline::setup::init::{Setup, workflow_text};
 use crate::pipeline::setup::workflow::{Job, TestStep, Workflow};
@@ -12,19 +12,22 @@ pub fn list(setup: &Setup, workflow: &Workflow) -> Vec<Addition> {
     let has_report_job = needs_report_job(workflow);
     let mut all = Vec::new();
     for job in &jobs {
-        let name = || job.name.clone();
         if !has_report_job {
-            all.push((Position::InJob { job: name() }, permissions(job)));
+            all.push((Position::InJob { job: job.name.clone() }, permissions(job)));
         }
         let first = job.test_steps.first().map_or(1, |step| step.number);
-        all.push((Position::BeforeStep { job: name(), step: first }, select_steps(setup, job)));
+        all.push((Position::BeforeStep(StepAddress::new(job, first)), select_steps(setup, job)));
         for step in &job.test_steps {
             all.extend(unity_step::keys(workflow, job, step));
         }
         // Not at the job's end: a later step, such as a deployment, must not run if the gate fails.
         let last = job.test_steps.last().map_or(1, |step| step.number);
         let lines = if has_report_job { upload_step(job) } else { report_steps(setup, Some(job)) };
-        all.push((Position::AfterStep { job: name(), step: last }, lines));
+        all.push((Position::AfterStep(StepAddress::new(job, last)), lines));
+        for reader in job.results_readers() {
+            let position = Position::InLaterStep(StepAddress::new(job, reader.step.number));
+            all.push((position, unity_step::reader_key(workflow, &reader)));
+        }
     }
     if has_report_job {
         all.push((Position::NewJob, report_job(setup, &jobs)));

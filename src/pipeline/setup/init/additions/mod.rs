@@ -35,25 +35,30 @@ pub enum Position {
     InJob {
         job: String,
     },
-    BeforeStep {
-        job: String,
-        step: usize,
-    },
-    InStep {
-        job: String,
-        step: usize,
-    },
+    BeforeStep(StepAddress),
+    InStep(StepAddress),
     /// A copy of the step goes right after it, and gets the lines.
-    InCopyOfStep {
-        job: String,
-        step: usize,
-    },
+    InCopyOfStep(StepAddress),
     /// After the step, and after its copy if it gets one.
-    AfterStep {
-        job: String,
-        step: usize,
-    },
+    AfterStep(StepAddress),
+    /// In a step that reads Unity's results.
+    InLaterStep(StepAddress),
     NewJob,
+}
+
+#[derive(Debug, Serialize)]
+pub struct StepAddress {
+    job: String,
+    step: usize,
+    /// The step as the text names it.
+    #[serde(skip)]
+    name: String,
+}
+
+impl StepAddress {
+    fn new(job: &Job, step: usize) -> Self {
+        Self { job: job.name.clone(), step, name: job.step_name(step) }
+    }
 }
 
 impl fmt::Display for Position {
@@ -61,19 +66,23 @@ impl fmt::Display for Position {
         match self {
             Self::TopLevel => write!(f, "At the top level, add"),
             Self::InJob { job } => write!(f, "In the job `{job}`, set"),
-            Self::BeforeStep { job, step } => {
-                write!(f, "In the job `{job}`, before step {step}, which starts Unity, add")
+            Self::BeforeStep(StepAddress { job, name, .. }) => {
+                write!(f, "In the job `{job}`, before the step {name}, which starts Unity, add")
             }
-            Self::InStep { job, step } => {
-                write!(f, "In the job `{job}`, in step {step}, which starts Unity, set")
+            Self::InStep(StepAddress { job, name, .. }) => {
+                write!(f, "In the job `{job}`, in the step {name}, which starts Unity, set")
             }
-            Self::InCopyOfStep { step, .. } => write!(
+            Self::InCopyOfStep(StepAddress { name, .. }) => write!(
                 f,
-                "Each mode has a filter of its own. So put a copy of step {step} after it, and there set"
+                "Each mode has a filter of its own. So put a copy of the step {name} after it, without any `id`, and there set"
             ),
-            Self::AfterStep { job, .. } => {
+            Self::AfterStep(StepAddress { job, .. }) => {
                 write!(f, "In the job `{job}`, right after the last Unity step, add")
             }
+            Self::InLaterStep(StepAddress { job, name, .. }) => write!(
+                f,
+                "In the job `{job}`, the step {name} reads Unity's results, and there are none when Unity is skipped. There, set"
+            ),
             Self::NewJob => write!(f, "Under `jobs:`, add"),
         }
     }

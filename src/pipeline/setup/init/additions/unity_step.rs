@@ -1,35 +1,62 @@
-//! The keys to set on a GitHub step that starts Unity, so that it runs only the selected tests.
+//! The keys to set on a GitHub step that starts Unity, so that it runs only the selected tests, and
+//! on the steps that read its results.
 
-use super::{Position, needs_report_job};
+use super::{Position, StepAddress, needs_report_job};
 use crate::affected::Mode;
 use crate::pipeline::setup::init::yaml_text;
-use crate::pipeline::setup::workflow::{Job, TestStep, Workflow};
+use crate::pipeline::setup::workflow::{
+    Job, ResultsReader, TestStep, Workflow, narrowed_condition,
+};
 
 const RUN_ANY: &str = "steps.plan.outputs.run-any == 'true'";
 
 /// A step that runs both modes is split in two, so there can be two sets of keys.
 pub fn keys(workflow: &Workflow, job: &Job, step: &TestStep) -> Vec<(Position, String)> {
-    let in_step = Position::InStep { job: job.name.clone(), step: step.number };
-    let keys = |selection: ModeSelection, mode_input: Option<&str>| {
-        selection.step_keys(step, mode_input, needs_report_job(workflow))
+    let address = || StepAddress::new(job, step.number);
+    let has_time_limit =
+        job.has_time_limit || job.step(step.number).is_some_and(|it| it.has_time_limit);
+    let time_limit = if has_time_limit {
+        ""
+    } else {
+        "timeout-minutes: 90 # so that a hung Unity is reported\n"
     };
-    match (&step.mode_expression, step.modes.as_deref(), &step.game_ci) {
-        _ if workflow.runs_only_playmode() => {
-            vec![(in_step, keys(ModeSelection::of_playmode_or_compiling(), None))]
-        }
-        (Some(expression), ..) => {
-            vec![(in_step, keys(ModeSelection::of_expression(expression), None))]
-        }
-        (None, Some(&[mode]), _) => vec![(in_step, keys(ModeSelection::of(mode), None))],
-        (None, _, Some(_)) => {
-            let in_copy = Position::InCopyOfStep { job: job.name.clone(), step: step.number };
-            let both = [in_step, in_copy].into_iter().zip(Mode::BOTH);
-            both.map(|(position, mode)| (position, keys(ModeSelection::of(mode), Some(mode.key()))))
+    let keys = |selection: &ModeSelection, mode_input: Option<Mode>| {
+        let condition = condition_key(step.condition.as_deref(), &selection.condition);
+        let on_error = match needs_report_job(workflow) {
+            true => "",
+            false => "continue-on-error: true # the report step decides whether the job fails\n",
+        };
+        format!("{condition}{on_error}{time_limit}{}", selection.filter_keys(step, mode_input))
+    };
+    match (ModeSelection::of_step(workflow, step), &step.game_ci) {
+        (Some(selection), _) => vec![(Position::InStep(address()), keys(&selection, None))],
+        (None, Some(_)) => {
+            let positions = [Position::InStep(address()), Position::InCopyOfStep(address())];
+            let both = positions.into_iter().zip(Mode::BOTH);
+            both.map(|(position, mode)| (position, keys(&ModeSelection::of(mode), Some(mode))))
                 .collect()
         }
         // We cannot tell where the script starts each mode, so it gets no filter and runs all tests.
-        (None, _, None) => vec![(in_step, condition_key(step, RUN_ANY))],
+        (None, None) => {
+            let condition = condition_key(step.condition.as_deref(), RUN_ANY);
+            vec![(Position::InStep(address()), condition + time_limit)]
+        }
     }
+}
+
+/// The `if` that skips `reader` whenever the Unity step whose results it reads is skipped.
+pub fn reader_key(workflow: &Workflow, reader: &ResultsReader) -> String {
+    // Of a step that is split in two, the EditMode half keeps the `id`, and so the outputs.
+    let half = if reader.uses_outputs { Some(Mode::EditMode) } else { reader.mode };
+    let selection = reader.source.and_then(|unity| {
+        ModeSelection::of_step(workflow, unity).or(unity
+            .game_ci
+            .as_ref()
+            .and(half)
+            .map(ModeSelection::of))
+    });
+    let condition = selection.as_ref().map_or(RUN_ANY, |it| &it.condition);
+    condition_key(reader.step.condition.as_deref(), condition)
 }
 
 /// Two GitHub expressions: whether a step's mode has to run, and its filter.
@@ -39,6 +66,16 @@ struct ModeSelection {
 }
 
 impl ModeSelection {
+    /// `None` for a step that runs both modes, or whose mode only a run would tell.
+    fn of_step(workflow: &Workflow, step: &TestStep) -> Option<Self> {
+        match (&step.mode_expression, step.modes.as_deref()) {
+            _ if workflow.runs_only_playmode() => Some(Self::of_playmode_or_compiling()),
+            (Some(expression), _) => Some(Self::of_expression(expression)),
+            (None, Some(&[mode])) => Some(Self::of(mode)),
+            (None, _) => None,
+        }
+    }
+
     /// When code changed but no test is selected, Unity still starts in EditMode, to compile.
     fn of(mode: Mode) -> Self {
         let (condition, filter) = match mode {
@@ -75,23 +112,17 @@ impl ModeSelection {
     }
 
     /// `mode_input` is a new value for game-ci's `testMode`.
-    fn step_keys(&self, step: &TestStep, mode_input: Option<&str>, has_report_job: bool) -> String {
-        let Self { condition, filter } = self;
-        let mut keys = condition_key(step, condition);
-        if !has_report_job {
-            keys.push_str(
-                "continue-on-error: true # the report step decides whether the job fails\n",
-            );
-        }
+    fn filter_keys(&self, step: &TestStep, mode_input: Option<Mode>) -> String {
+        let filter = &self.filter;
         let Some(game_ci) = &step.game_ci else {
             return format!(
-                "{keys}env:\n  # Add $PLAYCAL_FILTER, without quotes, to Unity's arguments, in place of any -testCategory.\n  \
+                "env: # merge this into any `env` that the step has\n  # Add $PLAYCAL_FILTER, without quotes, to Unity's arguments, in place of any -testCategory.\n  \
                  PLAYCAL_FILTER: ${{{{ {filter} }}}}\n"
             );
         };
-        keys.push_str("with:\n");
+        let mut keys = "with: # merge this into any `with` that the step has\n".to_owned();
         if let Some(mode) = mode_input {
-            keys.push_str(&format!("  testMode: {mode}\n"));
+            keys.push_str(&format!("  testMode: {}\n", mode.key()));
         }
         let parameters = format!("{} ${{{{ {filter} }}}}", game_ci.other_parameters);
         format!("{keys}  customParameters: >-\n    {}\n", parameters.trim_start())
@@ -99,10 +130,8 @@ impl ModeSelection {
 }
 
 /// The step's new `if`, which keeps any condition that it already has.
-fn condition_key(step: &TestStep, condition: &str) -> String {
-    let Some(own) = &step.condition else {
-        return format!("if: {condition}\n");
-    };
-    let own = own.trim().trim_start_matches("${{").trim_end_matches("}}").trim();
-    format!("if: {}\n", yaml_text::string(&format!("({own}) && ({condition})")))
+fn condition_key(own: Option<&str>, added: &str) -> String {
+    let condition = narrowed_condition(own, added);
+    // The step's own condition may hold text that YAML would read as a comment or a key.
+    format!("if: {}\n", if own.is_some() { yaml_text::string(&condition) } else { condition })
 }
