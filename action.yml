@@ -45,7 +45,7 @@ inputs:
 
 outputs:
   run-any:
-    description: "`true` if Unity has to start at all. It guards a job that uses `matrix`."
+    description: "`true` if Unity has to run tests or to compile. It guards a job that uses `matrix`. Samples can be expected without it; see `checks`."
     value: ${{ steps.run.outputs.run-any }}
   run-editmode:
     description: "`true` if EditMode tests are selected."

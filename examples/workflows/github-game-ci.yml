@@ -68,7 +68,8 @@ jobs:
   # Each Unity step has a time limit of its own, after which its log is still uploaded.
   unity:
     needs: select
-    if: needs.select.outputs.run-any == 'true'
+    # A change that needs no test can still need a performance check's samples.
+    if: needs.select.outputs.run-any == 'true' || needs.select.outputs.checks != '[]'
     runs-on: ubuntu-latest
     timeout-minutes: 210
     env:
@@ -126,6 +127,7 @@ jobs:
           testMode: playmode
           customParameters: ${{ needs.select.outputs.playmode-args }}
           coverageEnabled: false
+      # Only artifacts/ reaches the report. Steps that make samples or builds go here, and write there.
       - name: Upload the results and Unity's logs
         if: always()
         uses: actions/upload-artifact@v7

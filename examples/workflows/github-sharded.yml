@@ -115,6 +115,9 @@ jobs:
           path: artifacts
           overwrite: true
 
+  # To record a performance check's samples, add a job with `if: needs.select.outputs.checks != '[]'`.
+  # Let it upload `results-perf`, and add it to the `needs` below.
+
   # Make this job the required check. It always runs, because GitHub counts a skipped job as passed.
   report:
     needs: [select, unity]
@@ -137,7 +140,7 @@ jobs:
         with:
           name: playcal-plan
           path: playcal-plan
-      - if: needs.unity.result != 'skipped'
+      - if: needs.unity.result != 'skipped' || needs.select.outputs.checks != '[]'
         continue-on-error: true
         uses: actions/download-artifact@v8
         with:
