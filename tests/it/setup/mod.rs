@@ -1,5 +1,6 @@
 //! `init`, `doctor`, `schema` and `completions`.
 
+mod evidence;
 mod repository;
 mod workflow;
 

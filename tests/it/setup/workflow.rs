@@ -7,7 +7,7 @@ use crate::sandbox::Sandbox;
 const WORKFLOW: &str = ".github/workflows/playcal.yml";
 
 /// The status and text of each of `doctor`'s complaints under `name`.
-fn complaints(game: &Sandbox, name: &str) -> Vec<(String, String)> {
+pub fn complaints(game: &Sandbox, name: &str) -> Vec<(String, String)> {
     let outcome = game.run(&["doctor", "--json"]);
     let found = findings(&outcome.json(), name);
     outcome.exits(if found.iter().any(|(status, _)| status == "fail") { 2 } else { 0 });

@@ -64,6 +64,7 @@ fn read_job(reader: &FileReader, workflow: &Value, definition: &Value) -> Job {
     let permissions = definition.get("permissions").or(workflow.get("permissions"));
     let mut job = Job {
         is_matrix: !definition["strategy"]["matrix"].is_null(),
+        condition: scalar(&definition["if"]),
         needs: one_or_many(&definition["needs"]).into_iter().filter_map(scalar).collect(),
         outputs: definition["uses"]
             .is_null()
@@ -87,6 +88,7 @@ fn read_job(reader: &FileReader, workflow: &Value, definition: &Value) -> Job {
         }
         job.steps.push(step.outline(reader));
     }
+    job.makes_no_files = job.steps.iter().all(|step| step.makes_no_files);
     let is_limited = |it: &TestStep| job.step(it.number).is_some_and(|step| step.has_time_limit);
     job.has_time_limit = !definition["timeout-minutes"].is_null()
         || (!job.test_steps.is_empty() && job.test_steps.iter().all(is_limited));
@@ -189,12 +191,35 @@ impl StepReader<'_> {
             has_time_limit: key("timeout-minutes").is_some(),
             is_optional_upload: action.starts_with("actions/upload-artifact@")
                 && self.input("if-no-files-found").is_none_or(|it| it != "error"),
+            makes_no_files: self.makes_no_files(&action, &commands),
             inputs: inputs.filter_map(|(_, value)| scalar(value)).collect(),
             code: match action.strip_prefix("./") {
                 Some(folder) => local_action(reader, folder).unwrap_or_default(),
                 None => reader.with_called_scripts(&commands),
             },
         }
+    }
+
+    fn makes_no_files(&self, action: &str, commands: &str) -> bool {
+        match action.split('@').next().unwrap_or_default().to_ascii_lowercase().as_str() {
+            "" => {
+                self.definition["shell"].is_null()
+                    && script::only_prints(&expressions_as_variables(commands))
+            }
+            // Without `clean`, a self-hosted runner still has what an earlier job left.
+            "actions/checkout" => {
+                ["repository", "ref", "clean"].iter().all(|it| self.raw_input(it).is_none())
+            }
+            "actions/download-artifact" | "actions/upload-artifact" => true,
+            name => name.ends_with("/playcal-ci"),
+        }
+    }
+
+    fn uploaded_paths(&self) -> Vec<Option<String>> {
+        let paths = self.input("path").unwrap_or_default();
+        let included =
+            paths.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('!'));
+        included.map(script::artifact_folder).collect()
     }
 
     /// The input as it is written.
@@ -226,6 +251,7 @@ impl StepReader<'_> {
         match name.to_ascii_lowercase().as_str() {
             "actions/checkout" => self.add_checkout(job),
             "actions/download-artifact" => job.downloads.push(self.path_input("path", ".")),
+            "actions/upload-artifact" => job.uploads.extend(self.uploaded_paths()),
             "game-ci/unity-test-runner" => job.test_steps.push(self.game_ci_step(job)),
             // A team may keep its copy of playcal-ci under any name, so its inputs count too.
             name if name.ends_with("/playcal-ci") || self.names_playcal_config() => {
@@ -341,6 +367,9 @@ impl StepReader<'_> {
         job.playcal_steps.extend(script::playcal_steps(&commands, variables, &folder));
         let commands = reader.with_called_scripts(&commands);
         job.test_steps.extend(self.test_step_of_commands(reader, &commands));
+        if folder.is_empty() {
+            job.recordings.extend(script::recordings(&commands, variables));
+        }
         // Teams that cache LFS files or submodules fetch them in a step of their own.
         if let Some(checkout) = &mut job.checkout {
             checkout.has_lfs |= commands.contains("lfs pull");

@@ -65,10 +65,12 @@ impl Pipeline {
                 && known.len() < MAX_INCLUDES
             {
                 workflow.included_files.push(local.clone());
-                if let Some(included) = reader.yaml(&local) {
-                    self.add_file(reader, workflow, &local, included);
+                match reader.yaml(&local) {
+                    Some(included) => self.add_file(reader, workflow, &local, included),
+                    None => workflow.has_unread_includes = true,
                 }
             }
+            workflow.has_unread_includes |= !is_local;
         }
         self.file_of.extend(entries(&document).map(|(key, _)| (key.clone(), file.to_owned())));
         merge(&mut self.document, &document);
@@ -123,12 +125,29 @@ impl Pipeline {
             // Every GitLab job has one: the project's, which is an hour by default.
             has_time_limit: true,
             stage: Some(scalar(&definition["stage"]).unwrap_or_else(|| "test".to_owned())),
+            uploads: self.uploads(definition, &variables),
+            recordings: script::recordings(&all_commands, &variables),
             playcal_steps: script::playcal_steps(&commands, &variables, ""),
             test_steps: script::test_step(&all_commands, &variables, reader.project, 1)
                 .into_iter()
                 .collect(),
             ..Job::default()
         }
+    }
+
+    fn uploads(&self, job: &Value, variables: &Variables) -> Vec<Option<String>> {
+        let artifacts = job.get("artifacts").unwrap_or(&self.document["default"]["artifacts"]);
+        let paths: Vec<String> = one_or_many(&artifacts["paths"])
+            .into_iter()
+            .map(|it| scalar(it).unwrap_or_default())
+            .collect();
+        // A `!reference` is read as a list of keys, the last of which is `paths`.
+        let has_reference =
+            !(artifacts.is_null() || artifacts.is_object()) || paths.iter().any(|it| it == "paths");
+        if has_reference || artifacts.get("untracked").is_some() {
+            return vec![None];
+        }
+        paths.iter().map(|path| script::artifact_folder(&variables.fill(path))).collect()
     }
 
     fn variables(&self, job: &Value) -> Variables {
@@ -158,9 +177,16 @@ impl Pipeline {
         let name = format!("{prefix}-report");
         let mut definition = self.with_inherited_keys(&format!(".{prefix}-job"), 0);
         merge(&mut definition, &self.with_inherited_keys(&name, 0));
+        let variables = self.variables(&definition);
+        let keeps_old_files =
+            ["GIT_CLEAN_FLAGS", "GIT_STRATEGY"].iter().any(|it| variables.values(it).is_some());
+        let adds_steps = ["before_script", "script", "hooks", "cache", "needs"]
+            .iter()
+            .any(|it| definition.get(it).is_some());
         Job {
             name,
             file: file.to_owned(),
+            makes_no_files: !keeps_old_files && !adds_steps,
             stage: Some(scalar(&inputs["report-stage"]).unwrap_or_else(|| ".post".to_owned())),
             playcal_steps: vec![PlaycalStep {
                 id: None,

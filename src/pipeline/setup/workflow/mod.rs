@@ -44,6 +44,8 @@ pub struct Workflow {
     pub files_with_placeholder: Vec<String>,
     /// Whether it uses a Unity licence, for a build perhaps, which shows that the team has one.
     pub uses_licence: bool,
+    /// Whether a GitLab pipeline includes files that were not read, which may add to any job.
+    pub has_unread_includes: bool,
     pub jobs: Vec<Job>,
 }
 
@@ -56,6 +58,8 @@ pub struct Job {
     pub checkout: Option<Checkout>,
     /// Whether it runs once for each entry of a matrix.
     pub is_matrix: bool,
+    /// A GitHub job's `if`.
+    pub condition: Option<String>,
     /// The jobs in a GitHub job's `needs`.
     pub needs: Vec<String>,
     /// The names under a GitHub job's `outputs`. `None` if it calls a workflow, which has its own.
@@ -71,6 +75,12 @@ pub struct Job {
     pub stage: Option<String>,
     /// The folders that it downloads artifacts into.
     pub downloads: Vec<Option<String>>,
+    /// The files and folders that it uploads as artifacts, up to the first wildcard.
+    pub uploads: Vec<Option<String>>,
+    /// The files and folders that it has a player with the recorder package write samples to.
+    pub recordings: Vec<String>,
+    /// Whether it is certain to have no files but the checkout, artifacts, and playcal-ci's own.
+    pub makes_no_files: bool,
     /// Whether it uses an artifact action of version 4 or later.
     pub uses_new_artifact_actions: bool,
     /// All the steps of a GitHub job, those below among them.

@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::{ConfigArgument, PlaycalCommand, PlaycalStep, TestStep};
 use crate::affected::Mode;
 use crate::files::paths;
+use crate::pipeline::setup::lookup::fixed_folder;
 
 /// The ways in which a script names the folder that the job starts in.
 const WORKSPACE: [&str; 4] = ["$GITHUB_WORKSPACE", "$CI_PROJECT_DIR", "$PWD", "$(pwd)"];
@@ -141,7 +142,7 @@ pub fn playcal_steps(commands: &str, variables: &Variables, folder: &str) -> Vec
         let command = PlaycalCommand::named(name.unwrap_or("ci"))?;
         let config = match options(line, "--config").first() {
             // After a `cd` we do not know where a path starts.
-            _ if commands.split_whitespace().any(|word| word == "cd") => ConfigArgument::Unknown,
+            _ if changes_folder(&commands) => ConfigArgument::Unknown,
             found => ConfigArgument::of(found.map(|it| it.value)),
         };
         Some(PlaycalStep {
@@ -153,6 +154,47 @@ pub fn playcal_steps(commands: &str, variables: &Variables, folder: &str) -> Vec
         })
     };
     commands.lines().filter_map(step).collect()
+}
+
+/// Where `commands` have the recorder package write its samples, as far as that can be told.
+pub fn recordings(commands: &str, variables: &Variables) -> Vec<String> {
+    const DEFAULT_FOLDER: &str = "perf";
+    let commands = variables.fill(&without_comments(commands));
+    if options(&commands, "-playcal-scenes").is_empty() || changes_folder(&commands) {
+        return Vec::new();
+    }
+    let named = options(&commands, "-playcal-out");
+    if named.is_empty() {
+        return vec![DEFAULT_FOLDER.to_owned()];
+    }
+    named.iter().filter_map(|it| Some(fixed_folder(&results_glob(it.value, "")?))).collect()
+}
+
+/// An artifact's `path` up to its first wildcard, from the workspace. `None` if only a run would tell.
+pub fn artifact_folder(path: &str) -> Option<String> {
+    let is_known = !path.contains(['$', ':']) && !path.starts_with(['/', '~']);
+    paths::resolve("", &fixed_folder(&path.replace('\\', "/"))).filter(|_| is_known)
+}
+
+/// Whether `commands` are certain to write no file. Only a few commands that merely print are known.
+pub fn only_prints(commands: &str) -> bool {
+    const KEYWORDS: [&str; 5] = ["if", "then", "elif", "else", "fi"];
+    let commands = without_comments(commands).replace(">> \"$GITHUB_OUTPUT\"", "");
+    let prints = |command: &str| {
+        let words: Vec<&str> =
+            command.split_whitespace().skip_while(|it| KEYWORDS.contains(it)).collect();
+        match words[..] {
+            [] | ["echo" | "cut" | "ls" | "[" | "exit", ..] | ["git", "ls-remote", ..] => true,
+            // What is left of `name=$(command)` before the bracket.
+            [assignment] => assignment.ends_with("=$"),
+            _ => false,
+        }
+    };
+    !commands.contains(['>', '`']) && commands.split(['\n', ';', '|', '&', '(', ')']).all(prints)
+}
+
+fn changes_folder(commands: &str) -> bool {
+    commands.split_whitespace().any(|word| word == "cd")
 }
 
 /// The script files that `commands` name, from the repository's root.
@@ -242,6 +284,23 @@ mod tests {
         let step = step.unwrap();
         assert_eq!((step.modes, step.results.as_deref()), (None, Some("Game/r.xml")));
         assert!(test_step("Unity -quit -executeMethod Build", &variables, "", 1).is_none());
+    }
+
+    #[test]
+    fn a_script_that_may_write_a_file_does_not_only_print() {
+        assert!(only_prints(
+            "a=$(git ls-remote origin | cut -f 1)\nif [ $a ]; then echo a=1 >> \"$GITHUB_OUTPUT\"; fi"
+        ));
+        for commands in [
+            "echo a > b",
+            "echo $(./record)",
+            "echo `./record`",
+            "ls && mv a b",
+            "A=1 ./record",
+            "$TOOL",
+        ] {
+            assert!(!only_prints(commands), "{commands}");
+        }
     }
 
     #[test]

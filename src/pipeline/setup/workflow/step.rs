@@ -16,6 +16,8 @@ pub struct Step {
     pub has_time_limit: bool,
     /// Whether it uploads an artifact, and passes if there are no files.
     pub is_optional_upload: bool,
+    /// Whether it is certain to write no files but a checkout, artifacts, or playcal-ci's own.
+    pub makes_no_files: bool,
     /// The values of its `with` and `env`, as they are written.
     pub inputs: Vec<String>,
     /// Its commands, and the text of the repository's scripts or action that it calls.

@@ -3,6 +3,9 @@
 use std::fmt;
 
 use crate::pipeline::setup::workflow::NeededOutput;
+use crate::words::listed;
+
+const MOST_FOLDERS: usize = 3;
 
 pub enum Fault<'a> {
     UndeclaredOutput {
@@ -21,6 +24,26 @@ pub enum Fault<'a> {
         /// The `if` that the step should have.
         condition: String,
     },
+    NotDownloaded {
+        job: &'a str,
+        what: String,
+        searched: Vec<String>,
+        /// Where the job's artifacts are unpacked.
+        unpacked: &'a [String],
+        is_certain: bool,
+    },
+    NotUploaded {
+        job: &'a str,
+        what: &'static str,
+        folder: String,
+        is_certain: bool,
+    },
+    SamplesSkipped {
+        job: &'a str,
+        /// The job that makes the plan.
+        select: &'a str,
+        is_matrix: bool,
+    },
 }
 
 impl Fault<'_> {
@@ -28,7 +51,10 @@ impl Fault<'_> {
     pub fn is_certain(&self) -> bool {
         match self {
             Self::UndeclaredOutput { .. } | Self::OutputOfUnneededJob { .. } => true,
-            Self::UnguardedReader { .. } => false,
+            Self::NotDownloaded { is_certain, .. } | Self::NotUploaded { is_certain, .. } => {
+                *is_certain
+            }
+            Self::UnguardedReader { .. } | Self::SamplesSkipped { .. } => false,
         }
     }
 
@@ -43,6 +69,22 @@ impl Fault<'_> {
             Self::OutputOfUnneededJob { output, .. } => {
                 format!("Correct the job's name, or add `{}` to `needs`.", output.job)
             }
+            Self::NotDownloaded { unpacked: [], .. } => {
+                "Upload the files as an artifact in the job that makes them, and download that here.".to_owned()
+            }
+            Self::NotDownloaded { unpacked, .. } => format!(
+                "This job gets artifacts only in {}. Write the files to a folder that is uploaded, and name it in the config; or give them an artifact of their own.",
+                listed(*unpacked, MOST_FOLDERS)
+            ),
+            Self::NotUploaded { .. } => {
+                "Write them to a folder that the job uploads, or add that one to its artifact.".to_owned()
+            }
+            Self::SamplesSkipped { select, is_matrix: false, .. } => format!(
+                "Add `|| needs.{select}.outputs.checks != '[]'` to its `if`, and `checks` to the `outputs` of `{select}`."
+            ),
+            Self::SamplesSkipped { select, is_matrix: true, .. } => format!(
+                "Record the samples in a job of their own, with `if: needs.{select}.outputs.checks != '[]'`."
+            ),
             Self::UnguardedReader { condition, .. } => {
                 format!("Give that step `if: ${{{{ {condition} }}}}`.")
             }
@@ -62,6 +104,20 @@ impl fmt::Display for Fault<'_> {
                 f,
                 "the job `{job}` uses {output}, which is always empty, because `{}` is not in its `needs`",
                 output.job
+            ),
+            Self::NotDownloaded { job, what, searched, .. } => write!(
+                f,
+                "the job `{job}` looks for {what} in {}, but no artifact brings them there from another job",
+                listed(searched, MOST_FOLDERS)
+            ),
+            Self::NotUploaded { job, what, folder, .. } => write!(
+                f,
+                "the job `{job}` writes {what} to {}, which it does not upload, so the report does not get them",
+                if folder.is_empty() { "." } else { folder }
+            ),
+            Self::SamplesSkipped { job, .. } => write!(
+                f,
+                "the job `{job}` is skipped when a change needs no test, but the samples of a performance check may be expected even then"
             ),
             Self::UnguardedReader { job, step, .. } => write!(
                 f,

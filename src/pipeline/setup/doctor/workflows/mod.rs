@@ -1,10 +1,11 @@
 //! Checks the CI files that run playcal-ci against the config and the project. Start at [`check`].
 //!
 //! [`Inspection::run`] lists the checks. Those of the file as a whole are here, and the others are in
-//! `playcal_steps` and `unity_steps`.
+//! `playcal_steps`, `unity_steps` and `evidence`.
 //!
 //! A check fails only on what is certain. Where a value is known only during a run, it says nothing.
 
+mod evidence;
 mod fault;
 mod playcal_steps;
 mod unity_steps;
@@ -17,18 +18,26 @@ use crate::forge::Platform;
 use crate::job::Context;
 use crate::pipeline::setup::repository::Repository;
 use crate::pipeline::setup::workflow::{self, Job, PlaycalCommand, Workflow};
-use crate::pipeline::setup::{PLACEHOLDER_REPOSITORY, remote};
+use crate::pipeline::setup::{PLACEHOLDER_REPOSITORY, lookup, remote};
 
 const NAME: &str = "workflow";
 
 pub fn check(context: &Context, repository: &Repository, plan: &Plan) -> Result<Vec<Check>> {
     let platform = remote::platform(context)?;
     let workflows = workflow::read_all(context, platform, &repository.project)?;
+    let committed = &lookup::committed_files(context)?.unwrap_or_default();
     let unreadable = workflows.unreadable.iter().filter(|file| file.mentions_playcal);
     let mut checks: Vec<Check> = unreadable.map(|file| Check::fail(NAME, &file.error)).collect();
     for workflow in workflows.readable.iter().filter(|workflow| workflow.runs_playcal()) {
-        let mut inspection =
-            Inspection { context, platform, repository, plan, workflow, problems: Vec::new() };
+        let mut inspection = Inspection {
+            context,
+            platform,
+            repository,
+            plan,
+            committed,
+            workflow,
+            problems: Vec::new(),
+        };
         inspection.run();
         if inspection.problems.is_empty() {
             checks.push(Check::ok(
@@ -55,6 +64,8 @@ struct Inspection<'a> {
     repository: &'a Repository,
     /// The plan that selects everything.
     plan: &'a Plan,
+    /// The files that a checkout gives a job.
+    committed: &'a [String],
     workflow: &'a Workflow,
     problems: Vec<Check>,
 }
@@ -84,6 +95,7 @@ impl Inspection<'_> {
             self.check_report_condition(job);
             self.check_permissions(job);
             self.check_results_folder(job);
+            self.check_evidence(job);
         }
         self.check_triggers();
         self.check_modes();

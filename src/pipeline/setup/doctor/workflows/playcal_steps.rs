@@ -124,7 +124,7 @@ impl Inspection<'_> {
     }
 
     /// The folders in which `report` may have results, or `None` if that cannot be told.
-    fn folders_with_results(&self, report: &Job) -> Option<BTreeSet<String>> {
+    pub(super) fn folders_with_results(&self, report: &Job) -> Option<BTreeSet<String>> {
         let in_workspace = report.checkout.as_ref().is_some_and(|it| it.folder.is_empty());
         // GitLab unpacks earlier jobs' artifacts where those jobs had them.
         let steps: Vec<&TestStep> = match self.platform {
