@@ -17,7 +17,7 @@ use crate::{console, files};
 
 /// Say which tests a change can break, and how to make Unity run only those
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  playcal-ci affected --base origin/main --explain")]
+#[command(after_help = "Example:\n  playcal-ci affected --explain")]
 pub struct Args {
     /// The config [default: the nearest playcal.yml]
     #[arg(long, value_name = "FILE")]

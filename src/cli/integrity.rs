@@ -19,7 +19,7 @@ use crate::project::Comparison;
 /// Find what a change breaks in the project, such as references to a deleted asset. Needs no Unity
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:
-  playcal-ci integrity --base origin/main
+  playcal-ci integrity            what differs from the default branch
   playcal-ci integrity --all      list old damage too")]
 pub struct Args {
     /// The config [default: the nearest playcal.yml]
