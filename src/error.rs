@@ -46,7 +46,7 @@ impl Exit {
     ///
     /// A failed gate outranks bad input. When scripts do not compile, the tests fail and the
     /// performance samples are missing too, and the first of these is what the user has to fix.
-    pub fn first(exits: impl IntoIterator<Item = Self>) -> Self {
+    pub fn most_severe(exits: impl IntoIterator<Item = Self>) -> Self {
         let rank = |exit: &Self| match exit {
             Self::Bug => 0,
             Self::GateFailed => 1,

@@ -57,7 +57,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
         console::out(&section::table(&report).to_text())?;
         problems.try_for_each(|line| console::out(&line))?;
     }
-    Ok(Exit::first(findings.iter().map(Finding::exit)))
+    Ok(Exit::most_severe(findings.iter().map(Finding::exit)))
 }
 
 fn named(paths: Vec<PathBuf>) -> Vec<Found> {

@@ -23,7 +23,7 @@ pub struct Args {
 
 pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let checks = doctor::run(args.config.as_deref());
-    let exit = Exit::first(checks.iter().filter_map(|check| check.code).map(Code::exit));
+    let exit = Exit::most_severe(checks.iter().filter_map(|check| check.code).map(Code::exit));
     if output.json {
         return console::json(&serde_json::json!({ "ok": exit == Exit::Ok, "checks": checks }))
             .map(|()| exit);

@@ -10,7 +10,7 @@ use crate::checkpoint::Label;
 use crate::config::OnDamage;
 use crate::console::{self, GREEN, RED, YELLOW};
 use crate::error::{Exit, Result};
-use crate::gates::integrity::{self, Judged, OldDamage, Report, fix, view};
+use crate::gates::integrity::{self, Judged, OldDamage, Report, fix, section};
 use crate::job::Context;
 use crate::job::change::{self, Change, Request, Scope};
 use crate::pipeline::{deliver, select};
@@ -94,7 +94,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
 
     let mut report = judged.report;
     report.notes.splice(0..0, no_base.filter(|_| lists_all).map(|note| note.to_string()));
-    let headline = view::headline(&report, if lists_all { "damage" } else { "new damage" });
+    let headline = section::headline(&report, if lists_all { "damage" } else { "new damage" });
     deliver::integrity(&context, &report, on_damage, out.as_deref())?;
     print(&report, fixed.as_ref(), &headline, output)?;
     Ok(if report.ok || on_damage == OnDamage::Warn { Exit::Ok } else { Exit::GateFailed })
@@ -149,5 +149,5 @@ fn print(report: &Report, fixed: Option<&Fixed>, headline: &str, output: Output)
         Some(_) => RED,
     };
     console::out_styled(style, headline)?;
-    view::paragraphs(report).iter().try_for_each(|it| console::out(&format!("\n{it}")))
+    section::paragraphs(report).iter().try_for_each(|it| console::out(&format!("\n{it}")))
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::{Finding, Report, Status, Table, Verdict, impact, markdown, selection_text};
 use crate::console;
 use crate::error::{Code, Error, Result};
-use crate::words::shortened;
+use crate::words::{short_commit, shortened};
 
 const BUILT_IN: &str = include_str!("../../templates/comment.md.j2");
 
@@ -185,7 +185,7 @@ impl Variables {
             selection: selection_text::report_summary(plan),
             reasons: limits.fit(selection_text::report_reasons(plan)),
             warnings: limits.fit(report.warnings.clone()),
-            commit: plan.head.as_ref().map(|head| head.chars().take(10).collect()),
+            commit: plan.head.as_deref().map(|head| short_commit(head).to_owned()),
             run_url: link(report.run_url.as_deref()),
             html_url: link(report.html_url.as_deref()),
         }

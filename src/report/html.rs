@@ -12,7 +12,7 @@ use super::{
 };
 use crate::console;
 use crate::error::{Code, Error, Result};
-use crate::words::shortened;
+use crate::words::{short_commit, shortened};
 
 const TEMPLATE: &str = include_str!("../../templates/report.html.j2");
 
@@ -138,7 +138,8 @@ impl<'a> Page<'a> {
     fn of(report: &'a Report) -> Self {
         let plan = &report.affected;
         let commits = [("base", &plan.base), ("head", &plan.head)].into_iter();
-        let commit = |(name, id): (_, &'a Option<String>)| Some((name, id.as_deref()?));
+        let commit =
+            |(name, id): (_, &'a Option<String>)| Some((name, short_commit(id.as_deref()?)));
         Self {
             verdict: report.title(),
             tone: report.tone(),

@@ -129,7 +129,7 @@ impl Report {
     }
 
     pub fn exit(&self) -> Exit {
-        Exit::first(self.findings.iter().map(Finding::exit))
+        Exit::most_severe(self.findings.iter().map(Finding::exit))
     }
 
     /// Whether the run passes only because no gate had anything to judge. Such a run must not look

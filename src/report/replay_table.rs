@@ -2,6 +2,7 @@
 
 use super::Table;
 use crate::affected::replay::{Commit, Replay, Savings};
+use crate::words::short_commit;
 
 pub fn tables(replay: &Replay) -> Vec<Table> {
     let percent = |share: Option<f64>| {
@@ -53,7 +54,7 @@ pub fn tables(replay: &Replay) -> Vec<Table> {
 
 fn damage(replay: &Replay) -> Table {
     let row = |it: &Commit| {
-        let short_id = &it.commit[..it.commit.len().min(9)];
+        let short_id = short_commit(&it.commit);
         Some(vec![short_id.into(), it.damage.to_string().into(), it.first_damage.clone()?.into()])
     };
     let details =

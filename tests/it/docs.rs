@@ -64,7 +64,7 @@ fn the_error_table_lists_each_code_with_its_exit_code() {
     let documented = |found: regex::Captures| {
         let exit = matches(
             &format!(r"Self::{} => (\d+),", &found[2]),
-            source.split("pub fn first").next().unwrap(),
+            source.split("pub fn most_severe").next().unwrap(),
         );
         format!("`{}` | {}", &found[1], exit.first().unwrap())
     };

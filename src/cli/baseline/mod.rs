@@ -173,7 +173,7 @@ fn judge(
     } else {
         text::print_check(&report, &findings)?;
     }
-    Ok(Exit::first(findings.iter().map(Finding::exit)))
+    Ok(Exit::most_severe(findings.iter().map(Finding::exit)))
 }
 
 fn show(check: &Check, baseline: &Baseline, output: Output) -> Result<()> {

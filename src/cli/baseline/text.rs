@@ -2,10 +2,11 @@
 
 use crate::console::{self, GREEN, RED, YELLOW};
 use crate::error::Result;
-use crate::gates::perf::{CheckReport, amount, section, short_commit};
+use crate::gates::perf::{CheckReport, amount, section};
 use crate::history::{Baseline, Entry, Summary};
 use crate::report::{Cell, Table};
 use crate::report::{Finding, Status};
+use crate::words::short_commit;
 
 pub fn stats(title: String, baseline: &Baseline) -> String {
     let row = |(name, stats): (&str, Summary)| {

@@ -4,16 +4,13 @@
 //! [`judge_files`].
 
 use std::collections::{BTreeSet, HashMap};
-use std::fs::File;
-use std::io;
-use std::path::Path;
 
 use super::warning::Warning;
 use super::{GATE, GROUP, MIN_ATTEMPTS, Report, Settings, builds, judge};
 use crate::affected::Plan;
 use crate::config::Difficulty;
 use crate::error::{Code, Error, Result};
-use crate::files::{Found, Glob};
+use crate::files::{self, Found, Glob};
 use crate::gates::Inputs;
 use crate::input::playtest::{self, Build, Players, Playtest, Reader};
 use crate::input::text::listed;
@@ -184,12 +181,8 @@ fn read(files: &[Found], players: Players) -> Result<Playtest> {
     let real_path =
         |found: &Found| found.path.canonicalize().unwrap_or_else(|_| found.path.clone());
     for Found { path, name } in files.iter().filter(|found| seen.insert(real_path(found))) {
-        if path == Path::new("-") {
-            reader.add("standard input", io::stdin().lock())?;
-        } else {
-            let file = File::open(path).map_err(|cause| Error::read(name.as_ref(), cause))?;
-            reader.add(name, file)?;
-        }
+        let name = if files::is_stdin(path) { "standard input" } else { name };
+        reader.add(name, files::open_or_stdin(path)?)?;
     }
     reader.finish(players)
 }

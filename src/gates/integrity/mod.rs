@@ -2,7 +2,7 @@
 //!
 //! It reports dead references, faulty `.meta` files, conflict markers and the like, and only those
 //! that the head has and the base lacks. Start at [`check`]: [`evidence`] reads what the project's
-//! index lacks, [`judge`] runs the [`rules`], and [`view`] describes the result. [`fix`] repairs
+//! index lacks, [`judge`] runs the [`rules`], and [`section`] describes the result. [`fix`] repairs
 //! what is certain.
 
 mod damage;
@@ -13,9 +13,9 @@ mod lookup;
 mod problem;
 mod report;
 mod rules;
+pub mod section;
 #[cfg(test)]
 mod tests;
-pub mod view;
 mod wording;
 
 use serde::{Deserialize, Serialize};
@@ -98,14 +98,14 @@ impl Gate for IntegrityGate {
                 let report = judged.map(|it| it.report);
                 judgement
                     .findings
-                    .extend(report.iter().flat_map(|it| view::findings(it, on_damage)));
+                    .extend(report.iter().flat_map(|it| section::findings(it, on_damage)));
                 if on_damage == OnDamage::Fail {
                     judgement.findings.extend(why_nothing_failed(report.as_ref(), inputs.change));
                 }
                 judgement.data.integrity = report;
             }
             Err(error) if on_damage == OnDamage::Fail => {
-                judgement.findings.push(Finding::error(GATE, view::GROUP, &error));
+                judgement.findings.push(Finding::error(GATE, section::GROUP, &error));
             }
             // A gate that only warns must not fail a run with its own trouble.
             Err(error) => judgement.warnings.push(Note::CheckFailed(error.describe()).to_string()),
@@ -117,14 +117,14 @@ impl Gate for IntegrityGate {
     }
 
     fn view(data: &Data, findings: &[&Finding]) -> GateView {
-        view::gate_view(data.integrity.as_ref(), findings)
+        section::view(data.integrity.as_ref(), findings)
     }
 }
 
 /// A team that relies on `damage: fail` is told whether the change passed, or could not be judged.
 /// `None` if there is an error to show instead.
 fn why_nothing_failed(report: Option<&Report>, change: &Change) -> Option<Finding> {
-    let finding = |status, summary: &str| Finding::new(GATE, status, view::GROUP, "", summary);
+    let finding = |status, summary: &str| Finding::new(GATE, status, section::GROUP, "", summary);
     match (report, missing_base(change)) {
         (None, _) => {
             let summary = "This job has no Unity project to check for damage.";
@@ -133,6 +133,6 @@ fn why_nothing_failed(report: Option<&Report>, change: &Change) -> Option<Findin
         (Some(_), Some(note)) => {
             Some(finding(Status::NotJudged, &note.to_string()).with_short_reason("no base"))
         }
-        (Some(report), None) => report.ok.then(|| finding(Status::Passed, view::NO_DAMAGE)),
+        (Some(report), None) => report.ok.then(|| finding(Status::Passed, section::NO_DAMAGE)),
     }
 }

@@ -26,7 +26,7 @@ pub use findings::findings;
 pub use not_judged::NotJudged;
 pub use report::*;
 pub use settings::Settings;
-pub use wording::{amount, list, percent, short_commit};
+pub use wording::{amount, list, percent};
 
 use serde::{Deserialize, Serialize};
 

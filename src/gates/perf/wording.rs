@@ -2,7 +2,7 @@
 
 use super::report::{BudgetVerdict, MarkerChange, MetricReport, Shift, Statistic, SuspectCommit};
 use crate::input::samples::{Direction, MARKER_PREFIX, Unit};
-use crate::words::{self, count};
+use crate::words::{self, count, short_commit};
 
 const LISTED_NAMES: usize = 5;
 const LISTED_COMMITS: usize = 6;
@@ -47,10 +47,6 @@ pub fn percent(fraction: f64) -> String {
         size if size < 1e7 => format!("{:+.0}%", fraction * 100.0),
         _ => format!("{:+.1e}%", (fraction * 100.0).clamp(f64::MIN, f64::MAX)),
     }
-}
-
-pub fn short_commit(commit: &str) -> &str {
-    commit.get(..8).unwrap_or(commit)
 }
 
 /// The first few names, quoted.
@@ -178,7 +174,7 @@ impl MetricReport {
 }
 
 impl Shift {
-    /// Where the step happened, such as "at commit 1a2b3c4d by Ada (Add fog)".
+    /// Where the step happened, such as "at commit 1a2b3c4d5e by Ada (Add fog)".
     pub fn place(&self) -> String {
         let describe = |commit: &SuspectCommit| {
             let subject = words::shortened(&commit.subject, SUBJECT_CHARACTERS);

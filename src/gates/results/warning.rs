@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::input::log::Diagnosis;
 use crate::job::freshness::StaleWarning;
 use crate::process::spoken;
-use crate::words::{count, listed};
+use crate::words::{count, listed, short_commit};
 
 /// Trouble that changes no verdict.
 #[derive(Debug)]
@@ -69,14 +69,18 @@ impl fmt::Display for Warning {
                 f,
                 "On the default branch, selection recently missed a test that then failed: {}. Unless it is flaky, name what it depends on in `affected.rules`.",
                 listed(
-                    misses.iter().map(|it| format!("{} (at {})", it.test, short(&it.commit))),
+                    misses.iter().map(|it| format!(
+                        "{} (at {})",
+                        it.test,
+                        short_commit(&it.commit)
+                    )),
                     3
                 )
             ),
             Self::NotAudited { base, error } => write!(
                 f,
                 "A test's result has changed since {}, and it is not known whether the commits since then affect it: {}.",
-                short(base),
+                short_commit(base),
                 error.describe()
             ),
             Self::HistoryNotRead(error) => write_history_error(f, "was not read", error),
@@ -84,10 +88,6 @@ impl fmt::Display for Warning {
             Self::Checkpoint(text) => f.write_str(text),
         }
     }
-}
-
-fn short(commit: &str) -> &str {
-    commit.get(..10).unwrap_or(commit)
 }
 
 fn write_history_error(f: &mut fmt::Formatter<'_>, what: &str, error: &Error) -> fmt::Result {

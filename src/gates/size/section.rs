@@ -7,10 +7,9 @@ use super::GATE;
 use super::contents::GrownItem;
 use super::judge::{SizeReport, SizeVerdict};
 use crate::config::{ByteSize, SizeCheck};
-use crate::gates::perf::short_commit;
 use crate::job::freshness::StaleFile;
 use crate::report::{Cell, Finding, GateView, Measurement, Section, Status, Table, Tone};
-use crate::words::{count, listed};
+use crate::words::{count, listed, short_commit};
 
 /// A finding names this many of the assets that grew. The table has more.
 const ASSETS_IN_FINDING: usize = 3;

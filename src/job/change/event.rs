@@ -9,6 +9,7 @@ use crate::forge::{CiRun, Event, Platform, PullRequestCommits};
 use crate::git::Git;
 use crate::git::base::{self, Fetcher};
 use crate::git::origin::ASSUMED_DEFAULT_BRANCHES;
+use crate::words::short_commit;
 
 pub struct BaseSearch<'a> {
     pub git: &'a Git,
@@ -135,7 +136,10 @@ impl BaseSearch<'_> {
     }
 
     fn fetched_base(&self, id: &str) -> Base {
-        self.found_or_unavailable(&format!("the base commit {id:.7}"), self.fetcher.commit(id))
+        self.found_or_unavailable(
+            &format!("the base commit {}", short_commit(id)),
+            self.fetcher.commit(id),
+        )
     }
 
     /// `sought` describes the base for the warning.

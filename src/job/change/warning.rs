@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::words::short_commit;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Warning {
     /// The run should have a base, but it could not be found or fetched.
@@ -38,8 +40,10 @@ impl fmt::Display for Warning {
             }
             Self::StaleMerge { merged, latest } => write!(
                 f,
-                "The checkout merges {merged:.7}, but the pull request's head is {latest:.7}. \
-                 Push again to have the latest commit tested."
+                "The checkout merges {}, but the pull request's head is {}. \
+                 Push again to have the latest commit tested.",
+                short_commit(merged),
+                short_commit(latest)
             ),
             Self::PathNotFromRoot(path) => write!(
                 f,

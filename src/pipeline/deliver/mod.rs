@@ -41,7 +41,7 @@ pub fn integrity(
     on_damage: OnDamage,
     out: Option<&Path>,
 ) -> Result<()> {
-    let findings = integrity::view::findings(result, on_damage);
+    let findings = integrity::section::findings(result, on_damage);
     if let Some(out) = out {
         super::output::create_folder(out)?;
         write_code_quality(&findings, out)?;
@@ -50,9 +50,9 @@ pub fn integrity(
         return Ok(());
     }
     github::annotate(&findings, &[]);
-    let mut view = integrity::view::gate_view(Some(result), &findings.iter().collect::<Vec<_>>());
+    let mut view = integrity::section::view(Some(result), &findings.iter().collect::<Vec<_>>());
     if view.passes.is_empty() {
-        view.passes.push(integrity::view::NO_DAMAGE.to_owned());
+        view.passes.push(integrity::section::NO_DAMAGE.to_owned());
     }
     let mut report = Report::new(&context.config.report, Plan::unknown());
     (report.findings, report.views) = (findings, vec![view]);

@@ -11,6 +11,7 @@ use crate::forge::sticky::{self, Create, Draft, Posted, State};
 use crate::forge::{CiRun, JobIdentity};
 use crate::job::Context;
 use crate::report::{Report, Verdict, markdown};
+use crate::words::short_commit;
 
 /// The warning for a comment that the forge did not accept.
 pub struct NotPosted<'a>(pub &'a Error);
@@ -54,8 +55,8 @@ pub fn mark_as_running(context: &Context) {
         id: settings.id.to_string(),
         writer: ci.job.clone(),
         text: format!(
-            "⏳ **Running:** there is no result for {:.7} yet. If this stays, the {} was stopped.\n",
-            pull_request.head.as_deref().unwrap_or("it"),
+            "⏳ **Running:** there is no result for {} yet. If this stays, the {} was stopped.\n",
+            pull_request.head.as_deref().map_or("it", short_commit),
             link.map_or_else(|| "job".to_owned(), |url| format!("[job]({url})"))
         ),
         state: State::Running,

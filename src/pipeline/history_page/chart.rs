@@ -1,7 +1,7 @@
 //! The chart of one value over the runs of the default branch.
 
-use crate::gates::perf::short_commit;
 use crate::report::chart::{Axis, Chart};
+use crate::words::short_commit;
 
 const SIZE: [f64; 2] = [360.0, 210.0];
 

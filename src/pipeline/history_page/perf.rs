@@ -7,14 +7,14 @@ use super::{day, table};
 use crate::config::{Accept, Check};
 use crate::error::{Error, Result};
 use crate::gates::perf::evidence::add_suspects;
-use crate::gates::perf::{self, Settings, Shift, StepStatus, Trend, percent, short_commit};
+use crate::gates::perf::{self, Settings, Shift, StepStatus, Trend, percent};
 use crate::history::{Baseline, Baselines, Recorded};
 use crate::input::samples::{FRAME_MS, Unit};
 use crate::job::Context;
 use crate::report::chart::Chart;
 use crate::report::{Card, Cell, Overview, Section, Tone};
 use crate::stats::quantile;
-use crate::words::count;
+use crate::words::{count, short_commit};
 
 /// For each device of a check, this many charts are open, and [`FOLDED_CHARTS`] more can be opened.
 /// A check can have thousands of metrics. Its table lists them all.

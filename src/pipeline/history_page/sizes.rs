@@ -4,10 +4,11 @@ use super::chart::Timeline;
 use super::{day, table};
 use crate::config::{ByteSize, Name};
 use crate::error::{Error, Result};
-use crate::gates::perf::{percent, short_commit};
+use crate::gates::perf::percent;
 use crate::history::{RecordedSize, SizeHistory, Store};
 use crate::job::Context;
 use crate::report::{Card, Cell, Section, Tone};
+use crate::words::short_commit;
 
 /// `None` if no size is recorded.
 pub fn section(

@@ -81,7 +81,7 @@ fn damage_is_new_once_and_is_then_counted_listed_and_replayed() {
         (&replay["history"][0]["damage"], &replay["history"][1]["damage"]),
         (&0.into(), &1.into())
     );
-    game.run(&["replay"]).says("would have stopped: 1 of 2").says(&damaging[..9]);
+    game.run(&["replay"]).says("would have stopped: 1 of 2").says(&damaging[..10]);
 }
 
 #[test]

@@ -68,7 +68,7 @@ fn main_writes_the_history_and_a_pull_request_only_reads_what_precedes_it() {
     let (outcome, comment) = propose(&game, &latest, 15.0);
     assert_eq!(frame_ms(outcome.exits(0))["step"]["commit"], step);
     assert!(
-        comment.contains(&format!("at commit {}", &step[..8])) && comment.contains("▁▁▁████"),
+        comment.contains(&format!("at commit {}", &step[..10])) && comment.contains("▁▁▁████"),
         "{comment}"
     );
     propose(&game, &latest, 19.0).0.exits(1);
@@ -234,7 +234,7 @@ fn a_regression_names_its_commits_and_stays_open_until_the_printed_entry_is_past
     let latest = land(&game, 15.0, 1);
     let (outcome, comment) = propose(&game, &latest, 15.0);
     assert!(
-        comment.contains("neither fixed nor accepted") && comment.contains(&pushed[1][..8]),
+        comment.contains("neither fixed nor accepted") && comment.contains(&pushed[1][..10]),
         "{comment}"
     );
     let entry = outcome.exits(0).json()["perf"][0]["accept_entry"].as_str().unwrap().to_owned();

@@ -112,8 +112,7 @@ pub struct FileReader {
 
 impl FileReader {
     pub fn open(context: &Context) -> Self {
-        let network = if context.dry_run { Network::Forbidden } else { Network::Allowed };
-        Self { objects: context.git.as_ref().map(|git| Objects::open(git, network)) }
+        Self { objects: context.git.as_ref().map(|git| Objects::open(git, context.network())) }
     }
 
     /// The result of `read` for each file. `None` for a link, and for a file that is absent or

@@ -14,7 +14,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::checkpoint::{Gap, Scratch, Tree, short};
+use crate::checkpoint::{Gap, Scratch, Tree};
 use crate::config::Measure;
 use crate::console;
 use crate::error::Result;
@@ -22,6 +22,7 @@ use crate::gates::perf::{self, CheckReport, Evidence, NotJudged, Settings};
 use crate::input::samples::Run;
 use crate::job::Context;
 use crate::job::change::{self, Change, Request, Scope};
+use crate::words::short_commit;
 use commands::{Commands, Side, Written};
 use new_benchmark::{NewBenchmark, excuse};
 use turns::Role;
@@ -61,7 +62,7 @@ pub fn run(
     };
 
     let tree = context.working_tree()?;
-    console::note(&format!("{name}: checking out the base, {}", short(&base)));
+    console::note(&format!("{name}: checking out the base, {}", short_commit(&base)));
     let base_tree = tree.scratch_at_commit(&base)?;
     let head_commit = head_to_check_out(context, change)?;
     let head_tree = head_commit.map(|head| tree.scratch_at_commit(head)).transpose()?;

@@ -5,8 +5,8 @@ use super::advice::Advice;
 use super::change::MetricChange;
 use super::reason::Reason;
 use crate::gates::perf::report::MetricReport;
-use crate::gates::perf::wording::{list, number, percent, short_commit};
-use crate::words::count;
+use crate::gates::perf::wording::{list, number, percent};
+use crate::words::{count, short_commit};
 
 pub fn without_baseline(report: &MetricReport) -> String {
     format!("{}, and there is no baseline to compare it with.", report.stands_at())

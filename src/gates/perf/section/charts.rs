@@ -2,13 +2,12 @@
 
 use super::markers;
 use super::table::{table, tone};
-use crate::gates::perf::{
-    CheckReport, MetricReport, Picture, Pictures, Statistic, percent, short_commit,
-};
+use crate::gates::perf::{CheckReport, MetricReport, Picture, Pictures, Statistic, percent};
 use crate::input::samples::{Direction, FRAME_MS, Unit};
 use crate::report::chart::{Axis, Chart, Strip, Strips};
 use crate::report::{Card, Section, Tone};
 use crate::stats::extent;
+use crate::words::short_commit;
 
 const SIZE: [f64; 2] = [360.0, 210.0];
 const MAX_CARDS: usize = 8;

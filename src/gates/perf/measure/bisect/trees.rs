@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::{Builds, Progress, ReachesCheck, is_fault_of_commit};
-use crate::checkpoint::{Scratch, Tree, short};
+use crate::checkpoint::{Scratch, Tree};
 use crate::config::{Check, Measure};
 use crate::console;
 use crate::error::{Code, Error, Result};
@@ -12,6 +12,7 @@ use crate::gates::perf::measure::turns::Role;
 use crate::gates::perf::measure::{Warning, copy_folders};
 use crate::input::samples::Run;
 use crate::job::Context;
+use crate::words::short_commit;
 
 pub struct ScratchBuilds<'a> {
     context: &'a Context,
@@ -46,7 +47,8 @@ impl<'a> ScratchBuilds<'a> {
         let samples = scratch.beside("samples");
         (
             Commands { context, check, measure, samples, notes: Vec::new() },
-            Side::new(role, context, Some(scratch)).titled(format!("commit {}", short(commit))),
+            Side::new(role, context, Some(scratch))
+                .titled(format!("commit {}", short_commit(commit))),
         )
     }
 
@@ -70,7 +72,8 @@ impl Builds for ScratchBuilds<'_> {
         self.show(Progress::Building(commit));
         let scratch = self.tree.scratch_at_commit(commit)?;
         if let Some(gap) = scratch.gaps().iter().find(|gap| gap.is_in_live_tree()) {
-            let message = format!("commit {} cannot be checked out whole: {gap}", short(commit));
+            let message =
+                format!("commit {} cannot be checked out whole: {gap}", short_commit(commit));
             return Err(Error::new(Code::Revision, message));
         }
         let mut warnings: Vec<Warning> = scratch.gaps().iter().cloned().map(Warning::Gap).collect();

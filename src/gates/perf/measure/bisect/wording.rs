@@ -4,10 +4,9 @@ use std::fmt;
 
 use super::compare::CommitComparison;
 use super::search::{CommitVerdict, Doubt, Step};
-use crate::checkpoint::short;
 use crate::error::Error;
 use crate::gates::perf::percent;
-use crate::words::count;
+use crate::words::{count, short_commit};
 
 /// One line of progress.
 pub enum Progress<'a> {
@@ -33,21 +32,23 @@ pub enum Progress<'a> {
 impl fmt::Display for Progress<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Building(commit) => write!(f, "building {}", short(commit)),
+            Self::Building(commit) => write!(f, "building {}", short_commit(commit)),
             Self::Pair { number, so_far } => {
                 let change = so_far.metric.change.map(percent).unwrap_or_default();
                 write!(f, "  pair {number}: {} {change}", so_far.name)
             }
-            Self::Judged(step) => write!(f, "{} is {}", short(&step.commit), step.verdict.word()),
+            Self::Judged(step) => {
+                write!(f, "{} is {}", short_commit(&step.commit), step.verdict.word())
+            }
             Self::Narrowed { suspects, ends: [good, bad] } => write!(
                 f,
                 "{suspects} commits left, about {} to go (--good {} --bad {})",
                 count(suspects.next_power_of_two().ilog2() as usize, "build"),
-                short(good),
-                short(bad)
+                short_commit(good),
+                short_commit(bad)
             ),
             Self::Confirming { suspect, base } => {
-                write!(f, "confirming {} against {}", short(suspect), short(base))
+                write!(f, "confirming {} against {}", short_commit(suspect), short_commit(base))
             }
             Self::Retrying(error) => write!(f, "{error}; trying once more"),
             Self::Failed(error) => write!(f, "{error}; skipping this commit"),
@@ -117,7 +118,9 @@ impl fmt::Display for Note {
                 "No single commit accounts for the slowdown: it builds up over several. The \
                  measured commits show where it grows.",
             ),
-            Self::MergedBy(merge) => write!(f, "It came in with the merge {}.", short(merge)),
+            Self::MergedBy(merge) => {
+                write!(f, "It came in with the merge {}.", short_commit(merge))
+            }
             Self::BranchNotSlower => f.write_str(
                 "It is a merge, and the merged branch alone could not be shown to be slower. The \
                  slowdown may come from the two sides together.",
@@ -125,13 +128,13 @@ impl fmt::Display for Note {
             Self::SomewhereInBranch(commits) => write!(
                 f,
                 "It is a merge. Within the merged branch, the cause is among {}.",
-                crate::words::listed(commits.iter().map(|commit| short(commit)), 10)
+                crate::words::listed(commits.iter().map(|commit| short_commit(commit)), 10)
             ),
             Self::MoreAfter(culprit) => write!(
                 f,
                 "This commit explains only a part of the slowdown. To find the rest, run bisect \
                  again with --good {}.",
-                short(culprit)
+                short_commit(culprit)
             ),
             Self::OtherMetrics(names) => write!(
                 f,

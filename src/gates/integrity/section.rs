@@ -43,7 +43,7 @@ fn detail(damage: &DamageFinding) -> String {
     sentences.into_iter().chain(see_also(damage)).collect::<Vec<_>>().join(" ")
 }
 
-pub fn gate_view(report: Option<&Report>, findings: &[&Finding]) -> GateView {
+pub fn view(report: Option<&Report>, findings: &[&Finding]) -> GateView {
     let Some(report) = report else {
         return GateView::default();
     };
