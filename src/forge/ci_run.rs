@@ -63,6 +63,8 @@ pub struct CiRun {
     /// The commit that the platform started the run for.
     pub commit: Option<String>,
     pub default_branch: Option<String>,
+    /// The branch that the change goes onto: a pull request's target, or the one that was pushed.
+    pub receiving_branch: Option<String>,
     pub event: Event,
     /// The pull request that the comment goes on. `None` if the run belongs to none.
     pub pull_request: Option<PullRequestAddress>,
@@ -141,6 +143,17 @@ impl CiRun {
         let is_another_commit =
             head.zip(self.commit.as_deref()).is_some_and(|(head, started_for)| head != started_for);
         self.on_default_branch && !is_another_commit
+    }
+
+    /// The branch of the commit `base`, if the platform's word shows that it is not the default one.
+    /// Git is not asked, because a shallow clone cannot tell which branches hold a commit.
+    pub fn other_branch_of(&self, base: &str) -> Option<&str> {
+        // A new or force-pushed branch is compared with the default branch, not with its own past.
+        if matches!(&self.event, Event::Push { before, .. } if before.as_deref() != Some(base)) {
+            return None;
+        }
+        let branch = self.receiving_branch.as_deref()?;
+        (!is_default_branch(branch, self.default_branch.as_deref())).then_some(branch)
     }
 
     /// Whether the run is for a pull request, but the commit `head` has none of its changes.

@@ -14,6 +14,7 @@ mod interface;
 pub mod perf;
 pub mod results;
 mod size;
+mod unmeasured;
 
 pub use interface::{AnyGate, Gate, Inputs, Judgement};
 

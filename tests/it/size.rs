@@ -125,3 +125,14 @@ fn a_build_that_is_missing_or_failed_has_no_size() {
     game.run(&["ci", "--all", "--dry-run"]).exits(0).says("size of android (not built)");
     game.run(&["ci", "--changed", "README.md"]).exits(0);
 }
+
+#[test]
+fn a_base_on_another_branch_may_already_have_the_growth() {
+    let game = remote("");
+    land(&game, 10_000, &log(4), 0);
+    let job = jobs::pull_request_into(&game, "dev", &jobs::start_dev(&game));
+    build(&job, 12_000, &log(4));
+    let (outcome, comment) = jobs::run_ci(&job);
+    assert_eq!(size(outcome.exits(1))["unmeasured_branch"], "dev");
+    assert!(comment.contains("the growth may be older than this change"), "{comment}");
+}

@@ -59,6 +59,12 @@ pub fn detect() -> CiRun {
         _ => false,
     };
     let event = event(&name, &git_ref, &payload);
+    let receiving_branch = match &event {
+        Event::PullRequest(PullRequestCommits { target_branch, .. })
+        | Event::Queued { target_branch, .. } => target_branch.clone(),
+        Event::Push { .. } => git_ref.strip_prefix("refs/heads/").map(str::to_owned),
+        Event::Baseless(_) => None,
+    };
     let run_id = variables::number("GITHUB_RUN_ID");
     CiRun {
         platform: Platform::GitHub,
@@ -68,6 +74,7 @@ pub fn detect() -> CiRun {
         node: None,
         commit: variables::commit("GITHUB_SHA"),
         default_branch,
+        receiving_branch,
         pull_request: matches!(event, Event::PullRequest(_))
             .then(|| pull_request_address(&git_ref, &payload))
             .flatten(),

@@ -26,6 +26,11 @@ pub fn detect() -> Result<CiRun> {
         let pull_request = open_merge_request().filter(|_| !on_default_branch);
         (branch_event(&source, pull_request.is_some()), pull_request)
     };
+    let receiving_branch = match event {
+        Event::PullRequest(_) | Event::Queued { .. } => var("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
+        Event::Push { .. } => var("CI_COMMIT_BRANCH"),
+        Event::Baseless(_) => None,
+    };
     Ok(CiRun {
         platform: Platform::GitLab,
         on_default_branch,
@@ -34,6 +39,7 @@ pub fn detect() -> Result<CiRun> {
         node: node()?,
         commit: commit("CI_COMMIT_SHA"),
         default_branch,
+        receiving_branch,
         event,
         pull_request,
         job: JobIdentity {

@@ -6,6 +6,7 @@ use super::report::{BudgetVerdict, CheckReport, MetricReport, Verdict};
 use super::settings::Settings;
 use crate::config::Severity;
 use crate::error::Code;
+use crate::gates::unmeasured::Inherited;
 use crate::report::{Finding, Status};
 
 /// One finding for each metric, passed ones too, and one for each thing that was not judged.
@@ -22,13 +23,18 @@ pub fn findings(report: &CheckReport, settings: &Settings) -> Vec<Finding> {
         .map(|why| not_judged(&report.name, why, settings))
         .collect();
 
-    // The one `accept` entry goes with the first finding that it would settle.
+    // The one `accept` entry goes with the first finding that it would settle, and so does the
+    // doubt about the base.
     let mut accept_entry = report.accept_entry.as_deref();
+    let mut inherited = report.unmeasured_branch.as_deref().map(Inherited::Slowdown);
     let mut rows: Vec<(&String, &MetricReport)> = report.metrics.iter().collect();
     rows.sort_by_key(|(_, row)| row.rank());
     for (name, row) in &rows {
         let is_slower = row.is_unaccepted_slowdown();
-        let finding = of_metric(&report.name, name, row, settings);
+        let mut finding = of_metric(&report.name, name, row, settings);
+        if let Some(inherited) = inherited.take_if(|_| is_slower) {
+            finding.summary += &format!(" {inherited}");
+        }
         findings.push(with_accept_entry(finding, accept_entry.take_if(|_| is_slower)));
     }
     for (name, row) in rows {

@@ -29,6 +29,9 @@ pub struct CheckReport {
     /// What the comparable runs have in common.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
+    /// The branch of the change's base, if the history has no runs of that branch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unmeasured_branch: Option<String>,
     /// The new runs that look broken. The warnings say how.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub implausible: Vec<String>,

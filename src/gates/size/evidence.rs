@@ -7,7 +7,7 @@ use super::{Data, GATE, contents};
 use crate::config::SizeCheck;
 use crate::error::{Code, Error, Result};
 use crate::files::{Found, Glob};
-use crate::gates::{Inputs, Judgement};
+use crate::gates::{Inputs, Judgement, unmeasured};
 use crate::git::{Git, lineage};
 use crate::history::{self, BuildContents, RecordedSize, SizeHistory};
 use crate::input::log::{self, Build, RunOutcome};
@@ -48,6 +48,8 @@ fn run_check(
     notes.extend(store.fetch_needed()?.map(Note::HistoryNotFetched));
 
     let mut report = judge(check, bytes, earlier.last(), branch);
+    let recorded = earlier.iter().map(|build| build.commit.as_str());
+    report.unmeasured_branch = unmeasured::branch_of_base(context, change, recorded);
     if let Some((base, wanted)) = earlier.last().zip(change.base.as_ref())
         && branch == Branch::Proposed
         && base.commit != *wanted

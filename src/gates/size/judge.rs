@@ -14,6 +14,9 @@ pub struct SizeReport {
     /// The size on the default branch, and the commit that it was recorded for.
     pub base_bytes: Option<u64>,
     pub base_commit: Option<String>,
+    /// The branch of the change's base, if the history has no builds of that branch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unmeasured_branch: Option<String>,
     pub budget_bytes: Option<u64>,
     pub verdict: SizeVerdict,
     /// `None` unless this build and an earlier one both have a build report.
@@ -51,7 +54,7 @@ pub enum Branch {
     Proposed,
 }
 
-/// The report has no `grown` and no `notes` yet.
+/// The report has no `unmeasured_branch`, `grown` or `notes` yet.
 pub fn judge(
     check: &SizeCheck,
     bytes: u64,
@@ -64,6 +67,7 @@ pub fn judge(
         bytes,
         base_bytes,
         base_commit: base.map(|base| base.commit.clone()),
+        unmeasured_branch: None,
         budget_bytes: check.budget.map(|budget| budget.0),
         verdict: verdict(check, bytes, base_bytes, branch),
         grown: None,

@@ -7,6 +7,7 @@ use super::GATE;
 use super::contents::GrownItem;
 use super::judge::{SizeReport, SizeVerdict};
 use crate::config::{ByteSize, SizeCheck};
+use crate::gates::unmeasured::Inherited;
 use crate::job::freshness::StaleFile;
 use crate::report::{Cell, Finding, GateView, Measurement, Section, Status, Table, Tone};
 use crate::words::{count, listed, short_commit};
@@ -83,7 +84,7 @@ pub fn finding(check: &SizeCheck, report: &SizeReport) -> Finding {
         Some(change) => format!("{size}, {change} against the default branch"),
         None => size.to_string(),
     };
-    let (status, summary) = match report.verdict {
+    let (status, mut summary) = match report.verdict {
         SizeVerdict::OverBudget => {
             (Status::Failed, format!("over the budget of {budget}: {since_base}."))
         }
@@ -107,6 +108,7 @@ pub fn finding(check: &SizeCheck, report: &SizeReport) -> Finding {
         ),
         SizeVerdict::Same | SizeVerdict::Smaller => (Status::Passed, format!("{since_base}.")),
     };
+    summary.extend(inherited(report).map(|inherited| format!(" {inherited}")));
     let finding = Finding::new(GATE, status, &group(check), "", summary);
     match status {
         Status::Failed => {
@@ -115,6 +117,23 @@ pub fn finding(check: &SizeCheck, report: &SizeReport) -> Finding {
         Status::NotJudged => finding.with_short_reason("no baseline"),
         _ => finding,
     }
+}
+
+/// `None` unless the build fails by its growth over the recorded one.
+fn inherited(report: &SizeReport) -> Option<Inherited<'_>> {
+    let fails_by_growth = report.verdict.fails() && report.base_bytes.is_some();
+    report.unmeasured_branch.as_deref().filter(|_| fails_by_growth).map(Inherited::Growth)
+}
+
+/// The first line's clause for a build that fails.
+fn failure(report: &SizeReport) -> String {
+    let name = &report.name;
+    let mut clause = match report.verdict {
+        SizeVerdict::OverBudget => format!("the {name} build is over its size budget"),
+        _ => format!("the {name} build is larger"),
+    };
+    clause.extend(inherited(report).map(|inherited| format!(", {}", inherited.clause())));
+    clause
 }
 
 fn causes(check: &SizeCheck, report: &SizeReport) -> String {
@@ -164,10 +183,6 @@ pub fn view(reports: &[SizeReport]) -> GateView {
     }
     let mut reports: Vec<&SizeReport> = reports.iter().collect();
     reports.sort_by_key(|report| report.verdict);
-    let failure = |report: &&SizeReport| match report.verdict {
-        SizeVerdict::OverBudget => format!("the {} build is over its size budget", report.name),
-        _ => format!("the {} build is larger", report.name),
-    };
     let passed = reports.iter().filter(|report| report.verdict >= SizeVerdict::Same).count();
     let tables = [table_of_builds(&reports)]
         .into_iter()
@@ -178,7 +193,11 @@ pub fn view(reports: &[SizeReport]) -> GateView {
         value: report.bytes as f64,
     };
     GateView {
-        failures: reports.iter().filter(|report| report.verdict.fails()).map(failure).collect(),
+        failures: reports
+            .iter()
+            .filter(|report| report.verdict.fails())
+            .map(|it| failure(it))
+            .collect(),
         passes: Vec::from_iter(
             (passed > 0).then(|| format!("{} within tolerance", count(passed, "build size"))),
         ),

@@ -256,3 +256,33 @@ fn a_run_that_was_cut_short_is_recorded_with_a_warning_and_is_no_baseline() {
     job.run(&["ci"]).exits(0).says("much shorter").says("will stay out of the baseline");
     assert_eq!(frame_ms(propose(&game, &commit, 10.0).0.exits(0))["runs"], json!([1, 1]));
 }
+
+#[test]
+fn a_base_on_another_branch_may_already_have_the_slowdown() {
+    const DOUBT: &str = "The base is on `dev`, and only the default branch is recorded";
+    let game = remote();
+    let main = (0..3).map(|_| land(&game, 10.0, 0)).collect::<Vec<_>>().remove(2);
+    let dev = jobs::start_dev(&game);
+    let comment_of = |job: Job| {
+        job.dir.write("run.json", frames(15.0));
+        let (outcome, comment) = jobs::run_ci(&job);
+        outcome.exits(1);
+        comment
+    };
+    let push = |commit: &str, before: &str| {
+        let payload = json!({ "before": before, "after": commit, "forced": false });
+        Job::checkout(&game, commit).github("push", "refs/heads/dev", payload)
+    };
+    let next = edit(&game, "Core");
+    assert!(comment_of(push(&next, &dev)).contains(DOUBT));
+    // A new branch is compared with the default branch.
+    assert!(!comment_of(push(&next, &"0".repeat(40))).contains("The base is on"));
+
+    let comment = comment_of(jobs::pull_request_into(&game, "dev", &dev));
+    assert!(comment.contains(DOUBT) && comment.contains("give the check `measure`"), "{comment}");
+    assert!(comment.lines().next().unwrap().contains("which dev may already have."), "{comment}");
+    // This base was measured, whichever branch it is on.
+    assert!(!comment_of(jobs::pull_request_into(&game, "dev", &main)).contains("The base is on"));
+    let unmeasured = edit(&game, "Core");
+    assert!(!comment_of(jobs::pull_request(&game, &unmeasured)).contains("The base is on"));
+}

@@ -12,14 +12,24 @@ pub fn push(game: &Sandbox, commit: &str) -> Job {
 
 /// The job of a pull request with what is uncommitted in `game`, whose target stood at `base`.
 pub fn pull_request(game: &Sandbox, base: &str) -> Job {
+    pull_request_into(game, "main", base)
+}
+
+pub fn pull_request_into(game: &Sandbox, target: &str, base: &str) -> Job {
     game.git(&["checkout", "-q", "--detach", base]);
     let head = edit(game, "Ui");
     let merge = game.git(&["commit-tree", "-p", base, "-p", &head, "-m", "Merge", "HEAD^{tree}"]);
     game.git(&["update-ref", "refs/pull/7/merge", &merge]);
     game.git(&["checkout", "-q", "main"]);
     let side = |sha: &str, name: &str| json!({ "sha": sha, "ref": name, "repo": { "full_name": "studio/game" } });
-    let payload = json!({ "number": 7, "pull_request": { "number": 7, "base": side(base, "main"), "head": side(&head, "feature") } });
+    let payload = json!({ "number": 7, "pull_request": { "number": 7, "base": side(base, target), "head": side(&head, "feature") } });
     Job::checkout(game, &merge).github("pull_request", "refs/pull/7/merge", payload)
+}
+
+/// Starts the branch `dev` with one commit that no job measures. Returns the commit.
+pub fn start_dev(game: &Sandbox) -> String {
+    game.git(&["checkout", "-q", "-b", "dev"]);
+    edit(game, "Save")
 }
 
 /// Runs `ci --json`. Returns its outcome, and the comment without Markdown's backslashes.

@@ -19,7 +19,7 @@ use crate::config::{Check, Severity};
 use crate::error::{Code, Error, Result};
 use crate::files::{self, Found};
 use crate::gates::perf::{self, CheckReport, Evidence, MetricReport, NotJudged, Settings};
-use crate::gates::{Inputs, Judgement};
+use crate::gates::{Inputs, Judgement, unmeasured};
 use crate::history::{Baselines, Saving, Store};
 use crate::input::results;
 use crate::job::Context;
@@ -164,6 +164,8 @@ impl CheckRunner<'_> {
             },
         );
         loaded.annotate(&mut report);
+        let recorded = past.iter().filter_map(|run| run.commit.as_deref());
+        report.unmeasured_branch = unmeasured::branch_of_base(context, self.change, recorded);
         for onset in report.metrics.values_mut().filter_map(|row| row.onset.as_mut()) {
             // A slowdown that begins with the new runs has no commit in the history yet.
             if onset.runs == 0 {

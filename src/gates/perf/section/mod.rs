@@ -6,13 +6,15 @@ mod table;
 
 pub use table::table;
 
-use super::CheckReport;
+use super::{CheckReport, CheckVerdict};
+use crate::gates::unmeasured::Inherited;
 use crate::report::{Finding, GateView, Measurement, Status, titles_with_status};
 use crate::words::count;
 
 pub fn view(checks: &[CheckReport], findings: &[&Finding]) -> GateView {
+    let doubt = inherited(checks).map(|it| format!(", {}", it.clause())).unwrap_or_default();
     let failure = titles_with_status(findings.iter().copied(), Status::Failed)
-        .map(|titles| format!("performance fails in {titles}"));
+        .map(|titles| format!("performance fails in {titles}{doubt}"));
     let passed = findings.iter().filter(|finding| finding.status == Status::Passed).count();
     let pass = (passed > 0).then(|| format!("{} within tolerance", count(passed, "metric")));
     GateView {
@@ -22,6 +24,11 @@ pub fn view(checks: &[CheckReport], findings: &[&Finding]) -> GateView {
         sections: checks.iter().filter_map(charts::section).collect(),
         measurements: checks.iter().flat_map(measurements).collect(),
     }
+}
+
+fn inherited(checks: &[CheckReport]) -> Option<Inherited<'_>> {
+    let mut slower = checks.iter().filter(|check| check.verdict == CheckVerdict::Slower);
+    slower.find_map(|check| check.unmeasured_branch.as_deref()).map(Inherited::Slowdown)
 }
 
 fn measurements(check: &CheckReport) -> impl Iterator<Item = Measurement> {
