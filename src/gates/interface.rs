@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::UnityStop;
 use crate::affected::Plan;
 use crate::config::Granularity;
 use crate::error::{Code, Error, Result};
@@ -56,6 +57,8 @@ pub struct Inputs<'a> {
     pub history: &'a Store,
     /// The folder of the report's files, where a configured command may write too.
     pub out: &'a Path,
+    /// Set if an earlier gate has learnt that Unity stopped, which explains missing evidence.
+    pub unity_stop: Option<UnityStop>,
 }
 
 /// What a gate found.
@@ -72,12 +75,19 @@ pub struct Judgement<Data> {
     pub skipped_actions: Vec<String>,
     /// Set when the gates after this one are not worth running. Say why in a finding.
     pub skips_later_gates: bool,
+    /// For the later gates, as [`Inputs::unity_stop`].
+    pub unity_stop: Option<UnityStop>,
 }
 
 /// A [`Gate`] with its `Data` type hidden, so that different gates fit in one list.
 pub trait AnyGate: Sync {
-    /// Runs the gate, and adds what it found to `report`. Returns whether later gates should run.
-    fn add_judgement(&self, inputs: &Inputs<'_>, report: &mut Report) -> Result<ControlFlow<()>>;
+    /// Runs the gate, and adds what it found to `report`, and what later gates should know to
+    /// `inputs`. Returns whether those should run.
+    fn add_judgement(
+        &self,
+        inputs: &mut Inputs<'_>,
+        report: &mut Report,
+    ) -> Result<ControlFlow<()>>;
 
     /// Adds the gate's keys with empty values, for a run that stopped before this gate.
     fn add_empty_data(&self, report: &mut Report) -> Result<()>;
@@ -87,8 +97,13 @@ pub trait AnyGate: Sync {
 }
 
 impl<G: Gate + Sync> AnyGate for G {
-    fn add_judgement(&self, inputs: &Inputs<'_>, report: &mut Report) -> Result<ControlFlow<()>> {
+    fn add_judgement(
+        &self,
+        inputs: &mut Inputs<'_>,
+        report: &mut Report,
+    ) -> Result<ControlFlow<()>> {
         let judgement = G::run(inputs);
+        inputs.unity_stop = inputs.unity_stop.or(judgement.unity_stop);
         report.findings.extend(judgement.findings);
         report.add_warnings(judgement.warnings);
         report.test_cases.extend(judgement.test_cases);

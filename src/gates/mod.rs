@@ -14,9 +14,11 @@ mod interface;
 pub mod perf;
 pub mod results;
 mod size;
+mod unity_stop;
 mod unmeasured;
 
 pub use interface::{AnyGate, Gate, Inputs, Judgement};
+pub use unity_stop::UnityStop;
 
 /// Every gate, in the order in which they run and appear in the report.
 pub const ALL: &[&dyn AnyGate] = &[

@@ -91,7 +91,7 @@ fn judge(context: &Context, change: &Change, selection: Selection, out: &Path) -
     let Selection { plan, comparison } = selection;
     refuse_wrong_checkout(context, change)?;
     let history = context.open_history()?;
-    let inputs = Inputs {
+    let mut inputs = Inputs {
         context,
         change,
         project: comparison.as_ref(),
@@ -99,13 +99,14 @@ fn judge(context: &Context, change: &Change, selection: Selection, out: &Path) -
         select_since: &|base, granularity| select_since(context, change, base, granularity),
         history: &history,
         out,
+        unity_stop: None,
     };
     let mut report = new_report(context, Plan::unknown());
     report.add_warnings(&change.warnings);
     report.add_warnings(&plan.warnings);
     let mut remaining = gates::ALL.iter();
     for gate in remaining.by_ref() {
-        if gate.add_judgement(&inputs, &mut report)?.is_break() {
+        if gate.add_judgement(&mut inputs, &mut report)?.is_break() {
             break;
         }
     }

@@ -7,7 +7,6 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::warning::Warning;
 use super::{GATE, GROUP, MIN_ATTEMPTS, Report, Settings, builds, judge};
-use crate::affected::Plan;
 use crate::config::Difficulty;
 use crate::error::{Code, Error, Result};
 use crate::files::{self, Found, Glob};
@@ -31,15 +30,15 @@ fn judge_configured(
     inputs: &Inputs<'_>,
     config: &Difficulty,
 ) -> Result<(Option<Report>, Vec<Finding>)> {
-    let Inputs { context, plan, .. } = *inputs;
+    let context = inputs.context;
     let human_files = context.find(&config.human)?;
     let bot_files = BotFiles::find(context, &config.bot)?;
     if let Some(pattern) = bot_files.patterns.iter().find(|it| it.files.is_empty()) {
         let unmatched = std::slice::from_ref(pattern.glob);
-        return Ok((None, without_files(context, plan, Players::Bots, unmatched)?));
+        return Ok((None, without_files(inputs, Players::Bots, unmatched)?));
     }
     if human_files.is_empty() {
-        return Ok((None, without_files(context, plan, Players::Humans, &config.human)?));
+        return Ok((None, without_files(inputs, Players::Humans, &config.human)?));
     }
     let (humans, bots) = read_both(&human_files, &bot_files.all)?;
     bot_files.refuse_patterns_without_data(&bots)?;
@@ -135,18 +134,16 @@ impl<'a> BotFiles<'a> {
 }
 
 /// What to report when `globs` match no file.
-fn without_files(
-    context: &Context,
-    plan: &Plan,
-    players: Players,
-    globs: &[Glob],
-) -> Result<Vec<Finding>> {
+fn without_files(inputs: &Inputs<'_>, players: Players, globs: &[Glob]) -> Result<Vec<Finding>> {
+    let Inputs { context, plan, unity_stop, .. } = *inputs;
     let absent = format!("no {players} file matches {}", listed(globs.iter().map(Glob::as_str)));
     if !plan.reaches_game {
         // The workflow had no reason to run the bots.
         Ok(Vec::new())
     } else if context.is_local_dry_run() {
         Ok(vec![Finding::not_judged(GATE, GROUP, "not run", &absent)])
+    } else if let (Some(stop), Players::Bots) = (unity_stop, players) {
+        Ok(vec![stop.finding(GATE, GROUP, "runs of the bots")])
     } else {
         Err(Error::new(Code::SamplesMissing, absent).with_hint(format!(
             "Produce or download the files before this step, or correct `difficulty.{players}`."

@@ -14,6 +14,7 @@ use super::source_lines::repository_path;
 use super::warning::Warning;
 use crate::affected::{Mode, Plan};
 use crate::error::{Code, Error};
+use crate::gates::UnityStop;
 use crate::input::log::{Cause, CompileError, Diagnosis, RunOutcome};
 use crate::report::{Finding, Status};
 use crate::words::{count, listed};
@@ -33,6 +34,7 @@ pub struct ExplainedGaps {
     pub unexplained: Vec<String>,
     pub missing: Vec<String>,
     pub warnings: Vec<Warning>,
+    pub unity_stop: Option<UnityStop>,
 }
 
 /// What went wrong in one mode, or for the same reason in both.
@@ -54,6 +56,7 @@ pub fn explain(evidence: &Evidence, absent: MissingResults, plan: &Plan) -> Expl
     for failure in &failures {
         explained.add_failure(failure, evidence, plan);
     }
+    explained.unity_stop = unity_stop(&failures, evidence);
     let unreadable = evidence.unreadable.iter();
     explained.findings.extend(unreadable.map(|it| Finding::error(GATE, "tests", &it.error)));
     for mode in &evidence.unexplained_exits {
@@ -71,15 +74,11 @@ pub fn explain(evidence: &Evidence, absent: MissingResults, plan: &Plan) -> Expl
         explained.findings.push(Finding::not_judged(GATE, "tests", "not run", &why));
     }
     if failures.is_empty() {
-        let failed = evidence
-            .logs
-            .iter()
-            .filter(|it| !it.is_superseded && it.log.diagnosis.outcome == RunOutcome::Failed);
         let warn = |it: &UnityLog| Warning::LogShowsFailure {
             log: it.name.clone(),
             diagnosis: it.log.diagnosis.clone(),
         };
-        explained.warnings.extend(failed.map(warn));
+        explained.warnings.extend(failed_logs(evidence).map(warn));
     }
     // If a whole shard or mode has no results, its finding already covers these fixtures.
     if gaps.is_empty() && not_run.is_empty() && !absent.fixtures.is_empty() {
@@ -89,6 +88,19 @@ pub fn explain(evidence: &Evidence, absent: MissingResults, plan: &Plan) -> Expl
     explained.missing.sort();
     explained.missing.dedup();
     explained
+}
+
+fn failed_logs(evidence: &Evidence) -> impl Iterator<Item = &UnityLog> {
+    let logs = evidence.logs.iter();
+    logs.filter(|it| !it.is_superseded && it.log.diagnosis.outcome == RunOutcome::Failed)
+}
+
+/// A failure that has a diagnosis always gets a finding that fails the run. A log alone does not.
+fn unity_stop(failures: &[ModeFailure<'_>], evidence: &Evidence) -> Option<UnityStop> {
+    let mut diagnoses = failures.iter().filter_map(|failure| failure.diagnosis.as_ref());
+    diagnoses.find_map(|diagnosis| UnityStop::new(diagnosis.cause, true)).or_else(|| {
+        failed_logs(evidence).find_map(|it| UnityStop::new(it.log.diagnosis.cause, false))
+    })
 }
 
 /// One failure for each cause. Those that the change caused, such as compile errors, come before

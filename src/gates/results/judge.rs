@@ -49,8 +49,14 @@ pub fn judge(
     plan: &Plan,
     past: &Past<'_>,
 ) -> JudgedTests {
-    let ExplainedGaps { mut findings, causes: mut failures, unexplained, missing, mut warnings } =
-        explained;
+    let ExplainedGaps {
+        mut findings,
+        causes: mut failures,
+        unexplained,
+        missing,
+        mut warnings,
+        ..
+    } = explained;
     let compile_only = plan.compile_launch().is_some() && findings.is_empty();
     let sources = SourceLines::of(plan);
     let verdicts = give_verdicts(&mut run.tests, past, &sources);

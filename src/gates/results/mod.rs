@@ -75,6 +75,7 @@ impl Gate for ResultsGate {
 
         // 2. Find what should have results and has none, and explain that.
         let explained = cause::explain(&evidence, expected::check(&evidence, plan), plan);
+        let unity_stop = explained.unity_stop;
 
         // 3. Judge the tests that ran.
         let commit = change.head.as_deref().filter(|_| !change.working_tree);
@@ -113,6 +114,7 @@ impl Gate for ResultsGate {
             test_cases: judged.run.tests.into_iter().map(section::test_case).collect(),
             skipped_actions,
             skips_later_gates: false,
+            unity_stop,
         }
     }
 

@@ -133,6 +133,9 @@ fn without_files(
     }
     // If the build failed, its log says more than that the files are missing.
     read_log(inputs.context, check, &mut Vec::new())?;
+    if let Some(stop) = inputs.unity_stop {
+        return Ok(Some(stop.finding(GATE, &section::group(check), "build files")));
+    }
     Err(Error::new(Code::SamplesMissing, absent).with_hint(
         "Build or download the player before this step, or correct the check's `files`.",
     ))

@@ -86,3 +86,29 @@ fn nothing_private_reaches_a_file_of_the_report() {
         );
     }
 }
+
+#[test]
+fn evidence_that_a_stopped_unity_did_not_make_is_a_consequence() {
+    let gates = "perf: { checks: [{ name: fight, samples: [run.json] }] }
+size: [{ name: android, files: [game.apk] }]
+difficulty: { human: [humans.csv], bot: [bots.csv] }";
+    let sandbox = branch(&format!("{RESULTS}{gates}"), SWORD);
+    let comment_with = |log: &str, code| {
+        sandbox.write("artifacts/unity.log", [LOG_START, log].concat()).run(&["ci"]).exits(code);
+        let comment = sandbox.read("playcal-out/comment.md");
+        assert!(!comment.contains("or correct"), "{comment}");
+        comment
+    };
+    for (log, why) in [
+        (COMPILE_ERRORS, "Unity stopped on a compile error"),
+        (NO_LICENCE, "Unity has no valid licence"),
+        ("Crash!!!\n", "Unity crashed"),
+    ] {
+        let comment = comment_with(log, 1);
+        assert_eq!(comment.matches(&format!(", because {why}")).count(), 3, "{comment}");
+        assert!(comment.contains("fight (Unity stopped)") && !comment.contains('🛑'), "{comment}");
+    }
+    // With every test result there, only the missing evidence keeps the run from passing.
+    sandbox.write("artifacts/a.xml", sword_results("Passed"));
+    assert!(comment_with("Crash!!!\n", 2).contains("there are no samples, because Unity crashed"));
+}

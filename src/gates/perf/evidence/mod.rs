@@ -53,13 +53,24 @@ pub fn run(inputs: &Inputs<'_>) -> Judgement<Data> {
                 runner.judgement.data.perf.push(report);
             }
             Err(error) => {
-                runner.judgement.findings.push(Finding::error(GATE, check.name.as_str(), &error));
-                let report = CheckReport::not_judged(check.name.as_str(), error.describe().into());
+                let finding = finding_for_error(inputs, check, &error);
+                let why = finding.summary.clone().into();
+                let report = CheckReport::not_judged(check.name.as_str(), why);
+                runner.judgement.findings.push(finding);
                 runner.judgement.data.perf.push(CheckReport { ok: false, ..report });
             }
         }
     }
     runner.judgement
+}
+
+fn finding_for_error(inputs: &Inputs<'_>, check: &Check, error: &Error) -> Finding {
+    // A `measure` check makes its own samples, so its error knows best why there are none.
+    let awaited_samples = error.code() == Code::SamplesMissing && check.measure.is_none();
+    match inputs.unity_stop.filter(|_| awaited_samples) {
+        Some(stop) => stop.finding(GATE, check.name.as_str(), "samples"),
+        None => Finding::error(GATE, check.name.as_str(), error),
+    }
 }
 
 /// The sample files of `check`. In CI, those that are not from this run are left out.
