@@ -33,3 +33,9 @@ pub fn shortened(text: &str, most: usize) -> String {
 pub fn short_commit(id: &str) -> &str {
     id.get(..10).unwrap_or(id)
 }
+
+/// `Class.Method(1.5)` from `Namespace.Class.Method(1.5)`.
+pub fn without_namespace(test: &str) -> &str {
+    let name = test.split_once('(').map_or(test, |(name, _)| name);
+    name.rmatch_indices('.').nth(1).map_or(test, |(dot, _)| &test[dot + 1..])
+}

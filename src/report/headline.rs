@@ -39,9 +39,22 @@ pub fn titles_with_status<'a>(
     findings: impl IntoIterator<Item = &'a Finding>,
     status: Status,
 ) -> Option<String> {
+    titles_with_figures(findings, status, |_| None)
+}
+
+/// As [`titles_with_status`], with each finding's `figure` in brackets, if it has one.
+pub fn titles_with_figures<'a>(
+    findings: impl IntoIterator<Item = &'a Finding>,
+    status: Status,
+    figure: impl Fn(&Finding) -> Option<String>,
+) -> Option<String> {
+    let name = |finding| match figure(finding) {
+        Some(figure) => format!("{} ({figure})", title(finding)),
+        None => title(finding),
+    };
     let mut matching = findings.into_iter().filter(|finding| finding.status == status).peekable();
     matching.peek()?;
-    Some(listed(matching.map(title), MAX_NAMED))
+    Some(listed(matching.map(name), MAX_NAMED))
 }
 
 fn failures(report: &Report) -> impl Iterator<Item = String> {

@@ -6,7 +6,7 @@
 use crate::affected::{Impact, Plan};
 use crate::config::ByteSize;
 use crate::unity::paths;
-use crate::words::{count, listed};
+use crate::words::{count, listed, without_namespace};
 
 /// How many things a sentence names before it counts the rest. `report.json` has them all.
 const MAX_NAMED: usize = 3;
@@ -62,9 +62,4 @@ fn large_files(impact: &Impact) -> Option<String> {
     let number = count(impact.large_files.len(), "large file");
     (!impact.large_files.is_empty())
         .then(|| format!("The change adds {number}: {}.", listed(files, MAX_NAMED)))
-}
-
-/// `Class.Method` from `Namespace.Class.Method`.
-fn without_namespace(test: &str) -> &str {
-    test.rmatch_indices('.').nth(1).map_or(test, |(dot, _)| &test[dot + 1..])
 }

@@ -23,7 +23,7 @@ pub mod terminal;
 mod view;
 
 pub use finding::{Finding, GateName, Status};
-pub use headline::titles_with_status;
+pub use headline::{titles_with_figures, titles_with_status};
 pub use junit::{Explanation, TestCase, TestCaseResult};
 pub use model::{PullRequest, REPORT_VERSION, Report, Verdict};
 pub use table::{Cell, Table};

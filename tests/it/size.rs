@@ -75,6 +75,7 @@ fn growth_fails_names_its_assets_and_can_be_accepted() {
     let grown = json!({ "categories": texture("Textures"), "assets": texture("Assets/Sky.png") });
     assert_eq!((&larger["verdict"], &larger["grown"]), (&json!("larger"), &grown));
     assert!(comment.contains("Assets/Sky.png (+3 MB)"), "{comment}");
+    assert!(comment.lines().next().unwrap().contains("larger: +1.96 KB (+20.0%)."), "{comment}");
 
     let entry = comment.split_once("accept: ").unwrap().1.split_inclusive('}').next().unwrap();
     configure(&game, &format!("accept: {}", entry.replace("&quot;", "\"")));

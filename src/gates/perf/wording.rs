@@ -91,6 +91,19 @@ impl MetricReport {
         self.statistic.label()
     }
 
+    /// By how much the metric fails, in the few characters that fit the report's first line.
+    pub fn failing_figure(&self) -> Option<String> {
+        let new = self.amount(self.levels.new);
+        if !self.is_unaccepted_slowdown() {
+            return Some(format!("{new}, budget {}", self.amount(self.budget?.limit)));
+        }
+        // A rate near zero changes by huge fractions of itself, and zero by no fraction at all.
+        Some(match self.change.filter(|_| !self.statistic.is_rate()) {
+            Some(change) => percent(change),
+            None => format!("{} to {new}", self.amount(self.levels.base?)),
+        })
+    }
+
     pub fn budget_sentence(&self) -> Option<String> {
         let budget = self.budget?;
         let side = if self.better == Direction::Lower { "over" } else { "under" };

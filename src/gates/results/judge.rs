@@ -7,7 +7,7 @@ use super::flaky::{self, Past, TestVerdict};
 use super::merge::{Test, TestRun, TestState, UnlistedFailures};
 use super::source_lines::SourceLines;
 use super::warning::{Note, Warning};
-use super::{GATE, audit, test_findings};
+use super::{GATE, audit, section, test_findings};
 use crate::affected::Plan;
 use crate::report::{Finding, Status};
 use crate::words::count;
@@ -62,21 +62,24 @@ pub fn judge(
     let verdicts = give_verdicts(&mut run.tests, past, &sources);
     let judged =
         run.tests.iter().zip(&verdicts).filter_map(|(test, it)| Some((test, it.as_ref()?)));
-    findings.extend(run.failed_suites.iter().map(|it| test_findings::of_suite(&it.case, &sources)));
+    let suites: Vec<Finding> =
+        run.failed_suites.iter().map(|it| test_findings::of_suite(&it.case, &sources)).collect();
+    findings.extend(suites.iter().cloned());
     findings.extend(test_findings::grouped(judged));
 
-    let failing_tests =
-        verdicts.iter().flatten().filter(|it| it.status() == Status::Failed).count();
-    match failing_tests + run.failed_suites.len() {
+    let of_tests = run.tests.iter().filter_map(|test| test.finding.as_ref());
+    let failed: Vec<&Finding> =
+        of_tests.chain(&suites).filter(|finding| finding.status == Status::Failed).collect();
+    match section::failed_tests(&failed) {
         // A file may count more failures than it lists. That is reported only if no test is known
         // to have failed, because the run would otherwise pass.
-        0 => {
+        None => {
             for finding in run.unlisted_failures.iter().map(unlisted_failures) {
                 failures.push(finding.summary.clone());
                 findings.push(finding);
             }
         }
-        failing => failures.push(format!("{} failed", count(failing, "test"))),
+        Some(clause) => failures.push(clause),
     }
     failures.extend(unexplained);
     findings.extend(nothing_executed(&run.tests).filter(|_| !compile_only));

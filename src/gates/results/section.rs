@@ -6,7 +6,10 @@ use crate::report::{
     Count, Explanation, Finding, GateView, Measurement, Overview, Status, TestCase, TestCaseResult,
     Tone, titles_with_status,
 };
-use crate::words::count;
+use crate::words::{count, listed, shortened, without_namespace};
+
+/// A test case's arguments can be of any length, and the first line has to stay short.
+const MAX_NAME_CHARS: usize = 80;
 
 pub fn view(summary: &Summary, findings: &[&Finding]) -> GateView {
     let totals = [
@@ -43,10 +46,17 @@ fn failures(summary: &Summary, findings: &[&Finding]) -> Vec<String> {
         .iter()
         .filter(|finding| finding.status == Status::Failed)
         .partition(|finding| finding.subject.is_empty());
-    let failed = (!failed.is_empty()).then(|| format!("{} failed", count(failed.len(), "test")));
+    let failed = failed_tests(&failed);
     let missing = titles_with_status(missing, Status::Failed)
         .map(|titles| format!("no test results for {titles}"));
     failed.into_iter().chain(missing).collect()
+}
+
+/// The first line's clause for these findings, which are of one test each. `None` if there are none.
+pub fn failed_tests(findings: &[&Finding]) -> Option<String> {
+    let name = |it: &&Finding| shortened(without_namespace(&it.subject), MAX_NAME_CHARS);
+    let names = listed(findings.iter().map(name), 1);
+    (!findings.is_empty()).then(|| format!("{} failed: {names}", count(findings.len(), "test")))
 }
 
 fn overview(summary: &Summary) -> Overview {

@@ -129,8 +129,12 @@ fn inherited(report: &SizeReport) -> Option<Inherited<'_>> {
 fn failure(report: &SizeReport) -> String {
     let name = &report.name;
     let mut clause = match report.verdict {
-        SizeVerdict::OverBudget => format!("the {name} build is over its size budget"),
-        _ => format!("the {name} build is larger"),
+        SizeVerdict::OverBudget => {
+            let (size, budget) =
+                (ByteSize(report.bytes), ByteSize(report.budget_bytes.unwrap_or(0)));
+            format!("the {name} build is over its size budget ({size}, budget {budget})")
+        }
+        _ => format!("the {name} build is larger: {}", change(report).unwrap_or_default()),
     };
     clause.extend(inherited(report).map(|inherited| format!(", {}", inherited.clause())));
     clause

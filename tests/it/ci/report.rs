@@ -55,11 +55,11 @@ fn thousands_of_failures_fit_in_a_comment() {
     sandbox.write("artifacts/a.xml", names.iter().enumerate().map(failure).collect::<String>());
     sandbox.run(&["ci"]).exits(1);
     let comment = sandbox.read("playcal-out/comment.md");
+    let first_line = comment.lines().next().unwrap();
     assert!(
         comment.len() < 65_000
-            && comment.starts_with(
-                "❌ **Failed:** 2000 tests failed; no test results for Arena.PlayTests."
-            )
+            && comment.starts_with("❌ **Failed:** 2000 tests failed: SwordTests.Strikes0")
+            && first_line.ends_with("… and 1999 more; no test results for Arena.PlayTests.")
     );
     assert!(
         comment.contains("more, in junit.xml")

@@ -130,7 +130,7 @@ fn cases_that_fail_for_one_reason_are_one_entry_with_its_trace_and_output() {
         (0..40).map(case).collect::<String>()
     );
     sandbox.write("artifacts/a.xml", sword_results("Failed").replace("</test-run>", &fixture));
-    assert_eq!(judge(&sandbox, 1)["headline"], "41 tests failed.");
+    assert_eq!(judge(&sandbox, 1)["headline"], "41 tests failed: SwordTests.Strikes and 40 more.");
     let comment = sandbox.read("playcal-out/comment.md");
     for shown in
         ["OneTimeSetUp", "and 39 more tests", "Saves.cs:12", "the disk is busy", "But was: 75"]

@@ -143,3 +143,17 @@ fn a_listed_metric_with_no_baseline_is_not_judged() {
         assert!(report["headline"].as_str().unwrap().contains("no baseline for `gpu`"));
     }
 }
+
+#[test]
+fn the_first_line_gives_the_size_of_a_failure() {
+    let headline =
+        |check, level| ci_at(&branch("", check), level).exits(1).json()["headline"].clone();
+    assert_eq!(
+        headline("", 15.0),
+        "performance fails in fight: frame_ms (+50.0%). Not judged: tests (not checked, as tests.results is not set)."
+    );
+    assert_eq!(
+        headline("metrics: { frame_ms: { budget: 8 } }", 10.0),
+        "performance fails in fight: frame_ms (10.19 ms, budget 8 ms). Not judged: tests (not checked, as tests.results is not set)."
+    );
+}

@@ -8,12 +8,16 @@ pub use table::table;
 
 use super::{CheckReport, CheckVerdict};
 use crate::gates::unmeasured::Inherited;
-use crate::report::{Finding, GateView, Measurement, Status, titles_with_status};
+use crate::report::{Finding, GateView, Measurement, Status, titles_with_figures};
 use crate::words::count;
 
 pub fn view(checks: &[CheckReport], findings: &[&Finding]) -> GateView {
     let doubt = inherited(checks).map(|it| format!(", {}", it.clause())).unwrap_or_default();
-    let failure = titles_with_status(findings.iter().copied(), Status::Failed)
+    let figure = |finding: &Finding| {
+        let check = checks.iter().find(|check| check.name == finding.group)?;
+        check.metrics.get(&finding.subject)?.failing_figure()
+    };
+    let failure = titles_with_figures(findings.iter().copied(), Status::Failed, figure)
         .map(|titles| format!("performance fails in {titles}{doubt}"));
     let passed = findings.iter().filter(|finding| finding.status == Status::Passed).count();
     let pass = (passed > 0).then(|| format!("{} within tolerance", count(passed, "metric")));
