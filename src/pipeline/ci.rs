@@ -107,6 +107,7 @@ fn judge(context: &Context, change: &Change, selection: Selection, out: &Path) -
     let mut remaining = gates::ALL.iter();
     for gate in remaining.by_ref() {
         if gate.add_judgement(&mut inputs, &mut report)?.is_break() {
+            report.stopped_before_unity = true;
             break;
         }
     }

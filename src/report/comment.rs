@@ -8,6 +8,7 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 
+use super::model::Audience;
 use super::{Finding, Report, Status, Table, Verdict, impact, markdown, selection_text};
 use crate::console;
 use crate::error::{Code, Error, Result};
@@ -154,6 +155,10 @@ impl Variables {
         let mut rows_left = limits.rows;
         // Every table keeps at least one row, so there can be no more tables than rows.
         let tables = report.sections().map(|section| section.table.clone()).take(limits.rows);
+        let reasons = match report.stopped_before_unity {
+            true => Vec::new(),
+            false => selection_text::report_reasons(plan),
+        };
         Self {
             report: report_json,
             icon: match report.verdict {
@@ -174,8 +179,8 @@ impl Variables {
                 .collect(),
             more_problems: report.problems().count().saturating_sub(limits.problems),
             impact: limits.fit(impact::sentences(plan)),
-            notes: limits.fit(report.notes_beyond_headline()),
-            tests: limits.fit(report.notes()),
+            notes: limits.fit(report.notes_beyond_headline(Audience::Comment)),
+            tests: limits.fit(report.notes(Audience::Comment)),
             tables: tables
                 .map(|table| TableVariables {
                     all_good: table.is_all_good(),
@@ -183,7 +188,7 @@ impl Variables {
                 })
                 .collect(),
             selection: selection_text::report_summary(plan),
-            reasons: limits.fit(selection_text::report_reasons(plan)),
+            reasons: limits.fit(reasons),
             warnings: limits.fit(report.warnings.clone()),
             commit: plan.head.as_deref().map(|head| short_commit(head).to_owned()),
             run_url: link(report.run_url.as_deref()),

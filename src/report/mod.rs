@@ -27,7 +27,7 @@ pub use headline::{titles_with_figures, titles_with_status};
 pub use junit::{Explanation, TestCase, TestCaseResult};
 pub use model::{PullRequest, REPORT_VERSION, Report, Verdict};
 pub use table::{Cell, Table};
-pub use view::{Card, Count, GateView, Measurement, Overview, Section, Tone};
+pub use view::{Card, Count, GateView, InComment, Measurement, Overview, Remark, Section, Tone};
 
 #[cfg(test)]
 pub mod awkward_text;

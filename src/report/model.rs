@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Finding, GateName, GateView, Overview, Section, Status, TestCase, Tone, headline};
+use super::{
+    Finding, GateName, GateView, InComment, Overview, Section, Status, TestCase, Tone, headline,
+};
 use crate::affected::Plan;
 use crate::config::{self, CommentPolicy, Name};
 use crate::error::{Error, Exit};
@@ -35,6 +37,9 @@ pub struct Report {
     pub pull_request: Option<PullRequest>,
     /// The selection.
     pub affected: Plan,
+    /// Whether a gate ended the run before Unity was started, so that the selection was not used.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stopped_before_unity: bool,
     /// The keys that the gates add, such as `tests` and `perf`. Only their own gate reads them.
     #[serde(flatten)]
     pub gate_data: Map<String, Value>,
@@ -72,6 +77,13 @@ pub enum Verdict {
     Failed,
     #[default]
     Error,
+}
+
+/// Where the gates' notes are shown.
+#[derive(Clone, Copy)]
+pub(super) enum Audience {
+    Comment,
+    Terminal,
 }
 
 impl Verdict {
@@ -193,23 +205,31 @@ impl Report {
         self.views.iter().filter_map(|view| view.overview.as_ref()).filter(|it| !it.is_empty())
     }
 
-    /// The sentences of every gate's overview.
-    pub fn notes(&self) -> Vec<String> {
-        self.overviews().flat_map(Overview::sentences).collect()
+    /// The sentences of every gate's overview that `audience` should see.
+    pub(super) fn notes(&self, audience: Audience) -> Vec<String> {
+        self.overviews().flat_map(|overview| self.sentences(overview, true, audience)).collect()
     }
 
     /// [`Self::notes`] without the counts that the first line already gives.
-    pub fn notes_beyond_headline(&self) -> Vec<String> {
+    pub(super) fn notes_beyond_headline(&self, audience: Audience) -> Vec<String> {
         // Unless the run failed, its first line counts what passed.
         let passes_are_told = matches!(self.verdict, Verdict::Passed | Verdict::Inconclusive);
         let sentences = |overview: &Overview| {
-            if passes_are_told && overview.counts.iter().all(|count| count.tone == Tone::Good) {
-                overview.notes.clone()
-            } else {
-                overview.sentences()
-            }
+            let is_told = passes_are_told && overview.counts.iter().all(|it| it.tone == Tone::Good);
+            self.sentences(overview, !is_told, audience)
         };
         self.overviews().flat_map(sentences).collect()
+    }
+
+    fn sentences(&self, overview: &Overview, with_counts: bool, audience: Audience) -> Vec<String> {
+        let is_green = self.verdict == Verdict::Passed && !self.passes_with_warnings();
+        let shown = overview.notes.iter().filter(|note| match (audience, note.in_comment) {
+            (Audience::Terminal, _) | (_, InComment::Always) => true,
+            (Audience::Comment, InComment::UnlessGreen) => !is_green,
+            (Audience::Comment, InComment::Never) => false,
+        });
+        let counts = overview.counts_sentence().filter(|_| with_counts);
+        counts.into_iter().chain(shown.map(|note| note.text.clone())).collect()
     }
 
     pub fn sections(&self) -> impl Iterator<Item = &Section> {

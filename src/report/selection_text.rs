@@ -8,7 +8,7 @@ const MAX_LISTED: usize = 20;
 
 /// All that `affected` prints.
 pub fn terminal(plan: &Plan, explain: bool) -> String {
-    let mut lines = vec![summary(plan)];
+    let mut lines = vec![summary(plan, "test")];
     for (mode, line) in Mode::BOTH.into_iter().zip(modes(plan)) {
         let args = &plan.modes.get(mode).args;
         lines.push(format!("  {line}"));
@@ -33,7 +33,7 @@ pub fn terminal(plan: &Plan, explain: bool) -> String {
     lines.extend(
         plan.audit
             .as_deref()
-            .map(|would| format!("This is an audit. Without it: {}", summary(would))),
+            .map(|would| format!("This is an audit. Without it: {}", summary(would, "test"))),
     );
     if explain {
         let to_hooks = traced.fallbacks.iter().filter(|it| !it.chain.is_empty());
@@ -47,8 +47,15 @@ pub fn terminal(plan: &Plan, explain: bool) -> String {
 }
 
 /// The sentence that heads the selection in a report.
+///
+/// A report also counts results, of which a method has one for each of its cases. So the selection's
+/// numbers are called methods there, or the two would seem to disagree.
 pub(super) fn report_summary(plan: &Plan) -> String {
-    if plan.is_unknown() { "No selection was made.".to_owned() } else { summary(plan) }
+    if plan.is_unknown() {
+        "No selection was made.".to_owned()
+    } else {
+        summary(plan, "test method")
+    }
 }
 
 /// The reasons below that sentence. The most useful come first, because a comment that is too long
@@ -58,7 +65,7 @@ pub(super) fn report_reasons(plan: &Plan) -> Vec<String> {
         return Vec::new();
     }
     [
-        modes(plan),
+        if plan.runs_tests() { modes(plan) } else { left_out(plan).into_iter().collect() },
         fallbacks(plan),
         chains(plan),
         blind_spots(plan),
@@ -77,15 +84,19 @@ fn for_shell(args: &[String]) -> String {
 }
 
 /// One sentence, such as "Selected 2 of 5 test assemblies (14 of 120 tests)."
-fn summary(plan: &Plan) -> String {
+fn summary(plan: &Plan, noun: &str) -> String {
     let known = plan.all_tests.len();
     if plan.project.is_none() {
         "No Unity project was found, so all results and samples are expected.".to_owned()
+    } else if plan.run_all && !plan.runs_tests() {
+        "There is no test to run, but Unity has to compile the change.".to_owned()
+    } else if plan.run_all && plan.known_tests == 0 {
+        "Selected everything, although no test was found in the project's own files.".to_owned()
     } else if plan.run_all {
         format!(
             "Selected everything: {} ({}).",
             count(known, "test assembly"),
-            count(plan.known_tests, "test")
+            count(plan.known_tests, noun)
         )
     } else if plan.runs_tests() {
         format!(
@@ -93,7 +104,7 @@ fn summary(plan: &Plan) -> String {
             plan.assemblies.len(),
             count(known, "test assembly"),
             plan.selected_tests,
-            count(plan.known_tests, "test")
+            count(plan.known_tests, noun)
         )
     } else if plan.compile {
         "No test is affected, but Unity has to compile the change.".to_owned()

@@ -2,6 +2,7 @@
 
 use anstyle::Style;
 
+use super::model::Audience;
 use super::{Finding, Report, Status, Table, Tone, impact, selection_text};
 use crate::console::{GREEN, RED, YELLOW};
 use crate::words::shortened;
@@ -30,7 +31,7 @@ pub fn render(report: &Report) -> Vec<(Style, String)> {
     let paragraphs = [
         problems.join("\n"),
         impact::sentences(&report.affected).join("\n"),
-        report.notes_beyond_headline().join("\n"),
+        report.notes_beyond_headline(Audience::Terminal).join("\n"),
     ]
     .into_iter()
     .chain(tables);

@@ -23,7 +23,33 @@ pub struct GateView {
 pub struct Overview {
     pub title: &'static str,
     pub counts: Vec<Count>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Remark>,
+}
+
+/// A sentence of an overview. The terminal and `report.html` show them all.
+#[derive(Debug, Serialize)]
+#[serde(transparent)]
+pub struct Remark {
+    pub text: String,
+    #[serde(skip)]
+    pub in_comment: InComment,
+}
+
+/// When a remark is worth a reviewer's time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum InComment {
+    #[default]
+    Always,
+    /// Only beside something that went wrong.
+    UnlessGreen,
+    /// It is about the project, and has no bearing on the change.
+    Never,
+}
+
+impl From<String> for Remark {
+    fn from(text: String) -> Self {
+        Self { text, in_comment: InComment::Always }
+    }
 }
 
 /// A number and what it counts, such as 3 and "failed".
@@ -77,13 +103,11 @@ pub enum Tone {
 }
 
 impl Overview {
-    /// The counts as a sentence, such as "Tests: 9 passed, 1 failed.", and then the notes.
-    pub fn sentences(&self) -> Vec<String> {
+    /// The counts as a sentence, such as "Tests: 9 passed, 1 failed."
+    pub fn counts_sentence(&self) -> Option<String> {
         let counts: Vec<String> =
             self.counts.iter().map(|count| format!("{} {}", count.number, count.label)).collect();
-        let counted =
-            (!counts.is_empty()).then(|| format!("{}: {}.", self.title, counts.join(", ")));
-        counted.into_iter().chain(self.notes.iter().cloned()).collect()
+        (!counts.is_empty()).then(|| format!("{}: {}.", self.title, counts.join(", ")))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bearing::Bearing;
 use super::damage::{Age, Cause, Damage, Fix};
 use super::evidence::Evidence;
 use super::lookup::{BothRevisions, Origins, without_meta};
 use super::report::{DamageFinding, Level, Note, Report, Unchecked};
 use super::rules;
 use crate::config::{self, DamageKind, DamageLevel};
-use crate::project::Comparison;
+use crate::project::{Comparison, ProjectIndex};
 use crate::unity::paths;
 use crate::words::count;
 
@@ -63,7 +64,8 @@ pub fn judge(
     let fixes =
         new.iter().filter_map(|(_, it)| it.fix.clone()).filter(|it| seen.insert(it.clone()));
     let fixes = fixes.collect();
-    let mut findings: Vec<DamageFinding> = by_cause(new).into_iter().map(finding).collect();
+    let mut findings: Vec<DamageFinding> =
+        by_cause(new).into_iter().map(|group| finding(group, &comparison.head)).collect();
     findings.sort_by(|a, b| {
         (a.level, &a.path, a.line, &a.message).cmp(&(b.level, &b.path, b.line, &b.message))
     });
@@ -72,13 +74,16 @@ pub fn judge(
     unread.retain(|(_, path)| !is_ignored(settings, folder, path));
     let is_unread = |(reason, _): &&(Unchecked, String)| *reason != Unchecked::BaseUnreadable;
     let not_checked = unread.iter().filter(is_unread).map(|(_, path)| path.clone()).collect();
-    let notes = both.notes().into_iter().chain(Note::of_files(unread));
+    let notes: Vec<Note> = both.notes().into_iter().chain(Note::of_files(unread)).collect();
+    let bearing = Bearing::of(comparison);
+    let is_unrelated = |note: &&Note| matches!(note, Note::Files(_, paths) if !paths.iter().any(|path| bearing.includes(path)));
     let report = Report {
         ok: findings.iter().all(|it| it.level != Level::Error),
         findings,
         standing: by_cause(old).len(),
         not_checked,
-        notes: notes.map(|note| note.to_string()).collect(),
+        notes: notes.iter().map(Note::to_string).collect(),
+        unrelated_notes: notes.iter().filter(is_unrelated).map(Note::to_string).collect(),
     };
     Judged { report, fixes }
 }
@@ -125,7 +130,7 @@ fn by_cause(all: Vec<(Level, Damage)>) -> Vec<Vec<(Level, Damage)>> {
 
 /// The worst damage of a group speaks for it. Among equals the kinds decide, which are listed with
 /// causes before their effects: a lost `.meta` comes before the references that it breaks.
-fn finding(mut group: Vec<(Level, Damage)>) -> DamageFinding {
+fn finding(mut group: Vec<(Level, Damage)>, head: &ProjectIndex) -> DamageFinding {
     group.sort_by_cached_key(|(level, it)| (*level, it.problem.kind(), it.path.clone(), it.line));
     let (level, first) = &group[0];
     let damaged: BTreeSet<&str> = group.iter().map(|(_, it)| &*it.path).collect();
@@ -137,6 +142,7 @@ fn finding(mut group: Vec<(Level, Damage)>) -> DamageFinding {
         1 => " 1 more file is affected.".to_owned(),
         more => format!(" {} are affected.", count(more, "more file")),
     };
+    let is_gone = |path: &&str| head.find(path).is_none() && head.below(path).is_empty();
     DamageFinding {
         kind: first.problem.kind(),
         level: *level,
@@ -144,6 +150,7 @@ fn finding(mut group: Vec<(Level, Damage)>) -> DamageFinding {
         line: first.line,
         message: format!("{}: {}.{others}", paths::name(&first.path), first.problem),
         repair: first.problem.repair(),
+        gone: related.iter().copied().filter(is_gone).map(str::to_owned).collect(),
         related: related.into_iter().map(str::to_owned).collect(),
     }
 }

@@ -5,6 +5,7 @@
 //! index lacks, [`judge`] runs the [`rules`], and [`section`] describes the result. [`fix`] repairs
 //! what is certain.
 
+mod bearing;
 mod damage;
 mod evidence;
 pub mod fix;

@@ -22,6 +22,9 @@ pub struct Report {
     pub not_checked: Vec<String>,
     /// Sentences on why those were not read, and on anything else that limits the check.
     pub notes: Vec<String>,
+    /// Those of `notes` whose files have no bearing on the change. The comment leaves them out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unrelated_notes: Vec<String>,
 }
 
 /// One cause of damage, however many files it breaks.
@@ -36,6 +39,9 @@ pub struct DamageFinding {
     pub repair: String,
     /// The other damaged files, and the files that the damage comes from.
     pub related: Vec<String>,
+    /// Those of `related` that the head no longer has, so that a reader cannot open them.
+    #[serde(skip)]
+    pub gone: Vec<String>,
 }
 
 /// Worst first.

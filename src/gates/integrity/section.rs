@@ -3,7 +3,7 @@
 use super::GATE;
 use super::report::{DamageFinding, Level, Report};
 use crate::config::OnDamage;
-use crate::report::{Finding, GateView, Overview, Status};
+use crate::report::{Finding, GateView, InComment, Overview, Remark, Status};
 use crate::words::{count, listed};
 
 pub const GROUP: &str = "integrity";
@@ -34,8 +34,10 @@ fn place(damage: &DamageFinding) -> String {
 }
 
 fn see_also(damage: &DamageFinding) -> Option<String> {
-    (!damage.related.is_empty())
-        .then(|| format!("See also {}.", listed(&damage.related, MAX_RELATED)))
+    // `gone` is sorted, as `related` is.
+    let is_there = |path: &&String| damage.gone.binary_search(path).is_err();
+    let files: Vec<&String> = damage.related.iter().filter(is_there).collect();
+    (!files.is_empty()).then(|| format!("See also {}.", listed(files, MAX_RELATED)))
 }
 
 fn detail(damage: &DamageFinding) -> String {
@@ -56,7 +58,7 @@ pub fn view(report: Option<&Report>, findings: &[&Finding]) -> GateView {
         view.failures.push(damage);
         if !has_status(Status::Failed) {
             let advice = "To fail a run on such damage, set `integrity.damage` to `fail`.";
-            notes.insert(0, advice.to_owned());
+            notes.insert(0, advice.to_owned().into());
         }
     } else if has_status(Status::Passed) {
         view.passes.push(NO_DAMAGE.to_owned());
@@ -65,12 +67,19 @@ pub fn view(report: Option<&Report>, findings: &[&Finding]) -> GateView {
     view
 }
 
-fn notes(report: &Report) -> Vec<String> {
+fn notes(report: &Report) -> Vec<Remark> {
     let standing = (report.standing > 0).then(|| {
         let number = count(report.standing, "older finding");
-        format!("Not shown: {number} of damage, which `playcal-ci integrity --all` lists.")
+        let text =
+            format!("Not shown: {number} of damage, which `playcal-ci integrity --all` lists.");
+        Remark { text, in_comment: InComment::UnlessGreen }
     });
-    standing.into_iter().chain(report.notes.iter().cloned()).collect()
+    let limit = |text: &String| {
+        let is_unrelated = report.unrelated_notes.contains(text);
+        let in_comment = if is_unrelated { InComment::Never } else { InComment::Always };
+        Remark { text: text.clone(), in_comment }
+    };
+    standing.into_iter().chain(report.notes.iter().map(limit)).collect()
 }
 
 /// The first line of the command's output. `what` is "damage" or "new damage".
@@ -94,7 +103,7 @@ pub fn paragraphs(report: &Report) -> Vec<String> {
         ];
         lines.into_iter().chain(see_also(damage)).collect::<Vec<_>>().join("\n  ")
     };
-    let notes = notes(report);
+    let notes: Vec<String> = notes(report).into_iter().map(|note| note.text).collect();
     let notes = (!notes.is_empty()).then(|| notes.join("\n"));
     report.findings.iter().map(paragraph).chain(notes).collect()
 }

@@ -3,8 +3,8 @@
 use super::judge::Summary;
 use super::merge::{Test, TestState};
 use crate::report::{
-    Count, Explanation, Finding, GateView, Measurement, Overview, Status, TestCase, TestCaseResult,
-    Tone, titles_with_status,
+    Count, Explanation, Finding, GateView, Measurement, Overview, Remark, Status, TestCase,
+    TestCaseResult, Tone, titles_with_status,
 };
 use crate::words::{count, listed, shortened, without_namespace};
 
@@ -71,7 +71,7 @@ fn overview(summary: &Summary) -> Overview {
     Overview {
         title: "Tests",
         counts: counts.filter(|count| count.number > 0).collect(),
-        notes: summary.notes.clone(),
+        notes: summary.notes.iter().cloned().map(Remark::from).collect(),
     }
 }
 

@@ -130,7 +130,7 @@ impl fmt::Display for Note {
             ),
             Self::TimeSaved(saving) => {
                 let time = spoken(Duration::try_from_secs_f64(saving.seconds).unwrap_or_default());
-                write!(f, "Selection saved about {time} of Unity time, by leaving out {}", count(saving.tests, "test"))?;
+                write!(f, "Selection saved about {time} of Unity time, by leaving out {}", count(saving.tests, "test method"))?;
                 match saving.starts {
                     0 => f.write_str("."),
                     starts => write!(f, " and {} of Unity.", count(starts, "start")),

@@ -43,7 +43,7 @@ pub fn sections(
                 let history = CheckHistory::new(context, check, baseline.unwrap_or_default());
                 let open = history.steps().filter(|(_, step)| step.status == StepStatus::Open);
                 checks.open_regressions.notes.extend(open.map(|(trend, step)| {
-                    format!("{}: {}", history.check.name, history.step_sentence(trend, step))
+                    format!("{}: {}", history.check.name, history.step_sentence(trend, step)).into()
                 }));
                 checks.sections.push(history.section());
             }

@@ -77,3 +77,12 @@ fn the_first_line_names_a_report_id() {
     sandbox.write("artifacts/a.xml", sword_results("Passed"));
     sandbox.run(&["ci", "--dry-run"]).exits(0).says("✅ **Passed (android):** ");
 }
+
+#[test]
+fn a_project_without_tests_is_not_told_that_none_were_selected() {
+    let sandbox = arena("");
+    sandbox.remove("Assets/Tests").commit("No tests");
+    let comment = sandbox.run(&["ci", "--dry-run", "--all"]).exits(0).stdout;
+    assert!(comment.contains("There is no test to run"), "{comment}");
+    assert!(!comment.contains("0 test") && !comment.contains("EditMode: none"), "{comment}");
+}

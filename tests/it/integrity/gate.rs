@@ -73,6 +73,9 @@ fn a_damaged_project_does_not_start_unity() {
     let game = damaged(&format!("integrity: {{damage: fail}}\n{tests}"));
     game.run(&["ci", "--base", "HEAD~1"]).exits(1).says("Unity was not started");
     assert!(!game.path("started").exists());
+    let comment = game.read("playcal-out/comment.md");
+    assert!(!comment.contains("Selected") && !comment.contains(" -> "), "{comment}");
+    assert!(!comment.contains(&format!("See also {KNIGHT}")), "{comment}");
 }
 
 #[test]
@@ -88,4 +91,23 @@ fn with_no_base_old_damage_fails_nothing_and_the_first_line_says_so() {
     game.run(&["ci", "--base", "HEAD"]).exits(0).says("does not damage the project");
     game.write("Assets/New.cs", "").remove(".git");
     game.run(&["ci", "--all"]).exits(0).says("Not judged: integrity (no base)");
+}
+
+#[test]
+fn a_green_comment_leaves_old_damage_and_unrelated_files_to_the_full_report() {
+    let game = arena("integrity: {damage: fail}");
+    game.write("Assets/Old.cs", "").write("Assets/Lights.asset", [0, 0, 0, 1, 0, 0, 0, 17]);
+    game.write(".gitignore", "playcal-out/\n").commit("Old trouble");
+    let told_in = |file: &str| {
+        let text = game.read(&format!("playcal-out/{file}"));
+        ["older finding", "Not checked for damage"].map(|note| text.contains(note))
+    };
+    game.write(SWORD, game.read(SWORD) + "// Sharp.\n").run(&["ci", "--base", "HEAD"]).exits(0);
+    assert_eq!([told_in("comment.md"), told_in("report.html")], [[false; 2], [true; 2]]);
+    let published = game.run(&["publish", "playcal-out/report.json", "--dry-run"]).exits(0).stdout;
+    assert!(!published.contains("Not checked for damage"), "{published}");
+
+    delete(&game, KNIGHT);
+    game.run(&["ci", "--base", "HEAD"]).exits(1);
+    assert_eq!(told_in("comment.md"), [true; 2]);
 }

@@ -117,3 +117,26 @@ fn conflict_markers_are_found_in_every_kind_of_text() {
         ""
     );
 }
+
+#[test]
+fn an_unread_file_is_unrelated_unless_the_change_can_damage_it() {
+    const BINARY: &str = "\0\0\0\x01\0\0\0\x11";
+    const LIGHTS: &str = "Assets/Lights.asset";
+    let (lit, binary_scene) =
+        (game().with(LIGHTS, BINARY), game().with("Assets/Old.unity", BINARY));
+    let faster = |game: &Game| game.edited(SCRIPT, "3f", "4f");
+    let lights = pointer(11_400_000, LIGHTS);
+    for (case, base, head, is_unrelated) in [
+        ("a script", &lit, faster(&lit), true),
+        ("the file itself", &lit, lit.raw(LIGHTS, BINARY.repeat(2)), false),
+        ("a deleted asset", &lit, lit.without(SCENE), false),
+        ("a new GUID", &lit, lit.raw("Assets/Cave.unity.meta", meta("other")), false),
+        ("a reference", &lit, lit.edited(PREFAB, "speed: 3", &format!("lights: {lights}")), false),
+        ("a scene's script", &binary_scene, faster(&binary_scene), false),
+        ("a document", &binary_scene, binary_scene.raw("README.md", ""), true),
+    ] {
+        let report = base.report(&head);
+        assert_eq!(report.notes.len(), 1, "{case}: {report:?}");
+        assert_eq!(report.unrelated_notes == report.notes, is_unrelated, "{case}");
+    }
+}
