@@ -1,4 +1,4 @@
-//! Small helpers for messages: counts with plurals, lists that are cut short, and excerpts.
+//! Small helpers for messages: counts with plurals, lists that are cut short, excerpts and short names.
 
 use std::fmt::Display;
 
@@ -38,4 +38,10 @@ pub fn short_commit(id: &str) -> &str {
 pub fn without_namespace(test: &str) -> &str {
     let name = test.split_once('(').map_or(test, |(name, _)| name);
     name.rmatch_indices('.').nth(1).map_or(test, |(dot, _)| &test[dot + 1..])
+}
+
+/// Someone's own words, with a full stop if they end in none, so that another sentence can follow.
+pub fn with_full_stop(text: &str) -> String {
+    let text = text.trim_end();
+    if text.ends_with(['.', '!', '?', '…']) { text.to_owned() } else { format!("{text}.") }
 }

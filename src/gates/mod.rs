@@ -12,6 +12,7 @@ mod html_tests;
 pub mod integrity;
 mod interface;
 pub mod perf;
+mod placeholder;
 pub mod results;
 mod size;
 mod unity_stop;

@@ -79,7 +79,9 @@ fn growth_fails_names_its_assets_and_can_be_accepted() {
 
     let entry = comment.split_once("accept: ").unwrap().1.split_inclusive('}').next().unwrap();
     configure(&game, &format!("accept: {}", entry.replace("&quot;", "\"")));
-    assert_eq!(size(propose(&game, &base, 12_000, &log(7)).0.exits(0))["verdict"], "accepted");
+    let (outcome, comment) = propose(&game, &base, 12_000, &log(7));
+    assert_eq!(size(outcome.exits(0))["verdict"], "accepted");
+    assert!(comment.contains("still has the placeholder"), "{comment}");
 }
 
 #[test]

@@ -35,7 +35,7 @@ pub fn findings(report: &CheckReport, settings: &Settings) -> Vec<Finding> {
         if let Some(inherited) = inherited.take_if(|_| is_slower) {
             finding.summary += &format!(" {inherited}");
         }
-        findings.push(with_accept_entry(finding, accept_entry.take_if(|_| is_slower)));
+        findings.push(with_accept_entry(finding, accept_entry.take_if(|_| is_slower), settings));
     }
     for (name, row) in rows {
         let status =
@@ -49,7 +49,7 @@ pub fn findings(report: &CheckReport, settings: &Settings) -> Vec<Finding> {
                 &subject,
                 row.open_regression_sentence(step),
             );
-            findings.push(with_accept_entry(finding, accept_entry.take()));
+            findings.push(with_accept_entry(finding, accept_entry.take(), settings));
         }
         if let Some(drift) = row.drift_sentence() {
             let subject = format!("{name} (drift)");
@@ -117,16 +117,17 @@ fn of_metric(check: &str, name: &str, row: &MetricReport, settings: &Settings) -
     }
 }
 
-fn with_accept_entry(finding: Finding, entry: Option<&str>) -> Finding {
+fn with_accept_entry(finding: Finding, entry: Option<&str>, settings: &Settings) -> Finding {
     let Some(entry) = entry else {
         return finding;
     };
+    let (what, lines) = match settings.check.accept.is_empty() {
+        true => ("this to the check", format!("accept:\n  {entry}")),
+        false => ("this line to the check's `accept` list", entry.to_owned()),
+    };
     Finding {
-        summary: format!(
-            "{} If that is intended, add this line to the check's accept list:",
-            finding.summary
-        ),
-        detail: entry.to_owned(),
+        summary: format!("{} If that is intended, add {what}, with your reason:", finding.summary),
+        detail: lines,
         detail_is_output: true,
         ..finding
     }

@@ -150,7 +150,9 @@ impl MetricReport {
         )
     }
 
-    /// Such as "+3.1 ms, of which AI.Update +2.9 ms."
+    /// Such as "+3.1 ms in all. The marker that rose most: AI.Update +2.9 ms."
+    ///
+    /// Markers nest, so their rises are not parts of the total, and can add up to more.
     pub fn markers_sentence(&self) -> Option<String> {
         let added = |ms: f64| format!("+{}", amount(ms, Unit::Ms));
         let part = |marker: &MarkerChange| {
@@ -158,7 +160,12 @@ impl MetricReport {
         };
         let parts: Vec<String> = self.explained_by.iter().map(part).collect();
         let total = self.levels.new - self.levels.base?;
-        (!parts.is_empty()).then(|| format!("{}, of which {}.", added(total), parts.join(", ")))
+        let markers = match parts.len() {
+            0 => return None,
+            1 => "The marker that rose most",
+            _ => "The markers that rose most, which may include one another",
+        };
+        Some(format!("{} in all. {markers}: {}.", added(total), parts.join(", ")))
     }
 
     fn span(&self, shift: &Shift) -> String {

@@ -1,12 +1,13 @@
 //! Measures each check's files, reads its log and its history, and records the default branch's
 //! builds. Start at [`run`].
 
-use super::judge::{Branch, judge};
+use super::judge::{Branch, SizeVerdict, judge};
 use super::section::{self, Note};
 use super::{Data, GATE, contents};
 use crate::config::SizeCheck;
 use crate::error::{Code, Error, Result};
 use crate::files::{Found, Glob};
+use crate::gates::placeholder::UneditedReason;
 use crate::gates::{Inputs, Judgement, unmeasured};
 use crate::git::{Git, lineage};
 use crate::history::{self, BuildContents, RecordedSize, SizeHistory};
@@ -61,6 +62,10 @@ fn run_check(
         report.grown = base.map(|base| contents::growth(base, new));
     }
     report.notes = notes.iter().map(ToString::to_string).collect();
+    let used = check.accept.as_ref().filter(|_| report.verdict == SizeVerdict::Accepted);
+    if let Some(warning) = used.and_then(|entry| UneditedReason::of(&entry.reason)) {
+        judgement.warnings.push(format!("{}: {warning}", section::group(check)));
+    }
     judgement.findings.push(section::finding(check, &report));
     judgement.data.size.push(report);
 

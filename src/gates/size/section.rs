@@ -7,10 +7,11 @@ use super::GATE;
 use super::contents::GrownItem;
 use super::judge::{SizeReport, SizeVerdict};
 use crate::config::{ByteSize, SizeCheck};
+use crate::gates::placeholder;
 use crate::gates::unmeasured::Inherited;
 use crate::job::freshness::StaleFile;
 use crate::report::{Cell, Finding, GateView, Measurement, Section, Status, Table, Tone};
-use crate::words::{count, listed, short_commit};
+use crate::words::{count, listed, short_commit, with_full_stop};
 
 /// A finding names this many of the assets that grew. The table has more.
 const ASSETS_IN_FINDING: usize = 3;
@@ -98,7 +99,7 @@ pub fn finding(check: &SizeCheck, report: &SizeReport) -> Finding {
         ),
         SizeVerdict::Accepted => {
             let reason = check.accept.as_ref().map_or("", |accept| &accept.reason);
-            (Status::Notice, format!("{since_base}, which is accepted: {reason}"))
+            (Status::Notice, format!("{since_base}, which is accepted: {}", with_full_stop(reason)))
         }
         SizeVerdict::NoBaseline => (
             Status::NotJudged,
@@ -161,7 +162,10 @@ fn remedy(report: &SizeReport) -> String {
     }
     // Two builds of one commit differ a little, so the limit leaves one percent of room.
     let up_to = ByteSize(report.bytes + report.bytes / 100);
-    format!("If that is intended, add to the check: accept: {{ up_to: {up_to}, reason: \"WHY\" }}")
+    format!(
+        "If that is intended, add to the check: accept: {{ up_to: {up_to}, reason: \"{}\" }}",
+        placeholder::REASON
+    )
 }
 
 /// Such as "+12.5 MB (+8.3%)". `None` without a base.

@@ -156,7 +156,10 @@ fn a_control_and_markers_come_from_flags() {
     check(" --control probe_ms").exits(0).says("is corrected");
 
     dir.write("new", run(14.0, 2.0, 4.9));
-    check(" --control probe_ms").exits(1).says("of which AI +3.94 ms").says("- { metric: frame_ms");
+    check(" --control probe_ms")
+        .exits(1)
+        .says("rose most: AI +3.94 ms")
+        .says("- { metric: frame_ms");
     let markers = check(" --json").json()["markers"].clone();
     assert_eq!(markers[0]["name"], "marker/AI");
     assert_eq!(markers[1], json!({ "name": "marker/UI", "base": 1.0, "new": 1.0 }));

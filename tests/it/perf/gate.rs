@@ -157,3 +157,22 @@ fn the_first_line_gives_the_size_of_a_failure() {
         "performance fails in fight: frame_ms (10.19 ms, budget 8 ms). Not judged: tests (not checked, as tests.results is not set)."
     );
 }
+
+#[test]
+fn the_suggested_entry_fits_the_config_and_its_placeholder_is_noticed() {
+    let suggestion = |game: &Sandbox, level| {
+        ci_at(game, level).exits(1).json()["findings"][0]["detail"].as_str().unwrap().to_owned()
+    };
+    let game = branch("", "");
+    let pasted = suggestion(&game, 15.0).replace('\n', "\n      ");
+    let check = "perf:\n  checks:\n    - name: fight\n      samples: [runs/*.json]\n      ";
+    game.write("playcal.yml", format!("{check}{pasted}\n"));
+    ci_at(&game, 15.0).exits(0).says("Why this is worth it.").says("still has the placeholder");
+    assert!(suggestion(&game, 20.0).starts_with("- { metric"));
+
+    game.write(
+        "playcal.yml",
+        format!("{check}{}\n", pasted.replace("Why this is worth it", "Fog")),
+    );
+    assert_eq!(ci_at(&game, 15.0).exits(0).json()["warnings"], json!([]));
+}

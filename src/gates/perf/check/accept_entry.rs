@@ -5,6 +5,7 @@ use crate::gates::perf::metric::samples::Origin;
 use crate::gates::perf::names;
 use crate::gates::perf::report::{CheckReport, MetricReport, Verdict};
 use crate::gates::perf::wording::yaml_string;
+use crate::gates::placeholder;
 
 /// The entry for the metrics that are slower. If none is, the entry for the open regressions.
 ///
@@ -45,7 +46,7 @@ pub fn for_report(report: &CheckReport, origin: Origin) -> Option<String> {
             others.iter().map(limit).collect::<Vec<String>>().join(", ")
         );
     }
-    Some(entry + ", reason: \"Why this is worth it\" }")
+    Some(format!("{entry}, reason: \"{}\" }}", placeholder::REASON))
 }
 
 /// The measured `level` with the tolerance added, so that the next run's noise does not exceed it,

@@ -25,6 +25,7 @@ use super::names;
 use super::not_judged::NotJudged;
 use super::report::{CheckReport, CheckVerdict, MetricReport, Verdict};
 use super::settings::Settings;
+use crate::gates::placeholder::UneditedReason;
 use crate::history::comparable::Recorded;
 use crate::input::samples::Run;
 
@@ -58,6 +59,9 @@ pub fn judge(settings: &Settings, evidence: Evidence) -> CheckReport {
         (Some(_), _) => scenes::judge_each(settings, runs),
     };
     report.accept_entry = accept_entry::for_report(&report, origin);
+    let mut used = report.metrics.values().filter_map(|row| row.accepted.as_ref());
+    let unedited = used.find_map(|entry| UneditedReason::of(&entry.reason));
+    report.warnings.extend(unedited.map(|warning| warning.to_string()));
     report
 }
 

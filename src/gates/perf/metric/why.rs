@@ -6,7 +6,7 @@ use super::change::MetricChange;
 use super::reason::Reason;
 use crate::gates::perf::report::MetricReport;
 use crate::gates::perf::wording::{list, number, percent};
-use crate::words::{count, short_commit};
+use crate::words::{count, short_commit, with_full_stop};
 
 pub fn without_baseline(report: &MetricReport) -> String {
     format!("{}, and there is no baseline to compare it with.", report.stands_at())
@@ -31,7 +31,10 @@ pub fn sentences(
     }
     if let Some(accepted) = &report.accepted {
         let up_to = report.amount(accepted.up_to);
-        return format!("{text}, which is accepted up to {up_to}: {}", accepted.reason);
+        return format!(
+            "{text}, which is accepted up to {up_to}: {}",
+            with_full_stop(&accepted.reason)
+        );
     }
     text += &ending(report, reason, change);
     if let Some(up_to) = exceeded {

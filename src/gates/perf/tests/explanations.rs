@@ -20,11 +20,23 @@ fn markers_are_ranked_and_never_judged() {
     let sentence = found.metrics["frame_ms"].markers_sentence().unwrap();
     assert!(
         sentence.starts_with("+3.3")
-            && sentence.contains("ms, of which AI.Update +2.")
+            && sentence.contains("ms in all. The marker that rose most: AI.Update +2.")
             && !sentence.contains("Physics"),
         "{sentence}"
     );
     assert!(check("markers: ['marker/*']", &past, &[with(9, 10.0, 1.0, 5.0)]).ok);
+}
+
+#[test]
+fn nested_markers_are_not_told_as_parts_of_the_total() {
+    let with = |seed, added: f64| {
+        let levels = [("frame_ms", 10.0), ("marker/PlayerLoop", 8.0), ("marker/Update", 2.0)];
+        run_at(seed, &levels.map(|(name, level)| (name, level + added)))
+    };
+    let past = recorded((0..5).map(|seed| with(seed, 0.0)));
+    let found = check("markers: ['marker/*']", &past, &[with(9, 4.0)]);
+    let sentence = found.metrics["frame_ms"].markers_sentence().unwrap();
+    assert!(sentence.contains("which may include one another: "), "{sentence}");
 }
 
 #[test]

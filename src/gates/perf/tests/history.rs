@@ -82,7 +82,7 @@ fn an_accepted_slowdown_passes_once_and_is_the_level_at_once() {
     let mut past = history(&[(10.0, 10), (14.0, 1)]);
     let accepted = judged(accept, &past[..10], 14.0);
     assert!(
-        !accepted.fails() && accepted.why.ends_with("accepted up to 19: Fog"),
+        !accepted.fails() && accepted.why.ends_with("accepted up to 19: Fog."),
         "{}",
         accepted.why
     );
