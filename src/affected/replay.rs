@@ -49,6 +49,30 @@ impl Commit {
     }
 }
 
+/// How much a commit runs. Each commit has exactly one of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Workload {
+    Nothing,
+    CompileOnly,
+    SomeTestsOfOneMode,
+    SomeTestsOfBothModes,
+    AllTests,
+}
+
+impl Workload {
+    fn of(commit: &Commit, outcome: Outcome) -> Self {
+        // The path filter asks for both modes even in a project that has no test to run.
+        let has_tests = commit.known_tests > 0 || commit.fixture.modes > 0;
+        match if has_tests { outcome.modes } else { 0 } {
+            0 if outcome.compile => Self::CompileOnly,
+            0 => Self::Nothing,
+            _ if outcome.run_all => Self::AllTests,
+            1 => Self::SomeTestsOfOneMode,
+            _ => Self::SomeTestsOfBothModes,
+        }
+    }
+}
+
 impl From<&Plan> for Outcome {
     fn from(plan: &Plan) -> Self {
         Self {
@@ -93,6 +117,10 @@ pub struct Savings {
     pub median_share_code_only: Option<f64>,
     /// The code-only commits that select under a quarter of the tests.
     pub code_only_under_quarter: usize,
+    /// That of each commit. The counts above overlap instead: a commit that selects everything in a
+    /// project with one mode of tests is in both `run_all` and `one_mode`.
+    #[serde(skip)]
+    pub workloads: Vec<Workload>,
 }
 
 #[derive(Debug, Serialize)]
@@ -152,6 +180,7 @@ impl Savings {
             ),
             median_share_code_only: middle.map(|(high, low)| (high + low) / 2.0),
             code_only_under_quarter: shares.iter().filter(|&&it| it < 0.25).count(),
+            workloads: history.iter().map(|it| Workload::of(it, outcome(it))).collect(),
         }
     }
 }

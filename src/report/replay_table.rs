@@ -1,7 +1,7 @@
 //! The tables that `replay` prints.
 
 use super::Table;
-use crate::affected::replay::{Commit, Replay, Savings};
+use crate::affected::replay::{Commit, Replay, Savings, Workload};
 use crate::words::short_commit;
 
 pub fn tables(replay: &Replay) -> Vec<Table> {
@@ -16,8 +16,11 @@ pub fn tables(replay: &Replay) -> Vec<Table> {
             [&replay.path_filter, &replay.assembly, &replay.fixture].map(|it| cell(it).into());
         [label.into()].into_iter().chain(cells).collect()
     };
-    let commits =
-        |label, count: fn(&Savings) -> usize| row(label, &|it| part(count(it), replay.commits));
+    let commits = |label, workload: Workload| {
+        row(label, &|it| {
+            part(it.workloads.iter().filter(|&&it| it == workload).count(), replay.commits)
+        })
+    };
     let savings = Table {
         title: format!(
             "Commits replayed: {}, of which {} changed only scripts",
@@ -25,18 +28,18 @@ pub fn tables(replay: &Replay) -> Vec<Table> {
         ),
         columns: ["", "Path filter", "By assembly", "By fixture"].map(str::to_owned).into(),
         rows: vec![
-            commits("Unity skipped", |it| it.skipped_unity),
-            commits("Compile only", |it| it.compile_only),
-            commits("One mode", |it| it.one_mode),
-            commits("Both modes, filtered", |it| it.both_modes),
-            commits("Everything", |it| it.run_all),
+            commits("Unity skipped", Workload::Nothing),
+            commits("Compile only", Workload::CompileOnly),
+            commits("Some tests, EditMode or PlayMode", Workload::SomeTestsOfOneMode),
+            commits("Some tests, EditMode and PlayMode", Workload::SomeTestsOfBothModes),
+            commits("All tests", Workload::AllTests),
             row("Share of tests run", &|it| percent(it.share_of_tests)),
             row("Scripts only: median share", &|it| percent(it.median_share_code_only)),
             row("Scripts only: under a quarter", &|it| {
                 part(it.code_only_under_quarter, replay.code_only_commits)
             }),
         ],
-        notes: Vec::new(),
+        notes: vec!["Each commit is in exactly one of the first five rows.".to_owned()],
     };
     let culprits = Table {
         title: "Files that most often made everything run".to_owned(),

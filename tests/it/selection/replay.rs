@@ -21,12 +21,13 @@ fn counts_what_past_commits_would_have_run_without_a_checkout() {
     Path filter By assembly By fixture
     Unity skipped 1 (20%) 1 (20%) 1 (20%)
     Compile only 0 (0%) 1 (20%) 1 (20%)
-    One mode 0 (0%) 1 (20%) 1 (20%)
-    Both modes, filtered 0 (0%) 0 (0%) 0 (0%)
-    Everything 4 (80%) 2 (40%) 2 (40%)
+    Some tests, EditMode or PlayMode 0 (0%) 1 (20%) 1 (20%)
+    Some tests, EditMode and PlayMode 0 (0%) 0 (0%) 0 (0%)
+    All tests 4 (80%) 2 (40%) 2 (40%)
     Share of tests run 80% 53% 47%
     Scripts only: median share 100% 33% 17%
     Scripts only: under a quarter 0 (0%) 1 (50%) 1 (50%)
+    Each commit is in exactly one of the first five rows.
 
     Files that most often made everything run
     Commits File
@@ -40,6 +41,19 @@ fn counts_what_past_commits_would_have_run_without_a_checkout() {
         (&replay["commits"], &replay["history"][0]["fixture"]["selected_tests"]),
         (&json!(1), &json!(1))
     );
+}
+
+#[test]
+fn a_full_run_of_a_game_without_tests_is_in_one_row_only() {
+    let game = crate::ci::arena("");
+    game.remove("Assets/Tests").commit("No tests");
+    game.write("Assets/csc.rsp", "").commit("Compile differently");
+    let table = game.run(&["replay", "--commits", "1"]).exits(0).stdout;
+    let table = table.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(table.contains("Compile only 1 (100%) 1 (100%) 1 (100%)"), "{table}");
+    assert!(table.contains("All tests 0 (0%) 0 (0%) 0 (0%)"), "{table}");
+    let savings = &game.run(&["replay", "--commits", "1", "--json"]).json()["fixture"];
+    assert_eq!([&savings["compile_only"], &savings["run_all"]], [1, 1]);
 }
 
 #[test]
