@@ -111,3 +111,14 @@ fn a_green_comment_leaves_old_damage_and_unrelated_files_to_the_full_report() {
     game.run(&["ci", "--base", "HEAD"]).exits(1);
     assert_eq!(told_in("comment.md"), [true; 2]);
 }
+
+#[test]
+fn a_change_to_a_readme_is_judged_only_if_damage_can_fail_it() {
+    for (damage, first_line) in [
+        ("warn", "Nothing was judged: no test depends on the changed files."),
+        ("fail", "Passed: the change does not damage the project."),
+    ] {
+        let game = arena(&format!("integrity: {{damage: {damage}}}\ntests: {{results: [a.xml]}}"));
+        game.write("README.md", "Arena").run(&["ci", "--base", "HEAD"]).exits(0).says(first_line);
+    }
+}
