@@ -3,6 +3,8 @@
 //! Forges limit a comment's length. So [`render`] fills in the template again and again, with
 //! tighter [`Limits`] each time, until the text fits.
 
+use std::io;
+
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
@@ -22,6 +24,8 @@ pub const MAX_TEMPLATE_BYTES: u64 = crate::files::MIB;
 /// How many instructions a template may execute, so that one cannot loop for ever.
 /// The built-in template takes about 40 for each table row.
 const MAX_FUEL: u64 = 2_000_000;
+/// One instruction can write a long text, so the fuel alone does not bound a template's output.
+const MAX_OUTPUT_BYTES: usize = 32 << 20;
 
 /// How much of the report a comment shows.
 #[derive(Clone, Copy)]
@@ -60,15 +64,32 @@ pub fn render(report: &Report, template: Option<&str>, max_bytes: usize) -> Resu
         let report_json = Value::from(Serde((source != BUILT_IN).then_some(report)));
         for limits in LIMITS {
             let variables = Variables::of(report, report_json.clone(), limits);
-            let text = console::redact(
-                compiled.render(Serde(&variables)).map_err(template_error)?.trim_end(),
-            ) + "\n";
+            let mut output = BoundedOutput::default();
+            compiled.render_captured_to(Serde(&variables), &mut output).map_err(template_error)?;
+            let text = console::redact(String::from_utf8_lossy(&output.0).trim_end()) + "\n";
             if text.len() <= max_bytes {
                 return Ok(text);
             }
         }
     }
     Ok(format!("**{}**\n", report.title()))
+}
+
+/// Collects what a template writes, and fails once that is more than [`MAX_OUTPUT_BYTES`].
+#[derive(Default)]
+struct BoundedOutput(Vec<u8>);
+
+impl io::Write for BoundedOutput {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > MAX_OUTPUT_BYTES {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Finds a template's syntax errors.
@@ -98,6 +119,11 @@ fn environment() -> Result<Environment<'static>> {
 }
 
 fn template_error(cause: minijinja::Error) -> Error {
+    if cause.kind() == minijinja::ErrorKind::WriteFailure {
+        let message =
+            format!("the comment template writes more than {} MiB", MAX_OUTPUT_BYTES >> 20);
+        return Error::new(Code::Limit, message);
+    }
     let code =
         if cause.kind() == minijinja::ErrorKind::OutOfFuel { Code::Limit } else { Code::Template };
     let detail = cause.detail().map(|detail| format!(": {detail}")).unwrap_or_default();
