@@ -2,7 +2,6 @@
 //!
 //! `PLAYCAL_BENCH_PROJECTS` lists the folders of real Unity projects to add, like `PATH`.
 
-
 use crate::harness::{Bench, Row, Target, in_turns, once, within};
 
 const ROUNDS: usize = 5;

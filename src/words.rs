@@ -1,6 +1,7 @@
-//! Small helpers for messages: counts with plurals, lists that are cut short, excerpts and short names.
+//! Small helpers for messages: counts with plurals, lists that are cut short, excerpts, short names and durations.
 
 use std::fmt::Display;
+use std::time::Duration;
 
 /// "1 test", "2 tests", "2 assemblies".
 pub fn count(number: usize, noun: &str) -> String {
@@ -44,4 +45,14 @@ pub fn without_namespace(test: &str) -> &str {
 pub fn with_full_stop(text: &str) -> String {
     let text = text.trim_end();
     if text.ends_with(['.', '!', '?', '…']) { text.to_owned() } else { format!("{text}.") }
+}
+
+/// A duration for a message, such as "4.5 s" or "12 min".
+pub fn spoken(duration: Duration) -> String {
+    match duration.as_secs_f64() {
+        seconds if seconds < 120.0 => format!("{seconds:.1} s"),
+        seconds if seconds < 3.0 * 3600.0 => format!("{:.0} min", seconds / 60.0),
+        seconds if seconds < 48.0 * 3600.0 => format!("{:.0} hours", seconds / 3600.0),
+        seconds => format!("{:.0} days", seconds / 86_400.0),
+    }
 }

@@ -248,6 +248,11 @@ impl Plan {
         Mode::BOTH.iter().any(|&mode| self.modes.get(mode).run != Run::None)
     }
 
+    /// What the change itself selects. With `affected.audit`, the plan runs everything instead.
+    pub fn without_audit(&self) -> &Self {
+        self.audit.as_deref().unwrap_or(self)
+    }
+
     /// Whether the samples of the check `name` are expected.
     pub fn runs_check(&self, name: &str) -> bool {
         let mut checks = self.checks.iter();

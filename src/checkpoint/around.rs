@@ -7,7 +7,7 @@ use super::model::CommandEffect;
 use super::restore::FileChange;
 use super::save::{Label, Saved};
 use super::save_list::SaveList;
-use super::{Tree, Warning};
+use super::{Warning, WorkingTree};
 use crate::console;
 use crate::error::Result;
 
@@ -35,8 +35,8 @@ impl SavedCommand {
 
 /// Saves the tree, calls `action`, and records in the save what `action` changed. `command` is the
 /// action's name in a later restore's preview. After an error, `action` has not been called.
-pub fn around<T>(
-    tree: &Tree,
+pub fn save_around<T>(
+    tree: &WorkingTree,
     label: &Label,
     command: &str,
     action: impl FnOnce(&Saved) -> T,
@@ -49,7 +49,7 @@ pub fn around<T>(
     Ok((result, SavedCommand { saved, changes: changes.ok(), restore_command }))
 }
 
-impl Tree {
+impl WorkingTree {
     fn record_effect(&self, saved: &Saved, command: &str) -> Result<Vec<FileChange>> {
         let lock = self.lock()?;
         let (changes, _) = self.changes(&self.resolve(&saved.save.record.id)?)?;

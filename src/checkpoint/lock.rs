@@ -8,7 +8,7 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::Tree;
+use super::WorkingTree;
 use super::disk::Node;
 use super::model::FileKind;
 use crate::console;
@@ -41,7 +41,7 @@ impl Lock {
     }
 }
 
-impl Tree {
+impl WorkingTree {
     pub(super) fn lock(&self) -> Result<Lock> {
         match self.state == self.folder_store.folder() {
             true => self.folder_store.make()?,

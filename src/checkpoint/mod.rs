@@ -1,6 +1,6 @@
 //! Checkpoints: saving the working tree, restoring a save, and scratch copies of a save or a commit.
 //!
-//! Start with [`Tree`], whose methods are spread over this folder.
+//! Start with [`WorkingTree`], whose methods are spread over this folder.
 //!
 //! - To save, [`scan`] finds the files, [`snapshot`] gives each content an id, and [`save`] writes
 //!   a record of them to a [`store`]. [`save_list`] merges the stores' records into one list.
@@ -28,8 +28,8 @@ mod warning;
 
 use std::path::{Path, PathBuf};
 
-pub use around::around;
-pub use model::short;
+pub use around::save_around;
+use model::short;
 pub use path::{RelPath, first_ten};
 pub use restore::{ChangeKind, FileChange, Preview};
 pub use save::{Label, Saved};
@@ -46,7 +46,7 @@ use exclude::Exclusions;
 use store::{FolderStore, GitStore, Store, StoreKind};
 
 /// A live working tree, and where its saves are.
-pub struct Tree {
+pub struct WorkingTree {
     root: PathBuf,
     repository: Option<Repository>,
     exclusions: Exclusions,
@@ -61,7 +61,7 @@ pub struct Tree {
     flags: String,
 }
 
-impl Tree {
+impl WorkingTree {
     /// `root` is the repository's root, or the project's folder outside one. Nothing is written.
     pub fn open(
         git: Option<&Git>,

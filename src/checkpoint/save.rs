@@ -1,4 +1,4 @@
-//! Making a save. Start with [`Tree::save`]; `save_into` has the steps.
+//! Making a save. Start with [`WorkingTree::save`]; `save_into` has the steps.
 //!
 //! A tree that has not changed since the newest save is not saved again: that save is reused, and
 //! gets the new name if one was given. Every restore saves the tree first, so that it can be undone,
@@ -17,7 +17,7 @@ use super::save_list::{Save, SaveList};
 use super::scan::{LeftOut, LeftOutReason, Scan};
 use super::snapshot::Snapshot;
 use super::store::{Content, Hashing, Store, StoreKind};
-use super::{Tree, Warning};
+use super::{Warning, WorkingTree};
 use crate::console;
 use crate::error::{Code, Error, Result};
 use crate::git::repository::{Moved, RefState, Repository};
@@ -89,7 +89,7 @@ pub struct Undo<'a> {
     pub created: BTreeSet<RelPath>,
 }
 
-impl Tree {
+impl WorkingTree {
     pub fn save(&self, label: &Label) -> Result<Saved> {
         self.save_locked(&self.lock()?, label, None)
     }

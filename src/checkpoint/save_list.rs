@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use super::lock::Lock;
 use super::model::SaveRecord;
 use super::store::{GitStore, Store, StoreKind};
-use super::{Tree, Warning};
+use super::{Warning, WorkingTree};
 use crate::error::{Code, Error, Result};
 
 /// The shortest start of an id that is accepted, as in git.
@@ -24,7 +24,7 @@ pub struct Save {
 /// Newest first.
 pub struct SaveList(pub Vec<Save>);
 
-impl Tree {
+impl WorkingTree {
     /// The newest saves, newest first.
     pub fn list(&self, limit: usize) -> Result<Vec<Save>> {
         let mut lists = Vec::new();
@@ -81,7 +81,7 @@ impl Tree {
         Ok((saves.into_iter()).find(|save| save.record.commit.as_ref() == Some(&commit)))
     }
 
-    /// Like [`Tree::find`], but it has to exist.
+    /// Like [`WorkingTree::find`], but it has to exist.
     pub fn resolve(&self, id: &str) -> Result<Save> {
         let unknown = || Error::new(Code::Checkpoint, format!("there is no checkpoint `{id}`"));
         self.find(id)?.ok_or_else(unknown)

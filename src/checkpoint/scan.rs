@@ -1,6 +1,6 @@
 //! Which files of the live tree a save covers, and which it has to leave out.
 //!
-//! [`Tree::scan`] takes git's list of files, looks at each on the disk, and sorts them into a
+//! [`WorkingTree::scan`] takes git's list of files, looks at each on the disk, and sorts them into a
 //! [`Scan`]. It reads no file's content: that is the job of `snapshot.rs`.
 
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ use super::disk::{FileStamp, Node, is_repository};
 use super::exclude::Excluded;
 use super::model::{FileKind, Repositories};
 use super::path::RelPath;
-use super::{Tree, Warning, walk};
+use super::{Warning, WorkingTree, walk};
 use crate::error::Result;
 use crate::git::repository::{Listed, Listing, Repository};
 
@@ -75,7 +75,7 @@ enum Access {
 /// Every folder above a listed path, with its access and its mode.
 type FolderInfo = BTreeMap<RelPath, (Access, u32)>;
 
-impl Tree {
+impl WorkingTree {
     /// Covers tracked and unignored files, and those of `also` even if they are ignored.
     pub(super) fn scan<'a>(&self, also: impl Iterator<Item = &'a RelPath>) -> Result<Scan> {
         let listing = match &self.repository {

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
 
-use super::Tree;
+use super::WorkingTree;
 use super::cache::Cache;
 use super::disk::{self, Node};
 use super::exclude::Excluded;
@@ -23,7 +23,7 @@ pub struct Snapshot {
     pub scan: Scan,
 }
 
-impl Tree {
+impl WorkingTree {
     /// Gives an id to each file of a scan that began at `scanned`. The cache supplies most ids.
     /// The files in `always_read` are read anyway, because a restore is about to overwrite them.
     pub(super) fn snapshot(
@@ -145,7 +145,7 @@ impl Snapshot {
     }
 
     /// The folders that hold no saved file but have a saved `.meta`, with their modes.
-    pub fn empty_folders(&self, tree: &Tree) -> BTreeMap<RelPath, u32> {
+    pub fn empty_folders(&self, tree: &WorkingTree) -> BTreeMap<RelPath, u32> {
         let assets = self.files.keys().filter_map(RelPath::asset);
         let unsaved = assets.filter(|asset| {
             !self.files.contains_key(asset) && !self.scan.folders.contains_key(asset)

@@ -6,7 +6,6 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Output;
-use crate::checkpoint::short;
 use crate::config::{Check, Measure, Name};
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
@@ -19,7 +18,7 @@ use crate::job::Context;
 use crate::job::change::{Change, Scope, unknown_revision};
 use crate::pipeline::select;
 use crate::report::{Cell, Table};
-use crate::words::{count, listed};
+use crate::words::{count, listed, short_commit};
 
 /// How many commits of a range are listed with their authors. `range` in the JSON has them all.
 const MAX_DESCRIBED: usize = 30;
@@ -124,10 +123,8 @@ fn reaches_check(context: &Context, check: &Check, parent: &str, commit: &str) -
         scope: Scope::Diff,
         warnings: Vec::new(),
     };
-    select::plan(context, &change, select::Options::default()).map_or(true, |plan| {
-        // With `affected.audit`, the plan runs everything and carries the real selection inside.
-        plan.audit.as_deref().unwrap_or(&plan).runs_check(check.name.as_str())
-    })
+    select::plan(context, &change, select::Options::default())
+        .map_or(true, |plan| plan.without_audit().runs_check(check.name.as_str()))
 }
 
 fn describe(git: &Git, commits: &[String]) -> Result<Vec<DescribedCommit>> {
@@ -172,7 +169,7 @@ fn text(result: &Bisection, suspects: &[DescribedCommit]) -> String {
         }
     }
     for DescribedCommit { commit, author, subject } in suspects {
-        lines.push(format!("  {}  {subject} ({author})", short(commit)));
+        lines.push(format!("  {}  {subject} ({author})", short_commit(commit)));
     }
     if let more @ 1.. = result.range.len() - suspects.len() {
         lines.push(format!("  and {more} more, which --json lists"));
@@ -187,7 +184,7 @@ fn steps_table(result: &Bisection) -> Table {
     let row = |step: &Step| {
         let change = step.change.map(percent).unwrap_or_default();
         let pairs = step.pairs.to_string();
-        [short(&step.commit), step.verdict.word(), &change, &pairs].map(Cell::from).to_vec()
+        [short_commit(&step.commit), step.verdict.word(), &change, &pairs].map(Cell::from).to_vec()
     };
     let skipped = (!result.unrelated.is_empty()).then(|| {
         let commits = count(result.unrelated.len(), "commit");

@@ -5,7 +5,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::checkpoint::Tree;
+use crate::checkpoint::WorkingTree;
 use crate::config::{self, Config, HistoryStore};
 use crate::error::{Code, Error, Result};
 use crate::files::{self, Found, Glob, Workspace};
@@ -191,9 +191,15 @@ impl Context {
     }
 
     /// The working tree, for saving and restoring checkpoints.
-    pub fn working_tree(&self) -> Result<Tree> {
+    pub fn working_tree(&self) -> Result<WorkingTree> {
         let root = self.workspace.root();
-        Tree::open(self.git.as_ref(), root, &self.config_dir, &self.config, self.locating_flags())
+        WorkingTree::open(
+            self.git.as_ref(),
+            root,
+            &self.config_dir,
+            &self.config,
+            self.locating_flags(),
+        )
     }
 
     /// The `--repo` and `--config` flags that a suggested command needs, so that it finds this same

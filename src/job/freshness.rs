@@ -16,8 +16,7 @@ use super::change::Change;
 use crate::error::{Code, Error, Result};
 use crate::files::Found;
 use crate::git::{lineage, versions};
-use crate::process::spoken;
-use crate::words::listed;
+use crate::words::{listed, spoken};
 
 /// The clocks of the machines that made the commit and the file may differ by this much.
 const CLOCK_SKEW: Duration = Duration::from_secs(15 * 60);
@@ -60,11 +59,6 @@ pub struct Freshness {
 pub fn gathering_began() -> SystemTime {
     static BEGAN: LazyLock<SystemTime> = LazyLock::new(SystemTime::now);
     *BEGAN
-}
-
-/// Whether stale files are refused, as they are on every CI system.
-pub fn is_enforced(context: &Context) -> bool {
-    context.is_in_ci()
 }
 
 impl Freshness {
@@ -118,7 +112,7 @@ pub fn screen_samples(
     if files.is_empty() {
         return Ok(None);
     }
-    let are_counted = !is_enforced(context);
+    let are_counted = !context.is_in_ci();
     if !are_counted {
         samples.retain(|sample| files.iter().all(|stale| stale.name != sample.name));
     }

@@ -19,6 +19,7 @@ use std::time::{Duration, Instant};
 pub use command::{Command, can_find};
 
 use crate::error::{Code, Error, Result};
+use crate::words::spoken;
 use group::{Grouping, RunningCommand};
 use output::OutputRelay;
 
@@ -153,16 +154,6 @@ fn ending_signal(status: ExitStatus) -> Option<i32> {
 #[cfg(not(unix))]
 fn ending_signal(_: ExitStatus) -> Option<i32> {
     None
-}
-
-/// A duration for a message, such as "4.5 s" or "12 min".
-pub fn spoken(duration: Duration) -> String {
-    match duration.as_secs_f64() {
-        seconds if seconds < 120.0 => format!("{seconds:.1} s"),
-        seconds if seconds < 3.0 * 3600.0 => format!("{:.0} min", seconds / 60.0),
-        seconds if seconds < 48.0 * 3600.0 => format!("{:.0} hours", seconds / 3600.0),
-        seconds => format!("{:.0} days", seconds / 86_400.0),
-    }
 }
 
 #[cfg(all(test, unix))]

@@ -13,7 +13,7 @@ const MAX_NAMED: usize = 3;
 
 pub fn sentences(plan: &Plan) -> Vec<String> {
     // With `affected.audit`, the plan runs everything and carries the real selection inside.
-    let impact = &plan.audit.as_deref().unwrap_or(plan).impact;
+    let impact = &plan.without_audit().impact;
     // In a project with no tests all code is untested, and saying so every time would be noise.
     let untested = untested_code(impact).filter(|_| plan.known_tests > 0);
     let sentences =

@@ -29,7 +29,7 @@ pub fn terminal(plan: &Plan, explain: bool) -> String {
     });
     lines.extend(needed);
     lines.extend(fallbacks(plan));
-    let traced = plan.audit.as_deref().unwrap_or(plan);
+    let traced = plan.without_audit();
     lines.extend(
         plan.audit
             .as_deref()

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use super::legacy;
 use super::target::RestoreTarget;
-use crate::checkpoint::Tree;
+use crate::checkpoint::WorkingTree;
 use crate::checkpoint::disk::FileStamp;
 use crate::checkpoint::model::{Details, SavedFile};
 use crate::checkpoint::path::RelPath;
@@ -52,7 +52,7 @@ pub struct SaveDiff {
     pub changes: Vec<FileChange>,
 }
 
-impl Tree {
+impl WorkingTree {
     /// What has changed since `save`, and what cannot be compared. Nothing is stored.
     pub fn changes(&self, save: &Save) -> Result<(Vec<FileChange>, LeftOut)> {
         let diff = self.compare(save, Hashing::Only)?;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::checkpoint::lock::Lock;
 use crate::checkpoint::model::{self, VERSION, short};
-use crate::checkpoint::{Tree, Warning};
+use crate::checkpoint::{Warning, WorkingTree};
 use crate::error::{Error, Result};
 use crate::files::{self, MIB};
 
@@ -27,7 +27,7 @@ impl UnfinishedRestore {
         Self { version: VERSION, target: target.to_owned(), undo: undo.to_owned() }
     }
 
-    pub fn finish_or_undo(&self, tree: &Tree) -> String {
+    pub fn finish_or_undo(&self, tree: &WorkingTree) -> String {
         format!(
             "Finish it with `{}`, or undo it with `{}`.",
             tree.restore_command(&self.target),
@@ -36,7 +36,7 @@ impl UnfinishedRestore {
     }
 }
 
-impl Tree {
+impl WorkingTree {
     fn journal_file(&self) -> PathBuf {
         self.state.join("restore.json")
     }

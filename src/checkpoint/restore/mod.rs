@@ -1,4 +1,4 @@
-//! Restoring a save. Start with [`Tree::restore`], which takes these steps:
+//! Restoring a save. Start with [`WorkingTree::restore`], which takes these steps:
 //!
 //! 1. [`compare`] the live tree with the save's [`target`] state.
 //! 2. [`plan`] the changes, and refuse if any of them would lose data.
@@ -16,7 +16,7 @@ mod target;
 
 pub use compare::{ChangeKind, FileChange};
 
-use super::Tree;
+use super::WorkingTree;
 use super::path::first_ten;
 use super::save::{Label, Saved, Undo};
 use super::save_list::Save;
@@ -41,7 +41,7 @@ pub struct Preview {
     pub notes: Vec<RestoreNote>,
 }
 
-impl Tree {
+impl WorkingTree {
     /// Stores and changes nothing. It fails if the restore would be refused.
     pub fn preview(&self, id: &str) -> Result<Preview> {
         let (preview, ..) = self.prepare(id, Hashing::Only)?;

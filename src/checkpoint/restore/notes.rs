@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::checkpoint::Tree;
+use crate::checkpoint::WorkingTree;
 use crate::checkpoint::model::{SaveRecord, short};
 use crate::error::Result;
 use crate::git::repository::Operation;
@@ -51,7 +51,7 @@ impl fmt::Display for RestoreNote {
     }
 }
 
-impl Tree {
+impl WorkingTree {
     pub(super) fn notes(&self, record: &SaveRecord) -> Result<Vec<RestoreNote>> {
         let mut notes = Vec::new();
         notes.extend(undone_save(record).map(|id| RestoreNote::IsUndoOf(id.to_owned())));

@@ -1,6 +1,6 @@
 //! The state that a restore aims for: a save's files, without those that must not be touched.
 
-use crate::checkpoint::Tree;
+use crate::checkpoint::WorkingTree;
 use crate::checkpoint::disk::Node;
 use crate::checkpoint::exclude::Excluded;
 use crate::checkpoint::model::{Details, Files};
@@ -17,7 +17,7 @@ pub struct RestoreTarget {
     pub without_content: Vec<RelPath>,
 }
 
-impl Tree {
+impl WorkingTree {
     pub(super) fn target(&self, save: &Save) -> Result<RestoreTarget> {
         let saved = self.store(save.store).read_tree(&save.record)?;
         let mut details = save.record.details.clone().unwrap_or_default();

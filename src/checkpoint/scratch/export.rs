@@ -6,7 +6,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::gap::{Gap, Missing};
-use crate::checkpoint::Tree;
+use crate::checkpoint::WorkingTree;
 use crate::checkpoint::disk::{self, Folders, Node};
 use crate::checkpoint::model::{FileKind, Files, Modes, Repositories, SavedFile};
 use crate::checkpoint::path::RelPath;
@@ -36,7 +36,7 @@ pub fn commit(repository: &Repository, commit: &str, folder: &Path) -> Result<Ve
     interrupt::check().and(exported).map(|()| gaps)
 }
 
-pub fn save(tree: &Tree, save: &Save, folder: &Path) -> Result<Vec<Gap>> {
+pub fn save(tree: &WorkingTree, save: &Save, folder: &Path) -> Result<Vec<Gap>> {
     let mut gaps = Vec::new();
     let exported = Export::new(&tree.root, folder, &mut gaps).save(tree, save);
     interrupt::check().and(exported).map(|()| gaps)
@@ -60,7 +60,7 @@ impl<'a> Export<'a> {
         self.fill_submodules(&repositories)
     }
 
-    fn save(&mut self, tree: &Tree, save: &Save) -> Result<()> {
+    fn save(&mut self, tree: &WorkingTree, save: &Save) -> Result<()> {
         let (store, record) = (tree.store(save.store), &save.record);
         let details = record.details.clone().unwrap_or_default();
         let files = store.read_tree(record)?.files;

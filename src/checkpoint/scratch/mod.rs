@@ -1,6 +1,6 @@
 //! Scratch trees: a temporary copy of a save or a commit, for a command to run in.
 //!
-//! Start with [`Tree::scratch_at_commit`]. The tree is `.playcal/scratch/N/tree`, inside the
+//! Start with [`WorkingTree::scratch_at_commit`]. The tree is `.playcal/scratch/N/tree`, inside the
 //! workspace, so that a container that mounts the workspace sees it too.
 //!
 //! Dropping a [`Scratch`] removes it. A killed process cannot do that, so each scratch tree has a
@@ -21,7 +21,7 @@ use super::lock::Lock;
 use super::own_folder;
 use super::path::RelPath;
 use super::save_list::Save;
-use super::{Tree, Warning};
+use super::{Warning, WorkingTree};
 use crate::error::{Code, Error, Result};
 use crate::process::{Command, interrupt};
 
@@ -34,7 +34,7 @@ const GIT_LOCATIONS: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
 pub struct Scratch<'a> {
-    tree: &'a Tree,
+    tree: &'a WorkingTree,
     /// Holds `root`, and the caller's own files.
     folder: PathBuf,
     root: PathBuf,
@@ -44,7 +44,7 @@ pub struct Scratch<'a> {
     _guard: interrupt::Guard,
 }
 
-impl Tree {
+impl WorkingTree {
     pub fn scratch_at_commit(&self, commit: &str) -> Result<Scratch<'_>> {
         let repository = (self.repository.as_ref())
             .ok_or_else(|| Error::new(Code::Usage, "a commit needs a git repository"))?;
@@ -96,7 +96,7 @@ impl Tree {
 }
 
 impl<'a> Scratch<'a> {
-    fn new(tree: &'a Tree) -> Result<Self> {
+    fn new(tree: &'a WorkingTree) -> Result<Self> {
         let guard = interrupt::Guard::new();
         let tree_lock = tree.lock()?;
         tree.remove_dead_scratch_trees(&tree_lock);

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::Output;
-use crate::checkpoint::{FileChange, LeftOut, Save, Tree, Warning, first_ten};
+use crate::checkpoint::{FileChange, LeftOut, Save, Warning, WorkingTree, first_ten};
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
 use crate::git::Git;
@@ -62,7 +62,7 @@ enum Action {
 /// What every checkpoint command works with.
 struct OpenedTree {
     context: Context,
-    tree: Tree,
+    tree: WorkingTree,
     /// The caller's folder, absolute.
     folder: PathBuf,
 }
@@ -109,7 +109,7 @@ fn without_git(folder: &Path, error: Error) -> Result<Context> {
     Context::without_git(folder)
 }
 
-fn list(tree: &Tree, limit: usize, output: Output) -> Result<()> {
+fn list(tree: &WorkingTree, limit: usize, output: Output) -> Result<()> {
     let saves = tree.list(limit)?;
     if output.json {
         let row = |save: &Save| {
@@ -132,7 +132,7 @@ fn list(tree: &Tree, limit: usize, output: Output) -> Result<()> {
     saves.iter().try_for_each(|save| console::out(&title(save)))
 }
 
-fn diff(tree: &Tree, id: &str, output: Output) -> Result<()> {
+fn diff(tree: &WorkingTree, id: &str, output: Output) -> Result<()> {
     let save = tree.resolve(id)?;
     let (changes, left_alone) = tree.changes(&save)?;
     let id = save.record.short_id();
@@ -147,7 +147,7 @@ fn diff(tree: &Tree, id: &str, output: Output) -> Result<()> {
     console::out(&lines.join("\n"))
 }
 
-fn prune(tree: &Tree, output: Output) -> Result<()> {
+fn prune(tree: &WorkingTree, output: Output) -> Result<()> {
     let (dropped, kept) = tree.prune()?;
     match output.json {
         true => console::json(&json!({ "dropped": dropped, "kept": kept })),

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::save::dropped_line;
 use super::{Output, change_line, changes_json, files, left_out_json, left_out_lines, title};
-use crate::checkpoint::{ChangeKind, Preview, Tree};
+use crate::checkpoint::{ChangeKind, Preview, WorkingTree};
 use crate::console;
 use crate::error::{Code, Error, Result};
 
@@ -30,7 +30,7 @@ pub struct Args {
     dry_run: bool,
 }
 
-pub(super) fn run(tree: &Tree, args: Args, output: Output) -> Result<()> {
+pub(super) fn run(tree: &WorkingTree, args: Args, output: Output) -> Result<()> {
     let show = |preview: &Preview| {
         match output.json {
             true => console::note(&text(preview)),

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use serde_json::json;
 
 use super::{OpenedTree, Output, command_stdout};
-use crate::checkpoint::{RelPath, Scratch, short};
+use crate::checkpoint::{RelPath, Scratch};
 use crate::console;
 use crate::error::{Code, Error, Exit, Result};
 use crate::job::change::{self, Request, Scope};
@@ -95,7 +95,7 @@ fn scratch<'a>(
             Error::new(Code::Checkpoint, format!("`{id}` is neither a checkpoint nor a commit"))
         })?
     };
-    Ok((short(&commit).to_owned(), tree.scratch_at_commit(&commit)?))
+    Ok((crate::words::short_commit(&commit).to_owned(), tree.scratch_at_commit(&commit)?))
 }
 
 /// The guest may be another system than the host, so its root says which separator it uses.

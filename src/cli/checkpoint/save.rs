@@ -49,7 +49,7 @@ pub(super) fn run(opened: &OpenedTree, args: Args, output: Output) -> Result<Exi
     // Only the program is stored, because an argument may be a password.
     let program = Command::new(args.command.iter().take(1), &opened.folder).shown();
     let label = label(&format!("before {program}"))?;
-    let (code, recorded) = checkpoint::around(&opened.tree, &label, &program, |saved| {
+    let (code, recorded) = checkpoint::save_around(&opened.tree, &label, &program, |saved| {
         console::note(&text(saved));
         let command = Command::new(&args.command, &opened.folder);
         process::run_attached(&command, command_stdout(output))

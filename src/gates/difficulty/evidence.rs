@@ -14,7 +14,7 @@ use crate::gates::Inputs;
 use crate::input::playtest::{self, Build, Players, Playtest, Reader};
 use crate::input::text::listed;
 use crate::job::Context;
-use crate::job::freshness::{self, Freshness};
+use crate::job::freshness::Freshness;
 use crate::report::Finding;
 
 /// The report is `None` when the gate is off, or had nothing that it could judge.
@@ -113,7 +113,7 @@ impl<'a> BotFiles<'a> {
 
     /// In CI, runs that were committed or left over say nothing about the change that is judged.
     fn not_from_this_job(&self, judged: &Build, inputs: &Inputs<'_>) -> Option<Warning> {
-        if !inputs.plan.reaches_game || !freshness::is_enforced(inputs.context) {
+        if !inputs.plan.reaches_game || !inputs.context.is_in_ci() {
             return None;
         }
         let files: Vec<Found> =

@@ -100,5 +100,5 @@ fn read_capture(path: &Path, check: &Check) -> Result<Capture> {
 pub fn age(found: &[Found]) -> Option<String> {
     let age = |file: &Found| freshness::modified(&file.path)?.elapsed().ok();
     let (age, oldest) = found.iter().filter_map(|file| Some((age(file)?, &file.name))).max()?;
-    Some(format!("{oldest} is {} old.", crate::process::spoken(age)))
+    Some(format!("{oldest} is {} old.", crate::words::spoken(age)))
 }

@@ -9,8 +9,7 @@ use crate::affected::shards::Saving;
 use crate::error::Error;
 use crate::input::log::Diagnosis;
 use crate::job::freshness::StaleWarning;
-use crate::process::spoken;
-use crate::words::{count, listed, short_commit};
+use crate::words::{count, listed, short_commit, spoken};
 
 /// Trouble that changes no verdict.
 #[derive(Debug)]

@@ -14,7 +14,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::checkpoint::{Gap, Scratch, Tree};
+use crate::checkpoint::{Gap, Scratch, WorkingTree};
 use crate::config::Measure;
 use crate::console;
 use crate::error::Result;
@@ -130,7 +130,7 @@ fn copy_folders(
 /// Prepares both sides, and measures them in turns.
 fn compare(
     commands: &mut Commands,
-    tree: &Tree,
+    tree: &WorkingTree,
     settings: &Settings,
     base: &Side,
     head: &Side,

@@ -7,7 +7,7 @@
 use std::fmt;
 
 use super::commands::{Commands, Side};
-use crate::checkpoint::Tree;
+use crate::checkpoint::WorkingTree;
 use crate::config::{self, Argv, Check, Measure};
 use crate::error::{Code, Error, Result};
 use crate::files;
@@ -51,7 +51,7 @@ pub fn excuse(error: Error, sign: Option<NewBenchmark>) -> Result<NewBenchmark> 
 /// makes files on one side that the other does not have yet.
 pub fn sign_in_sources(
     commands: &Commands,
-    tree: &Tree,
+    tree: &WorkingTree,
     base: &Side,
     head: &Side,
 ) -> Option<NewBenchmark> {

@@ -38,7 +38,7 @@ pub fn run(inputs: &Inputs<'_>, argv: &Argv, evidence: &mut Evidence) -> Result<
         let interruption = tree.interruption()?;
         evidence.warnings.extend(interruption.map(|it| Warning::Checkpoint(it.to_string())));
         let label = Label::new("before tests.command", None)?;
-        let (ran, around) = checkpoint::around(&tree, &label, "tests.command", |_| {
+        let (ran, around) = checkpoint::save_around(&tree, &label, "tests.command", |_| {
             run_launches(inputs, argv, &launches, evidence)
         })?;
         console::note(&around.sentence());

@@ -108,7 +108,7 @@ fn read_existing_files(inputs: &Inputs<'_>, evidence: &mut Evidence) -> Result<(
     let Inputs { context, change, .. } = *inputs;
     let (result_files, log_files) = (result_files::find(inputs)?, logs::find(context)?);
     let freshness = Freshness::of(context, change, &[&result_files[..], &log_files].concat());
-    let refuses_stale = freshness::is_enforced(context);
+    let refuses_stale = context.is_in_ci();
     let mut counted_stale = Vec::new();
     for found in &result_files {
         let read = result_files::read(found, None, &mut evidence.warnings);

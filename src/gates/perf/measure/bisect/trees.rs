@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::{Builds, Progress, ReachesCheck, is_fault_of_commit};
-use crate::checkpoint::{Scratch, Tree};
+use crate::checkpoint::{Scratch, WorkingTree};
 use crate::config::{Check, Measure};
 use crate::console;
 use crate::error::{Code, Error, Result};
@@ -16,7 +16,7 @@ use crate::words::short_commit;
 
 pub struct ScratchBuilds<'a> {
     context: &'a Context,
-    tree: &'a Tree,
+    tree: &'a WorkingTree,
     check: &'a Check,
     measure: &'a Measure,
     reaches_check: ReachesCheck<'a>,
@@ -32,7 +32,7 @@ pub struct ScratchBuilds<'a> {
 impl<'a> ScratchBuilds<'a> {
     pub fn new(
         context: &'a Context,
-        tree: &'a Tree,
+        tree: &'a WorkingTree,
         (check, measure): (&'a Check, &'a Measure),
         good: &'a str,
         reaches_check: ReachesCheck<'a>,
