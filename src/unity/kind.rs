@@ -188,8 +188,10 @@ pub fn is_housekeeping(path: &str) -> bool {
         "package-lock.json",
         "thumbs.db",
     ];
-    // A logo or a screenshot for the README.
-    let is_picture = name == path && TEXTURES.contains(&paths::split_extension(name).1);
+    // A logo or a screenshot for the README, which lies beside it or in a folder for such pictures.
+    let top = path.split_once('/').map(|(top, _)| top);
+    let is_picture = matches!(top, None | Some("images" | "img" | "media"))
+        && TEXTURES.contains(&paths::split_extension(name).1);
     in_tool_folder
         || is_picture
         || name.starts_with('.')

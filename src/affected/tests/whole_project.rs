@@ -33,7 +33,7 @@ fn these_files_affect_every_test_and_no_advice_hides_them() {
 
 #[test]
 fn a_file_that_nothing_uses_runs_everything_until_the_advised_rule_claims_it() {
-    for path in ["Tools/bake[1].py", "Design/plan.json", "Assets/Doc/ai.lua"] {
+    for path in ["Tools/bake[1].py", "Design/plan.json", "Images/list.json", "Assets/Doc/ai.lua"] {
         let plan = game().plan(path);
         let rules = plan.fallbacks[0].avoid.as_ref().unwrap().split('`').nth(1).unwrap();
         let narrowed =
@@ -110,6 +110,7 @@ fn documentation_and_housekeeping_select_nothing() {
         "docs/map.png",
         "logo.png",
         "Screenshots/map.png",
+        "Images/Socials/Chat.png",
         ".gitignore",
         ".github/workflows/ci.yml",
         "Game.sln",
