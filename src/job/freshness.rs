@@ -2,7 +2,7 @@
 //!
 //! Results and samples can outlive their run: someone commits them, or a self-hosted runner keeps
 //! its folder between jobs. Such a file is there even if Unity never started, and would pass any
-//! change. So in CI a stale file does not count. At a desk it counts with a warning, because people
+//! change. So in CI a stale file does not count. Outside CI it counts with a warning, because people
 //! do judge an older capture on purpose.
 
 use std::collections::HashSet;

@@ -95,7 +95,7 @@ fn read_capture(path: &Path, check: &Check) -> Result<Capture> {
     Ok(capture)
 }
 
-/// A dry run at a desk may be judging the samples of an older build. This note gives the age of the
+/// A dry run outside CI may be judging the samples of an older build. This note gives the age of the
 /// oldest file.
 pub fn age(found: &[Found]) -> Option<String> {
     let age = |file: &Found| freshness::modified(&file.path)?.elapsed().ok();

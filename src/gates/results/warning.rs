@@ -97,7 +97,7 @@ fn write_history_error(f: &mut fmt::Formatter<'_>, what: &str, error: &Error) ->
 /// A sentence that follows the counts of tests.
 #[derive(Debug)]
 pub enum Note {
-    /// A dry run at a desk judges the files that happen to be there, so it shows how old they are.
+    /// A dry run outside CI judges the files that happen to be there, so it shows how old they are.
     FileAge {
         file: String,
         age: Duration,

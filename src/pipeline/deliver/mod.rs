@@ -1,7 +1,7 @@
 //! Tells the CI platform what a command found.
 //!
 //! [`plan`] passes a selection on to later jobs. [`report`] has `posting` post the comment, and sets
-//! the step's outputs, annotations and summary. At a desk both do nothing. [`publish`] posts the
+//! the step's outputs, annotations and summary. Outside CI both do nothing. [`publish`] posts the
 //! comment for a report that another job wrote.
 
 mod posting;

@@ -9,7 +9,7 @@ fn backdate(sandbox: &Sandbox, path: &str) {
     file.set_modified(UNIX_EPOCH + Duration::from_secs(1_600_000_000)).unwrap();
 }
 
-/// In CI the results are refused, and at a desk they pass with a warning.
+/// In CI the results are refused, and outside CI they pass with a warning.
 fn assert_stale(sandbox: &Sandbox, why: &str) {
     run_on_main(sandbox, "0", &["ci"]).exits(1).says(why).says("not from this run");
     sandbox.run(&["ci", "--all"]).exits(0).says(why);

@@ -21,9 +21,9 @@ use crate::unity::project::{Place, Project};
 /// Where a name was found, which decides the files that it can mean.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum NamedBy {
-    /// Game code or an asset, which can only mean content.
+    /// In game code or an asset. There, a name can only mean a file that the game loads.
     Game,
-    /// Test code, which can also mean documentation, source text or a whole folder.
+    /// In test code. There, a name can also mean documentation, source text or a whole folder.
     Test,
 }
 

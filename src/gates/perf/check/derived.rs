@@ -42,7 +42,7 @@ pub fn follow_frame_times(settings: &Settings, judged: &mut Vec<JudgedMetric>) {
             let is_asked_for = row.budget.is_some() || settings.asks_for(&metric.rule.name);
             return is_asked_for || (!is_covered && says_more_than(row, frames));
         }
-        // What is left is a frame rate. Under vsync its low percentile jumps, as from 60 to 30,
+        // The metric is a frame rate. Under vsync its low percentile jumps, as from 60 to 30,
         // when a few more frames are late. So it fails only if its frame times are slower too.
         if row.is_unaccepted_slowdown() && !frames.is_any_figure_slower {
             row.why += &format!(" But it is computed from {name}, which is not clearly slower.");

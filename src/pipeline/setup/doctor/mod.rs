@@ -72,7 +72,7 @@ fn base(context: &Context) -> Result<Vec<Check>> {
     }])
 }
 
-/// At a desk the base comes from the default branch, which is a guess that the user should see.
+/// Outside CI the base comes from the default branch, which is a guess that the user should see.
 fn describe_base(context: &Context, base: &str) -> Result<String> {
     let commit = crate::words::short_commit(base);
     let at_a_desk = context.git.as_ref().filter(|_| context.ci.is_none());
